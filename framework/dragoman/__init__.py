@@ -1,0 +1,23 @@
+"""Dragoman adapts speech translation to the conversation at hand."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from dragoman.data import Dialog, Turn
+from dragoman.errors import DragomanError
+from dragoman.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from dragoman.model import Model, load
+    from dragoman.runner import run
+
+__all__ = ["Dialog", "DragomanError", "Model", "Turn", "hookimpl", "load", "run"]
+
+# Imported on first use, so that `dragoman --help` and plugin modules stay light.
+_HOMES = {"Model": "model", "load": "model", "run": "runner"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dragoman' has no attribute '{name}'")
+    return getattr(import_module(f"dragoman.{_HOMES[name]}"), name)

@@ -1,0 +1,56 @@
+"""Array types, and the few operations that treat dense and sparse rows alike."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+Sparse: TypeAlias = "scipy.sparse.csr_array"
+Vectors: TypeAlias = "Floats | scipy.sparse.csr_array"
+
+
+def dense(rows: Vectors) -> Floats:
+    return rows if isinstance(rows, np.ndarray) else rows.toarray()
+
+
+def row_norms(rows: Vectors) -> Floats:
+    return np.sqrt((rows * rows).sum(axis=1))
+
+
+def unit_rows(rows: Vectors) -> Vectors:
+    """Each row scaled to unit length. A zero row stays zero, and sparse rows stay sparse."""
+    norms = row_norms(rows)
+    scale = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
+    if isinstance(rows, np.ndarray):
+        return rows * scale[:, None]
+    data = rows.data * np.repeat(scale, np.diff(rows.indptr))
+    return scipy.sparse.csr_array((data, rows.indices, rows.indptr), shape=rows.shape)
+
+
+def one_hot(labels: Ints, k: int) -> Sparse:
+    """Labels [n] as memberships [n, k]. A negative label gives an empty row."""
+    rows = np.flatnonzero(labels >= 0)
+    ones = np.ones(len(rows), np.float32)
+    return scipy.sparse.csr_array((ones, (rows, labels[rows])), shape=(len(labels), k))
+
+
+def mean_directions(vectors: Vectors, memberships: Vectors) -> Floats:
+    """μ_h = s_h/‖s_h‖, where s_h = Σ_x P(h|x)·x. Shapes: [n, d] and [n, k] give [k, d]."""
+    return unit_rows(dense(memberships.T @ vectors))
+
+
+def softmax(logits: Floats) -> Floats:
+    """Over the last axis. SciPy's costs several times as much on the short rows of a live turn."""
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def offsets(lengths: Ints | list[int]) -> Ints:
+    """Where each of a run of segments starts, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])

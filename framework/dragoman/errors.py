@@ -1,0 +1,24 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from os import PathLike
+
+
+class DragomanError(Exception):
+    """Something the user can put right. The command line prints it without a traceback."""
+
+
+def file_error(path: str | PathLike[str], line: int | None, problem: str) -> DragomanError:
+    """An error about a file. `problem` says what is wrong and what to do about it."""
+    return DragomanError(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")
+
+
+def unknown(what: str, name: str, valid: Iterable[str]) -> DragomanError:
+    """An error for a name that does not exist, with the nearest one that does."""
+    choices = sorted(valid)
+    nearest = get_close_matches(name, choices, n=1, cutoff=0.5)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    return DragomanError(
+        f"Unknown {what} '{name}'.{hint} Choices: {', '.join(choices) or 'there are none'}."
+    )

@@ -1,0 +1,45 @@
+"""One hook for each kind of plugin. Each calls `register(name, options_dataclass)`."""
+
+from collections.abc import Callable
+
+from pluggy import HookimplMarker, HookspecMarker
+
+hookspec = HookspecMarker("dragoman")
+hookimpl = HookimplMarker("dragoman")
+
+Register = Callable[[str, type], None]
+
+
+@hookspec
+def register_featurizer(register: Register) -> None:
+    """Items to features: see `dragoman.interfaces.Featurizer`."""
+
+
+@hookspec
+def register_distance(register: Register) -> None:
+    """Features to a table of distances: see `dragoman.interfaces.Distance`."""
+
+
+@hookspec
+def register_clusterer(register: Register) -> None:
+    """Vectors or a table to memberships: see `dragoman.interfaces.Clusterer`."""
+
+
+@hookspec
+def register_lm(register: Register) -> None:
+    """Text and memberships to language models: see `dragoman.interfaces.LMBuilder`."""
+
+
+@hookspec
+def register_policy(register: Register) -> None:
+    """The dialog so far to a scorer: see `dragoman.interfaces.Policy`."""
+
+
+@hookspec
+def register_tokenizer(register: Register) -> None:
+    """Text to tokens: see `dragoman.interfaces.Tokenizer`."""
+
+
+@hookspec
+def register_reader(register: Register) -> None:
+    """Files to a corpus: see `dragoman.interfaces.Reader`."""

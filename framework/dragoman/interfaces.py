@@ -1,0 +1,154 @@
+"""What each kind of plugin must do.
+
+A plugin is a dataclass whose fields are its options. Whatever it fits, and a model then keeps,
+derives from `dragoman.stored.Stored`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, runtime_checkable
+
+if TYPE_CHECKING:
+    from dragoman.arrays import Floats, Ints, Mask, Sparse, Vectors
+    from dragoman.data import Dialog
+    from dragoman.live import Said, Speaker
+    from dragoman.ngram.text import Query, Text
+    from dragoman.training import Fold, Training
+
+
+class Tokenizer(Protocol):
+    """Stored with the model, so it derives from `Stored`. Tokens hold no white space."""
+
+    def __call__(self, text: str) -> list[str]: ...
+
+
+class Reader(Protocol):
+    """A file format. It is chosen by `suffixes` (without `.gz`) unless the config names one."""
+
+    suffixes: ClassVar[tuple[str, ...]]
+
+    def dialogs(self, path: Path) -> list[Dialog]: ...
+
+
+@runtime_checkable
+class NamedCorpus(Protocol):
+    """A reader that also knows a public corpus's files, which makes it a `corpus=` option."""
+
+    def parts(self, root: Path | None) -> dict[str, list[Any]]:
+        """The items of "train", "dev" and "test", from `root` or else downloaded."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a featurizer or a clusterer may need besides its input."""
+
+    seed: int
+    lang: str
+    tokenizer: Tokenizer
+    labels: Sequence[str | None] | None = None  # reference labels, one for each item
+
+
+class Encoder(Protocol):
+    """A fitted featurizer."""
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One row for each text. A dialog's vector is the sum of its turns' rows, normalised."""
+
+
+@runtime_checkable
+class TermEncoder(Protocol):
+    """An encoder whose dimensions are terms."""
+
+    terms: list[str]
+
+    def clusterable(self, texts: Sequence[str]) -> Mask:
+        """Which of these items say enough to take part in clustering."""
+
+
+class Featurizer(Protocol):
+    gives: ClassVar[Literal["vectors", "lms"]]
+
+    def fit(self, texts: Sequence[str], context: Context) -> Encoder:
+        """Learn from one text for each item."""
+
+
+class Distance(Protocol):
+    takes: ClassVar[Literal["vectors", "lms"]]
+
+    def table(self, features: Any) -> Floats:
+        """Symmetric distances [n, n], with a zero diagonal."""
+
+
+class Placer(Protocol):
+    def logits(self, vectors: Vectors) -> Floats:
+        """log P(cluster | x), up to a constant in each row, for unit vectors: [n, d] → [n, k]."""
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Memberships, from a clusterer that can also place new items."""
+
+    memberships: Floats
+    placer: Placer
+
+
+class Clusterer(Protocol):
+    takes: ClassVar[Literal["vectors", "table"]]
+
+    def cluster(self, data: Any, k: int, context: Context) -> Ints | Floats | Clusters:
+        """Labels [n], or memberships [n, k] whose rows sum to one. Label −1 sets an item aside.
+
+        `data` is unit vectors [n, d], dense or CSR, or distances [n, n]; 1 ≤ k ≤ n.
+        """
+
+
+class LM(Protocol):
+    """One or more language models, its members, over one vocabulary."""
+
+    @property
+    def size(self) -> int:
+        """The number of members."""
+
+    def members(self, query: Query) -> Floats:
+        """Each member's P(word | context): [len(query), size]."""
+
+
+class LMBuilder(Protocol):
+    order: int
+
+    def build(self, text: Text, memberships: Sparse, base: Floats) -> LM:
+        """One member for each column of `memberships` [sentences, k].
+
+        `base` [vocabulary] is the distribution that members back off to, below their unigrams.
+        """
+
+
+class Scorer(Protocol):
+    def __call__(self, query: Query) -> Floats:
+        """P(word | context): [len(query)]. Over all words, it sums to one in every context."""
+
+
+class Adapter(Protocol):
+    """A fitted policy, for one language. States are its own, and are never changed in place."""
+
+    def start(self) -> Any:
+        """The state before the first turn."""
+
+    def observe(self, state: Any, said: Said) -> Any:
+        """The state after one more turn."""
+
+    def scorer(self, state: Any, speaker: Speaker) -> Scorer:
+        """The language model for the next turn."""
+
+    def weights(self, state: Any) -> Floats | None:
+        """The sub-domains' weights now, or None from a policy that keeps none."""
+
+
+class Policy(Protocol):
+    def tune(self, folds: Sequence[Fold]) -> Any:
+        """Settings, chosen on each fold's held-out dialogs. There may be no folds."""
+
+    def fit(self, training: Training, settings: Any) -> Adapter: ...

@@ -1,0 +1,11 @@
+"""Text to tokens."""
+
+from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.tokenizers.whitespace import Whitespace
+from dragoman_plugins.tokenizers.words import Words
+
+
+@hookimpl
+def register_tokenizer(register: Register) -> None:
+    register("words", Words)
+    register("whitespace", Whitespace)

@@ -1,0 +1,13 @@
+"""Vectors or distances to clusters."""
+
+from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.clusterers.random import Random
+from dragoman_plugins.clusterers.reference import Reference
+from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
+
+
+@hookimpl
+def register_clusterer(register: Register) -> None:
+    register("spkmeans", SphericalKMeans)
+    register("random", Random)
+    register("reference", Reference)

@@ -1,0 +1,33 @@
+"""The distance between directions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from dragoman.arrays import Floats, Vectors, dense, unit_rows
+
+_BLOCK = 512
+
+
+@dataclass
+class Cosine:
+    """One minus the cosine of the angle between two vectors."""
+
+    takes: ClassVar[Literal["vectors", "lms"]] = "vectors"
+
+    def table(self, features: Vectors) -> Floats:
+        """d(x, y) = 1 − x·y/(‖x‖‖y‖): [n, d] → [n, n]. A zero row is at 1 from every other row."""
+        rows = unit_rows(features.astype(np.float32))
+        n = rows.shape[0]
+        table = np.zeros((n, n), np.float32)
+        # Mirroring one triangle is exactly symmetric, and blocks need no second table's memory.
+        for start in range(0, n, _BLOCK):
+            stop = start + _BLOCK
+            cosines = dense(rows[start:stop] @ rows[start:].T)
+            upper = np.triu(np.clip(1 - cosines, 0, 2), 1)
+            table[start:stop, start:] = upper
+            table[start:, start:stop] += upper.T
+        return table

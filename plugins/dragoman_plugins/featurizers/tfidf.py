@@ -1,0 +1,134 @@
+"""Features from Stallard et al., "Incremental Dialog Clustering for Speech-to-Speech Translation".
+
+One weight for each term: its count in the text, times its inverse document frequency.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import ClassVar, Literal
+
+import numpy as np
+import scipy
+
+from dragoman.arrays import Floats, Mask, Sparse
+from dragoman.interfaces import Context, Tokenizer
+from dragoman.stored import Stored
+from dragoman_plugins.featurizers.analyzer import Analyzer
+
+# A term in this few items is not common, however few items there are.
+_HANDFUL = 5
+
+
+@dataclass
+class Tfidf:
+    """TF-IDF weights of stemmed words, without stop words and the rarest and commonest terms."""
+
+    gives: ClassVar[Literal["vectors", "lms"]] = "vectors"
+
+    min_df: float = 0.002  # drop terms found in less than this share of the items
+    max_df: float = 0.15  # and in more than this share
+    min_terms: int = 0  # items with fewer remaining tokens take no part in clustering
+    stem: bool = True
+    stop_words: bool = True
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_df <= self.max_df <= 1:
+            raise ValueError(
+                "min_df and max_df are shares of the items, with 0 <= min_df <= max_df <= 1, "
+                f"not {self.min_df} and {self.max_df}"
+            )
+        if self.min_terms < 0:
+            raise ValueError(f"min_terms must be at least 0, not {self.min_terms}")
+
+    def fit(self, texts: Sequence[str], context: Context) -> TfidfEncoder:
+        """idf = ln((n + 1)/df) for a term in df of n items; the 1 keeps every weight positive."""
+        analyzer = Analyzer(context.lang, self.stem, self.stop_words)
+        analyses: dict[str, list[str]] = {}
+        items = []
+        for text in texts:
+            words = set(context.tokenizer(text))
+            analyses.update({word: analyzer(word) for word in words.difference(analyses)})
+            items.append(tuple(set(chain.from_iterable(map(analyses.__getitem__, words)))))
+        df = Counter(chain.from_iterable(items))
+        # No word gives the empty term, so it stands in as a column of zeros.
+        terms = sorted(self._vocabulary(items, df)) or [""]
+        idf = np.log([(len(texts) + 1) / max(df[term], 1) for term in terms]).astype(np.float32)
+        columns = _numbered(terms)
+        known = {word: _columns(analyses[word], columns) for word in sorted(analyses)}
+        return TfidfEncoder(context.tokenizer, analyzer, terms, idf, known, self.min_terms)
+
+    def _vocabulary(self, items: list[tuple[str, ...]], df: Counter[str]) -> set[str]:
+        """The terms within the limits. Limits that would leave most items blank are lifted."""
+        least, most = self.min_df * len(items), max(self.max_df * len(items), _HANDFUL)
+        worded = sum(map(bool, items))
+        for ceiling in most, len(items):
+            # The slack keeps a term that is exactly on a limit, whichever way the product rounds.
+            kept = {term for term, count in df.items() if least - 1e-9 <= count <= ceiling + 1e-9}
+            if 2 * sum(not kept.isdisjoint(item) for item in items) >= worded:
+                return kept
+        return set(df)
+
+
+@dataclass
+class TfidfEncoder(Stored, tag="tfidf"):
+    """`known` holds every training word's columns, so that only a new word needs the stemmer."""
+
+    tokenizer: Tokenizer
+    analyzer: Analyzer
+    terms: list[str]
+    idf: Floats
+    known: dict[str, list[int]]
+    min_terms: int
+
+    def encode(self, texts: Sequence[str]) -> Sparse:
+        """tf·idf, [texts, terms]. Rows are not normalised, so turns add up to their dialog."""
+        indices: list[int] = []
+        counts: list[int] = []
+        ends = [0]
+        for text in texts:
+            row = self._count(text)
+            present = sorted(row)
+            indices += present
+            counts += map(row.__getitem__, present)
+            ends.append(len(indices))
+        columns = np.array(indices, np.int32)
+        weights = np.array(counts, np.float32) * self.idf[columns]
+        return scipy.sparse.csr_array(
+            (weights, columns, np.array(ends, np.int32)), shape=(len(texts), len(self.terms))
+        )
+
+    def clusterable(self, texts: Sequence[str]) -> Mask:
+        least = max(self.min_terms, 1)
+        return np.array([sum(self._count(text).values()) >= least for text in texts], bool)
+
+    def _count(self, text: str) -> dict[int, int]:
+        counts: dict[int, int] = {}
+        known = self.known.get
+        for word in self.tokenizer(text):
+            columns = known(word)
+            if columns is None:
+                columns = _columns(_analyze_new(self.analyzer, word), self._term_columns)
+            for column in columns:
+                counts[column] = counts.get(column, 0) + 1
+        return counts
+
+    @cached_property
+    def _term_columns(self) -> dict[str, int]:
+        return _numbered(self.terms)
+
+
+# Bounded, because a server meets new words for as long as it runs.
+_analyze_new = lru_cache(maxsize=1 << 15)(Analyzer.__call__)
+
+
+def _numbered(terms: list[str]) -> dict[str, int]:
+    return {term: column for column, term in enumerate(terms)}
+
+
+def _columns(terms: list[str], columns: dict[str, int]) -> list[int]:
+    return [columns[term] for term in terms if term in columns]

@@ -1,0 +1,110 @@
+"""The one place that opens users' text files: UTF-8, plain or gzipped, with any line ending."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from dragoman.errors import file_error
+
+MAX_BYTES = 512 * 2**20  # after decompression
+MAX_LINE = 32_000_000  # characters; generous, because a JSON array may be all on one line
+
+_SAVE_AS_UTF8 = "this is not UTF-8 text. Save it as UTF-8 (from a spreadsheet, as 'CSV UTF-8')."
+_GAP = re.compile(r"\s*")
+
+
+def read_text(path: Path) -> str:
+    """The whole file, which is never blank, with every line ending as a newline."""
+    data = _read_bytes(path).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    try:
+        # Files that were joined end to end have a byte-order mark at each seam.
+        text = data.decode("utf-8").replace("\ufeff", "")
+    except UnicodeDecodeError as error:
+        raise file_error(path, data.count(b"\n", 0, error.start) + 1, _SAVE_AS_UTF8) from None
+    if (nul := text.find("\0")) >= 0:
+        raise file_error(path, _line_at(text, nul), f"there is a NUL character, so {_SAVE_AS_UTF8}")
+    if not text or text.isspace():
+        raise file_error(path, None, "the file is empty. Check that it was saved in full.")
+    start = 0
+    while len(text) - start > MAX_LINE:
+        end = text.rfind("\n", start, start + MAX_LINE + 1)
+        if end < 0:
+            problem = f"the line has more than {MAX_LINE:,} characters. Break it into lines."
+            raise file_error(path, _line_at(text, start), problem)
+        start = end + 1
+    return text
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Each line's number, from 1, and its text without the ending. Blank lines are included."""
+    return enumerate((line[1] for line in re.finditer(r"(?!\Z)(.*)\n?", read_text(path))), 1)
+
+
+def read_json(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each record's first line and its value, from JSON Lines or an array, however indented."""
+    text = read_text(path)
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    line, counted, in_array = 1, 0, False
+    at = _after_gap(text, 0)
+    while at < len(text):
+        # An array is walked, and not parsed whole, so that errors can name an item's line.
+        if text[at] == ("]" if in_array else "["):
+            in_array, at = not in_array, _after_gap(text, at + 1)
+            continue
+        line, counted = line + text.count("\n", counted, at), at
+        try:
+            value, end = decoder.raw_decode(text, at)
+        except RecursionError:
+            raise file_error(path, line, "the JSON is nested too deeply. Flatten it.") from None
+        except ValueError as error:
+            problem = f"the record that starts here is not valid JSON ({error}). Correct it."
+            raise file_error(path, line, problem) from None
+        yield line, value
+        at = _after_gap(text, end)
+        if text.startswith(",", at):
+            at = _after_gap(text, at + 1)
+    if in_array:
+        raise file_error(path, line, "the array has no closing ']'. Check that the file is whole.")
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            # By content, because browsers unpack a download and keep its name.
+            packed = file.peek(2).startswith(b"\x1f\x8b")
+            data = (gzip.GzipFile(fileobj=file) if packed else file).read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        problem = "there is no such file. Check the path."
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        problem = "the gzip file is cut short or damaged. Copy or compress it again."
+    except OSError as error:
+        problem = f"it cannot be read ({error.strerror}). Check the path and its permissions."
+        if isinstance(error, IsADirectoryError):
+            problem = "this is a folder. Name a file in it."
+    else:
+        if len(data) <= MAX_BYTES:
+            return data
+        problem = f"it holds more than {MAX_BYTES // 2**20} MiB of text. Use a part of it."
+    raise file_error(path, None, problem)
+
+
+def _line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def _after_gap(text: str, offset: int) -> int:
+    return next(_GAP.finditer(text, offset)).end()
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """`json` would keep the last value of a repeated key and silently drop the others."""
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ValueError(f"the key {key!r} appears twice")
+        fields[key] = value
+    return fields

@@ -1,0 +1,105 @@
+"""Validation at the door: JSON-like records into dialogs."""
+
+import math
+import reprlib
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from dragoman.data import Dialog, Turn
+from dragoman.errors import DragomanError, file_error
+
+_TURN = '{"speaker": "agent", "text": "Hello"}'
+_DIALOG = f'{{"id": "1", "turns": [{_TURN}]}}'
+
+
+def dialog_from_record(record: Any, default_id: str | int, folder: Path | None = None) -> Dialog:
+    """One `{"id", "label", "turns"}` mapping, checked. Relative audio paths start at `folder`."""
+    fields = _fields(record, "a dialog", _DIALOG)
+    name = _string(fields, "id", f"dialog {default_id}") or str(default_id)
+    where = f"dialog {name!r}"
+    listed = fields.get("turns")
+    if not isinstance(listed, list | tuple):
+        raise DragomanError(f'{where} has no list of "turns". Write it like {_DIALOG}.')
+    turns = tuple(_turn(turn, f"turn {n} of {where}", folder) for n, turn in enumerate(listed, 1))
+    if not any(turn.text for turn in turns):
+        raise DragomanError(f"{where} has no turn with any text. Fill it in or remove it.")
+    return Dialog(name, turns, _string(fields, "label", where))
+
+
+def dialogs_from_records(path: Path, records: Iterable[tuple[int, Any]]) -> list[Dialog]:
+    """A file's dialogs, from its (line, record) pairs. Errors name the file and the line."""
+    folder = Path(path).absolute().parent
+    dialogs = []
+    lines: dict[str, int] = {}
+    for number, (line, record) in enumerate(records, 1):
+        try:
+            dialog = dialog_from_record(record, number, folder)
+        except DragomanError as error:
+            raise file_error(path, line, str(error)) from None
+        if dialog.id in lines:
+            problem = f"line {lines[dialog.id]} has the id {dialog.id!r} too. Give each its own."
+            raise file_error(path, line, problem)
+        lines[dialog.id] = line
+        dialogs.append(dialog)
+    if not dialogs:
+        raise file_error(path, None, "there are no dialogs in it. Check that it is the right file.")
+    return _with_usual_speakers(dialogs)
+
+
+def _with_usual_speakers(dialogs: list[Dialog]) -> list[Dialog]:
+    """Give each speaker their commonest spelling, so that a stray "Agent." is not someone new."""
+    counts = Counter(turn.speaker for dialog in dialogs for turn in dialog.turns if turn.speaker)
+    usual: dict[str, str] = {}
+    spelling: dict[str | None, str] = {}
+    for name, _ in counts.most_common():
+        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".:")
+        spelling[name] = usual.setdefault(key, name)
+    if len(usual) == len(counts):
+        return dialogs
+    return [
+        replace(d, turns=tuple(replace(t, speaker=spelling.get(t.speaker)) for t in d.turns))
+        for d in dialogs
+    ]
+
+
+def _turn(record: Any, where: str, folder: Path | None) -> Turn:
+    fields = _fields(record, where, _TURN)
+    if fields.get("text") is None:
+        raise DragomanError(f'{where} has no "text". Write it like {_TURN}.')
+    lang, audio = _string(fields, "lang", where), _string(fields, "audio", where)
+    return Turn(
+        text=_string(fields, "text", where) or "",
+        speaker=_string(fields, "speaker", where),
+        lang=lang and lang.lower(),
+        translation=_string(fields, "translation", where),
+        audio=str(folder / audio) if folder and audio else audio,
+    )
+
+
+def _fields(record: Any, what: str, example: str) -> dict[str, Any]:
+    if not isinstance(record, Mapping):
+        raise DragomanError(f"{what} must look like {example}, not {reprlib.repr(record)}.")
+    return {str(key).strip().lower(): value for key, value in record.items()}
+
+
+def _string(fields: Mapping[str, Any], key: str, where: str) -> str | None:
+    value = fields.get(key)
+    # Data frames give NaN for a blank, and turn the integers of such a column into floats.
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    if not isinstance(value, str | Path | Real) or isinstance(value, bool):
+        raise DragomanError(f'"{key}" in {where} must be text, not {reprlib.repr(value)}.')
+    text = str(value).removesuffix(".0" if isinstance(value, float) else "").strip()
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        problem = f"holds half of a character, {text[error.start]!r}. Complete it or remove it."
+        raise DragomanError(f'"{key}" in {where} {problem}') from None
+    if key != "audio":  # a file's name must stay as it is spelled on disk
+        text = " ".join(unicodedata.normalize("NFC", text).split())
+    return text or None

@@ -1,0 +1,19 @@
+"""Dialogs as JSON."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from dragoman.data import Dialog
+from dragoman.files import read_json
+from dragoman.records import dialogs_from_records
+
+
+@dataclass
+class JsonLines:
+    """JSON with one dialog a line, or one array of dialogs."""
+
+    suffixes: ClassVar[tuple[str, ...]] = (".jsonl", ".ndjson", ".json")
+
+    def dialogs(self, path: Path) -> list[Dialog]:
+        return dialogs_from_records(path, read_json(path))

@@ -1,0 +1,60 @@
+"""Where a public corpus's files are: in the user's folder, or downloaded from GitHub."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from dragoman.errors import DragomanError, file_error
+
+HOST = "https://raw.githubusercontent.com"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A corpus's repository, pinned to a commit."""
+
+    name: str
+    repository: str
+    commit: str
+
+    def folder(self, root: Path, *signs: str) -> Path:
+        """The corpus's folder, which holds one of the files `signs`: `root`, or one inside it."""
+        for folder in (root / self.name, root / self.repository.split("/")[1], root):
+            if any(os.path.isfile(folder / sign) for sign in signs):
+                return folder
+        raise file_error(
+            root,
+            None,
+            f"{self.name} is not here. Set corpus.root to the folder that holds "
+            f"{' or '.join(signs)}, or leave it unset to download the corpus.",
+        )
+
+    @property
+    def cache(self) -> Path:
+        import pooch
+
+        return Path(pooch.os_cache("dragoman")) / self.name / self.commit
+
+    def download(self, file: str, sha256: str | None) -> Path:
+        """A file of the repository, from the cache if it is there already."""
+        import pooch
+
+        # pooch would print advice meant for us, once for each file.
+        pooch.get_logger().setLevel("WARNING")
+        url = f"{HOST}/{self.repository}/{self.commit}/{file}"
+        path = self.cache / file
+        try:
+            pooch.retrieve(url, sha256, fname=path.name, path=path.parent)
+        except OSError as error:  # which the errors of requests derive from
+            raise self.failure(
+                f"{url} could not be fetched and saved ({type(error).__name__})"
+            ) from error
+        except ValueError as error:
+            raise self.failure(f"{url} does not match its checksum") from error
+        return path
+
+    def failure(self, reason: str) -> DragomanError:
+        return DragomanError(
+            f"Could not download {self.name}: {reason}. Try again, or set corpus.root to a copy of "
+            f"https://github.com/{self.repository} at commit {self.commit}."
+        )

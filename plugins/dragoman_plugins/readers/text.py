@@ -1,0 +1,95 @@
+"""Dialogs as typed transcripts."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby, starmap
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from dragoman.data import Dialog
+from dragoman.errors import file_error
+from dragoman.files import read_lines
+from dragoman.records import dialogs_from_records
+
+_NAMED = re.compile(
+    r"""(?:\[[\d:.]+\]\s*)?          # a time stamp
+        ([^:：]{1,60}) [:：]
+        (?! // | (?<=\d.)\d\d )      # neither a URL nor a time of day
+        (.*)""",
+    re.VERBOSE,
+)
+_PUNCTUATION = frozenset(',;!?"“”，。！？')
+_LIST_SPEAKERS = "To say who speaks, list the names in the reader's option `speakers`"
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    name: str | None  # who seems to be speaking
+    words: str  # what follows the name
+
+
+@dataclass
+class Transcript:
+    """Lines of `Speaker: words`, with a blank line between dialogs."""
+
+    suffixes: ClassVar[tuple[str, ...]] = (".txt",)
+
+    speakers: list[str] | None = None  # the only names that start a turn; [] if there are none
+
+    def dialogs(self, path: Path) -> list[Dialog]:
+        groups = groupby(starmap(self._line, read_lines(path)), key=lambda line: bool(line.text))
+        blocks = [list(lines) for filled, lines in groups if filled]
+        if self.speakers or _has_speakers(blocks):
+            counts = Counter(line.name for block in blocks for line in block)
+            turns = [self._turns(path, block, counts) for block in blocks]
+        else:
+            turns = [[{"text": line.text} for line in block] for block in blocks]
+        records = ((b[0].number, {"turns": t}) for b, t in zip(blocks, turns, strict=True))
+        return dialogs_from_records(path, records)
+
+    def _line(self, number: int, text: str) -> _Line:
+        text = unicodedata.normalize("NFC", text.strip())
+        match = _NAMED.match(text)
+        if match and self._is_speaker(name := " ".join(match[1].split())):
+            return _Line(number, text, name, match[2].strip())
+        return _Line(number, text, None, text)
+
+    def _is_speaker(self, name: str) -> bool:
+        if self.speakers is not None:
+            return name.casefold() in map(str.casefold, self.speakers)
+        return 0 < len(name.split()) <= 4 and _PUNCTUATION.isdisjoint(name)
+
+    def _turns(self, path: Path, block: list[_Line], counts: Counter[Any]) -> list[dict[str, str]]:
+        turns: list[tuple[str, list[str]]] = []
+        for line in block:
+            if line.name:
+                if turns and not self.speakers and counts[line.name] == 1 and _is_prose(line.name):
+                    problem = f"{line.name!r} may be a speaker or part of the turn above."
+                    raise file_error(path, line.number, f"{problem} {_LIST_SPEAKERS}.")
+                turns.append((line.name, []))
+            elif not turns:
+                raise file_error(
+                    path,
+                    line.number,
+                    "a dialog starts here without 'Speaker:'. Add the speaker, or remove this line "
+                    f"or the blank one above it. {_LIST_SPEAKERS}, or [] if there are none.",
+                )
+            turns[-1][1].append(line.words)
+        return [{"speaker": name, "text": " ".join(words)} for name, words in turns]
+
+
+def _has_speakers(blocks: list[list[_Line]]) -> bool:
+    """Tells a transcript, whose turns may be long, from plain lines with the odd colon."""
+    named = [bool(line.name) for block in blocks for line in block]
+    share = sum(named) / len(named)
+    opened = sum(bool(block[0].name) for block in blocks) / len(blocks)
+    return share >= 0.5 or (sum(named) > 1 and (share >= 0.2 or opened > 0.5))
+
+
+def _is_prose(name: str) -> bool:
+    """Whether it reads as the start of a sentence: "Two things" does, and "Speaker B" not."""
+    words = name.split()
+    return len(words) > 1 and words[-1].isalpha() and words[-1].islower() and len(words[-1]) > 1

@@ -1,0 +1,38 @@
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pooch
+import pytest
+
+from dragoman_plugins.readers import public
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text):
+        path = tmp_path / "corpus"
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def upstream(tmp_path, monkeypatch):
+    """Gives the folder from which a local server serves a source's files. The cache is empty."""
+    served = tmp_path / "served"
+    handler = partial(SimpleHTTPRequestHandler, directory=served)
+
+    def folder(source):
+        path = served / source.repository / source.commit
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setattr(public, "HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(pooch, "os_cache", lambda name: tmp_path / "cache")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield folder
+        server.shutdown()

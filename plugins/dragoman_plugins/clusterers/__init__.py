@@ -4,10 +4,12 @@ from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.clusterers.random import Random
 from dragoman_plugins.clusterers.reference import Reference
 from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
+from dragoman_plugins.clusterers.vmf import VonMisesFisher
 
 
 @hookimpl
 def register_clusterer(register: Register) -> None:
     register("spkmeans", SphericalKMeans)
+    register("vmf", VonMisesFisher)
     register("random", Random)
     register("reference", Reference)

@@ -43,9 +43,8 @@ class SphericalKMeans:
         _, first, inverse, copies = np.unique(
             _identities(data)[rows], return_index=True, return_inverse=True, return_counts=True
         )
-        if len(first) <= k:
-            found = inverse
-        else:
+        found: Ints = inverse
+        if len(first) > k:
             rng = np.random.default_rng(context.seed)
             found = self._search(data[rows[first]], copies.astype(np.float32), k, rng)[inverse]
         blank = len(first) if len(first) < k else np.bincount(found).argmax()

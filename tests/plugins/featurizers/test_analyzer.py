@@ -1,0 +1,30 @@
+import pytest
+
+from dragoman_plugins.featurizers.analyzer import _SNOWBALL, Analyzer
+
+
+@pytest.mark.parametrize(
+    ("lang", "word", "terms"),
+    [
+        ("en", "Ponies", ["poni"]),
+        ("en-US", "doctor'll", ["doctor"]),
+        ("en_GB", "the", []),
+        ("de", "katzen", ["katz"]),
+        ("de-at", "und", []),
+        ("no", "ikke", []),
+        ("tlh", "ponies", ["ponies"]),
+        ("", "don't", ["don't"]),
+    ],
+)
+def test_by_language(lang, word, terms):
+    assert Analyzer(lang, stem=True, stop_words=True)(word) == terms
+
+
+def test_each_step_can_be_turned_off():
+    assert Analyzer("en", stem=False, stop_words=True)("ponies'll") == ["ponies"]
+    assert Analyzer("en", stem=True, stop_words=False)("ponies'll") == ["poni", "will"]
+
+
+@pytest.mark.parametrize("lang", _SNOWBALL)
+def test_every_stemmer_loads_without_data(lang):
+    assert Analyzer(lang, stem=True, stop_words=True)("1234") == ["1234"]

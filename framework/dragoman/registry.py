@@ -87,3 +87,13 @@ def build(kind: str, config: Mapping[str, Any]) -> Any:
         key = getattr(error, "full_key", None)
         where = f"{kind}.{key}" if key else f"{kind} {plugin.name}"
         raise DragomanError(f"{where}: {str(error).splitlines()[0]}") from error
+
+
+def plugins_in(config: Mapping[str, Any], kind: str | None = None) -> list[Plugin]:
+    """The plugins that a config names, at any depth, such as the parts of a policy."""
+    plugin = registry().plugins[kind].get(str(config.get("name"))) if kind else None
+    found = [plugin] if plugin else []
+    for key, value in config.items():
+        if isinstance(value, Mapping):
+            found += plugins_in(value, key if key in KINDS else kind)
+    return list(dict.fromkeys(found))

@@ -92,3 +92,8 @@ def unpack(root: Any, objects: list[dict[str, Any]], folder: Path) -> Any:
             fields = {name: resolve(item) for name, item in entry["fields"].items()}
             built.append(Stored.classes[entry["type"]](**fields))
     return resolve(root)
+
+
+def undefined_tags(objects: list[dict[str, Any]]) -> list[str]:
+    """The classes that `unpack` would need, and that no imported module has defined."""
+    return sorted({entry["type"] for entry in objects} - {"array", "csr", *Stored.classes})

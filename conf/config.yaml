@@ -1,0 +1,50 @@
+defaults:
+  - _self_
+  - corpus: files
+  - reader: null  # by the file's name
+  - tokenizer: words
+  - featurizer: tfidf
+  - distance: cosine
+  - clusterer: spkmeans
+  - lm: kneser_ney
+  - policy: posterior
+  - experiment: dialog_lm
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+task: ???  # set by the experiment
+k: auto
+seed: 0
+out: out
+
+lang: null  # reported first, and a session's default; null is the corpus's main language
+cluster_lang: null  # the language that is clustered; null is the corpus's main language
+translation_lang: und  # of the translations, where no turn is spoken in it
+
+compare: {}  # further conditions to report, by name
+cheating: false  # also report the model that has seen the whole dialog
+
+hydra:
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: ${out}
+    subdir: ${hydra.job.num}
+  help:
+    app_name: dragoman run
+    template: |
+      usage: dragoman run [KEY=VALUE ...] [-m] [--cfg job] [--config-dir DIR]
+
+      Train and evaluate a model. With no arguments, on the embedded demo.
+
+        dragoman run corpus.train=dialogs.jsonl out=out
+        dragoman run -m clusterer=spkmeans,vmf k=10,30
+
+      Choose one of each group, as GROUP=OPTION:
+
+      $APP_CONFIG_GROUPS
+      Change any setting, as KEY=VALUE:
+
+      $CONFIG
+      `dragoman plugins` lists every plugin's options, and --hydra-help Hydra's flags.

@@ -1,0 +1,4 @@
+defaults:
+  - tfidf
+
+min_terms: 50

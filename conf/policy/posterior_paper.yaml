@@ -1,0 +1,5 @@
+defaults:
+  - posterior
+
+weight: 0.4
+clusterer_posteriors: true

@@ -1,0 +1,4 @@
+defaults:
+  - prior
+
+weight: 0.4

@@ -1,0 +1,34 @@
+"""The `dragoman` command. Each subcommand is a module, imported only when it runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from dragoman.errors import DragomanError
+
+COMMANDS = {
+    "run": "train and evaluate a model; with no arguments, on the embedded demo",
+    "plugins": "list the installed plugins and their options",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else list(argv)
+    parser = argparse.ArgumentParser(
+        prog="dragoman",
+        description="Adapts speech translation to the conversation at hand.",
+        epilog="`dragoman COMMAND --help` says more.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    command = parser.parse_args(argv[:1] or ["--help"]).command
+    try:
+        import_module(f"dragoman.cli.{command}").main(argv[1:])
+    except (DragomanError, OSError) as error:
+        print(f"dragoman: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

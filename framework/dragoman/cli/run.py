@@ -1,0 +1,34 @@
+"""`dragoman run`: Hydra's command line, around one experiment."""
+
+import os
+import sys
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from dragoman.config import CONF, clear_errors, register_configs, resolve
+
+
+def job(composed: DictConfig) -> float:
+    """Returns the dev score, so that a sweeper never selects on test data."""
+    from dragoman.report.terminal import show
+    from dragoman.runner import execute
+
+    config = resolve(composed)
+    if HydraConfig.get().mode == RunMode.MULTIRUN:
+        config["out"] = HydraConfig.get().runtime.output_dir
+    result = execute(config, {})
+    show(result)
+    return result.score
+
+
+def main(argv: list[str]) -> None:
+    register_configs()
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors, and we word them
+    # Hydra reads sys.argv, and takes overrides only in one unbroken run.
+    overrides = [arg for arg in argv if arg[:1] == "~" or ("=" in arg and arg[:1] != "-")]
+    sys.argv = ["dragoman run", *overrides, *(arg for arg in argv if arg not in overrides)]
+    with clear_errors():
+        hydra.main(str(CONF), "config", version_base="1.3")(job)()

@@ -1,0 +1,100 @@
+"""Hydra's side: the schema, a config for every plugin, and errors that name the nearest key."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, make_dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+from hydra import compose, initialize_config_dir
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from dragoman.errors import DragomanError, unknown
+from dragoman.interfaces import NamedCorpus
+from dragoman.registry import registry
+
+_HERE = Path(__file__).parent
+# Inside the package when installed from a wheel, and at the top of a checkout.
+CONF = _HERE / "conf" if (_HERE / "conf").is_dir() else _HERE.parents[1] / "conf"
+
+
+@dataclass
+class CorpusConfig:
+    name: str | None = None
+    root: str | None = None
+    train: str | None = None
+    dev: str | None = None
+    test: str | None = None
+
+
+@cache
+def register_configs() -> None:
+    """Make each plugin an option of its kind's group, and each named corpus one of `corpus`."""
+    store = ConfigStore.instance()
+    store.store(group="corpus", name="files", node=CorpusConfig)
+    for kind, plugins in registry().plugins.items():
+        for name, plugin in plugins.items():
+            named = [("name", str, field(default=name, kw_only=True))]
+            node = make_dataclass(plugin.cls.__name__, named, bases=(plugin.cls,))
+            store.store(group=kind, name=name, node=node, provider=plugin.origin)
+            if kind == "reader" and issubclass(plugin.cls, NamedCorpus):
+                store.store(group="corpus", name=name, node=CorpusConfig(name))
+
+
+def compose_config(overrides: Sequence[str], config_dir: str | Path | None = None) -> DictConfig:
+    register_configs()
+    if config_dir:
+        overrides = [f"hydra.searchpath=['file://{Path(config_dir).absolute()}']", *overrides]
+    outer = GlobalHydra.instance().hydra  # the caller may be a Hydra application itself
+    GlobalHydra.instance().clear()
+    try:
+        with clear_errors(), initialize_config_dir(str(CONF), version_base="1.3"):
+            return compose("config", list(overrides))
+    finally:
+        GlobalHydra.instance().hydra = outer
+
+
+def resolve(config: DictConfig) -> dict[str, Any]:
+    """The config as plain values, with the framework's own keys checked."""
+    with clear_errors():
+        plain = OmegaConf.to_container(
+            config, resolve=True, throw_on_missing=True, enum_to_str=True
+        )
+    values = cast(dict[str, Any], plain)
+    if values["k"] != "auto" and not (type(values["k"]) is int and values["k"] >= 1):
+        raise DragomanError(f"k must be 'auto' or a whole number from 1, not '{values['k']}'.")
+    if not (type(values["seed"]) is int and 0 <= values["seed"] < 2**32):
+        raise DragomanError(f"seed must be a whole number from 0, not '{values['seed']}'.")
+    for key in ("lang", "cluster_lang", "translation_lang"):
+        values[key] = values[key] and str(values[key]).lower()
+    return {"reader": None} | values
+
+
+@contextmanager
+def clear_errors() -> Iterator[None]:
+    """Put Hydra's and OmegaConf's errors in our words."""
+    try:
+        yield
+    except MissingConfigException as error:
+        group, _, name = str(error.missing_cfg_file).rpartition("/")
+        problem = str(unknown(group, name, error.options)) if error.options else str(error)
+        raise DragomanError(" ".join([problem, *registry().problems])) from error
+    except (HydraException, OmegaConfBaseException, YAMLError) as error:
+        raise _explain(error) from error
+
+
+def _explain(error: Exception) -> DragomanError:
+    cause = error.__cause__ if isinstance(error.__cause__, OmegaConfBaseException) else error
+    if not isinstance(cause, OmegaConfBaseException):
+        return DragomanError(str(error))
+    parent, key = cause.parent_node, str(cause.key)
+    if isinstance(parent, DictConfig) and key not in parent.keys():  # noqa: SIM118
+        prefix = str(cause.full_key).removesuffix(key)
+        return unknown("option", prefix + key, [f"{prefix}{name!s}" for name in parent])
+    return DragomanError(f"{cause.full_key}: {str(cause).splitlines()[0]}")

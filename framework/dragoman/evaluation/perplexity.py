@@ -1,0 +1,70 @@
+"""Perplexity, from the same sessions that serve a live dialog."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dragoman.arrays import Floats, Mask
+from dragoman.data import Dialog
+from dragoman.evaluation.bootstrap import interval, resampled_sums
+from dragoman.live import texts_of
+from dragoman.model import Model
+from dragoman.progress import track
+
+TURN = np.dtype(
+    [("dialog", int), ("position", int), ("spoken", bool)]
+    + [("log10_prob", float), ("tokens", int), ("oov", int)]
+)
+
+
+@dataclass
+class Scores:
+    """A row for each turn. Unknown words are left out, so all conditions have the same tokens."""
+
+    turns: np.ndarray[Any, np.dtype[np.void]]
+
+    def where(self, mask: Mask) -> Scores:
+        return Scores(self.turns[mask])
+
+    @property
+    def perplexity(self) -> float | None:
+        tokens = self.turns["tokens"].sum()
+        return float(10 ** (-self.turns["log10_prob"].sum() / tokens)) if tokens else None
+
+    def by_dialog(self, column: str) -> Floats:
+        return np.bincount(np.unique_inverse(self.turns["dialog"])[1], self.turns[column])
+
+    def summary(self, baseline: Scores, seed: int) -> dict[str, Any]:
+        """With the relative change from `baseline`, and its 95% interval over dialogs."""
+        summary = {"perplexity": self.perplexity}
+        summary |= {column: int(self.turns[column].sum()) for column in ("tokens", "oov")}
+        if self.perplexity is None or baseline.perplexity is None:
+            return summary
+        loss = baseline.by_dialog("log10_prob") - self.by_dialog("log10_prob")
+        losses, tokens = resampled_sums(np.column_stack([loss, self.by_dialog("tokens")]), seed).T
+        change = self.perplexity / baseline.perplexity - 1
+        return summary | {"change": change, "interval": interval(10 ** (losses / tokens) - 1)}
+
+
+def score_dialogs(
+    model: Model, dialogs: Sequence[Dialog], description: str, cheat: bool = False
+) -> dict[str, Scores]:
+    """By language: each turn scored, and only then observed. To `cheat` is to observe all first."""
+    rows: dict[str, list[tuple[Any, ...]]] = {lang: [] for lang in model.lms.adapters}
+    for number, dialog in enumerate(track(dialogs, description)):
+        session = model.session()
+        for turn in dialog.turns if cheat else ():
+            session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
+        for position, turn in enumerate(dialog.turns):
+            for lang, text in texts_of(turn, rows).items():
+                scores = session.score(text, turn.speaker, lang)
+                known = [score.log10_prob for score in scores if not score.oov]
+                counts = sum(known), len(known), len(scores) - len(known)
+                rows[lang].append((number, position, lang == turn.lang, *counts))
+            if not cheat:
+                session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
+    return {lang: Scores(np.array(turns, TURN)) for lang, turns in rows.items()}

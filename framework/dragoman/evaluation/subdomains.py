@@ -1,0 +1,71 @@
+"""How good the dialog clusters are, by the measures of Stallard, Tsakalidis and Saleem."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dragoman.arrays import Floats, dense, unit_rows
+from dragoman.data import Dialog
+from dragoman.interfaces import TermEncoder
+from dragoman.model import Model
+from dragoman.subdomains import Subdomains
+
+TOP_TERMS = 10
+
+
+def quality(found: Subdomains) -> dict[str, Any]:
+    """Over the n dialogs that were clustered:
+
+    coherence   H = (1/n) Σ_h Σ_x P(h|x) · μ_h·x
+    similarity  S = 1/(n(K−1)) Σ_h Σ_{x not in h} μ_h·x, by hard assignments
+    """
+    rows = np.flatnonzero(np.diff(found.memberships.indptr))
+    memberships = dense(found.memberships[rows])
+    cosines = found.centroids[found.lang].logits(found.features[found.lang].vectors[rows])
+    n, k = memberships.shape
+    own = cosines[np.arange(n), memberships.argmax(axis=1)]
+    coherence = float((memberships * cosines).sum() / n) if n else None
+    similarity = float((cosines.sum() - own.sum()) / (n * (k - 1))) if n and k > 1 else None
+    return {
+        "k": k,
+        "coherence": coherence,
+        "similarity": similarity,
+        "ratio": coherence / similarity if coherence and similarity else None,
+        "set_aside": found.memberships.shape[0] - n,
+        "sizes": np.bincount(memberships.argmax(axis=1), minlength=k).tolist(),
+        "top_terms": top_terms(found),
+    }
+
+
+def top_terms(found: Subdomains) -> list[list[str]]:
+    """Each cluster's terms, by their weight in its mean. None, if the features are not terms."""
+    encoder, means = found.features[found.lang].encoder, found.centroids[found.lang].directions.T
+    if not isinstance(encoder, TermEncoder):
+        return [[] for _ in means]
+    best = np.argsort(-means, axis=1, kind="stable")[:, :TOP_TERMS]
+    return [[encoder.terms[t] for t in top if means[h, t] > 0] for h, top in enumerate(best)]
+
+
+def convergence(model: Model, means: Floats, dialogs: Sequence[Dialog]) -> dict[str, float | None]:
+    """How early the classification vector Σ_h P(h|x)·μ_h settles. `means` is [k, d].
+
+    Gives its mean cosine to the dialog's final one, where it is not zero, and the mean number of
+    opening turns in which it is zero.
+    """
+    cosines: list[float] = []
+    openings = []
+    for dialog in dialogs:
+        session = model.session()
+        history = [model.lms.weights(session.states)]
+        for turn in dialog.turns:
+            session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
+            history.append(model.lms.weights(session.states))
+        openings.append(sum(weights is None for weights in history[:-1]))
+        if known := [weights for weights in history if weights is not None]:
+            vectors = unit_rows(np.array(known, means.dtype) @ means)
+            cosines += (vectors[:-1] @ vectors[-1]).tolist()
+    return {
+        "cosine": float(np.mean(cosines)) if cosines else None,
+        "zero_turns": float(np.mean(openings)) if openings else None,
+    }

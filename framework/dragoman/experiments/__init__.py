@@ -1,0 +1,1 @@
+"""A module for each task. Its `run(config, sources)` returns a `Result`."""

@@ -1,0 +1,158 @@
+"""From unlabelled dialogs to language models that adapt at every turn."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from dragoman.choose_k import choose_k
+from dragoman.corpus import Corpus, Source, load_dialogs, uses_demo
+from dragoman.errors import DragomanError, unknown
+from dragoman.evaluation.perplexity import Scores, score_dialogs
+from dragoman.evaluation.subdomains import convergence, quality, top_terms
+from dragoman.experiments.result import Result, signature
+from dragoman.interfaces import Adapter, Policy
+from dragoman.live import Unadapted
+from dragoman.model import DialogLMs, Model
+from dragoman.pipeline import Pipeline
+from dragoman.progress import track
+from dragoman.registry import build
+from dragoman.report.dialog_lm import notes, sections
+from dragoman.subdomains import dialog_vectors, turn_texts
+from dragoman.training import TrainingSet, make_folds
+
+POSITIONS = (0, 1, 2, 4, 8, 16, 32)  # where each group of turns starts, counting from 0
+
+
+class Trainer:
+    """Tunes a policy on the folds, and then fits it to all that may be trained on."""
+
+    def __init__(self, config: dict[str, Any], corpus: Corpus, pipeline: Pipeline) -> None:
+        self.config = config
+        self.lang = config["lang"] or corpus.languages[0]
+        clustered = config["cluster_lang"] or corpus.languages[0]
+        for lang in (self.lang, clustered):
+            if lang not in corpus.languages:
+                raise unknown("language", lang, corpus.languages)
+        if config["k"] != "auto" and config["k"] > len(corpus.given):
+            raise DragomanError(
+                f"k={config['k']} is more than the {len(corpus.given)} training dialogs. "
+                "Lower it, or use k=auto."
+            )
+        languages = sorted(corpus.languages, key=lambda lang: lang != clustered)
+        self.tuning = self.final = TrainingSet(corpus.train, languages, pipeline)
+        if corpus.dev_is_held_out and corpus.dev:
+            self.final = TrainingSet(corpus.train + corpus.dev, languages, pipeline)
+        self.folds = make_folds(self.tuning, corpus.dev)
+        k = choose_k(self.folds[clustered]) if config["k"] == "auto" else config["k"]
+        for whole in (self.final, self.tuning, *(f.training.whole for f in self.folds[clustered])):
+            whole.k = k
+
+    def tune(self, policy: Policy) -> dict[str, Any]:
+        return {lang: policy.tune(self.folds[lang]) for lang in track(self.folds, "Tuning")}
+
+    def fit(self, policy: Policy, settings: dict[str, Any], whole: TrainingSet) -> Model:
+        sides = track(whole.sides.items(), "Training")
+        return self.model(whole, {lang: policy.fit(side, settings[lang]) for lang, side in sides})
+
+    def model(self, whole: TrainingSet, adapters: dict[str, Adapter]) -> Model:
+        found = whole.subdomains()
+        lms = DialogLMs(whole.lexicon, adapters, found.prior, top_terms(found))
+        return Model(self.lang, lms, self.config | {"out": None})
+
+    def baseline(self) -> Model:
+        sides = self.final.sides
+        return self.model(self.final, {lang: Unadapted(s.background) for lang, s in sides.items()})
+
+
+def run(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
+    pipeline = Pipeline.of(config)
+    policy = build("policy", config["policy"])
+    others = {name: build("policy", other["policy"]) for name, other in config["compare"].items()}
+    corpus = load_dialogs(config, sources)
+    trainer = Trainer(config, corpus, pipeline)
+
+    settings = trainer.tune(policy)
+    model = tuned = trainer.fit(policy, settings, trainer.tuning)
+    dev = score_dialogs(tuned, corpus.dev, "Scoring dev")[model.lang].perplexity
+    if trainer.final is not trainer.tuning:
+        model = trainer.fit(policy, settings, trainer.final)
+
+    models = {"baseline": trainer.baseline()}
+    models |= {name: trainer.fit(p, trainer.tune(p), trainer.final) for name, p in others.items()}
+    models["adapted"] = model
+    scores = {name: score_dialogs(m, corpus.test, f"Scoring {name}") for name, m in models.items()}
+    if config["cheating"]:
+        scores["cheating"] = score_dialogs(model, corpus.test, "Scoring cheating", cheat=True)
+
+    order = sorted(corpus.languages, key=lambda lang: lang != model.lang)
+    languages = {
+        lang: _language({name: each[lang] for name, each in scores.items()}, config["seed"])
+        for lang in order
+    }
+    found = trainer.final.subdomains()
+    parts = {"train": trainer.final.dialogs, "dev": corpus.dev, "test": corpus.test}
+    metrics = {
+        "conditions": languages[model.lang]["conditions"],
+        "languages": languages,
+        "clustering": quality(found),
+        "convergence": convergence(model, found.centroids[found.lang].directions.T, corpus.test),
+        "dev": {"perplexity": dev},
+        "dialogs": {part: len(dialogs) for part, dialogs in parts.items()},
+        "signature": signature(config, parts),
+    }
+    return Result(
+        model,
+        math.nan if dev is None else dev,
+        metrics,
+        _assignments(corpus, trainer.final),
+        "Dialog LM adaptation",
+        notes(metrics, uses_demo(config, sources)),
+        sections(metrics),
+    )
+
+
+def _language(scores: dict[str, Scores], seed: int) -> dict[str, Any]:
+    baseline = scores["baseline"]
+
+    def summaries(mask: Any) -> dict[str, Any]:
+        return {n: s.where(mask).summary(baseline.where(mask), seed) for n, s in scores.items()}
+
+    result: dict[str, Any] = {"conditions": summaries(slice(None))}
+    if not baseline.turns["spoken"].all():
+        result["spoken"] = summaries(baseline.turns["spoken"])
+    group = np.searchsorted(POSITIONS, baseline.turns["position"], side="right") - 1
+    result["by_turn"] = [
+        {"from_turn": POSITIONS[g] + 1}
+        | scores["adapted"].where(group == g).summary(baseline.where(group == g), seed)
+        for g in np.unique(group)
+    ]
+    return result
+
+
+def _assignments(corpus: Corpus, whole: TrainingSet) -> list[dict[str, Any]]:
+    """A cluster for every dialog of the training file: its own, or else the nearest."""
+    found = whole.subdomains()
+    placed = np.diff(found.memberships.indptr) > 0
+    row_of = {id(dialog): row for row, dialog in enumerate(whole.dialogs)}
+    rows = [row_of.get(id(dialog)) for dialog in corpus.given]
+    outside = [
+        d for d, row in zip(corpus.given, rows, strict=True) if row is None or not placed[row]
+    ]
+    texts = turn_texts(outside, found.lang, whole.languages)
+    vectors = dialog_vectors(found.features[found.lang].encoder, texts)
+    # The prior breaks ties, so that a dialog with no terms goes to the largest cluster.
+    logits = found.centroids[found.lang].logits(vectors) + 1e-6 * found.prior
+    nearest = dict(zip(map(id, outside), logits.argmax(axis=1), strict=True))
+    own = found.memberships.argmax(axis=1)
+    return [
+        {
+            "id": dialog.id,
+            "cluster": int(nearest[id(dialog)] if id(dialog) in nearest else own[row]),
+            "outlier": row is not None and not placed[row],
+        }
+        for dialog, row in zip(corpus.given, rows, strict=True)
+    ]

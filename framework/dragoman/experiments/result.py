@@ -1,0 +1,45 @@
+"""What an experiment returns."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from dragoman.model import Model
+from dragoman.registry import KINDS, plugins_in
+from dragoman.report.sections import Section
+
+
+@dataclass
+class Result:
+    model: Model
+    score: float  # on dev data, for sweepers; NaN where a corpus is too small to have any
+    metrics: dict[str, Any] = field(repr=False)
+    clusters: list[dict[str, Any]] = field(repr=False)
+    title: str = field(repr=False)
+    notes: list[str] = field(repr=False)
+    sections: list[Section] = field(repr=False)
+    files: list[Path] = field(default_factory=list, repr=False)
+
+
+def signature(config: Mapping[str, Any], parts: Mapping[str, Sequence[object]]) -> str:
+    """One line that lets others repeat a run: versions, settings and a hash of each part."""
+    fields = {key: config[key] for key in ("task", "k", "seed", "lang", "cluster_lang")}
+    fields |= {kind: _spell(config[kind]) for kind in KINDS if config.get(kind)}
+    for part, items in parts.items():
+        digest = hashlib.sha256()
+        for item in items:
+            digest.update(ascii(item).encode())
+        fields[part] = digest.hexdigest()[:10]
+    origins = {f"dragoman {version('dragoman')}", *(p.origin for p in plugins_in(config))}
+    fields["version"] = ",".join(sorted(origin.replace(" ", "-") for origin in origins))
+    return "|".join(f"{key}:{value}" for key, value in fields.items() if value is not None)
+
+
+def _spell(value: Any) -> str:
+    if not isinstance(value, Mapping):
+        return str(value)
+    options = ",".join(f"{key}={_spell(item)}" for key, item in value.items() if key != "name")
+    return value.get("name", "") + (f"({options})" if options else "")

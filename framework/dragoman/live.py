@@ -1,0 +1,113 @@
+"""A dialog as a policy meets it: one turn after another, as word ids."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from dragoman.arrays import Floats, Ints
+from dragoman.data import Turn
+from dragoman.interfaces import LM, Adapter, Scorer, Tokenizer
+from dragoman.ngram.text import BOS, EOS, UNK, Query, Vocabulary
+from dragoman.stored import Stored
+
+Speaker: TypeAlias = str | None
+
+
+@dataclass(frozen=True)
+class Said:
+    """A finished turn, by language: the original and its translation, if it has one."""
+
+    speaker: Speaker
+    texts: dict[str, str]
+    sentences: dict[str, Ints]  # `<s> … </s>`
+
+
+@dataclass
+class Lexicon(Stored, tag="lexicon"):
+    """How a model reads: its tokenizer, and a vocabulary for each language."""
+
+    tokenizer: Tokenizer
+    vocabularies: dict[str, Vocabulary]
+
+
+def texts_of(turn: Turn, languages: Iterable[str]) -> dict[str, str]:
+    """A turn's text by language. Its own language must be set."""
+    texts = {str(turn.lang): turn.text}
+    if turn.translation is not None:
+        texts |= {lang: turn.translation for lang in languages if lang != turn.lang}
+    return texts
+
+
+class Listener:
+    """Follows one dialog. A word that training never saw gets an id once it has been said."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.new_words: dict[str, dict[str, int]] = {lang: {} for lang in lexicon.vocabularies}
+
+    def copy(self) -> Listener:
+        other = Listener(self.lexicon)
+        other.new_words = {lang: dict(words) for lang, words in self.new_words.items()}
+        return other
+
+    def speaker(self, name: str | None) -> Speaker:
+        return (name or "").strip().casefold() or None
+
+    def ids(self, tokens: Sequence[str], lang: str) -> list[int]:
+        known, new = self.lexicon.vocabularies[lang].ids, self.new_words[lang]
+        return [known.get(token) or new.get(token, UNK) for token in tokens]
+
+    def sentence(self, tokens: Sequence[str], lang: str) -> Ints:
+        return np.array([BOS, *self.ids(tokens, lang), EOS], np.int32)
+
+    def hear(self, turn: Turn) -> Said:
+        texts = texts_of(turn, self.new_words)
+        sentences = {}
+        for lang, text in texts.items():
+            vocabulary, new = self.lexicon.vocabularies[lang], self.new_words[lang]
+            tokens = self.lexicon.tokenizer(text)
+            for token in tokens:
+                if token not in vocabulary.ids:
+                    new.setdefault(token, len(vocabulary) + len(new))
+            sentences[lang] = self.sentence(tokens, lang)
+        return Said(self.speaker(turn.speaker), texts, sentences)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A held-out turn. `query` asks for its words, and is None if it lacks this language."""
+
+    query: Query | None
+    said: Said
+
+
+def replay(adapter: Adapter, steps: Iterable[Step]) -> Iterator[tuple[Any, Speaker, Query]]:
+    """Each turn of one dialog, with the adapter's state just before it."""
+    state = adapter.start()
+    for step in steps:
+        if step.query is not None:
+            yield state, step.said.speaker, step.query
+        state = adapter.observe(state, step.said)
+
+
+@dataclass
+class Unadapted(Stored, tag="unadapted"):
+    """The adapter that ignores the dialog. Others derive from it, and override what they use."""
+
+    background: LM
+
+    def start(self) -> Any:
+        return None
+
+    def observe(self, state: Any, said: Said) -> Any:
+        return state
+
+    def scorer(self, state: Any, speaker: Speaker) -> Scorer:
+        return lambda query: self.background.members(query)[:, 0]
+
+    def weights(self, state: Any) -> Floats | None:
+        return None

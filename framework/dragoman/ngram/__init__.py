@@ -1,0 +1,1 @@
+"""N-gram language models. Estimation runs index → count → discount (a plugin) → interpolate."""

@@ -1,0 +1,116 @@
+"""Text as word ids, and the one question that every language model answers."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dragoman.arrays import Floats, Ints, offsets
+from dragoman.stored import Stored
+
+if TYPE_CHECKING:
+    from dragoman.ngram.index import NgramIndex
+
+UNK, BOS, EOS = range(3)
+MARKERS = ["<unk>", "<s>", "</s>"]
+_ESCAPED = {marker: f"&lt;{marker[1:-1]}&gt;" for marker in MARKERS}
+
+
+def escape(token: str) -> str:
+    """A token's spelling in a vocabulary: text that looks like a marker is an ordinary word."""
+    return _ESCAPED.get(token, token)
+
+
+@dataclass
+class Vocabulary(Stored, tag="vocabulary"):
+    """The markers, then the words."""
+
+    words: list[str]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """Token → id. No token leads to a marker."""
+        ids = {word: number for number, word in enumerate(self.words) if number > EOS}
+        return ids | {token: ids[word] for token, word in _ESCAPED.items() if word in ids}
+
+    def uniform(self) -> Floats:
+        """The uniform distribution over all that can be predicted, which `<s>` cannot."""
+        probabilities = np.full(len(self), 1 / (len(self) - 1))
+        probabilities[BOS] = 0
+        return probabilities
+
+
+@dataclass
+class Text:
+    """Sentences end to end, each `<s> … </s>`. Sentence i is tokens[starts[i]:starts[i + 1]]."""
+
+    vocabulary: Vocabulary
+    tokens: Ints
+    starts: Ints
+    _indexes: dict[int, tuple[NgramIndex, Ints]] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[str]], known: Vocabulary | None = None) -> Text:
+        """Number the words. Those of a `known` vocabulary keep their ids, and new ones follow."""
+        known = known or Vocabulary(MARKERS)
+        ids: dict[str, int] = defaultdict(count(len(known)).__next__, known.ids)
+        number = ids.__getitem__
+        flat: list[int] = []
+        lengths = []
+        for sentence in sentences:
+            flat.append(BOS)
+            flat += map(number, sentence)
+            flat.append(EOS)
+            lengths.append(len(sentence) + 2)
+        words = known.words + [escape(word) for word in list(ids)[len(known.ids) :]]
+        return cls(Vocabulary(words), np.array(flat, np.int32), offsets(lengths))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def ngrams(self, order: int) -> tuple[NgramIndex, Ints]:
+        """The index that every bank on this text shares, and each token's longest n-gram in it."""
+        from dragoman.ngram.index import NgramIndex
+
+        if order not in self._indexes:
+            self._indexes[order] = NgramIndex.of(self, order)
+        return self._indexes[order]
+
+
+@dataclass
+class Query:
+    """Asks, for each i, for P(words[i] | the context that ends at tokens[at[i]]).
+
+    One form serves a sentence, every possible next word, and a decoder's beam. A context reaches
+    back to the nearest `<s>`, or `</s>` if it is a mere fragment; `tokens` starts with one of the
+    two. Ids past the vocabulary's end are words that only this dialog has used.
+    """
+
+    tokens: Ints
+    at: Ints
+    words: Ints
+    memo: dict[Any, Any] = field(default_factory=dict, repr=False)  # lookups shared by scorers
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @classmethod
+    def sentences(cls, tokens: Ints) -> Query:
+        """Every word and `</s>` of sentences laid end to end."""
+        at = np.flatnonzero(tokens[1:] != BOS)
+        return cls(tokens, at, tokens[at + 1])
+
+    @classmethod
+    def after(cls, context: Sequence[int], words: Ints | Sequence[int]) -> Query:
+        """Several words after one context."""
+        at = np.full(len(words), len(context) - 1)
+        return cls(np.array(context, np.int32), at, np.asarray(words, np.int32))

@@ -1,0 +1,31 @@
+"""The pieces that a report is made of, whatever the experiment."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Section:
+    """A table. One that is a `headline` is shown in the terminal too."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    caption: str = ""
+    headline: bool = False
+    text_columns: tuple[int, ...] = (0,)  # the others hold numbers
+    bars: list[float] = field(default_factory=list)  # a length for each row, drawn beside it
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    return "–" if value is None else f"{value:,.{digits}f}"
+
+
+def percent(value: float | None) -> str:
+    return "–" if value is None else f"{value:+.1%}".replace("-", "−")
+
+
+def change(summary: dict[str, Any]) -> list[str]:
+    """A relative change and its interval, as two cells."""
+    low, high = summary.get("interval", (None, None))
+    return [percent(summary.get("change")), f"{percent(low)} to {percent(high)}" if high else "–"]

@@ -1,0 +1,32 @@
+"""A result in the terminal."""
+
+import re
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from dragoman.experiments.result import Result
+
+MOST_ROWS = 16
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # users' text must not steer the terminal
+
+
+def show(result: Result) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    for note in result.notes:
+        console.print(note, soft_wrap=True)
+    for section in result.sections:
+        if not (section.headline and section.rows):
+            continue
+        table = Table(title=section.title, title_justify="left", box=box.SIMPLE_HEAD)
+        for i, column in enumerate(section.columns):
+            text = i in section.text_columns
+            table.add_column(column, justify="left" if text else "right", no_wrap=not text)
+        for row in section.rows[:MOST_ROWS]:
+            table.add_row(*(_CONTROL.sub(" ", cell) for cell in row))
+        if len(section.rows) > MOST_ROWS:
+            table.caption = f"{len(section.rows) - MOST_ROWS} more in the report"
+        console.print(table)
+    if result.files:
+        console.print("Wrote " + ", ".join(map(str, result.files)), soft_wrap=True)

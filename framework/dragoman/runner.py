@@ -1,0 +1,66 @@
+"""Runs one experiment, and writes what it found."""
+
+import json
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from dragoman import store
+from dragoman.config import compose_config, resolve
+from dragoman.corpus import Source
+from dragoman.errors import file_error, unknown
+from dragoman.experiments.result import Result
+from dragoman.outputs import write_output
+from dragoman.report.page import render
+
+TASKS = ("dialog_lm",)
+
+
+def run(
+    overrides: Sequence[str] = (),
+    *,
+    train: Source | None = None,
+    dev: Source | None = None,
+    test: Source | None = None,
+    config_dir: str | Path | None = None,
+) -> Result:
+    """Run an experiment, as `dragoman run` does. It writes files only if `out=` is given.
+
+    `train`, `dev` and `test` are paths, or items in memory: objects of `dragoman.data`, or
+    mappings shaped like the lines of a JSON Lines corpus.
+    """
+    config = resolve(compose_config(["out=null", *overrides], config_dir))
+    given = {"train": train, "dev": dev, "test": test}
+    return execute(config, {part: items for part, items in given.items() if items is not None})
+
+
+def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
+    if config["task"] not in TASKS:
+        raise unknown("task", str(config["task"]), TASKS)
+    out = None if config["out"] is None else Path(str(config["out"])).expanduser()
+    if out:
+        if any(path.is_file() for path in (out, *out.parents)):
+            raise file_error(out, None, "a file is in the way. Give `out` a folder.")
+        store.check_place(out / "model")
+    result: Result = import_module(f"dragoman.experiments.{config['task']}").run(config, sources)
+    if out:
+        try:
+            _write(result, config, out)
+        except OSError as error:
+            problem = f"cannot write here ({error.strerror or error}). Fix that, or change `out`."
+            raise file_error(out, None, problem) from error
+    return result
+
+
+def _write(result: Result, config: dict[str, Any], out: Path) -> None:
+    files = {
+        "config.yaml": OmegaConf.to_yaml(config),
+        "metrics.json": json.dumps(result.metrics, indent=2, ensure_ascii=False) + "\n",
+        "clusters.jsonl": "".join(json.dumps(row) + "\n" for row in result.clusters),
+        "report.html": render(result),
+    }
+    result.model.save(out / "model")
+    result.files = [out / "model", *(write_output(out / name, t) for name, t in files.items())]

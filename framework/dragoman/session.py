@@ -1,0 +1,128 @@
+"""One live dialog."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from dragoman.arrays import Floats
+from dragoman.data import Turn
+from dragoman.errors import DragomanError, unknown
+from dragoman.interfaces import Scorer
+from dragoman.live import Listener
+from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, escape
+
+if TYPE_CHECKING:
+    from dragoman.model import Model
+
+FORMAT = 1
+
+
+class Score(NamedTuple):
+    token: str
+    log10_prob: float
+    oov: bool  # not in the background's vocabulary
+
+
+class Session:
+    """Only `observe` changes a session, so a misrecognised turn need never enter it.
+
+    Every call takes `lang`, the language of its text, and `speaker`, who may be new or unknown.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.turns: list[Turn] = []
+        self._lms = model.lms
+        self._listener = Listener(self._lms.lexicon)
+        self.states = {lang: adapter.start() for lang, adapter in self._lms.adapters.items()}
+
+    def score(self, text: str, speaker: str | None = None, lang: str | None = None) -> list[Score]:
+        """Each token of `text` as the next turn, and then `</s>`."""
+        lang = self._lang(lang)
+        tokens = self._lms.lexicon.tokenizer(text)
+        query = Query.sentences(self._listener.sentence(tokens, lang))
+        size = len(self._lms.lexicon.vocabularies[lang])
+        probabilities = _or_unknown(self._scorer(speaker, lang), query)
+        oov = (query.words == UNK) | (query.words >= size)
+        names = [*map(escape, tokens), MARKERS[EOS]]
+        return list(map(Score, names, np.log10(probabilities).tolist(), oov.tolist()))
+
+    def next_words(
+        self, prefix: str = "", speaker: str | None = None, lang: str | None = None
+    ) -> dict[str, float]:
+        """The distribution of what follows `prefix` in the next turn, with `</s>` and `<unk>`."""
+        lang = self._lang(lang)
+        known = self._lms.lexicon.vocabularies[lang].words
+        words = known + [escape(word) for word in self._listener.new_words[lang]]
+        context = [BOS, *self._listener.ids(self._lms.lexicon.tokenizer(prefix), lang)]
+        probabilities = self._scorer(speaker, lang)(Query.after(context, np.arange(len(words))))
+        return {word: p for word, p in zip(words, probabilities.tolist(), strict=True) if p > 0}
+
+    def observe(
+        self,
+        text: str,
+        speaker: str | None = None,
+        lang: str | None = None,
+        translation: str | None = None,
+    ) -> None:
+        """Add a finished turn. `translation` is in the model's other language."""
+        turn = Turn(text, speaker, self._lang(lang), translation)
+        said = self._listener.hear(turn)
+        adapters = self._lms.adapters
+        self.states = {lang: adapters[lang].observe(s, said) for lang, s in self.states.items()}
+        self.turns.append(turn)
+
+    @property
+    def weights(self) -> list[float]:
+        """The sub-domains' weights now. Until the dialog says something, their prior shares."""
+        weights = self._lms.weights(self.states)
+        return (self._lms.prior if weights is None else weights).tolist()
+
+    def copy(self) -> Session:
+        """An independent session at the same point of the dialog, on the same model."""
+        other = Session(self.model)
+        other.turns, other.states = list(self.turns), self.states
+        other._listener = self._listener.copy()
+        return other
+
+    def __copy__(self) -> Session:
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Session:
+        return self.copy()
+
+    def to_json(self) -> str:
+        """The turns so far, for `model.session(saved)`. It holds all that was said."""
+        return json.dumps({"format": FORMAT, "turns": [asdict(turn) for turn in self.turns]})
+
+    @classmethod
+    def from_json(cls, model: Model, saved: str) -> Session:
+        session = cls(model)
+        try:
+            for turn in json.loads(saved)["turns"]:
+                session.observe(turn["text"], turn["speaker"], turn["lang"], turn["translation"])
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise DragomanError("This is not a saved session: pass what to_json gave.") from error
+        return session
+
+    def _lang(self, lang: str | None) -> str:
+        lang = (lang or self.model.lang).lower()
+        if lang not in self.states:
+            raise unknown("language", lang, self.states)
+        return lang
+
+    def _scorer(self, speaker: str | None, lang: str) -> Scorer:
+        return self._lms.adapters[lang].scorer(self.states[lang], self._listener.speaker(speaker))
+
+
+def _or_unknown(scorer: Scorer, query: Query) -> Floats:
+    """A word of this dialog alone, if the scorer gives it no share of its own, is `<unk>`."""
+    probabilities = scorer(query)
+    if not probabilities.all():
+        words = np.where(probabilities > 0, query.words, UNK).astype(np.int32)
+        return scorer(Query(query.tokens, query.at, words))
+    return probabilities

@@ -1,0 +1,73 @@
+"""Clusters of whole dialogs. They are found in one language, and serve every language."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dragoman.arrays import Floats, Sparse, Vectors, one_hot, unit_rows
+from dragoman.data import Dialog
+from dragoman.interfaces import Encoder, Placer, TermEncoder
+from dragoman.live import texts_of
+from dragoman.pipeline import Pipeline, cluster_shares
+from dragoman.placement import LinearPlacer, centroid_placer
+
+
+@dataclass
+class DialogFeatures:
+    """One language's encoder, and the training dialogs' unit vectors."""
+
+    encoder: Encoder
+    vectors: Vectors
+    documents: list[str]
+
+    @classmethod
+    def fit(
+        cls, dialogs: Sequence[Dialog], lang: str, languages: list[str], pipeline: Pipeline
+    ) -> DialogFeatures:
+        turns = turn_texts(dialogs, lang, languages)
+        documents = ["\n".join(texts) for texts in turns]
+        encoder = pipeline.featurizer.fit(documents, pipeline.context(lang))
+        return cls(encoder, dialog_vectors(encoder, turns), documents)
+
+
+def turn_texts(dialogs: Sequence[Dialog], lang: str, languages: list[str]) -> list[list[str]]:
+    """Each dialog's originals and translations in one language."""
+    everything = ([texts_of(turn, languages) for turn in dialog.turns] for dialog in dialogs)
+    return [[texts[lang] for texts in dialog if lang in texts] for dialog in everything]
+
+
+def dialog_vectors(encoder: Encoder, dialogs: list[list[str]]) -> Vectors:
+    """The normalised sum of each dialog's turns, just as a live session adds them up."""
+    owners = np.repeat(np.arange(len(dialogs)), [len(turns) for turns in dialogs])
+    rows = encoder.encode([text for turns in dialogs for text in turns])
+    return unit_rows(one_hot(owners, len(dialogs)).T.tocsr() @ rows)
+
+
+@dataclass
+class Subdomains:
+    lang: str  # the language that was clustered
+    memberships: Sparse  # [dialogs, k]; empty for a dialog that was set aside
+    prior: Floats  # [k]
+    features: dict[str, DialogFeatures]
+    centroids: dict[str, LinearPlacer]
+    placer: Placer | None  # the clusterer's own, for vectors in `lang`
+
+    @classmethod
+    def find(
+        cls,
+        dialogs: Sequence[Dialog],
+        features: dict[str, DialogFeatures],
+        lang: str,
+        k: int,
+        pipeline: Pipeline,
+    ) -> Subdomains:
+        main = features[lang]
+        terms = main.encoder if isinstance(main.encoder, TermEncoder) else None
+        usable = terms.clusterable(main.documents) if terms else None
+        context = pipeline.context(lang, [dialog.label for dialog in dialogs])
+        memberships, placer = pipeline.cluster(main.vectors, k, context, usable)
+        centroids = {name: centroid_placer(f.vectors, memberships) for name, f in features.items()}
+        return cls(lang, memberships, cluster_shares(memberships), features, centroids, placer)

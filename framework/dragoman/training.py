@@ -1,0 +1,125 @@
+"""What a policy learns from. Every stage is computed on first use, and only once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dragoman.arrays import Floats, Ints, Sparse, one_hot
+from dragoman.corpus import HELD_OUT_SHARE, MOST_HELD_OUT, split
+from dragoman.data import Dialog
+from dragoman.interfaces import LM
+from dragoman.live import Lexicon, Listener, Step, texts_of
+from dragoman.ngram.text import EOS, Query, Text
+from dragoman.pipeline import Pipeline
+from dragoman.subdomains import DialogFeatures, Subdomains, turn_texts
+
+TUNING_WORDS = 75_000  # folds are added until this many words are held out, or all have been
+
+
+class TrainingSet:
+    """Training dialogs, in all their languages. The first language is the one clustered."""
+
+    def __init__(self, dialogs: list[Dialog], languages: list[str], pipeline: Pipeline) -> None:
+        self.dialogs, self.languages, self.pipeline = dialogs, languages, pipeline
+        self.k = 1  # how many sub-domains; the experiment sets it, having tuned it if asked to
+        self.sides = {lang: Training(self, lang) for lang in languages}
+        self._subdomains: dict[int, Subdomains] = {}
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        vocabularies = {lang: side.text.vocabulary for lang, side in self.sides.items()}
+        return Lexicon(self.pipeline.tokenizer, vocabularies)
+
+    @cached_property
+    def _features(self) -> dict[str, DialogFeatures]:
+        return {
+            lang: DialogFeatures.fit(self.dialogs, lang, self.languages, self.pipeline)
+            for lang in self.languages
+        }
+
+    def subdomains(self, k: int | None = None) -> Subdomains:
+        k = k or self.k
+        if k not in self._subdomains:
+            self._subdomains[k] = Subdomains.find(
+                self.dialogs, self._features, self.languages[0], k, self.pipeline
+            )
+        return self._subdomains[k]
+
+
+class Training:
+    """One language's side of a training set. Each turn that has this language is a sentence."""
+
+    def __init__(self, whole: TrainingSet, lang: str) -> None:
+        self.whole, self.lang = whole, lang
+        turns = turn_texts(whole.dialogs, lang, whole.languages)
+        tokenizer = whole.pipeline.tokenizer
+        self.text = Text.of(tokenizer(text) for texts in turns for text in texts)
+        self.dialog_of: Ints = np.repeat(np.arange(len(turns)), [len(texts) for texts in turns])
+        self._banks: dict[int, LM] = {}
+
+    @cached_property
+    def background(self) -> LM:
+        everything = one_hot(np.zeros(len(self.text), int), 1)
+        return self.whole.pipeline.lm.build(self.text, everything, self.text.vocabulary.uniform())
+
+    @cached_property
+    def unigram(self) -> Floats:
+        """The background's distribution when there is no context."""
+        query = Query.after([EOS], np.arange(len(self.text.vocabulary)))
+        return self.background.members(query)[:, 0].copy()
+
+    def bank(self, memberships: Sparse) -> LM:
+        """An LM for each column of memberships [sentences, k], by the configured builder."""
+        return self.whole.pipeline.lm.build(self.text, memberships, self.unigram)
+
+    def subdomain_bank(self, k: int | None = None) -> LM:
+        k = k or self.whole.k
+        if k not in self._banks:
+            self._banks[k] = self.bank(self.whole.subdomains(k).memberships[self.dialog_of])
+        return self._banks[k]
+
+
+@dataclass
+class Fold:
+    """Training data, and dialogs that it does not contain."""
+
+    training: Training
+    held_out: list[Dialog]
+
+    @cached_property
+    def dialogs(self) -> list[list[Step]]:
+        return [list(self._steps(dialog)) for dialog in self.held_out]
+
+    def _steps(self, dialog: Dialog) -> Iterator[Step]:
+        lang, lexicon = self.training.lang, self.training.whole.lexicon
+        listener = Listener(lexicon)
+        for turn in dialog.turns:
+            text = texts_of(turn, lexicon.vocabularies).get(lang)
+            tokens = None if text is None else lexicon.tokenizer(text)
+            query = None if tokens is None else Query.sentences(listener.sentence(tokens, lang))
+            yield Step(query, listener.hear(turn))
+
+
+def make_folds(first: TrainingSet, dev: list[Dialog]) -> dict[str, list[Fold]]:
+    """By language: the dev dialogs and, where they are too few to tune on, cross-validation."""
+    pairs = [(first, dev)] if dev else []
+    n = len(first.dialogs)
+    order = np.random.default_rng(first.pipeline.seed).permutation(n)
+    size = min(max(1, round(2 * HELD_OUT_SHARE * n)), MOST_HELD_OUT)
+    for start in range(0, n if n > 1 else 0, size):
+        if sum(_words(held_out) for _, held_out in pairs) >= TUNING_WORDS:
+            break
+        rest, held_out = split(first.dialogs, order[start : start + size])
+        pairs.append((TrainingSet(rest, first.languages, first.pipeline), held_out))
+    return {
+        lang: [Fold(whole.sides[lang], held_out) for whole, held_out in pairs]
+        for lang in first.languages
+    }
+
+
+def _words(dialogs: Sequence[Dialog]) -> int:
+    return sum(len(turn.text.split()) + 1 for dialog in dialogs for turn in dialog.turns)

@@ -1,0 +1,11 @@
+"""Text and memberships to a bank of n-gram models."""
+
+from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.lms.kneser_ney import KneserNey
+from dragoman_plugins.lms.witten_bell import WittenBell
+
+
+@hookimpl
+def register_lm(register: Register) -> None:
+    register("kneser_ney", KneserNey)
+    register("witten_bell", WittenBell)

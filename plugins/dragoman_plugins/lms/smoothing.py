@@ -1,0 +1,36 @@
+"""What the smoothing methods share: all but the discount."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from dragoman.arrays import Floats, Sparse
+from dragoman.interfaces import LM
+from dragoman.ngram.text import Text
+
+if TYPE_CHECKING:
+    from dragoman.ngram.count import Counts
+
+
+@dataclass
+class Smoothing(ABC):
+    continuation: ClassVar[bool]
+
+    order: int = 3
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.order <= 6:
+            raise ValueError(f"order must be from 1 to 6, not {self.order}")
+
+    @abstractmethod
+    def discount(self, counts: Counts) -> tuple[Floats, Floats]:
+        """The mass that each entry keeps, and the mass that it frees for the lower order."""
+
+    def build(self, text: Text, memberships: Sparse, base: Floats) -> LM:
+        from dragoman.ngram.count import count
+        from dragoman.ngram.interpolate import interpolate
+
+        counts = count(text, memberships, self.order, self.continuation)
+        return interpolate(counts, *self.discount(counts), base)

@@ -1,0 +1,90 @@
+"""The sub-domains' LMs, interpolated with the background, and the tuning of that weight."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy
+
+from dragoman.arrays import Floats, Ints
+from dragoman.interfaces import LM, Scorer
+from dragoman.live import Speaker, Unadapted, replay
+from dragoman.ngram.text import UNK
+
+if TYPE_CHECKING:
+    from dragoman.training import Fold
+
+MOST_WEIGHT = 0.95
+SURE = 1.0  # standard errors by which adapting must beat the background on held-out dialogs
+
+
+@dataclass
+class Interpolated(Unadapted):
+    """P = (1 − weight)·P_background + weight·Σ_h weights_h·P_h; with no weights, P_background."""
+
+    bank: LM
+    weight: float
+
+    def scorer(self, state: Any, speaker: Speaker) -> Scorer:
+        background, weights = super().scorer(state, speaker), self.weights(state)
+        if weights is None or not self.weight:
+            return background
+        scaled = self.weight * weights
+        return lambda query: (
+            (1 - self.weight) * background(query) + self.bank.members(query) @ scaled
+        )
+
+
+class HeldOut:
+    """A fold's known words, scored once under every member, for trying many weights on."""
+
+    def __init__(self, fold: Fold, adapter: Interpolated) -> None:
+        self.states: list[Any] = []  # before each turn
+        ratios, turns, dialogs = [np.empty((0, adapter.bank.size), np.float32)], [], []
+        for number, steps in enumerate(fold.dialogs):
+            for state, _, query in replay(adapter, steps):
+                background = adapter.background.members(query)
+                known = (background[:, 0] > 0) & (query.words != UNK)
+                ratio = adapter.bank.members(query)[known] / background[known]
+                ratios.append(ratio.astype(np.float32))
+                turns += [len(self.states)] * len(ratio)
+                dialogs += [number] * len(ratio)
+                self.states.append(state)
+        self.ratios = np.concatenate(ratios)  # P_h/P_background: [words, k]
+        self.turn_of, self.dialog_of = np.array(turns, int), np.array(dialogs, int)
+
+    def mixed(self, weights: Floats) -> Floats:
+        """Σ_h weights_h·P_h/P_background, given weights [turns, k]. A zero row gives 1."""
+        each = weights.astype(np.float32)[self.turn_of]
+        return np.einsum("ik,ik->i", each, self.ratios) + (1 - weights.sum(axis=1))[self.turn_of]
+
+
+def best_weight(
+    folds: Sequence[HeldOut], ratios: Sequence[Floats], fixed: float | None
+) -> tuple[float, float]:
+    """The log-likelihood gained, and the weight: `fixed`, the best, or 0 if the gain is noise."""
+    if not folds:
+        return 0.0, fixed or 0.0
+    excess = np.concatenate(ratios).astype(float) - 1
+    if fixed is not None:
+        return float(np.log1p(fixed * excess).sum()), fixed
+    weight = scipy.optimize.minimize_scalar(
+        lambda w: -np.log1p(w * excess).sum(), bounds=(0, MOST_WEIGHT), options={"xatol": 1e-3}
+    ).x
+    gains = np.bincount(_dialogs(folds), np.log1p(weight * excess))
+    sure = len(gains) > 1 and gains.mean() > SURE * gains.std(ddof=1) / np.sqrt(len(gains))
+    return (float(gains.sum()), float(weight)) if sure else (0.0, 0.0)
+
+
+def _dialogs(folds: Sequence[HeldOut]) -> Ints:
+    """A number for each word's dialog, across the folds."""
+    keys = np.concatenate([fold.dialog_of * len(folds) + i for i, fold in enumerate(folds)])
+    return np.unique_inverse(keys).inverse_indices
+
+
+def check_weight(weight: float | None) -> None:
+    if weight is not None and not 0 <= weight <= 1:
+        raise ValueError(f"weight must be from 0 to 1, or null to tune it, not {weight}")

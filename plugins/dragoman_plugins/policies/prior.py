@@ -1,0 +1,48 @@
+"""Fixed weights: the paper's control."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from dragoman.arrays import Floats
+from dragoman_plugins.policies.interpolation import (
+    HeldOut,
+    Interpolated,
+    best_weight,
+    check_weight,
+)
+
+if TYPE_CHECKING:
+    from dragoman.training import Fold, Training
+
+
+@dataclass
+class Prior:
+    """Weights the sub-domains by their shares of the training data, whatever is said."""
+
+    weight: float | None = None
+
+    def __post_init__(self) -> None:
+        check_weight(self.weight)
+
+    def tune(self, folds: Sequence[Fold]) -> float:
+        if self.weight is not None:
+            return self.weight
+        adapters = [self.fit(fold.training, 0.0) for fold in folds]
+        held_out = [HeldOut(*pair) for pair in zip(folds, adapters, strict=True)]
+        ratios = [h.ratios @ a.prior for h, a in zip(held_out, adapters, strict=True)]
+        return best_weight(held_out, ratios, None)[1]
+
+    def fit(self, training: Training, settings: float) -> PriorAdapter:
+        prior = training.whole.subdomains().prior
+        return PriorAdapter(training.background, training.subdomain_bank(), settings, prior)
+
+
+@dataclass
+class PriorAdapter(Interpolated, tag="prior"):
+    prior: Floats
+
+    def weights(self, state: Any) -> Floats:
+        return self.prior

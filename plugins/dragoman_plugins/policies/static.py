@@ -1,0 +1,23 @@
+"""No adaptation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from dragoman.live import Unadapted
+
+if TYPE_CHECKING:
+    from dragoman.training import Fold, Training
+
+
+@dataclass
+class Static:
+    """The background LM alone."""
+
+    def tune(self, folds: Sequence[Fold]) -> None:
+        return None
+
+    def fit(self, training: Training, settings: None) -> Unadapted:
+        return Unadapted(training.background)

@@ -3,3 +3,4 @@ defaults:
 
 weight: 0.4
 clusterer_posteriors: true
+decay: 1.0

@@ -57,7 +57,7 @@ class Pipeline:
         data = vectors[rows]
         if self.clusterer.takes == "table":
             data = self.distance.table(data)
-        labels = context.labels and [context.labels[row] for row in rows]
+        labels = context.labels and [context.labels[row] for row in rows.tolist()]
         result = self.clusterer.cluster(data, min(k, len(rows)), self.context(context.lang, labels))
         placer = result.placer if isinstance(result, Clusters) else None
         found = as_memberships(result, len(rows))

@@ -16,8 +16,14 @@ from dragoman.model import Model
 from dragoman.progress import track
 
 TURN = np.dtype(
-    [("dialog", int), ("position", int), ("spoken", bool)]
-    + [("log10_prob", float), ("tokens", int), ("oov", int)]
+    [
+        ("dialog", int),
+        ("position", int),
+        ("spoken", bool),
+        ("log10_prob", float),
+        ("tokens", int),
+        ("oov", int),
+    ]
 )
 
 
@@ -36,7 +42,8 @@ class Scores:
         return float(10 ** (-self.turns["log10_prob"].sum() / tokens)) if tokens else None
 
     def by_dialog(self, column: str) -> Floats:
-        return np.bincount(np.unique_inverse(self.turns["dialog"])[1], self.turns[column])
+        dialogs = np.unique_inverse(self.turns["dialog"]).inverse_indices
+        return np.bincount(dialogs, self.turns[column]).astype(float)
 
     def summary(self, baseline: Scores, seed: int) -> dict[str, Any]:
         """With the relative change from `baseline`, and its 95% interval over dialogs."""

@@ -52,11 +52,16 @@ class NgramIndex(Stored, tag="ngram_index"):
         return len(self.keys)
 
     def lookup(self, query: Query) -> tuple[Ints, Ints]:
-        """Nodes by length, or −1: contexts [tokens, order] from 0, n-grams [words, order] from 1."""
+        """Nodes or −1, shortest first: the contexts [tokens, order] and n-grams [words, order]."""
         if id(self) not in query.memo:
             found = _lookup(self.keys, self.slots, self.ends, query.tokens, query.at, query.words)
             query.memo[id(self)] = found, self  # holding the index keeps its id unique
         return query.memo[id(self)][0]
+
+
+@njit(cache=True, inline="always")
+def _key(context: int, word: int) -> int:
+    return (context << 32) | word  # numba widens to 64 bits
 
 
 @njit(cache=True, inline="always")
@@ -94,7 +99,7 @@ def _extend(tokens: Ints, starts: Ints, shorter: Ints, first: int) -> tuple[Ints
                 break
             for t in range(start + 1, end):
                 if shorter[t - 1] != ABSENT:
-                    key = (np.int64(shorter[t - 1]) << 32) | tokens[t]
+                    key = _key(shorter[t - 1], tokens[t])
                     slot = _slot(keys, slots, key)
                     if slots[slot] == ABSENT:
                         slots[slot], keys[count], suffixes[count] = count, key, shorter[t]
@@ -117,9 +122,7 @@ def _lookup(
         for n in range(2, order):
             if t == 0 or word == BOS or contexts[t, n - 1] == ABSENT:
                 break
-            contexts[t, n] = slots[
-                _slot(keys, slots, (np.int64(contexts[t - 1, n - 1]) << 32) | word)
-            ]
+            contexts[t, n] = slots[_slot(keys, slots, _key(contexts[t - 1, n - 1], word))]
     ngrams = np.full((len(words), order), ABSENT, np.int32)
     for i in range(len(words)):
         if words[i] >= size:
@@ -129,5 +132,5 @@ def _lookup(
             context = contexts[at[i], n]
             if context == ABSENT or ngrams[i, n - 1] == ABSENT:
                 break
-            ngrams[i, n] = slots[_slot(keys, slots, (np.int64(context) << 32) | words[i])]
+            ngrams[i, n] = slots[_slot(keys, slots, _key(context, words[i]))]
     return contexts, ngrams

@@ -42,19 +42,23 @@ class HeldOut:
     """A fold's known words, scored once under every member, for trying many weights on."""
 
     def __init__(self, fold: Fold, adapter: Interpolated) -> None:
-        self.states: list[Any] = []  # before each turn
+        self.fold, self.turns = fold, 0
         ratios, turns, dialogs = [np.empty((0, adapter.bank.size), np.float32)], [], []
         for number, steps in enumerate(fold.dialogs):
-            for state, _, query in replay(adapter, steps):
+            for _, _, query in replay(adapter, steps):
                 background = adapter.background.members(query)
                 known = (background[:, 0] > 0) & (query.words != UNK)
                 ratio = adapter.bank.members(query)[known] / background[known]
                 ratios.append(ratio.astype(np.float32))
-                turns += [len(self.states)] * len(ratio)
+                turns += [self.turns] * len(ratio)
                 dialogs += [number] * len(ratio)
-                self.states.append(state)
+                self.turns += 1
         self.ratios = np.concatenate(ratios)  # P_h/P_background: [words, k]
         self.turn_of, self.dialog_of = np.array(turns, int), np.array(dialogs, int)
+
+    def states(self, adapter: Interpolated) -> list[Any]:
+        """The adapter's state before each turn."""
+        return [state for steps in self.fold.dialogs for state, _, _ in replay(adapter, steps)]
 
     def mixed(self, weights: Floats) -> Floats:
         """Σ_h weights_h·P_h/P_background, given weights [turns, k]. A zero row gives 1."""
@@ -85,6 +89,7 @@ def _dialogs(folds: Sequence[HeldOut]) -> Ints:
     return np.unique_inverse(keys).inverse_indices
 
 
-def check_weight(weight: float | None) -> None:
-    if weight is not None and not 0 <= weight <= 1:
-        raise ValueError(f"weight must be from 0 to 1, or null to tune it, not {weight}")
+def check_shares(**options: float | None) -> None:
+    for name, value in options.items():
+        if value is not None and not 0 <= value <= 1:
+            raise ValueError(f"{name} must be from 0 to 1, or null to tune it, not {value}")

@@ -15,49 +15,66 @@ from dragoman_plugins.policies.interpolation import (
     HeldOut,
     Interpolated,
     best_weight,
-    check_weight,
+    check_shares,
 )
 
 if TYPE_CHECKING:
     from dragoman.training import Fold, Training
 
-SHARPNESS = 2.0 ** np.arange(1, 8, 0.5)  # inverse temperatures to try, on cosines
+DECAYS = (1.0, 0.8, 0.6, 0.4)
 
 
 class Settings(NamedTuple):
     weight: float
-    sharpness: float
+    sharpness: float  # the inverse temperature, on cosines
+    decay: float
 
 
 @dataclass
 class Posterior:
     """Weights the sub-domains by how near the dialog so far is to each.
 
-    `weight` is the sub-domains' share against the background; null tunes it. Weights come from
-    the cosines to the clusters' means, at a tuned temperature. With `clusterer_posteriors`, a
-    clusterer that has posteriors of its own gives them as they are.
+    `weight` is the sub-domains' share against the background, and `decay` what is left of the
+    earlier turns after each new one; null tunes them. Weights come from the cosines to the
+    clusters' means, at a tuned temperature. With `clusterer_posteriors`, a clusterer that has
+    posteriors of its own gives them as they are.
     """
 
     weight: float | None = None
+    decay: float | None = None
     clusterer_posteriors: bool = False
 
     def __post_init__(self) -> None:
-        check_weight(self.weight)
+        check_shares(weight=self.weight, decay=self.decay)
 
     def tune(self, folds: Sequence[Fold]) -> Settings:
-        untuned = Settings(0.0, 1.0)
-        adapters = [self.fit(fold.training, untuned) for fold in folds]
+        """Climbs in sharpness for each decay, and lowers the decay for as long as that pays."""
+        best, most = Settings(self.weight or 0.0, 16.0, self.decay or 1.0), -np.inf
+        adapters = [self.fit(fold.training, best) for fold in folds]
         held_out = [HeldOut(*pair) for pair in zip(folds, adapters, strict=True)]
-        trials = []
-        for sharpness in SHARPNESS:
-            ratios = [
-                each.mixed(replace(adapter, sharpness=sharpness).all_weights(each.states))
-                for each, adapter in zip(held_out, adapters, strict=True)
-            ]
-            gain, weight = best_weight(held_out, ratios, self.weight)
-            trials.append((gain, Settings(weight, float(sharpness))))
-        # Where nothing gains, a middling temperature still gives weights worth showing.
-        return max(trials, key=lambda trial: (trial[0], -abs(trial[1].sharpness - 16)))[1]
+        for decay in DECAYS if self.decay is None else [self.decay]:
+            adapters = [replace(adapter, decay=decay) for adapter in adapters]
+            gain, weight, sharpness = self._climb(held_out, adapters, best.sharpness)
+            if gain <= most:
+                break
+            best, most = Settings(weight, sharpness, decay), gain
+        return best
+
+    def _climb(
+        self, held_out: list[HeldOut], adapters: list[PosteriorAdapter], sharpness: float
+    ) -> tuple[float, float, float]:
+        """The best gain near `sharpness`, with its weight and its sharpness."""
+        folds = [(h, a, h.states(a)) for h, a in zip(held_out, adapters, strict=True)]
+
+        def trial(value: float) -> tuple[float, float, float]:
+            ratios = [h.mixed(replace(a, sharpness=value).all_weights(s)) for h, a, s in folds]
+            return *best_weight(held_out, ratios, self.weight), value
+
+        best = trial(sharpness)
+        for step in (2**0.5, 2**-0.5):
+            while 1 <= best[2] * step <= 1024 and (tried := trial(best[2] * step))[0] > best[0]:
+                best = tried
+        return best
 
     def fit(self, training: Training, settings: Settings) -> PosteriorAdapter:
         found = training.whole.subdomains()
@@ -70,6 +87,7 @@ class Posterior:
             dict(found.centroids) | ({found.lang: own} if own else {}),
             found.lang if own else None,
             settings.sharpness,
+            settings.decay,
         )
 
 
@@ -89,6 +107,7 @@ class PosteriorAdapter(Interpolated, tag="posterior"):
     placers: dict[str, Placer]
     untempered: str | None  # the language whose placer is the clusterer's own
     sharpness: float
+    decay: float
 
     def start(self) -> dict[str, Evidence]:
         return {}
@@ -99,10 +118,11 @@ class PosteriorAdapter(Interpolated, tag="posterior"):
         if not vector.any():
             return state
         if lang in state:
-            vector = vector + state[lang].vector
+            vector = vector + self.decay * state[lang].vector
         length = float(np.linalg.norm(vector))
         logits = self.placers[lang].logits(vector / length)[0].astype(float)
-        return state | {lang: Evidence(vector, length, logits)}
+        earlier = {other: e._replace(length=self.decay * e.length) for other, e in state.items()}
+        return earlier | {lang: Evidence(vector, length, logits)}
 
     def weights(self, state: dict[str, Evidence]) -> Floats | None:
         if not state:

@@ -11,7 +11,7 @@ from dragoman_plugins.policies.interpolation import (
     HeldOut,
     Interpolated,
     best_weight,
-    check_weight,
+    check_shares,
 )
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Prior:
     weight: float | None = None
 
     def __post_init__(self) -> None:
-        check_weight(self.weight)
+        check_shares(weight=self.weight)
 
     def tune(self, folds: Sequence[Fold]) -> float:
         if self.weight is not None:

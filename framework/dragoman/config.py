@@ -92,7 +92,9 @@ def clear_errors() -> Iterator[None]:
 def _explain(error: Exception) -> DragomanError:
     cause = error.__cause__ if isinstance(error.__cause__, OmegaConfBaseException) else error
     if not isinstance(cause, OmegaConfBaseException):
-        return DragomanError(str(error))
+        return DragomanError(
+            ". ".join(line.rstrip(".") for line in str(error).splitlines() if line)
+        )
     parent, key = cause.parent_node, str(cause.key)
     if isinstance(parent, DictConfig) and key not in parent.keys():  # noqa: SIM118
         prefix = str(cause.full_key).removesuffix(key)

@@ -62,7 +62,7 @@ def test_a_users_config_folder_composes_with_ours(folder, capsys):
         ("lm.order=three", "lm.order"),
         ("lang=fr", "Unknown language 'fr'"),
         ("out=train.jsonl", "a file is in the way"),
-        ("k", "k"),
+        ("k", "Error parsing override 'k'"),
     ],
 )
 def test_bad_input_gets_one_line_and_harms_nothing(folder, capsys, overrides, message):

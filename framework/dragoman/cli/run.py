@@ -9,6 +9,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from dragoman.config import CONF, clear_errors, register_configs, resolve
+from dragoman.errors import DragomanError
 
 
 def job(composed: DictConfig) -> float:
@@ -16,10 +17,16 @@ def job(composed: DictConfig) -> float:
     from dragoman.report.terminal import show
     from dragoman.runner import execute
 
-    config = resolve(composed)
-    if HydraConfig.get().mode == RunMode.MULTIRUN:
-        config["out"] = HydraConfig.get().runtime.output_dir
-    result = execute(config, {})
+    sweep = HydraConfig.get().mode == RunMode.MULTIRUN
+    try:
+        config = resolve(composed)
+        if sweep:
+            config["out"] = HydraConfig.get().runtime.output_dir
+        result = execute(config, {})
+    except DragomanError as error:
+        if sweep:
+            raise  # Hydra goes on with the other jobs, and then names the one that failed
+        raise SystemExit(error) from None
     show(result)
     return result.score
 
@@ -30,5 +37,10 @@ def main(argv: list[str]) -> None:
     # Hydra reads sys.argv, and takes overrides only in one unbroken run.
     overrides = [arg for arg in argv if arg[:1] == "~" or ("=" in arg and arg[:1] != "-")]
     sys.argv = ["dragoman run", *overrides, *(arg for arg in argv if arg not in overrides)]
-    with clear_errors():
-        hydra.main(str(CONF), "config", version_base="1.3")(job)()
+    try:
+        with clear_errors():
+            hydra.main(str(CONF), "config", version_base="1.3")(job)()
+    except SystemExit as stop:
+        if isinstance(stop.code, DragomanError):
+            raise stop.code from None
+        raise

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dragoman.data import Dialog, Turn
+from dragoman.data import Dialog, Turn, Utterance
 from dragoman.errors import DragomanError
 from dragoman.hookspecs import hookimpl
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from dragoman.model import Model, load
     from dragoman.runner import run
 
-__all__ = ["Dialog", "DragomanError", "Model", "Turn", "hookimpl", "load", "run"]
+__all__ = ["Dialog", "DragomanError", "Model", "Turn", "Utterance", "hookimpl", "load", "run"]
 
 # Imported on first use, so that `dragoman --help` and plugin modules stay light.
 _HOMES = {"Model": "model", "load": "model", "run": "runner"}

@@ -21,3 +21,21 @@ class Dialog:
     id: str
     turns: tuple[Turn, ...]
     label: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    """Something said, on its own. `label` is a reference concept, used only for evaluation."""
+
+    id: str
+    text: str
+    label: str | None = None
+    translation: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    """One entry of an n-best list. `score` is its system's natural-log score; higher is better."""
+
+    text: str
+    score: float

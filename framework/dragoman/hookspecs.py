@@ -43,3 +43,13 @@ def register_tokenizer(register: Register) -> None:
 @hookspec
 def register_reader(register: Register) -> None:
     """Files to a corpus: see `dragoman.interfaces.Reader`."""
+
+
+@hookspec
+def register_classifier(register: Register) -> None:
+    """Utterances to ranked concepts: see `dragoman.interfaces.Classifier`."""
+
+
+@hookspec
+def register_translator(register: Register) -> None:
+    """Text to n-best lists: see `dragoman.interfaces.Translator`."""

@@ -6,14 +6,15 @@ derives from `dragoman.stored.Stored`.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     from dragoman.arrays import Floats, Ints, Mask, Sparse, Vectors
-    from dragoman.data import Dialog
+    from dragoman.concepts.examples import Examples
+    from dragoman.data import Dialog, Hypothesis, Utterance
     from dragoman.live import Said, Speaker
     from dragoman.ngram.text import Query, Text
     from dragoman.training import Fold, Training
@@ -26,11 +27,16 @@ class Tokenizer(Protocol):
 
 
 class Reader(Protocol):
-    """A file format. It is chosen by `suffixes` (without `.gz`) unless the config names one."""
+    """A file format. It is chosen by `suffixes` (without `.gz`) unless the config names one.
+
+    A reader may have just one of the two methods.
+    """
 
     suffixes: ClassVar[tuple[str, ...]]
 
     def dialogs(self, path: Path) -> list[Dialog]: ...
+
+    def utterances(self, path: Path) -> list[Utterance]: ...
 
 
 @runtime_checkable
@@ -49,13 +55,18 @@ class Context:
     lang: str
     tokenizer: Tokenizer
     labels: Sequence[str | None] | None = None  # reference labels, one for each item
+    # The configured translator's n-best lists, cached; None where there is no translator.
+    nbest: Callable[[Sequence[str]], list[list[Hypothesis]]] | None = None
 
 
 class Encoder(Protocol):
     """A fitted featurizer."""
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
-        """One row for each text. A dialog's vector is the sum of its turns' rows, normalised."""
+    def encode(self, texts: Sequence[str]) -> Any:
+        """A row for each text, dense or CSR; or, from a featurizer that gives LMs, `ItemLMs`.
+
+        A dialog's vector is the sum of its turns' rows, normalised.
+        """
 
 
 @runtime_checkable
@@ -96,7 +107,7 @@ class Clusters:
 
 
 class Clusterer(Protocol):
-    takes: ClassVar[Literal["vectors", "table"]]
+    takes: ClassVar[Literal["vectors", "table", "either"]]
 
     def cluster(self, data: Any, k: int, context: Context) -> Ints | Floats | Clusters:
         """Labels [n], or memberships [n, k] whose rows sum to one. Label −1 sets an item aside.
@@ -152,3 +163,24 @@ class Policy(Protocol):
         """Settings, chosen on each fold's held-out dialogs. There may be no folds."""
 
     def fit(self, training: Training, settings: Any) -> Adapter: ...
+
+
+class Ranker(Protocol):
+    """A fitted classifier."""
+
+    def scores(self, texts: Sequence[str]) -> Floats:
+        """How close each text is to each concept: [texts, k].
+
+        Scores must compare across texts too, since one threshold on the best decides the scope.
+        """
+
+
+class Classifier(Protocol):
+    def fit(self, examples: Examples) -> Ranker: ...
+
+
+class Translator(Protocol):
+    def nbest(
+        self, texts: Sequence[str], source: str, target: str, n: int
+    ) -> list[list[Hypothesis]]:
+        """Up to n translations of each text, the best first. A list may be empty."""

@@ -1,0 +1,1 @@
+"""The concept translator: its concepts, their review, and the choice of a route."""

@@ -1,0 +1,139 @@
+"""Optional libraries and pretrained models, and the folder that keeps what is costly to remake."""
+
+import hashlib
+import importlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+
+from filelock import FileLock
+
+from dragoman.errors import DragomanError
+from dragoman.progress import console
+
+# A model's settings and its tokenizer's files. `converted` keeps them beside the weights.
+_SETTINGS = ["*.json", "*.model", "*.spm", "*.txt"]
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, which the named extra installs."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise DragomanError(
+            f"This needs {module}, which cannot be imported ({_gist(error)}). "
+            f'In Dragoman\'s folder, run: pip install ".[{extra}]"'
+        ) from error
+
+
+def cache_dir() -> Path:
+    """$DRAGOMAN_CACHE, or else the user's cache folder. All that is in it can be made again."""
+    import pooch
+
+    folder = Path(os.environ.get("DRAGOMAN_CACHE") or pooch.os_cache("dragoman")).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DragomanError(
+            f"The cache folder {folder} cannot be made ({error.strerror}). "
+            "Set DRAGOMAN_CACHE to a folder that you can write to."
+        ) from error
+    return folder
+
+
+def fingerprint(path: Path) -> str:
+    """A hash of a file's content, or of the names and contents of a folder's visible files."""
+    digest = hashlib.sha256()
+    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        name = file.relative_to(path)
+        if file.is_file() and not any(part.startswith(".") for part in name.parts):
+            with file.open("rb") as stream:
+                digest.update(bytes(name) + hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
+
+
+def fetch(model: str, patterns: Sequence[str], extra: str = "mt") -> Path:
+    """A local folder as it is, or else the matching files of a model on huggingface.co."""
+    if (local := Path(model).expanduser()).is_dir():
+        return local
+    # The hub's own cache cannot tell, offline, a whole download from an interrupted one.
+    receipt = _entry("downloads", model, " ".join(sorted(patterns)))
+    with FileLock(f"{receipt}.lock"):
+        try:
+            folder, *files = map(Path, json.loads(receipt.read_bytes()))
+            if folder.is_dir() and all(file.is_file() for file in files):
+                return folder
+        except (OSError, ValueError):
+            pass  # no sound receipt, so download
+        hub = require("huggingface_hub", extra)
+        try:
+            folder = Path(hub.snapshot_download(model, allow_patterns=list(patterns)))
+        except Exception as error:  # the hub raises its HTTP library's errors as well as its own
+            raise DragomanError(
+                f"The model '{model}' is not a folder, and cannot be downloaded ({_gist(error)}). "
+                "Check its name and your connection, or give a folder that holds the model."
+            ) from error
+        files = [file for file in folder.rglob("*") if file.is_file()]
+        # Offline, the hub hands back whatever part of the model it has.
+        if any(file.match(pattern) for file in files for pattern in patterns):
+            receipt.write_text(json.dumps([str(path) for path in (folder, *files)]))
+    return folder
+
+
+def converted(model: str, extra: str = "mt") -> Path:
+    """The folder of a Hugging Face model in CTranslate2's format, converted once, to int8.
+
+    It holds the model's settings and tokenizer too, under `original/`. A folder that is already
+    in CTranslate2's format is returned as it is.
+    """
+    local = Path(model).expanduser()
+    if (local / "model.bin").is_file():
+        return local
+    folder = _entry("models", model, fingerprint(local) if local.is_dir() else "")
+    if not folder.is_dir():
+        with FileLock(f"{folder}.lock"):
+            if not folder.is_dir():  # another run may have held the lock
+                _convert(model, folder, extra)
+    return folder
+
+
+def _convert(model: str, folder: Path, extra: str) -> None:
+    for module in "torch", "transformers":
+        require(module, extra)
+    converters = require("ctranslate2.converters", extra)
+    source = fetch(model, [*_SETTINGS, "model*.safetensors"], extra)
+    if not any(source.glob("*.safetensors")):
+        source = fetch(model, [*_SETTINGS, "pytorch_model*.bin"], extra)
+    console.print(f"Converting {model} for CTranslate2. This is done once.")
+    draft = folder.with_name(f"{folder.name}.draft")
+    try:
+        converters.TransformersConverter(str(source)).convert(
+            str(draft), quantization="int8", force=True
+        )
+        (draft / "original").mkdir()
+        for pattern in _SETTINGS:
+            for file in source.glob(pattern):
+                shutil.copyfile(file, draft / "original" / file.name)
+        draft.rename(folder)
+    except Exception as error:  # three libraries read the files, each with errors of its own
+        raise DragomanError(
+            f"The model '{model}' cannot be converted for CTranslate2 ({_gist(error)}). "
+            "Name a whole Hugging Face model, of a kind that CTranslate2 supports."
+        ) from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _entry(shelf: str, model: str, variant: str) -> Path:
+    """A place in the cache, with a name that a person can recognise."""
+    digest = hashlib.sha256(f"{model}\0{variant}".encode()).hexdigest()[:16]
+    name = re.sub(r"\W+", "-", model).strip("-")[-60:]
+    return cache_dir() / shelf / f"{name}-{digest}"
+
+
+def _gist(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")

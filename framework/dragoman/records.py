@@ -1,25 +1,34 @@
-"""Validation at the door: JSON-like records into dialogs."""
+"""Validation at the door: JSON-like records into dialogs and utterances."""
 
 import math
 import reprlib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from dragoman.data import Dialog, Turn
+from dragoman.data import Dialog, Turn, Utterance
 from dragoman.errors import DragomanError, file_error
 
+Item = TypeVar("Item", Dialog, Utterance)
+
+LABEL_NAMES = ("label", "intent", "category")  # for an utterance; the first that is there counts
+NOT_DIALOGS = "To train on utterances, use experiment=concepts."
+
+_UTTERANCE = '{"text": "Where does it hurt?"}'
 _TURN = '{"speaker": "agent", "text": "Hello"}'
 _DIALOG = f'{{"id": "1", "turns": [{_TURN}]}}'
 
 
 def dialog_from_record(record: Any, default_id: str | int, folder: Path | None = None) -> Dialog:
     """One `{"id", "label", "turns"}` mapping, checked. Relative audio paths start at `folder`."""
-    fields = _fields(record, "a dialog", _DIALOG)
+    fields = {"text": record} if isinstance(record, str) else _fields(record, "a dialog", _DIALOG)
+    if "text" in fields and "turns" not in fields:
+        problem = f"this is an utterance, and a dialog must look like {_DIALOG}."
+        raise DragomanError(f"{problem} {NOT_DIALOGS}")
     name = _string(fields, "id", f"dialog {default_id}") or str(default_id)
     where = f"dialog {name!r}"
     listed = fields.get("turns")
@@ -34,21 +43,64 @@ def dialog_from_record(record: Any, default_id: str | int, folder: Path | None =
 def dialogs_from_records(path: Path, records: Iterable[tuple[int, Any]]) -> list[Dialog]:
     """A file's dialogs, from its (line, record) pairs. Errors name the file and the line."""
     folder = Path(path).absolute().parent
-    dialogs = []
+    dialogs = _items(path, records, lambda r, n: dialog_from_record(r, n, folder), "dialogs")
+    return _with_usual_speakers(dialogs)
+
+
+def utterance_from_record(record: Any, default_id: str | int) -> Utterance:
+    """One `{"id", "text", "label", "translation"}` mapping, checked, or the text alone."""
+    if isinstance(record, str):
+        record = {"text": record}
+    fields = _fields(record, "an utterance", _UTTERANCE)
+    name = _string(fields, "id", f"utterance {default_id}") or str(default_id)
+    where = f"utterance {name!r}"
+    if "text" not in fields:
+        raise DragomanError(f'{where} has no "text". Write it like {_UTTERANCE}.')
+    label = next((key for key in LABEL_NAMES if key in fields), "label")
+    return Utterance(
+        id=name,
+        text=_string(fields, "text", where) or "",
+        label=_string(fields, label, where),
+        translation=_string(fields, "translation", where),
+    )
+
+
+def utterances_from_records(path: Path, records: Iterable[tuple[int, Any]]) -> list[Utterance]:
+    """A file's utterances, from its (line, record) pairs. A dialog gives its turns."""
+    return _items(path, _with_turns_apart(path, records), utterance_from_record, "utterances")
+
+
+def _with_turns_apart(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+    for line, record in records:
+        fields = _fields(record, "a dialog", _DIALOG) if isinstance(record, Mapping) else {}
+        if "turns" not in fields:
+            yield line, record
+        elif isinstance(fields["turns"], list):
+            # An id on a turn is seldom unique beyond its dialog.
+            for turn in fields["turns"]:
+                yield line, {**turn, "id": None} if isinstance(turn, Mapping) else turn
+        else:
+            raise file_error(path, line, f'"turns" is not a list. Write a dialog like {_DIALOG}.')
+
+
+def _items(
+    path: Path, records: Iterable[tuple[int, Any]], make: Callable[[Any, int], Item], what: str
+) -> list[Item]:
+    items = []
     lines: dict[str, int] = {}
     for number, (line, record) in enumerate(records, 1):
         try:
-            dialog = dialog_from_record(record, number, folder)
+            item = make(record, number)
         except DragomanError as error:
             raise file_error(path, line, str(error)) from None
-        if dialog.id in lines:
-            problem = f"line {lines[dialog.id]} has the id {dialog.id!r} too. Give each its own."
+        if item.id in lines:
+            problem = f"line {lines[item.id]} has the id {item.id!r} too. Give each its own."
             raise file_error(path, line, problem)
-        lines[dialog.id] = line
-        dialogs.append(dialog)
-    if not dialogs:
-        raise file_error(path, None, "there are no dialogs in it. Check that it is the right file.")
-    return _with_usual_speakers(dialogs)
+        lines[item.id] = line
+        items.append(item)
+    if not items:
+        raise file_error(path, None, f"there are no {what} in it. Check that it is the right file.")
+    return items
 
 
 def _with_usual_speakers(dialogs: list[Dialog]) -> list[Dialog]:

@@ -1,7 +1,9 @@
 """Files to a corpus."""
 
 from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.readers.banking77 import Banking77
 from dragoman_plugins.readers.bcontrast import BConTrasT
+from dragoman_plugins.readers.clinc150 import Clinc150
 from dragoman_plugins.readers.jsonl import JsonLines
 from dragoman_plugins.readers.sgd import SGD
 from dragoman_plugins.readers.table import Table
@@ -15,3 +17,5 @@ def register_reader(register: Register) -> None:
     register("text", Transcript)
     register("sgd", SGD)
     register("bcontrast", BConTrasT)
+    register("clinc150", Clinc150)
+    register("banking77", Banking77)

@@ -35,11 +35,7 @@ class BConTrasT:
         return dialogs_from_records(path, _records(path))
 
     def parts(self, root: Path | None) -> dict[str, list[Dialog]]:
-        if root is None:
-            paths = {part: SOURCE.download(file, SHA256[part]) for part, file in FILES.items()}
-        else:
-            folder = SOURCE.folder(root, FILES["train"])
-            paths = {part: folder / file for part, file in FILES.items()}
+        paths = {part: SOURCE.file(root, file, SHA256[part]) for part, file in FILES.items()}
         return {part: self.dialogs(path) for part, path in paths.items()}
 
 

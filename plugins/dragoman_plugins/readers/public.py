@@ -29,6 +29,14 @@ class Source:
             f"{' or '.join(signs)}, or leave it unset to download the corpus.",
         )
 
+    def file(self, root: Path | None, file: str, sha256: str) -> Path:
+        """A file of the repository: under `root`, with or without its folders, or downloaded."""
+        if root is None:
+            return self.download(file, sha256)
+        name = Path(file).name
+        folder = self.folder(root, *dict.fromkeys([name, file]))
+        return folder / (file if os.path.isfile(folder / file) else name)
+
     @property
     def cache(self) -> Path:
         import pooch

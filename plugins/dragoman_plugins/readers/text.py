@@ -1,4 +1,4 @@
-"""Dialogs as typed transcripts."""
+"""Dialogs as typed transcripts, or utterances one a line."""
 
 import re
 import unicodedata
@@ -8,10 +8,10 @@ from itertools import groupby, starmap
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from dragoman.data import Dialog
+from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
 from dragoman.files import read_lines
-from dragoman.records import dialogs_from_records
+from dragoman.records import NOT_DIALOGS, dialogs_from_records, utterances_from_records
 
 _NAMED = re.compile(
     r"""(?:\[[\d:.]+\]\s*)?          # a time stamp
@@ -33,22 +33,42 @@ class _Line(NamedTuple):
 
 @dataclass
 class Transcript:
-    """Lines of `Speaker: words`, with a blank line between dialogs."""
+    """Lines of `Speaker: words`, with a blank line between dialogs; or one utterance a line."""
 
     suffixes: ClassVar[tuple[str, ...]] = (".txt",)
 
     speakers: list[str] | None = None  # the only names that start a turn; [] if there are none
 
     def dialogs(self, path: Path) -> list[Dialog]:
-        groups = groupby(starmap(self._line, read_lines(path)), key=lambda line: bool(line.text))
-        blocks = [list(lines) for filled, lines in groups if filled]
+        blocks = self._blocks(path)
         if self.speakers or _has_speakers(blocks):
-            counts = Counter(line.name for block in blocks for line in block)
-            turns = [self._turns(path, block, counts) for block in blocks]
+            turns = self._spoken(path, blocks)
+        elif self.speakers is None and len(blocks) == 1:
+            raise file_error(
+                path,
+                None,
+                "with no speakers and no blank lines, this looks like utterances, not dialogs. "
+                f"{NOT_DIALOGS} To read it as one dialog, set the reader's option `speakers` to [].",
+            )
         else:
             turns = [[{"text": line.text} for line in block] for block in blocks]
         records = ((b[0].number, {"turns": t}) for b, t in zip(blocks, turns, strict=True))
         return dialogs_from_records(path, records)
+
+    def utterances(self, path: Path) -> list[Utterance]:
+        blocks = self._blocks(path)
+        if self.speakers or _is_surely_transcript(blocks):
+            spoken = zip(blocks, self._spoken(path, blocks), strict=True)
+            return utterances_from_records(path, ((b[0].number, {"turns": t}) for b, t in spoken))
+        return utterances_from_records(path, ((x.number, x.text) for b in blocks for x in b))
+
+    def _blocks(self, path: Path) -> list[list[_Line]]:
+        groups = groupby(starmap(self._line, read_lines(path)), key=lambda line: bool(line.text))
+        return [list(lines) for filled, lines in groups if filled]
+
+    def _spoken(self, path: Path, blocks: list[list[_Line]]) -> list[list[dict[str, str]]]:
+        counts = Counter(line.name for block in blocks for line in block)
+        return [self._turns(path, block, counts) for block in blocks]
 
     def _line(self, number: int, text: str) -> _Line:
         text = unicodedata.normalize("NFC", text.strip())
@@ -87,6 +107,13 @@ def _has_speakers(blocks: list[list[_Line]]) -> bool:
     share = sum(named) / len(named)
     opened = sum(bool(block[0].name) for block in blocks) / len(blocks)
     return share >= 0.5 or (sum(named) > 1 and (share >= 0.2 or opened > 0.5))
+
+
+def _is_surely_transcript(blocks: list[list[_Line]]) -> bool:
+    """Stricter than `_has_speakers`: a wrong yes would cut words off utterances and join them."""
+    counts = Counter(line.name for block in blocks for line in block)
+    recurring = sum(count for name, count in counts.items() if name and count > 1)
+    return all(block[0].name for block in blocks) and 3 * recurring >= counts.total()
 
 
 def _is_prose(name: str) -> bool:

@@ -60,7 +60,7 @@ def fetch(model: str, patterns: Sequence[str], extra: str = "mt") -> Path:
     """A local folder as it is, or else the matching files of a model on huggingface.co."""
     if (local := Path(model).expanduser()).is_dir():
         return local
-    # The hub's own cache cannot tell, offline, a whole download from an interrupted one.
+    # The hub's own cache cannot always tell, offline, a whole download from a part of one.
     receipt = _entry("downloads", model, " ".join(sorted(patterns)))
     with FileLock(f"{receipt}.lock"):
         try:
@@ -78,7 +78,7 @@ def fetch(model: str, patterns: Sequence[str], extra: str = "mt") -> Path:
                 "Check its name and your connection, or give a folder that holds the model."
             ) from error
         files = [file for file in folder.rglob("*") if file.is_file()]
-        # Offline, the hub hands back whatever part of the model it has.
+        # With nothing that matches, ask again next time: the hub may have been out of reach.
         if any(file.match(pattern) for file in files for pattern in patterns):
             receipt.write_text(json.dumps([str(path) for path in (folder, *files)]))
     return folder

@@ -1,1 +1,11 @@
 """Text to n-best lists."""
+
+from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.translators.nbest_file import NbestFile
+from dragoman_plugins.translators.neural import Neural
+
+
+@hookimpl
+def register_translator(register: Register) -> None:
+    register("neural", Neural)
+    register("nbest_file", NbestFile)

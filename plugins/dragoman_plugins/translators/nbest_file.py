@@ -1,0 +1,87 @@
+"""N-best lists that the user's own MT system has written."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from dragoman.data import Hypothesis
+from dragoman.errors import DragomanError, file_error
+from dragoman.files import read_lines
+from dragoman_plugins.translators.ranking import best
+
+_FORMAT = "Write each line as: id ||| text ||| features ||| score"
+
+
+@dataclass
+class NbestFile:
+    """Lists from a file in Moses format: id ||| text ||| features ||| score."""
+
+    cacheable: ClassVar[bool] = False  # the answers depend on `align`, and are on disk already
+
+    path: str | None = None
+    # A text file with the sentence of id 0 on its first line, and so on.
+    # Without it, ids count the training file's utterances from 0.
+    source: str | None = None
+
+    def __post_init__(self) -> None:
+        self._lists: dict[str, list[Hypothesis]] | None = None
+
+    def align(self, texts: Sequence[str]) -> None:
+        """Take all the training file's texts, in order, as what the ids count."""
+        if not self.source:
+            self._lists = self._read(texts, "the training file")
+
+    def nbest(
+        self, texts: Sequence[str], source: str, target: str, n: int
+    ) -> list[list[Hypothesis]]:
+        """A text that the file does not cover gets an empty list."""
+        if self._lists is None:
+            if not self.source:
+                raise DragomanError(
+                    "translator nbest_file does not know which sentences its ids stand for. "
+                    "Set translator.source to the file that was translated, one sentence a line."
+                )
+            sentences = [line for _, line in read_lines(Path(self.source).expanduser())]
+            self._lists = self._read(sentences, self.source)
+        return [best(self._lists.get(_spaced(text), []), n) for text in texts]
+
+    def _read(self, sentences: Sequence[str], origin: str) -> dict[str, list[Hypothesis]]:
+        if not self.path:
+            raise DragomanError("Set translator.path to a file of n-best lists in Moses format.")
+        path = Path(self.path).expanduser()
+        lists = defaultdict(list)
+        for number, line in read_lines(path):
+            if line.strip():
+                at, hypothesis = _parse(path, number, line)
+                if at >= len(sentences):
+                    problem = (
+                        f"the id is {at}, but {origin} has {len(sentences)} sentences, counted "
+                        "from 0. Set translator.source to the file that was translated."
+                    )
+                    raise file_error(path, number, problem)
+                lists[_spaced(sentences[at])].append(hypothesis)
+        return lists
+
+
+def _parse(path: Path, number: int, line: str) -> tuple[int, Hypothesis]:
+    """Moses may add alignments after the score, in further fields."""
+    fields = [field.strip() for field in line.split("|||")]
+    if len(fields) < 4:
+        raise file_error(path, number, f"there are fewer than four fields. {_FORMAT}")
+    try:
+        at, score = int(fields[0]), float(fields[3])
+    except ValueError:
+        at, score = -1, math.nan
+    if at < 0 or not math.isfinite(score):
+        problem = f"the id must be a whole number from 0, and the score a number. {_FORMAT}"
+        raise file_error(path, number, problem)
+    return at, Hypothesis(_spaced(fields[1]), score)
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,14 @@
+"""The shape that every n-best list has."""
+
+from collections.abc import Iterable
+
+from dragoman.data import Hypothesis
+
+
+def best(hypotheses: Iterable[Hypothesis], n: int) -> list[Hypothesis]:
+    """The n best distinct texts that are not blank, each with its highest score."""
+    distinct: dict[str, Hypothesis] = {}
+    for hypothesis in sorted(hypotheses, key=lambda hypothesis: -hypothesis.score):
+        if hypothesis.text:
+            distinct.setdefault(hypothesis.text, hypothesis)
+    return list(distinct.values())[:n]

@@ -1,0 +1,109 @@
+"""A translation model in CTranslate2, with its SentencePiece tokenizers."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from dragoman import hub
+from dragoman.data import Hypothesis
+from dragoman.errors import DragomanError
+from dragoman_plugins.translators.ranking import best
+
+# The source's and the target's tokenizer, by the config's `model_type`.
+_TOKENIZERS = {"t5": ("spiece.model", "spiece.model"), "marian": ("source.spm", "target.spm")}
+_END = "</s>"
+_NOT_TEXT = re.compile(r"<pad>|<extra_id_\d+>")
+_LEAST_BEAM = 4
+_ROWS = 128  # hypotheses in flight at a time, which bounds the decoder's memory
+
+
+class Seq2Seq:
+    """Nothing changes after loading, so threads may share one."""
+
+    def __init__(self, name: str) -> None:
+        ctranslate2, sentencepiece = (
+            hub.require(module, "mt") for module in ("ctranslate2", "sentencepiece")
+        )
+        folder = hub.converted(name)
+        self.name = name
+        original = folder / "original"
+        try:
+            self._config = _settings(original / "config.json")
+            if self._config.get("model_type") not in _TOKENIZERS:
+                raise ValueError("original/config.json does not describe a T5 or Marian model")
+            self._source, self._target = (
+                sentencepiece.SentencePieceProcessor(model_file=str(original / file))
+                for file in _TOKENIZERS[self._config["model_type"]]
+            )
+            self._languages = _settings(original / "tokenizer_config.json")
+            self._tags = [w for w in _settings(original / "vocab.json") if w.startswith(">>")]
+            self._translator = ctranslate2.Translator(str(folder))
+        except (OSError, RuntimeError, ValueError) as error:
+            raise DragomanError(
+                f"The model '{name}' cannot be loaded from {folder} ({error}). "
+                "Set translator.model to a T5 or Marian (Opus-MT) model in Hugging Face's format."
+            ) from error
+
+    def pieces(self, text: str) -> list[str]:
+        # SentencePiece refuses lone surrogates, which JSON input can hold.
+        return self._source.encode(text.encode(errors="replace").decode(), out_type=str)
+
+    def knows_any(self, pieces: list[str]) -> bool:
+        """Without one known piece to go on, the model would make a sentence up."""
+        unknown = self._source.unk_id()
+        return any(p != "▁" and self._source.piece_to_id(p) != unknown for p in pieces)
+
+    def prefix(self, source: str, target: str) -> list[str]:
+        """The pieces that ask the model for this pair of languages."""
+        source, target = (re.split("[-_]", lang)[0].lower() for lang in (source, target))
+        if self._config["model_type"] == "t5":
+            tasks = self._config.get("task_specific_params") or {}
+            if task := tasks.get(f"translation_{source}_to_{target}"):
+                return self.pieces(task["prefix"])
+            pairs = [task.split("_", 1)[1] for task in tasks if task.startswith("translation_")]
+            offered = ", ".join(pairs).replace("_", " ") or "no pair that its config names"
+        else:
+            ours = [str(self._languages.get(f"{side}_lang")) for side in ("source", "target")]
+            # Only a two-letter code can be compared; others may name a family of languages.
+            fits = all(len(a) != 2 or a == b for a, b in zip(ours, (source, target), strict=True))
+            if fits and not self._tags:
+                return []
+            if fits and f">>{target}<<" in self._tags:
+                return [f">>{target}<<"]
+            offered = f"{ours[0]} to {', '.join(tag.strip('<>') for tag in self._tags) or ours[1]}"
+        raise DragomanError(
+            f"The model '{self.name}' does not translate {source} to {target}; it translates "
+            f"{offered}. Choose other languages, or set translator.model to a model for these."
+        )
+
+    def search(self, inputs: list[list[str]], n: int) -> list[list[Hypothesis]]:
+        """Up to n finished hypotheses for each input, scored by Σ ln P(piece), with the end."""
+        beam = max(n, _LEAST_BEAM)
+        results = self._translator.translate_batch(
+            [[*pieces, _END] for pieces in inputs],
+            max_batch_size=max(_ROWS // beam, 1),
+            beam_size=beam,
+            num_hypotheses=beam,
+            length_penalty=0,
+            disable_unk=True,
+            max_input_length=0,
+            max_decoding_length=3 * max(map(len, inputs), default=0) + 10,
+            return_scores=True,
+            return_end_token=True,
+        )
+        return [best(self._finished(result), n) for result in results]
+
+    def _finished(self, result: Any) -> Iterator[Hypothesis]:
+        for (*pieces, last), score in zip(result.hypotheses, result.scores, strict=True):
+            if last == _END and not any(map(_NOT_TEXT.fullmatch, pieces)):
+                # Marian may copy a source piece, which the target's tokenizer leaves as it is.
+                words = self._target.decode(pieces).replace("▁", " ").split()
+                yield Hypothesis(" ".join(words), score)
+
+
+def _settings(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_bytes()) if path.is_file() else {}

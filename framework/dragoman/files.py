@@ -19,7 +19,12 @@ _GAP = re.compile(r"\s*")
 
 def read_text(path: Path) -> str:
     """The whole file, which is never blank, with every line ending as a newline."""
-    data = _read_bytes(path).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return decode(path, read_bytes(path))
+
+
+def decode(path: Path, data: bytes) -> str:
+    """`read_text`, for a file whose bytes have been read."""
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         # Files that were joined end to end have a byte-order mark at each seam.
         text = data.decode("utf-8").replace("\ufeff", "")
@@ -71,7 +76,8 @@ def read_json(path: Path) -> Iterator[tuple[int, Any]]:
         raise file_error(path, line, "the array has no closing ']'. Check that the file is whole.")
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
+    """The whole file, unpacked if it is gzipped."""
     try:
         with open(path, "rb") as file:
             # By content, because browsers unpack a download and keep its name.
@@ -86,10 +92,15 @@ def _read_bytes(path: Path) -> bytes:
         if isinstance(error, IsADirectoryError):
             problem = "this is a folder. Name a file in it."
     else:
-        if len(data) <= MAX_BYTES:
-            return data
-        problem = f"it holds more than {MAX_BYTES // 2**20} MiB of text. Use a part of it."
+        check_size(path, len(data))
+        return data
     raise file_error(path, None, problem)
+
+
+def check_size(path: Path, unpacked_bytes: int) -> None:
+    if unpacked_bytes > MAX_BYTES:
+        problem = f"it holds more than {MAX_BYTES // 2**20} MiB of text. Use a part of it."
+        raise file_error(path, None, problem)
 
 
 def _line_at(text: str, offset: int) -> int:

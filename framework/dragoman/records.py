@@ -1,6 +1,7 @@
 """Validation at the door: JSON-like records into dialogs and utterances."""
 
 import math
+import re
 import reprlib
 import unicodedata
 from collections import Counter
@@ -18,6 +19,8 @@ Item = TypeVar("Item", Dialog, Utterance)
 LABEL_NAMES = ("label", "intent", "category")  # for an utterance; the first that is there counts
 NOT_DIALOGS = "To train on utterances, use experiment=concepts."
 
+# Terminal colour codes and control characters other than white space, as logs and exports leave.
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f]")
 _UTTERANCE = '{"text": "Where does it hurt?"}'
 _TURN = '{"speaker": "agent", "text": "Hello"}'
 _DIALOG = f'{{"id": "1", "turns": [{_TURN}]}}'
@@ -67,7 +70,9 @@ def utterance_from_record(record: Any, default_id: str | int) -> Utterance:
 
 def utterances_from_records(path: Path, records: Iterable[tuple[int, Any]]) -> list[Utterance]:
     """A file's utterances, from its (line, record) pairs. A dialog gives its turns."""
-    return _items(path, _with_turns_apart(path, records), utterance_from_record, "utterances")
+    items = _items(path, _with_turns_apart(path, records), utterance_from_record, "utterances")
+    usual = _respellings(item.label for item in items)
+    return [replace(u, label=usual[u.label]) if u.label in usual else u for u in items]
 
 
 def _with_turns_apart(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
@@ -103,18 +108,25 @@ def _items(
     return items
 
 
-def _with_usual_speakers(dialogs: list[Dialog]) -> list[Dialog]:
-    """Give each speaker their commonest spelling, so that a stray "Agent." is not someone new."""
-    counts = Counter(turn.speaker for dialog in dialogs for turn in dialog.turns if turn.speaker)
+def _respellings(names: Iterable[str | None]) -> dict[str | None, str]:
+    """Each stray spelling's commonest one, so that "Agent." is not someone new."""
     usual: dict[str, str] = {}
     spelling: dict[str | None, str] = {}
-    for name, _ in counts.most_common():
+    for name, _ in Counter(filter(None, names)).most_common():
         key = unicodedata.normalize("NFKC", name).casefold().rstrip(".:")
-        spelling[name] = usual.setdefault(key, name)
-    if len(usual) == len(counts):
+        if usual.setdefault(key, name) != name:
+            spelling[name] = usual[key]
+    return spelling
+
+
+def _with_usual_speakers(dialogs: list[Dialog]) -> list[Dialog]:
+    usual = _respellings(turn.speaker for dialog in dialogs for turn in dialog.turns)
+    if not usual:
         return dialogs
     return [
-        replace(d, turns=tuple(replace(t, speaker=spelling.get(t.speaker)) for t in d.turns))
+        replace(
+            d, turns=tuple(replace(t, speaker=usual.get(t.speaker, t.speaker)) for t in d.turns)
+        )
         for d in dialogs
     ]
 
@@ -153,5 +165,5 @@ def _string(fields: Mapping[str, Any], key: str, where: str) -> str | None:
         problem = f"holds half of a character, {text[error.start]!r}. Complete it or remove it."
         raise DragomanError(f'"{key}" in {where} {problem}') from None
     if key != "audio":  # a file's name must stay as it is spelled on disk
-        text = " ".join(unicodedata.normalize("NFC", text).split())
+        text = " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())
     return text or None

@@ -19,7 +19,8 @@ def test_id_has_a_default():
     ("record", "message"),
     [
         ("Hi", "a dialog must look like"),
-        ({"text": "Hi"}, 'no list of "turns"'),
+        ({"text": "Hi"}, "this is an utterance"),
+        ({"id": "1"}, 'no list of "turns"'),
         ({"turns": []}, "no turn with any text"),
         ({"turns": ["Hi"]}, "turn 1 of dialog '7' must look like"),
         ({"turns": [{"text": "Hi"}, {"words": "Hi"}]}, 'turn 2 .* no "text"'),

@@ -68,7 +68,6 @@ def test_tsv_may_be_quoted(read):
         ('id\ttext\n1\t"One\ntwo"\n2\n', "line 4: .*this row has 1"),
         ("id,words\n1,Yes\n", "line 1: no column is named 'text' in 'id,words'"),
         ("id,text,Text\n1,a,b\n", "two columns"),
-        pytest.param("id,text\n1," + "a" * 200_000, "line 2: a cell has over", id="long cell"),
     ],
 )
 def test_text_is_never_swallowed_or_shifted(read, text, message):

@@ -12,9 +12,9 @@ from dragoman.tables import read_table
 
 @dataclass
 class Table:
-    """CSV or TSV with one turn or utterance a row; each option is the name of a column."""
+    """CSV, TSV or .xlsx with one turn or utterance a row; the options name its columns."""
 
-    suffixes: ClassVar[tuple[str, ...]] = (".csv", ".tsv")
+    suffixes: ClassVar[tuple[str, ...]] = (".csv", ".tsv", ".xlsx")
 
     dialog: str = "dialog"
     speaker: str = "speaker"
@@ -24,6 +24,7 @@ class Table:
     audio: str = "audio"
     label: str = "label"
     id: str = "id"
+    sheet: str | None = None  # of a workbook; by default the first that has the columns
 
     def dialogs(self, path: Path) -> list[Dialog]:
         records: dict[str, tuple[int, dict[str, Any]]] = {}
@@ -33,7 +34,7 @@ class Table:
                     path,
                     None,
                     "no column is named 'dialog', so this table holds utterances, not dialogs. "
-                    f"{NOT_DIALOGS} Or add that column, or name it in the reader's option `dialog`.",
+                    f"{NOT_DIALOGS} Or add that column, or set the reader's option `dialog`.",
                 )
             name, label = turn.pop("dialog"), turn.pop("label", "")
             if not name:
@@ -64,5 +65,5 @@ class Table:
         optional = [name for name in columns.values() if name not in required]
         return [
             (line, {key: row[name] for key, name in columns.items() if name in row})
-            for line, row in read_table(path, required, optional)
+            for line, row in read_table(path, required, optional, sheet=self.sheet)
         ]

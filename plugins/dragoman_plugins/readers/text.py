@@ -43,12 +43,12 @@ class Transcript:
         blocks = self._blocks(path)
         if self.speakers or _has_speakers(blocks):
             turns = self._spoken(path, blocks)
-        elif self.speakers is None and len(blocks) == 1:
+        elif self.speakers is None and 1 in (len(blocks), max(map(len, blocks))):
             raise file_error(
                 path,
                 None,
-                "with no speakers and no blank lines, this looks like utterances, not dialogs. "
-                f"{NOT_DIALOGS} To read it as one dialog, set the reader's option `speakers` to [].",
+                "with no speakers or groups of lines, this looks like utterances, not dialogs. "
+                f"{NOT_DIALOGS} If it holds dialogs, set the reader's option `speakers` to [].",
             )
         else:
             turns = [[{"text": line.text} for line in block] for block in blocks]
@@ -112,8 +112,10 @@ def _has_speakers(blocks: list[list[_Line]]) -> bool:
 def _is_surely_transcript(blocks: list[list[_Line]]) -> bool:
     """Stricter than `_has_speakers`: a wrong yes would cut words off utterances and join them."""
     counts = Counter(line.name for block in blocks for line in block)
-    recurring = sum(count for name, count in counts.items() if name and count > 1)
-    return all(block[0].name for block in blocks) and 3 * recurring >= counts.total()
+    named = [count for name, count in counts.items() if name]
+    recurring = sum(count for count in named if count > 1)
+    opened = all(block[0].name for block in blocks)
+    return opened and len(named) > 1 and 3 * recurring >= counts.total()
 
 
 def _is_prose(name: str) -> bool:

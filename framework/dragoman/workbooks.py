@@ -1,0 +1,127 @@
+"""The cells of an .xlsx workbook, as text."""
+
+import re
+import warnings
+import zipfile
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from dragoman import files
+from dragoman.errors import DragomanError, file_error
+
+MAX_ROWS = 2**20  # the format's own limit
+
+# A zip archive, and the container of .xls files and of workbooks with a password.
+_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)["']""")
+_ESCAPE = re.compile(r"_x(00[01][0-9A-F])_", re.IGNORECASE)  # how control characters are stored
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A cell with no usable value. It matters only if its column is wanted."""
+
+    problem: str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`rows` maps a row's number, from 1, and a column's index, from 0, to a filled cell."""
+
+    name: str
+    rows: dict[int, dict[int, str | Unreadable]]
+
+
+def is_workbook(path: Path, data: bytes) -> bool:
+    return data.startswith(_SIGNATURES) or Path(path).suffix.lower() == ".xlsx"
+
+
+def read_sheets(path: Path, data: bytes) -> list[Sheet]:
+    """The worksheets in a file's bytes, with the hidden ones last."""
+    from openpyxl import load_workbook
+
+    try:
+        with zipfile.ZipFile(BytesIO(data)) as archive:
+            # zipfile never unpacks more than the size that a member declares.
+            files.check_size(path, sum(member.file_size for member in archive.infolist()))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # of styles and features it skips
+            # openpyxl gives either a formula's stored value or the formula, never both.
+            values, formulas = (
+                load_workbook(BytesIO(data), read_only=True, data_only=only, keep_links=False)
+                for only in (True, False)
+            )
+            shown = sorted(values.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
+            sheets = [_sheet(sheet, formulas[sheet.title]) for sheet in shown]
+        if not sheets:
+            raise ValueError("no worksheet")
+    except (DragomanError, MemoryError):
+        raise
+    except Exception as error:  # openpyxl lets through whatever the damage happens to raise
+        raise file_error(
+            path,
+            None,
+            "this is not a readable .xlsx workbook: it is damaged, has a password or is in another "
+            "format. Open it in a spreadsheet and save it again as .xlsx, without a password.",
+        ) from error
+    return sheets
+
+
+def _sheet(values: Any, formulas: Any) -> Sheet:
+    # Some programs state a wrong size, at which openpyxl would stop reading.
+    values.reset_dimensions()
+    formulas.reset_dimensions()
+    rows = {}
+    for number, (row, written) in enumerate(zip(values.rows, formulas.rows, strict=True), 1):
+        if number > MAX_ROWS:
+            raise ValueError("too many rows")
+        if cells := {i: cell for i, cell in enumerate(map(_cell, row, written)) if cell}:
+            rows[number] = cells
+    _fill_merged(values, rows)
+    return Sheet(values.title, rows)
+
+
+def _fill_merged(values: Any, rows: dict[int, dict[int, str | Unreadable]]) -> None:
+    """A cell that is merged downwards belongs to each of its rows, but is stored in the first."""
+    from openpyxl.utils import column_index_from_string
+
+    # In read-only mode, openpyxl does not report merged cells.
+    with values._get_source() as source:
+        merged = _MERGED.findall(source.read())
+    for letters, first, last in merged:
+        column = column_index_from_string(letters.decode()) - 1
+        if cell := rows.get(int(first), {}).get(column):
+            for number in rows.keys() & range(int(first) + 1, min(int(last), MAX_ROWS) + 1):
+                rows[number][column] = cell
+
+
+def _cell(cell: Any, written: Any) -> str | Unreadable:
+    if cell.data_type == "e":
+        return Unreadable(f"cell {cell.coordinate} holds the error {cell.value}. Correct it.")
+    # The type "str" marks a formula whose stored result is empty text.
+    if written.data_type == "f" and cell.value is None and cell.data_type != "str":
+        return Unreadable(
+            f"cell {cell.coordinate} holds a formula with no stored value. Open the file in a "
+            "spreadsheet and save it, or put text in the cell."
+        )
+    return _text(cell.value)
+
+
+def _text(value: Any) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).upper()
+        case float():
+            # Spreadsheets show 15 digits, so 0.1 + 0.2 reads as 0.3.
+            return str(int(value)) if value.is_integer() else f"{value:.15g}"
+        case datetime() if value.time() == time():
+            return value.date().isoformat()
+        case date() | time():
+            return value.isoformat()
+    text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), str(value))
+    return re.sub(r"\r\n?", "\n", text).strip()

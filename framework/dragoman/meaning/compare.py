@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
+from functools import lru_cache
 from typing import Literal
 
 from dragoman.meaning.lexicon import Lexicon, lexicon
@@ -51,15 +51,16 @@ def _in_marks(a: Reading, b: Reading, known: Lexicon) -> Iterator[tuple[Kind, st
             yield "negation", before
         elif after in known.lists["negation"] and before in known.lists["auxiliary"]:
             yield "negation", after
-        elif before[-1].isdigit() and after[0].isdigit():
+        elif before[-1].isdigit() and after not in known.lists["clause_start"]:
             yield "number", before
         elif not harmless:
             yield "roles", f"{before}{PAUSE} {after}"
-    theirs = dict(b.articles)
-    for at, article in a.articles:
-        pair = {article, theirs.get(at, article)}
-        if pair in known.opposites:
-            yield from (("opposite", word) for word in sorted(pair))
+    ours, theirs = dict(a.articles), dict(b.articles)
+    if not (ours.keys() <= theirs.keys() or theirs.keys() <= ours.keys()):
+        yield from (("wording", article) for article in (*ours.values(), *theirs.values()))
+    for at in sorted(ours.keys() & theirs.keys()):
+        if {ours[at], theirs[at]} in known.opposites:
+            yield from (("opposite", article) for article in (ours[at], theirs[at]))
 
 
 def _in_case(a: Reading, b: Reading, known: Lexicon) -> Iterator[tuple[Kind, str]]:
@@ -92,7 +93,7 @@ def _in_words(a: Reading, b: Reading, known: Lexicon) -> Iterator[tuple[Kind, st
 
 def _kind(word: str, others: list[str], named: bool, known: Lexicon) -> Kind:
     """What sort of word this is, given the other text's words that have no counterpart."""
-    if word == QUESTION:
+    if word in (QUESTION, ";", "¿"):
         return "roles"
     if any(letter.isnumeric() for letter in word):
         return "number"
@@ -118,19 +119,31 @@ def _relation(word: str, other: str, known: Lexicon) -> Kind | None:
         return "negation"
     if long.startswith(short) and long[len(short) :] in known.lists["negative_suffix"]:
         return "negation"
-    if any({x, y} in known.opposites for x in _stems(word, known) for y in _stems(other, known)):
+    if _opposed(word, known) & _stems(other, known):
         return "opposite"
-    stem, tail = len(commonprefix([word, other])), len(commonprefix([word[::-1], other[::-1]]))
-    if stem > 2 and {f"-{word[stem:]}", f"-{other[stem:]}"} in known.opposites:
-        return "opposite"
-    if tail > 2 and {f"{word[:-tail]}-", f"{other[:-tail]}-"} in known.opposites:
-        return "opposite"
+    if word[:2] != other[:2] and word[-3:] != other[-3:]:
+        return None
+    for shared in range(3, len(short) + 1):
+        endings = {f"-{word[shared:]}", f"-{other[shared:]}"}
+        beginnings = {f"{word[:-shared]}-", f"{other[:-shared]}-"}
+        if (word[:shared] == other[:shared] and endings in known.opposites) or (
+            word[-shared:] == other[-shared:] and beginnings in known.opposites
+        ):
+            return "opposite"
     if _stems(word, known) & _stems(other, known):
         return "roles"
     return None
 
 
-def _stems(word: str, known: Lexicon) -> set[str]:
+@lru_cache(maxsize=16384)
+def _stems(word: str, known: Lexicon) -> frozenset[str]:
     """What the word may be a form of. This is loose, so it never makes two words match."""
     stems = {word.removesuffix(ending) for ending in known.lists["ending"]}
-    return {word, *(stem + end for stem in stems if len(stem) > 1 for end in ("", "e"))}
+    return frozenset({word, *(stem + end for stem in stems if len(stem) > 1 for end in ("", "e"))})
+
+
+@lru_cache(maxsize=16384)
+def _opposed(word: str, known: Lexicon) -> frozenset[str]:
+    """The stems of the word's listed opposites."""
+    stems = _stems(word, known)
+    return frozenset(other for pair in known.opposites if pair & stems for other in pair - stems)

@@ -20,7 +20,7 @@ class Lexicon:
         self.lists: defaultdict[str, frozenset[str]] = defaultdict(frozenset)
         for name, words in data.get("lists", {}).items():
             self.lists[name] = frozenset(words.split())
-        self.lists["unit"] = frozenset({*self.units, *self.units.values()})
+        self.lists["unit"] |= {*self.units, *self.units.values()}
         self.opposites = frozenset(
             frozenset(pair.split("/")) for pair in data.get("opposites", "").split()
         )
@@ -34,9 +34,8 @@ class Lexicon:
         """The words after each rule of `stage` in turn."""
         text = " ".join(words)
         for pattern, new in self._rules.get(stage, []):
-            text, changes = pattern.subn(new, text)
-            if changes:
-                text = " ".join(text.split())
+            if pattern.search(text):
+                text = " ".join(pattern.sub(new, text).split())
         return text.split()
 
     def asks(self, words: Iterable[str]) -> bool:
@@ -50,7 +49,9 @@ class Lexicon:
             lambda found: f"(?:{'|'.join(map(re.escape, sorted(self.lists[found[1]])))})",
             pattern,
         )
-        return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
+        # A leading ^ stays in front, which spares the search every later position.
+        start = "^" if pattern.startswith("^") else r"(?<!\S)"
+        return re.compile(rf"{start}(?:{pattern})(?!\S)")
 
 
 def _to_first(rows: list[str]) -> dict[str, str]:

@@ -24,12 +24,12 @@ class Reading:
 @lru_cache(maxsize=16384)
 def read(text: str, lang: str) -> Reading:
     known = lexicon(lang)
-    written = tokens(text)
+    written = tokens(" ".join(known.rewrite("text", text.split())))
     parts = " ".join(known.spellings.get(low := lower(word, lang), low) for word in written).split()
     parts = with_digits(known.rewrite("words", parts), known)
     parts = with_units(known.rewrite("numbers", parts), known)
     parts = known.rewrite("phrases", parts)
-    parts = known.rewrite("order", _without_idle_question_marks(parts, known))
+    parts = _without_idle_question_marks(parts, known)
 
     words: list[str] = []
     pauses, articles = set(), []

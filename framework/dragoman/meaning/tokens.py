@@ -10,8 +10,8 @@ QUESTION = "?"
 _MARKS = str.maketrans(
     dict.fromkeys("’‘ʼ´`", "'")
     | dict.fromkeys("‐‑–—−", "-")
-    | dict.fromkeys("؟\u037e", QUESTION)
-    | dict.fromkeys("\u00ad\u200b\u200e\u200f\ufeff\ufe0f¿¡", "")
+    | dict.fromkeys("؟", QUESTION)
+    | dict.fromkeys("\u00ad\u200b\u200e\u200f\ufeff\ufe0f¡", "")
     | {"⁄": "/"}
 )
 # NFKC on the whole text would turn 10² into 102 and 1½ into 11/2.
@@ -19,11 +19,11 @@ _VARIANT = regex.compile(r"[\uff01-\uffee\ufb00-\ufb06µ℃℉]+")
 _TOKEN = regex.compile(
     r"""(?P<word>
         (?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*(?:(?:st|nd|rd|th)\b|['"]+)?
-      | [\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)*(?:(?<=s)')?
-      | [:;]-?[()] | != | \?
-      | -(?=\.?\d)(?<!\p{L}-) | (?<=\d\s*)-(?=\s*\d) | (?<=\b\p{L}{1,2})-(?!\w)
+      | [\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)*'?
+      | [:;]-?[()] | != | (?<=\p{Greek}\s*);
+      | -(?=\.?\d)(?<!\p{L}-) | (?<=\d\s*)-(?=\s*\d) | (?<=\b\p{L}{1,2}\ ?)-(?!\w)
     )
-    | (?<=\w)-(?=\w) | ['"“”„«»「」]
+    | (?<=\w)-(?=\w) | ['"“”„«»「」] | ^¿(?=.*\?)
     | (?P<pause>[-.,;:!()…。、،؛।])
     | (?P<word>\S)""",
     regex.VERBOSE,

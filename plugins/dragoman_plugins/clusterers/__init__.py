@@ -1,6 +1,8 @@
 """Vectors or distances to clusters."""
 
 from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.clusterers.exchange import Exchange
+from dragoman_plugins.clusterers.graph import Graph
 from dragoman_plugins.clusterers.random import Random
 from dragoman_plugins.clusterers.reference import Reference
 from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
@@ -13,3 +15,5 @@ def register_clusterer(register: Register) -> None:
     register("vmf", VonMisesFisher)
     register("random", Random)
     register("reference", Reference)
+    register("exchange", Exchange)
+    register("graph", Graph)

@@ -1,0 +1,64 @@
+"""Concepts ranked by the cosines of the featurizer's vectors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from dragoman.arrays import Floats, Ints, Vectors, dense, one_hot, unit_rows
+from dragoman.concepts.examples import Examples
+from dragoman.concepts.neighbours import blocks
+from dragoman.interfaces import Encoder
+from dragoman.stored import Stored
+
+
+@dataclass
+class NearestMembers:
+    """A blend of the cosines to a concept's mean and to its nearest example."""
+
+    needs_vectors: ClassVar[bool] = True
+
+    mean_weight: float = 0.5  # the mean's share of the score; the nearest example has the rest
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.mean_weight <= 1:
+            raise ValueError(f"mean_weight must be from 0 to 1, not {self.mean_weight}")
+
+    def fit(self, examples: Examples) -> MemberRanker:
+        order = np.argsort(examples.concepts, kind="stable")
+        present, starts = np.unique(examples.concepts[order], return_index=True)
+        vectors = examples.vectors.astype(np.float32, copy=False)
+        # From sparse examples the means stay sparse, however many concepts and terms there are.
+        means = unit_rows(one_hot(examples.concepts, examples.k).T.tocsr()[present] @ vectors)
+        return MemberRanker(
+            examples.encoder, examples.k, present, means, vectors[order], starts, self.mean_weight
+        )
+
+
+@dataclass
+class MemberRanker(Stored, tag="nearest_members"):
+    """Concept `present[i]` has the direction `means[i]`, and the `members` from `starts[i]` on."""
+
+    encoder: Encoder
+    k: int
+    present: Ints
+    means: Vectors
+    members: Vectors
+    starts: Ints
+    mean_weight: float
+
+    def scores(self, texts: Sequence[str]) -> Floats:
+        """w·cos(x, μ_c) + (1 − w)·max_{y ∈ c} cos(x, y): [texts, k]; −1 without examples."""
+        scores = np.full((len(texts), self.k), -1, np.float32)
+        if not len(self.present):
+            return scores
+        vectors = unit_rows(self.encoder.encode(texts).astype(np.float32))
+        for block in blocks(len(texts), self.members.shape[0]):
+            columns = vectors[block].T
+            nearest = np.maximum.reduceat(dense(self.members @ columns), self.starts)
+            central = dense(self.means @ columns)
+            scores[block, self.present] = (nearest + self.mean_weight * (central - nearest)).T
+        return scores

@@ -2,8 +2,12 @@
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.distances.cosine import Cosine
+from dragoman_plugins.distances.jsd import Jsd
+from dragoman_plugins.distances.kld import Kld
 
 
 @hookimpl
 def register_distance(register: Register) -> None:
     register("cosine", Cosine)
+    register("kld", Kld)
+    register("jsd", Jsd)

@@ -8,6 +8,7 @@ defaults:
   - clusterer: spkmeans
   - lm: kneser_ney
   - policy: posterior
+  - translator: null
   - experiment: dialog_lm
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
@@ -20,9 +21,6 @@ out: out
 lang: null  # reported first, and a session's default; null is the corpus's main language
 cluster_lang: null  # the language that is clustered; null is the corpus's main language
 translation_lang: und  # of the translations, where no turn is spoken in it
-
-compare: {}  # further conditions to report, by name
-cheating: false  # also report the model that has seen the whole dialog
 
 hydra:
   output_subdir: null

@@ -44,3 +44,42 @@ def zipf_sentences(n, seed, size=300):
 def write_jsonl(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return path
+
+
+# Model-written: five concepts, each with its German.
+PHRASES = {
+    "Wo tut es weh?": [
+        "where does it hurt",
+        "where does it hurt most",
+        "show me where it does hurt",
+    ],
+    "Ich bin allergisch gegen Penicillin.": [
+        "I am allergic to penicillin",
+        "I am very allergic to penicillin",
+        "sadly I am allergic to penicillin",
+    ],
+    "Nehmen Sie zwei Tabletten täglich.": [
+        "take two tablets daily",
+        "just take two tablets daily",
+        "you take two tablets daily",
+    ],
+    "Heben Sie den linken Arm.": [
+        "raise your left arm",
+        "raise your left arm up",
+        "now raise your left arm",
+    ],
+    "Haben Sie Fieber?": [
+        "do you have a fever",
+        "do you have any fever",
+        "do you have a fever too",
+    ],
+}
+
+
+def phrases():
+    """The first wording of each concept is its commonest."""
+    return [
+        {"text": text, "translation": translation, "label": texts[0]}
+        for translation, texts in PHRASES.items()
+        for text in [texts[0]] * 3 + texts[1:]
+    ]

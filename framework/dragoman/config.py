@@ -31,6 +31,7 @@ class CorpusConfig:
     train: str | None = None
     dev: str | None = None
     test: str | None = None
+    out_of_scope: str | None = None  # utterances that a concept translator should reject
 
 
 @cache
@@ -73,7 +74,7 @@ def resolve(config: DictConfig) -> dict[str, Any]:
         raise DragomanError(f"seed must be a whole number from 0, not '{values['seed']}'.")
     for key in ("lang", "cluster_lang", "translation_lang"):
         values[key] = values[key] and str(values[key]).lower()
-    return {"reader": None} | values
+    return {"reader": None, "translator": None} | values
 
 
 @contextmanager

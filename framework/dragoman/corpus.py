@@ -6,20 +6,20 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from dragoman.data import Dialog
+from dragoman.data import Dialog, Utterance
 from dragoman.errors import DragomanError, file_error, unknown
 from dragoman.interfaces import NamedCorpus
-from dragoman.records import dialog_from_record
+from dragoman.records import dialog_from_record, utterance_from_record
 from dragoman.registry import build, registry
 
 T = TypeVar("T")
 Source = str | Path | Iterable[Any]
 
-PARTS = ("train", "dev", "test")
+PARTS = ("train", "dev", "test", "out_of_scope")
 DEMO = Path(__file__).parent / "demo"
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 500
@@ -38,7 +38,7 @@ class Corpus:
 
 
 def load_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> Corpus:
-    parts = read_parts(config, sources)
+    parts = read_parts(config, sources, "dialogs")
     languages = _languages(parts["train"], config["lang"], config["translation_lang"])
     parts = {part: [_tagged(d, languages, part) for d in items] for part, items in parts.items()}
     rng = np.random.default_rng(config["seed"])
@@ -52,11 +52,17 @@ def uses_demo(config: Mapping[str, Any], sources: Mapping[str, Source]) -> bool:
     return not (config["corpus"]["name"] or config["corpus"]["train"] or "train" in sources)
 
 
-def read_parts(config: Mapping[str, Any], sources: Mapping[str, Source]) -> dict[str, list[Any]]:
+def read_parts(
+    config: Mapping[str, Any],
+    sources: Mapping[str, Source],
+    items: Literal["dialogs", "utterances"],
+) -> dict[str, list[Any]]:
     """The parts that the user gave or named. What is given takes the place of what is named."""
     corpus = config["corpus"]
     sources = {part: str(corpus[part]) for part in PARTS if corpus[part]} | dict(sources)
     named = build("reader", {"name": corpus["name"]}) if corpus["name"] else None
+    if named and not hasattr(named, items):
+        raise DragomanError(f"corpus={corpus['name']} has no {items}. Choose another experiment.")
     if uses_demo(config, sources):
         if sources or corpus["root"]:
             raise DragomanError("There is no training data. Add corpus.train=FILE or corpus=NAME.")
@@ -67,9 +73,12 @@ def read_parts(config: Mapping[str, Any], sources: Mapping[str, Source]) -> dict
     for part, source in sources.items():
         if isinstance(source, str | Path):
             path = Path(source).expanduser()
-            parts[part] = _reader(config["reader"], named, path).dialogs(path)
+            reader = _reader(config["reader"], named, path)
+            if not hasattr(reader, items):
+                raise file_error(path, None, f"its reader gives no {items}. Choose another reader.")
+            parts[part] = getattr(reader, items)(path)
         else:
-            parts[part] = _from_memory(source, part)
+            parts[part] = _from_memory(source, part, items == "dialogs")
     return parts
 
 
@@ -89,12 +98,12 @@ def _reader(config: Mapping[str, Any] | None, named: Any, path: Path) -> Any:
     raise file_error(path, None, f"its name does not tell its format. Add one of: {choices}.")
 
 
-def _from_memory(records: Iterable[Any], part: str) -> list[Dialog]:
+def _from_memory(records: Iterable[Any], part: str, dialogs: bool) -> list[Any]:
+    kind, parse = (Dialog, dialog_from_record) if dialogs else (Utterance, utterance_from_record)
     items = []
     for number, record in enumerate(records, 1):
         try:
-            given = isinstance(record, Dialog)
-            items.append(record if given else dialog_from_record(record, str(number)))
+            items.append(record if isinstance(record, kind) else parse(record, str(number)))
         except DragomanError as error:
             raise DragomanError(f"{part}, item {number}: {error}") from error
     if not items:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from dragoman import store
 from dragoman.arrays import Floats
-from dragoman.interfaces import Adapter
+from dragoman.concepts.review import read_review
+from dragoman.concepts.trained import Concepts, train, with_review
+from dragoman.errors import DragomanError
+from dragoman.interfaces import Adapter, Translator
 from dragoman.live import Lexicon
 from dragoman.ngram import bank  # noqa: F401  (defines the classes that a stored model names)
+from dragoman.registry import build
 from dragoman.session import Session
 from dragoman.stored import Stored
 
@@ -32,18 +37,60 @@ class DialogLMs(Stored, tag="dialog_lms"):
 
 @dataclass
 class Model(Stored, tag="model"):
-    """Never changes once it is made, so any number of sessions may share it."""
+    """Dialog LMs, concepts, or both. It never changes, so any number of sessions may share it."""
 
-    lang: str  # the default language of a session's calls
-    lms: DialogLMs = field(repr=False)
-    config: dict[str, Any] = field(default_factory=dict, repr=False)
+    languages: list[str]  # the default language of a session's calls comes first
+    configs: dict[str, dict[str, Any]] = field(repr=False)  # by task, the latest last
+    dialog_lms: DialogLMs | None = field(default=None, repr=False)
+    concepts: Concepts | None = field(default=None, repr=False)
+
+    @property
+    def lang(self) -> str:
+        return self.languages[0]
+
+    @property
+    def lms(self) -> DialogLMs:
+        if not self.dialog_lms:
+            raise DragomanError("This model has no dialog LMs. experiment=dialog_lm trains them.")
+        return self.dialog_lms
+
+    @cached_property
+    def translator(self) -> Translator | None:
+        chosen = [config["translator"] for config in self.configs.values() if config["translator"]]
+        return build("translator", chosen[-1]) if chosen else None
+
+    def other(self, lang: str) -> str:
+        """The language that `lang` is translated into."""
+        unnamed = [config["translation_lang"] for config in self.configs.values()]
+        others = (other for other in [*self.languages, *unnamed] if other not in (lang, "und"))
+        return next(others, "und")
 
     def session(self, saved: str | None = None) -> Session:
         """A new dialog, or one restored from `Session.to_json`."""
         return Session(self) if saved is None else Session.from_json(self, saved)
 
+    def reviewed(self, phrasebook: str | Path) -> Model:
+        """This model with the edits in a phrasebook."""
+        if not self.concepts:
+            raise DragomanError("This model has no concepts. experiment=concepts finds them.")
+        reviews = with_review(self.concepts.reviews, read_review(Path(phrasebook).expanduser()))
+        concepts, _ = train(self.concepts.found, reviews, self.configs["concepts"])
+        return replace(self, concepts=concepts)
+
+    def beside(self, earlier: Model) -> Model:
+        """This model, with whichever half only `earlier` has."""
+        kept = {task: c for task, c in earlier.configs.items() if task not in self.configs}
+        if not kept:
+            return self
+        return Model(
+            list(dict.fromkeys(self.languages + earlier.languages)),
+            kept | self.configs,
+            self.dialog_lms or earlier.dialog_lms,
+            self.concepts or earlier.concepts,
+        )
+
     def save(self, folder: str | Path) -> None:
-        store.save(self, self.config, Path(folder))
+        store.save(self, self.configs, Path(folder).expanduser().resolve())
 
 
 def load(folder: str | Path) -> Model:

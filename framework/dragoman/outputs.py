@@ -25,14 +25,13 @@ def is_edited(path: Path) -> bool:
     return path.exists() and _digest(path.read_bytes()) not in _ledger(path).get(path.name, [])
 
 
-def write_output(path: Path, text: str) -> Path:
+def write_output(path: Path, content: bytes) -> Path:
     """Write to `path` or, if a person has edited that, beside it. Returns where it went."""
     asked = path
     while is_edited(path):
         path = path.with_suffix(f".new{path.suffix}")
     if path != asked:
         console.print(f"{asked} has been edited, so it stays as it is. This run's is {path}.")
-    content = text.encode()
     # The old hash stays too, so that a run killed between the two writes is not taken for a person.
     versions = [content, path.read_bytes()] if path.exists() else [content]
     ledger = _ledger(path) | {path.name: [_digest(version) for version in versions]}

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import psutil
 from scipy.sparse import csr_array
 
 from dragoman.arrays import Floats, Mask, Sparse, Vectors, dense, one_hot, row_norms
@@ -21,9 +22,10 @@ from dragoman.interfaces import (
     Placer,
     Tokenizer,
 )
-from dragoman.registry import build
+from dragoman.registry import build, registry
 
 MEMBERSHIP_FLOOR = 0.02  # smaller ones are dropped, so that a bank's rows stay sparse
+TABLE_BYTES = 16  # for each pair of items: the table, and a working copy
 
 
 @dataclass
@@ -38,30 +40,67 @@ class Pipeline:
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> Pipeline:
         kinds = "tokenizer", "featurizer", "distance", "clusterer", "lm"
-        return cls(**{kind: build(kind, config[kind]) for kind in kinds}, seed=config["seed"])
+        stages = cls(**{kind: build(kind, config[kind]) for kind in kinds}, seed=config["seed"])
+        gives = stages.featurizer.gives
+        why = f"featurizer={config['featurizer']['name']} gives {gives}"
+        if gives != "vectors" and stages.clusterer.takes == "vectors":
+            raise refuse(why, "clusterer", lambda cls: cls.takes != "vectors")
+        if stages.needs_table and stages.distance.takes != gives:
+            raise refuse(why, "distance", lambda cls: cls.takes == gives)
+        return stages
+
+    @property
+    def needs_table(self) -> bool:
+        return self.clusterer.takes == "table" or self.featurizer.gives != "vectors"
+
+    def check_size(self, n: int, k: int | str, items: str) -> None:
+        """Refuse, before any work, what cannot be done with n items."""
+        if isinstance(k, int) and k > n:
+            raise DragomanError(
+                f"k={k} is more than the {n} training {items}. Lower it, or use k=auto."
+            )
+        if self.needs_table and TABLE_BYTES * n * n > psutil.virtual_memory().available:
+            why = (
+                f"A table of distances between {n:,} {items} needs more memory than is free "
+                f"({TABLE_BYTES * n * n / 2**30:,.0f} GB). Some clusterers take vectors instead"
+            )
+            raise refuse(why, "clusterer", lambda cls: cls.takes == "vectors")
 
     def context(self, lang: str, labels: Sequence[str | None] | None = None) -> Context:
         return Context(self.seed, lang, self.tokenizer, labels)
 
     def cluster(
-        self, vectors: Vectors, k: int, context: Context, usable: Mask | None = None
+        self,
+        features: Vectors,
+        k: int,
+        context: Context,
+        usable: Mask | None = None,
+        table: bool = False,
     ) -> tuple[Sparse, Placer | None]:
-        """Memberships [n, ≤ k] for unit vectors, and the clusterer's own placer if it has one.
+        """Memberships [n, ≤ k], and the clusterer's own placer if it has one.
 
-        Zero vectors, and rows that are not `usable`, are set aside: their memberships are empty.
+        `features` are unit vectors, or a `table` of distances. Zero vectors, and rows that are
+        not `usable`, are set aside: their memberships are empty.
         """
-        n = vectors.shape[0]
-        rows = np.flatnonzero((row_norms(vectors) > 0) & (True if usable is None else usable))
+        n = features.shape[0]
+        usable = np.ones(n, bool) if usable is None else usable
+        rows = np.flatnonzero(usable if table else usable & (row_norms(features) > 0))
         if not len(rows):
             return one_hot(np.zeros(n, int), 1), None
-        data = vectors[rows]
-        if self.clusterer.takes == "table":
+        data = features[np.ix_(rows, rows)] if table else features[rows]
+        if self.clusterer.takes == "table" and not table:
             data = self.distance.table(data)
         labels = context.labels and [context.labels[row] for row in rows.tolist()]
         result = self.clusterer.cluster(data, min(k, len(rows)), self.context(context.lang, labels))
         placer = result.placer if isinstance(result, Clusters) else None
         found = as_memberships(result, len(rows))
         return csr_array(one_hot(rows, n).T @ found), placer
+
+
+def refuse(why: str, kind: str, works: Callable[[Any], bool]) -> DragomanError:
+    """An error for a combination that cannot work, with the plugins that can."""
+    names = [f"{kind}={p.name}" for p in registry().plugins[kind].values() if works(p.cls)]
+    return DragomanError(f"{why}. Use one of: {', '.join(names)}.")
 
 
 def as_memberships(result: Any, n: int) -> Sparse:

@@ -44,6 +44,7 @@ class Registry:
     def _register(self, kind: str, origin: str, name: str, cls: type) -> None:
         if not is_dataclass(cls):
             raise TypeError(f"{kind} '{name}' must be a dataclass")
+        OmegaConf.structured(cls)  # options that Hydra cannot hold fail here, not in every run
         if holder := self.plugins[kind].get(name):
             self.problems.append(
                 f"{kind} '{name}' from {origin} is ignored: {holder.origin} has taken that name."

@@ -11,12 +11,14 @@ from omegaconf import OmegaConf
 from dragoman import store
 from dragoman.config import compose_config, resolve
 from dragoman.corpus import Source
-from dragoman.errors import file_error, unknown
+from dragoman.errors import DragomanError, file_error, unknown
 from dragoman.experiments.result import Result
+from dragoman.model import Model, load
 from dragoman.outputs import write_output
+from dragoman.progress import console
 from dragoman.report.page import render
 
-TASKS = ("dialog_lm",)
+TASKS = ("dialog_lm", "concepts")
 
 
 def run(
@@ -45,7 +47,14 @@ def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
         if any(path.is_file() for path in (out, *out.parents)):
             raise file_error(out, None, "a file is in the way. Give `out` a folder.")
         store.check_place(out / "model")
-    result: Result = import_module(f"dragoman.experiments.{config['task']}").run(config, sources)
+    earlier = _earlier(out / "model") if out else None
+    experiment = import_module(f"dragoman.experiments.{config['task']}")
+    result: Result = experiment.run(config, sources, earlier)
+    if earlier and (joined := result.model.beside(earlier)) is not result.model:
+        result.model = joined
+        result.notes.append(
+            "The model holds both dialog LMs and concepts: this run kept the other."
+        )
     if out:
         try:
             _write(result, config, out)
@@ -55,12 +64,23 @@ def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
     return result
 
 
+def _earlier(folder: Path) -> Model | None:
+    """The model that is about to be replaced. Its reviews, and its other half, carry over."""
+    try:
+        return load(folder) if (folder / store.MANIFEST).exists() else None
+    except DragomanError as error:
+        console.print(f"Nothing carries over from the earlier model. {error}")
+        return None
+
+
 def _write(result: Result, config: dict[str, Any], out: Path) -> None:
-    files = {
+    texts = {
         "config.yaml": OmegaConf.to_yaml(config),
         "metrics.json": json.dumps(result.metrics, indent=2, ensure_ascii=False) + "\n",
         "clusters.jsonl": "".join(json.dumps(row) + "\n" for row in result.clusters),
         "report.html": render(result),
     }
+    files = {name: text.encode() for name, text in texts.items()}
+    files |= {name: make() for name, make in result.extras.items()}
     result.model.save(out / "model")
     result.files = [out / "model", *(write_output(out / name, t) for name, t in files.items())]

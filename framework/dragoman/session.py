@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
 from dataclasses import asdict
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from dragoman.errors import DragomanError, unknown
 from dragoman.interfaces import Scorer
 from dragoman.live import Listener
 from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, escape
+from dragoman.translation import Translation, translate
 
 if TYPE_CHECKING:
     from dragoman.model import Model
@@ -36,16 +39,19 @@ class Session:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.turns: list[Turn] = []
-        self._lms = model.lms
-        self._listener = Listener(self._lms.lexicon)
-        self.states = {lang: adapter.start() for lang, adapter in self._lms.adapters.items()}
+        self._adapters = model.dialog_lms.adapters if model.dialog_lms else {}
+        self.states = {lang: adapter.start() for lang, adapter in self._adapters.items()}
+
+    @cached_property
+    def _listener(self) -> Listener:
+        return Listener(self.model.lms.lexicon)
 
     def score(self, text: str, speaker: str | None = None, lang: str | None = None) -> list[Score]:
         """Each token of `text` as the next turn, and then `</s>`."""
         lang = self._lang(lang)
-        tokens = self._lms.lexicon.tokenizer(text)
+        tokens = self.model.lms.lexicon.tokenizer(text)
         query = Query.sentences(self._listener.sentence(tokens, lang))
-        size = len(self._lms.lexicon.vocabularies[lang])
+        size = len(self.model.lms.lexicon.vocabularies[lang])
         probabilities = _or_unknown(self._scorer(speaker, lang), query)
         oov = (query.words == UNK) | (query.words >= size)
         names = [*map(escape, tokens), MARKERS[EOS]]
@@ -56,11 +62,17 @@ class Session:
     ) -> dict[str, float]:
         """The distribution of what follows `prefix` in the next turn, with `</s>` and `<unk>`."""
         lang = self._lang(lang)
-        known = self._lms.lexicon.vocabularies[lang].words
+        known = self.model.lms.lexicon.vocabularies[lang].words
         words = known + [escape(word) for word in self._listener.new_words[lang]]
-        context = [BOS, *self._listener.ids(self._lms.lexicon.tokenizer(prefix), lang)]
+        context = [BOS, *self._listener.ids(self.model.lms.lexicon.tokenizer(prefix), lang)]
         probabilities = self._scorer(speaker, lang)(Query.after(context, np.arange(len(words))))
         return {word: p for word, p in zip(words, probabilities.tolist(), strict=True) if p > 0}
+
+    def translate(
+        self, text: str, speaker: str | None = None, lang: str | None = None
+    ) -> Translation:
+        """By a concept where that is safe, otherwise by MT, and otherwise not at all."""
+        return translate(self.model, text, self._lang(lang, self.model.languages))
 
     def observe(
         self,
@@ -70,23 +82,24 @@ class Session:
         translation: str | None = None,
     ) -> None:
         """Add a finished turn. `translation` is in the model's other language."""
-        turn = Turn(text, speaker, self._lang(lang), translation)
-        said = self._listener.hear(turn)
-        adapters = self._lms.adapters
-        self.states = {lang: adapters[lang].observe(s, said) for lang, s in self.states.items()}
+        turn = Turn(text, speaker, self._lang(lang, self.model.languages), translation)
+        if turn.lang in self.states:
+            said = self._listener.hear(turn)
+            self.states = {k: self._adapters[k].observe(s, said) for k, s in self.states.items()}
         self.turns.append(turn)
 
     @property
     def weights(self) -> list[float]:
         """The sub-domains' weights now. Until the dialog says something, their prior shares."""
-        weights = self._lms.weights(self.states)
-        return (self._lms.prior if weights is None else weights).tolist()
+        weights = self.model.lms.weights(self.states)
+        return (self.model.lms.prior if weights is None else weights).tolist()
 
     def copy(self) -> Session:
         """An independent session at the same point of the dialog, on the same model."""
         other = Session(self.model)
         other.turns, other.states = list(self.turns), self.states
-        other._listener = self._listener.copy()
+        if self.states:
+            other._listener = self._listener.copy()
         return other
 
     def __copy__(self) -> Session:
@@ -109,14 +122,14 @@ class Session:
             raise DragomanError("This is not a saved session: pass what to_json gave.") from error
         return session
 
-    def _lang(self, lang: str | None) -> str:
-        lang = (lang or self.model.lang).lower()
-        if lang not in self.states:
-            raise unknown("language", lang, self.states)
+    def _lang(self, lang: str | None, valid: Collection[str] | None = None) -> str:
+        lang, valid = (lang or self.model.lang).lower(), valid or self.model.lms.adapters
+        if lang not in valid:
+            raise unknown("language", lang, valid)
         return lang
 
     def _scorer(self, speaker: str | None, lang: str) -> Scorer:
-        return self._lms.adapters[lang].scorer(self.states[lang], self._listener.speaker(speaker))
+        return self._adapters[lang].scorer(self.states[lang], self._listener.speaker(speaker))
 
 
 def _or_unknown(scorer: Scorer, query: Query) -> Floats:

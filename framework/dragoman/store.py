@@ -54,7 +54,7 @@ def _write(model: object, config: Mapping[str, Any], draft: Path) -> str:
             digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
     arrays = packer.folder.rename(draft / f"arrays-{digest.hexdigest()[:12]}").name
     plugins = [{"kind": p.kind, "name": p.name, "origin": p.origin} for p in plugins_in(config)]
-    manifest = {"format": FORMAT, "plugins": plugins, "config": config, "arrays": arrays}
+    manifest = {"format": FORMAT, "plugins": plugins, "arrays": arrays}
     (draft / MANIFEST).write_text(json.dumps(manifest | {"root": root, "objects": packer.objects}))
     return arrays
 

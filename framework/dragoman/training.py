@@ -13,7 +13,7 @@ from dragoman.corpus import HELD_OUT_SHARE, MOST_HELD_OUT, split
 from dragoman.data import Dialog
 from dragoman.interfaces import LM
 from dragoman.live import Lexicon, Listener, Step, texts_of
-from dragoman.ngram.text import EOS, Query, Text
+from dragoman.ngram.text import Query, Text, unigram
 from dragoman.pipeline import Pipeline
 from dragoman.subdomains import DialogFeatures, Subdomains, turn_texts
 
@@ -68,9 +68,7 @@ class Training:
 
     @cached_property
     def unigram(self) -> Floats:
-        """The background's distribution when there is no context."""
-        query = Query.after([EOS], np.arange(len(self.text.vocabulary)))
-        return self.background.members(query)[:, 0].copy()
+        return unigram(self.background, self.text.vocabulary)
 
     def bank(self, memberships: Sparse) -> LM:
         """An LM for each column of memberships [sentences, k], by the configured builder."""

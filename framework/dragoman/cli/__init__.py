@@ -10,6 +10,8 @@ from dragoman.errors import DragomanError
 COMMANDS = {
     "run": "train and evaluate a model; with no arguments, on the embedded demo",
     "plugins": "list the installed plugins and their options",
+    "translate": "translate text with a stored model",
+    "review": "put the edits in a phrasebook into a stored model",
 }
 
 

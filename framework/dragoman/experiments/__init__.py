@@ -1,1 +1,1 @@
-"""A module for each task. Its `run(config, sources)` returns a `Result`."""
+"""A module for each task. Its `run(config, sources, earlier_model)` returns a `Result`."""

@@ -10,14 +10,14 @@ import numpy as np
 
 from dragoman.choose_k import choose_k
 from dragoman.corpus import Corpus, Source, load_dialogs, uses_demo
-from dragoman.errors import DragomanError, unknown
+from dragoman.errors import unknown
 from dragoman.evaluation.perplexity import Scores, score_dialogs
 from dragoman.evaluation.subdomains import convergence, quality, top_terms
 from dragoman.experiments.result import Result, signature
 from dragoman.interfaces import Adapter, Policy
 from dragoman.live import Unadapted
 from dragoman.model import DialogLMs, Model
-from dragoman.pipeline import Pipeline
+from dragoman.pipeline import Pipeline, refuse
 from dragoman.progress import track
 from dragoman.registry import build
 from dragoman.report.dialog_lm import notes, sections
@@ -32,16 +32,13 @@ class Trainer:
 
     def __init__(self, config: dict[str, Any], corpus: Corpus, pipeline: Pipeline) -> None:
         self.config = config
-        self.lang = config["lang"] or corpus.languages[0]
+        first = config["lang"] or corpus.languages[0]
+        self.languages = sorted(corpus.languages, key=lambda lang: lang != first)
         clustered = config["cluster_lang"] or corpus.languages[0]
-        for lang in (self.lang, clustered):
+        for lang in (first, clustered):
             if lang not in corpus.languages:
                 raise unknown("language", lang, corpus.languages)
-        if config["k"] != "auto" and config["k"] > len(corpus.given):
-            raise DragomanError(
-                f"k={config['k']} is more than the {len(corpus.given)} training dialogs. "
-                "Lower it, or use k=auto."
-            )
+        pipeline.check_size(len(corpus.given), config["k"], "dialogs")
         languages = sorted(corpus.languages, key=lambda lang: lang != clustered)
         self.tuning = self.final = TrainingSet(corpus.train, languages, pipeline)
         if corpus.dev_is_held_out and corpus.dev:
@@ -61,14 +58,16 @@ class Trainer:
     def model(self, whole: TrainingSet, adapters: dict[str, Adapter]) -> Model:
         found = whole.subdomains()
         lms = DialogLMs(whole.lexicon, adapters, found.prior, top_terms(found))
-        return Model(self.lang, lms, self.config | {"out": None})
+        return Model(self.languages, {"dialog_lm": self.config | {"out": None}}, lms)
 
     def baseline(self) -> Model:
         sides = self.final.sides
         return self.model(self.final, {lang: Unadapted(s.background) for lang, s in sides.items()})
 
 
-def run(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
+def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
+    if build("featurizer", config["featurizer"]).gives != "vectors":
+        raise refuse("Dialogs need vectors", "featurizer", lambda cls: cls.gives == "vectors")
     pipeline = Pipeline.of(config)
     policy = build("policy", config["policy"])
     others = {name: build("policy", other["policy"]) for name, other in config["compare"].items()}
@@ -88,10 +87,9 @@ def run(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
     if config["cheating"]:
         scores["cheating"] = score_dialogs(model, corpus.test, "Scoring cheating", cheat=True)
 
-    order = sorted(corpus.languages, key=lambda lang: lang != model.lang)
     languages = {
         lang: _language({name: each[lang] for name, each in scores.items()}, config["seed"])
-        for lang in order
+        for lang in model.languages
     }
     found = trainer.final.subdomains()
     parts = {"train": trainer.final.dialogs, "dev": corpus.dev, "test": corpus.test}

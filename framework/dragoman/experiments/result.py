@@ -1,7 +1,7 @@
 """What an experiment returns."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -21,12 +21,14 @@ class Result:
     title: str = field(repr=False)
     notes: list[str] = field(repr=False)
     sections: list[Section] = field(repr=False)
+    extras: dict[str, Callable[[], bytes]] = field(default_factory=dict, repr=False)  # by file name
     files: list[Path] = field(default_factory=list, repr=False)
 
 
 def signature(config: Mapping[str, Any], parts: Mapping[str, Sequence[object]]) -> str:
     """One line that lets others repeat a run: versions, settings and a hash of each part."""
     fields = {key: config[key] for key in ("task", "k", "seed", "lang", "cluster_lang")}
+    fields |= {key: config.get(key) for key in ("nbest", "coverage", "outliers")}
     fields |= {kind: _spell(config[kind]) for kind in KINDS if config.get(kind)}
     for part, items in parts.items():
         digest = hashlib.sha256()

@@ -15,6 +15,7 @@ from dragoman.arrays import Floats, Ints, offsets
 from dragoman.stored import Stored
 
 if TYPE_CHECKING:
+    from dragoman.interfaces import LM
     from dragoman.ngram.index import NgramIndex
 
 UNK, BOS, EOS = range(3)
@@ -114,3 +115,8 @@ class Query:
         """Several words after one context."""
         at = np.full(len(words), len(context) - 1)
         return cls(np.array(context, np.int32), at, np.asarray(words, np.int32))
+
+
+def unigram(lm: LM, vocabulary: Vocabulary) -> Floats:
+    """A single LM's distribution when there is no context."""
+    return lm.members(Query.after([EOS], np.arange(len(vocabulary))))[:, 0].copy()

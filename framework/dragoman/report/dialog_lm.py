@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dragoman.report.sections import Section, change, number
+from dragoman.report.sections import DEMO_NOTE, Section, change, number
 
 CHANGE = ["change", "95% interval"]
 
@@ -11,7 +11,7 @@ def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
     sizes = ", ".join(f"{size:,} {part}" for part, size in metrics["dialogs"].items())
     lines = [f"Dialogs: {sizes}. Sub-domains: {metrics['clustering']['k']}."]
     if demo:
-        lines.append("The demo corpus is small and model-written: its figures are no benchmark.")
+        lines.append(DEMO_NOTE)
     if not metrics["dialogs"]["test"]:
         lines.append("One dialog leaves none to test on. Give corpus.test for figures.")
     return lines

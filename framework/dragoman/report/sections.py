@@ -3,10 +3,21 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+DEMO_NOTE = "The demo corpus is small and model-written: its figures are no benchmark."
+
+
+@dataclass
+class Curve:
+    """A line through points whose coordinates are both shares, from 0 to 1."""
+
+    x: str
+    y: str
+    points: list[tuple[float, float]]
+
 
 @dataclass
 class Section:
-    """A table. One that is a `headline` is shown in the terminal too."""
+    """A table or a curve. A table that is a `headline` is shown in the terminal too."""
 
     title: str
     columns: list[str]
@@ -15,6 +26,7 @@ class Section:
     headline: bool = False
     text_columns: tuple[int, ...] = (0,)  # the others hold numbers
     bars: list[float] = field(default_factory=list)  # a length for each row, drawn beside it
+    curve: Curve | None = None
 
 
 def number(value: float | None, digits: int = 2) -> str:

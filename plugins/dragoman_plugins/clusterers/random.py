@@ -13,7 +13,7 @@ from dragoman.interfaces import Context
 class Random:
     """Random clusters of equal size, as a baseline."""
 
-    takes: ClassVar[Literal["vectors", "table"]] = "vectors"
+    takes: ClassVar[Literal["vectors", "table", "either"]] = "either"
 
     def cluster(self, data: Any, k: int, context: Context) -> Ints:
         return np.random.default_rng(context.seed).permutation(data.shape[0]) % k

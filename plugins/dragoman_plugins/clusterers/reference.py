@@ -14,7 +14,7 @@ from dragoman.interfaces import Context
 class Reference:
     """One cluster for each of the corpus's own labels, whatever k is."""
 
-    takes: ClassVar[Literal["vectors", "table"]] = "vectors"
+    takes: ClassVar[Literal["vectors", "table", "either"]] = "either"
 
     def cluster(self, data: Any, k: int, context: Context) -> Ints:
         """Clusters are numbered in their labels' sorted order. An unlabelled item gets −1."""

@@ -23,7 +23,7 @@ _BLOCK = 1 << 19
 class SphericalKMeans:
     """Spherical k-means: each item joins the mean direction with the largest cosine."""
 
-    takes: ClassVar[Literal["vectors", "table"]] = "vectors"
+    takes: ClassVar[Literal["vectors", "table", "either"]] = "vectors"
 
     restarts: int = 3
     iterations: int = 100

@@ -31,7 +31,7 @@ _LEAST_MASS = 1e-30
 class VonMisesFisher:
     """Soft clusters from a mixture of von Mises-Fisher distributions, fitted by EM."""
 
-    takes: ClassVar[Literal["vectors", "table"]] = "vectors"
+    takes: ClassVar[Literal["vectors", "table", "either"]] = "vectors"
 
     kappa_start: float = 10.0
     kappa_max: float = 1000.0

@@ -22,6 +22,8 @@ from dragoman_plugins.featurizers.analyzer import Analyzer
 
 # A term in this few items is not common, however few items there are.
 _HANDFUL = 5
+_UTTERANCE = 20  # tokens in the median item, at the most
+_FOR_DIALOGS, _FOR_UTTERANCES = (0.002, 0.15, True), (0.0, 1.0, False)
 
 
 @dataclass
@@ -30,14 +32,15 @@ class Tfidf:
 
     gives: ClassVar[Literal["vectors", "lms"]] = "vectors"
 
-    min_df: float = 0.002  # drop terms found in less than this share of the items
-    max_df: float = 0.15  # and in more than this share
+    # Null means the paper's setting for dialogs, and no filter for items as short as utterances.
+    min_df: float | None = None  # drop terms found in less than this share of the items
+    max_df: float | None = None  # and in more than this share
     min_terms: int = 0  # items with fewer remaining tokens take no part in clustering
     stem: bool = True
-    stop_words: bool = True
+    stop_words: bool | None = None
 
     def __post_init__(self) -> None:
-        if not 0 <= self.min_df <= self.max_df <= 1:
+        if not 0 <= (self.min_df or 0) <= (1 if self.max_df is None else self.max_df) <= 1:
             raise ValueError(
                 "min_df and max_df are shares of the items, with 0 <= min_df <= max_df <= 1, "
                 f"not {self.min_df} and {self.max_df}"
@@ -47,7 +50,11 @@ class Tfidf:
 
     def fit(self, texts: Sequence[str], context: Context) -> TfidfEncoder:
         """idf = ln((n + 1)/df) for a term in df of n items; the 1 keeps every weight positive."""
-        analyzer = Analyzer(context.lang, self.stem, self.stop_words)
+        long = np.median([len(context.tokenizer(text)) for text in texts[:1000]] or [0]) > _UTTERANCE
+        chosen = self.min_df, self.max_df, self.stop_words
+        usual = _FOR_DIALOGS if long else _FOR_UTTERANCES
+        min_df, max_df, stop = (u if c is None else c for c, u in zip(chosen, usual, strict=True))
+        analyzer = Analyzer(context.lang, self.stem, bool(stop))
         analyses: dict[str, list[str]] = {}
         items = []
         for text in texts:
@@ -56,22 +63,25 @@ class Tfidf:
             items.append(tuple(set(chain.from_iterable(map(analyses.__getitem__, words)))))
         df = Counter(chain.from_iterable(items))
         # No word gives the empty term, so it stands in as a column of zeros.
-        terms = sorted(self._vocabulary(items, df)) or [""]
+        terms = sorted(_vocabulary(items, df, min_df, max_df)) or [""]
         idf = np.log([(len(texts) + 1) / max(df[term], 1) for term in terms]).astype(np.float32)
         columns = _numbered(terms)
         known = {word: _columns(analyses[word], columns) for word in sorted(analyses)}
         return TfidfEncoder(context.tokenizer, analyzer, terms, idf, known, self.min_terms)
 
-    def _vocabulary(self, items: list[tuple[str, ...]], df: Counter[str]) -> set[str]:
-        """The terms within the limits. Limits that would leave most items blank are lifted."""
-        least, most = self.min_df * len(items), max(self.max_df * len(items), _HANDFUL)
-        worded = sum(map(bool, items))
-        for ceiling in most, len(items):
-            # The slack keeps a term that is exactly on a limit, whichever way the product rounds.
-            kept = {term for term, count in df.items() if least - 1e-9 <= count <= ceiling + 1e-9}
-            if 2 * sum(not kept.isdisjoint(item) for item in items) >= worded:
-                return kept
-        return set(df)
+
+def _vocabulary(
+    items: list[tuple[str, ...]], df: Counter[str], min_df: float, max_df: float
+) -> set[str]:
+    """The terms within the limits. Limits that would leave most items blank are lifted."""
+    least, most = min_df * len(items), max(max_df * len(items), _HANDFUL)
+    worded = sum(map(bool, items))
+    for ceiling in most, len(items):
+        # The slack keeps a term that is exactly on a limit, whichever way the product rounds.
+        kept = {term for term, count in df.items() if least - 1e-9 <= count <= ceiling + 1e-9}
+        if 2 * sum(not kept.isdisjoint(item) for item in items) >= worded:
+            return kept
+    return set(df)
 
 
 @dataclass

@@ -14,7 +14,8 @@ TEXTS = ["The doctor's knees, the knee!", "A doctor isn't coughing", "It is"]
 
 
 def fit(texts, **options):
-    return Tfidf(**options).fit(texts, Context(0, "en", Words()))
+    paper = {"min_df": 0.002, "max_df": 0.15, "stop_words": True}
+    return Tfidf(**paper | options).fit(texts, Context(0, "en", Words()))
 
 
 def test_weights():
@@ -84,4 +85,10 @@ assert "nltk" not in sys.modules
 @pytest.mark.parametrize("options", [{"min_df": 0.5}, {"max_df": 2}, {"min_terms": -1}])
 def test_bad_options(options):
     with pytest.raises(ValueError, match=next(iter(options))):
-        Tfidf(**options)
+        Tfidf(**{"max_df": 0.15} | options)
+
+
+def test_by_default_stop_words_count_in_utterances_and_not_in_dialogs():
+    short, long = ["where is the fever", "a cough"], ["where is the fever " * 9, "a cough " * 20]
+    found = [Tfidf().fit(texts, Context(0, "en", Words())).terms for texts in (short, long)]
+    assert found == [["a", "cough", "fever", "is", "the", "where"], ["cough", "fever"]]

@@ -72,7 +72,9 @@ def test_expected_counts_average_over_every_possible_membership():
     # At the highest order: each occurrence is its own coin, as in Zhang and Chiang.
     index, leaves = text.ngrams(2)
     occurrences = [
-        (leaves[t], chances[s]) for s in range(4) for t in range(text.starts[s] + 1, text.starts[s + 1])
+        (leaves[t], chances[s])
+        for s in range(4)
+        for t in range(text.starts[s] + 1, text.starts[s + 1])
     ]
     for node in {node for node, _ in occurrences}:
         coins = np.array([p for other, p in occurrences if other == node])

@@ -1,0 +1,14 @@
+# @package _global_
+# A phrasebook from unlabelled utterances, and a translator that uses it when it is sure.
+defaults:
+  - /sample: all
+  - /classifier: embedding
+  - override /featurizer: embedding
+  - override /clusterer: graph
+  - override /policy: null
+
+task: concepts
+coverage: 0.9  # the share of held-out training utterances that is in scope
+outliers: true  # set aside utterances that are far from every concept
+nbest: 50  # list size, for featurizers that translate
+phrasebook: null  # a reviewed one from elsewhere; those in `out` are taken anyway

@@ -1,0 +1,5 @@
+# @package _global_
+defaults:
+  - override /featurizer: nbest_tfidf
+  - override /distance: cosine
+  - override /clusterer: spkmeans

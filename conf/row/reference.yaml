@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - override /featurizer: tfidf
+  - override /distance: cosine
+  - override /clusterer: reference
+  - override /translator: null

@@ -1,0 +1,5 @@
+# The whole corpus.
+labels: null
+train: null
+test: null
+seed: 0

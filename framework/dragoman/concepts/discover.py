@@ -1,0 +1,87 @@
+"""From unlabelled utterances to concepts: cluster, set outliers aside, choose representatives."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dragoman.arrays import Floats, Ints, Mask, Vectors, dense, one_hot, row_norms, unit_rows
+from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
+from dragoman.data import Utterance
+from dragoman.interfaces import Context
+from dragoman.pipeline import Pipeline
+
+MOST_PARAPHRASES = 50
+DEVIATIONS = 3.0
+LEAST_SHORTFALL = 0.4  # an outlier's affinity is also this share below the median
+
+
+def discover(
+    utterances: Sequence[Utterance],
+    features: Any,
+    k: int,
+    pipeline: Pipeline,
+    context: Context,
+    outliers: bool,
+) -> Inventory:
+    """`features` are unit vectors or, from a featurizer that gives LMs, their table."""
+    vectors = pipeline.featurizer.gives == "vectors"
+    said = np.array([bool(utterance.text) for utterance in utterances])
+    memberships, _ = pipeline.cluster(features, k, context, said, table=not vectors)
+    concept_of = np.where(said & (np.diff(memberships.indptr) > 0), memberships.argmax(axis=1), -1)
+    if outliers and vectors:
+        concept_of[_outliers(features, concept_of)] = OUTLIER
+    # One sentence has one concept, whatever the clusterer made of its copies.
+    first: dict[str, int] = {}
+    concept_of = concept_of[[first.setdefault(u.text, i) for i, u in enumerate(utterances)]]
+    used = np.unique(concept_of[concept_of != OUTLIER])
+    concepts = []
+    for rows in (np.flatnonzero(concept_of == number) for number in used):
+        if vectors:  # the least summed distance, 1 − cosine, is the largest cosine to the sum
+            centrality = features[rows] @ features[rows].sum(axis=0)
+        else:
+            centrality = -features[np.ix_(rows, rows)].sum(axis=1)
+        concepts.append(_concept([utterances[row] for row in rows.tolist()], centrality))
+    concept_of = np.where(concept_of == OUTLIER, OUTLIER, np.searchsorted(used, concept_of))
+    return Inventory([utterance.text for utterance in utterances], concept_of, concepts)
+
+
+def _outliers(vectors: Vectors, concept_of: Ints) -> Mask:
+    """Items far from every cluster's mean, once they are left out of their own.
+
+    Far is three robust standard deviations (1.4826 × the median absolute deviation) below the
+    median of that cosine.
+    """
+    rows = np.flatnonzero(concept_of != OUTLIER)
+    own, members = concept_of[rows], vectors[rows]
+    sums = dense(one_hot(own, own.max() + 1).T.tocsr() @ members)
+    affinity = members @ unit_rows(sums).T
+    length = row_norms(sums)[own]
+    dot = affinity[np.arange(len(rows)), own] * length
+    # For a unit x in the sum s: x·(s − x)/‖s − x‖. An item alone in its cluster gets 0.
+    rest = np.sqrt(np.maximum(length**2 - 2 * dot + 1, 1e-4))
+    affinity[np.arange(len(rows)), own] = (dot - 1) / rest
+    best = affinity.max(axis=1)
+    median = np.median(best)
+    spread = DEVIATIONS * 1.4826 * np.median(np.abs(best - median))
+    far = np.zeros(len(concept_of), bool)
+    far[rows] = best < median - max(spread, LEAST_SHORTFALL * abs(median), 1e-3)
+    return far
+
+
+def _concept(members: list[Utterance], centrality: Floats) -> Concept:
+    """The representative is the most central member; of those with a translation, if any has."""
+    best = max(range(len(members)), key=lambda i: (bool(members[i].translation), centrality[i]))
+    wording = members[best].text
+    translations = Counter(m.translation for m in members if m.text == wording and m.translation)
+    if not translations:
+        return Concept(wording)
+    canonical = translations.most_common(1)[0][0]
+    # The parallel text vouches for whatever it translates in just the same way.
+    alike = Counter(m.text for m in members if m.translation == canonical and m.text != wording)
+    return Concept(
+        wording, canonical, paraphrases=[t for t, _ in alike.most_common(MOST_PARAPHRASES)]
+    )

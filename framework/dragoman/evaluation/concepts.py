@@ -1,0 +1,90 @@
+"""Concepts against reference labels, by the measures of Ettelaie, Georgiou and Narayanan."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import entropy
+
+from dragoman.arrays import Ints
+from dragoman.concepts.matcher import Match
+
+CLUSTER_MEASURES = ("agreement", "entropy", "mutual_information", "acc", "nmi")
+CURVE_POINTS = 20
+
+
+def compare(clusters: Ints, labels: Sequence[str | None]) -> dict[str, float | None]:
+    """Over the labelled items, with entropies in bits.
+
+    agreement   the share of pairs on which both agree about "same cluster" (the Rand index)
+    entropy     Σ_c (|c|/n) · H(labels within c)
+    acc         accuracy under the best one-to-one matching of clusters to labels
+    nmi         mutual information over the mean of the two entropies
+    """
+    rows = [row for row, label in enumerate(labels) if label is not None]
+    if (n := len(rows)) < 2:
+        return dict.fromkeys(CLUSTER_MEASURES)
+    found = np.unique_inverse(clusters[rows]).inverse_indices
+    true = np.unique_inverse([str(labels[row]) for row in rows]).inverse_indices
+    table = np.zeros((found.max() + 1, true.max() + 1))
+    np.add.at(table, (found, true), 1)
+    counts = table.sum(axis=1), table.sum(axis=0), table.ravel()
+    in_found, in_true, in_both = ((c * (c - 1) / 2).sum() for c in counts)
+    h_found, h_true, h_joint = (entropy(c, base=2) for c in counts)
+    information = max(h_found + h_true - h_joint, 0.0)
+    values = (
+        1 - (in_found + in_true - 2 * in_both) / (n * (n - 1) / 2),
+        max(h_joint - h_found, 0.0),
+        information,
+        table[linear_sum_assignment(table, maximize=True)].sum() / n,
+        2 * information / (h_found + h_true) if h_found + h_true else 1.0,
+    )
+    return dict(zip(CLUSTER_MEASURES, map(float, values), strict=True))
+
+
+def accuracy(
+    nearest: Sequence[Sequence[int]], labels: Sequence[str | None], of_concept: Sequence[str | None]
+) -> dict[str, float | None]:
+    """A hit is an input with the same label as a concept's representative, `of_concept`."""
+    hits = [
+        [of_concept[concept] == label for concept in ranked[:4]]
+        for ranked, label in zip(nearest, labels, strict=True)
+        if label is not None and any(of_concept)
+    ]
+    return {
+        "accuracy": _share([row[0] for row in hits]),
+        "accuracy_at_4": _share([any(row) for row in hits]),
+    }
+
+
+def scope(
+    matches: Sequence[Match],
+    labels: Sequence[str | None],
+    of_concept: Sequence[str | None],
+    outside: Sequence[Match],
+) -> dict[str, Any]:
+    """What is accepted, and what then passes the check of meaning. `outside` is out of scope."""
+    judged = [(m, label) for m, label in zip(matches, labels, strict=True) if label is not None]
+    judged = sorted(judged if any(of_concept) else [], key=lambda pair: -pair[0].confidence)
+    right = [of_concept[m.alternatives[0]] == label for m, label in judged]
+    cuts = np.unique(np.linspace(0, len(right), CURVE_POINTS + 1).round().astype(int))[1:]
+    return {
+        "in_scope": _share([m.in_scope for m in matches]),
+        "in_scope_precision": _share(
+            [r for r, (m, _) in zip(right, judged, strict=True) if m.in_scope]
+        ),
+        "passed": _share([m.concept is not None for m in matches]),
+        "passed_precision": _share(
+            [of_concept[m.concept] == label for m, label in judged if m.concept is not None]
+        ),
+        "out_of_scope_rejected": _share([not m.in_scope for m in outside]),
+        "out_of_scope_passed": _share([m.concept is not None for m in outside]),
+        "curve": [
+            {"coverage": n / len(right), "precision": _share(right[:n])} for n in cuts.tolist()
+        ],
+    }
+
+
+def _share(outcomes: Sequence[bool]) -> float | None:
+    return sum(outcomes) / len(outcomes) if outcomes else None

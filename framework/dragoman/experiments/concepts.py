@@ -1,0 +1,159 @@
+"""From unlabelled utterances to a phrasebook, and a translator that uses it when it is sure."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dragoman.arrays import unit_rows
+from dragoman.concepts import phrasebook
+from dragoman.concepts.calibrate import HeldOut
+from dragoman.concepts.corpus import load_utterances
+from dragoman.concepts.discover import discover
+from dragoman.concepts.estimate_k import estimate_k
+from dragoman.concepts.inventory import OUTLIER, Review
+from dragoman.concepts.matcher import Matcher
+from dragoman.concepts.review import read_review
+from dragoman.concepts.trained import Found, train, with_review
+from dragoman.corpus import Source, uses_demo
+from dragoman.data import Utterance
+from dragoman.errors import DragomanError
+from dragoman.evaluation.concepts import accuracy, compare, scope
+from dragoman.experiments.result import Result, signature
+from dragoman.model import Model
+from dragoman.nbest import cached_nbest
+from dragoman.outputs import is_edited
+from dragoman.pipeline import Pipeline, refuse
+from dragoman.registry import build
+from dragoman.report.concepts import notes, sections
+from dragoman.translation import BEAM
+
+
+def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
+    pipeline = Pipeline.of(config)
+    needs_vectors = getattr(build("classifier", config["classifier"]), "needs_vectors", False)
+    _check(config, pipeline, needs_vectors)
+    reviews = _reviews(config, earlier)
+    parts, languages = load_utterances(config, sources)
+    found = _find(parts["train"], languages, config, pipeline)
+    if not needs_vectors:
+        found = replace(found, encoder=None, vectors=None)
+    concepts, held_out = train(found, reviews, config)
+
+    matcher, given = concepts.matcher, parts["train"]
+    clusters = matcher.inventory.concept_of[: len(given)].copy()
+    outliers = clusters == OUTLIER
+    if outliers.any():
+        nearest = matcher.match([given[row].text for row in np.flatnonzero(outliers).tolist()])
+        clusters[outliers] = [match.alternatives[0] for match in nearest]
+    clustering = {"k": len(matcher.live), "outliers": int(outliers.sum())}
+    metrics = {
+        "clustering": clustering | compare(clusters, [u.label for u in given]),
+        **_evaluate(matcher, held_out, parts),
+        "utterances": {part: len(items) for part, items in parts.items()},
+        "signature": signature(config, parts),
+    }
+    dev = metrics["dev"]
+    return Result(
+        Model(languages, {"concepts": config | {"out": None}}, concepts=concepts),
+        dev["consistency"] if dev["accuracy"] is None else dev["accuracy"],
+        metrics,
+        [
+            {"id": utterance.id, "cluster": cluster, "outlier": outlier}
+            for utterance, cluster, outlier in zip(
+                given, clusters.tolist(), outliers.tolist(), strict=True
+            )
+        ],
+        "Concept translation",
+        notes(metrics, concepts, uses_demo(config, sources)),
+        sections(metrics, matcher.inventory),
+        {phrasebook.FILE: partial(phrasebook.write, matcher.inventory)},
+    )
+
+
+def _check(config: dict[str, Any], pipeline: Pipeline, needs_vectors: bool) -> None:
+    if pipeline.featurizer.gives != "vectors":
+        why = f"featurizer={config['featurizer']['name']} gives no vectors"
+        if needs_vectors:
+            raise refuse(why, "classifier", lambda cls: not getattr(cls, "needs_vectors", False))
+        if config["k"] == "auto":
+            raise DragomanError(f"k=auto needs vectors, and {why}. Give k a number.")
+    if getattr(pipeline.featurizer, "needs_translator", False) and not config["translator"]:
+        raise refuse("The featurizer needs n-best lists", "translator", lambda cls: True)
+    if not (isinstance(config["coverage"], int | float) and 0 < config["coverage"] <= 1):
+        raise DragomanError(f"coverage must be above 0 and at most 1, not {config['coverage']}.")
+
+
+def _reviews(config: dict[str, Any], earlier: Model | None) -> list[Review]:
+    """The earlier model's, then those in `out` that it has not taken, then the one asked for."""
+    reviews = earlier.concepts.reviews if earlier and earlier.concepts else []
+    here = Path(str(config["out"])).expanduser().glob("phrasebook*") if config["out"] else ()
+    edited = [path for path in here if path.suffix in (".xlsx", ".csv") and is_edited(path)]
+    for review in map(read_review, sorted(edited, key=lambda path: path.stat().st_mtime)):
+        if not any(review.digests[0] in taken.digests for taken in reviews):
+            reviews = with_review(reviews, review)
+    if config["phrasebook"]:
+        reviews = with_review(reviews, read_review(Path(config["phrasebook"]).expanduser()))
+    return reviews
+
+
+def _find(
+    utterances: list[Utterance], languages: list[str], config: dict[str, Any], pipeline: Pipeline
+) -> Found:
+    texts, (source, target) = [u.text for u in utterances], languages
+    pipeline.check_size(len(texts), config["k"], "utterances")
+    context = pipeline.context(source, [u.label for u in utterances])
+    translator = config["translator"] and build("translator", config["translator"])
+    if hasattr(translator, "align"):
+        translator.align(texts)
+    if translator:
+        lists = partial(cached_nbest, translator, source=source, target=target, n=config["nbest"])
+        context = replace(context, nbest=lists)
+    encoder = pipeline.featurizer.fit(texts, context)
+    encoded = encoder.encode(texts)
+    vectors = pipeline.featurizer.gives == "vectors"
+    features = unit_rows(encoded) if vectors else pipeline.distance.table(encoded)
+    k = estimate_k(features, config["seed"]) if config["k"] == "auto" else config["k"]
+    inventory = discover(utterances, features, k, pipeline, context, config["outliers"])
+    if translator:
+        blank = [concept for concept in inventory.concepts if not concept.canonical]
+        made = cached_nbest(
+            translator, [concept.wording for concept in blank], source, target, BEAM
+        )
+        for concept, hypotheses in zip(blank, made, strict=True):
+            concept.canonical = hypotheses[0].text if hypotheses else None
+    return Found(source, inventory, encoder, features)
+
+
+def _evaluate(
+    matcher: Matcher, held_out: HeldOut, parts: dict[str, list[Utterance]]
+) -> dict[str, Any]:
+    """Where there is no dev or test part, the classifier's held-out utterances stand in."""
+    given, inventory = parts["train"], matcher.inventory
+    label_of = {u.text: u.label for u in reversed(given)}
+    of_concept = [label_of.get(concept.wording) for concept in inventory.concepts]
+    ranked = np.argsort(-held_out.scores, axis=1, kind="stable")[:, :4]
+    labels = [label_of.get(inventory.texts[row]) for row in held_out.rows.tolist()]
+    scores = dict.fromkeys(("dev", "test"), accuracy(ranked.tolist(), labels, of_concept))
+    matches = {
+        part: matcher.match([u.text for u in items], serving=False)
+        for part, items in parts.items()
+        if part != "train" and items
+    }
+    for part in scores.keys() & matches.keys():
+        nearest = [match.alternatives for match in matches[part]]
+        scores[part] = accuracy(nearest, [u.label for u in parts[part]], of_concept)
+    test_labels = [u.label for u in parts.get("test", [])]
+    consistency = float(np.mean(ranked[:, 0] == inventory.concept_of[held_out.rows]))
+    return {
+        "classifier": scores["test"],
+        "scope": scope(
+            matches.get("test", []), test_labels, of_concept, matches.get("out_of_scope", [])
+        ),
+        "dev": scores["dev"] | {"consistency": consistency},
+    }

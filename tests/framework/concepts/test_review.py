@@ -1,0 +1,133 @@
+import csv
+
+import openpyxl
+import pytest
+
+import dragoman
+from dragoman.cli import main
+from tests.samples import phrases
+
+HURT, FEVER, ARM = "where does it hurt", "do you have a fever", "raise your left arm"
+
+
+def train(out, extra=(), seed=0):
+    overrides = ["experiment=concepts", "featurizer=tfidf", "k=5", f"seed={seed}", f"out={out}"]
+    return dragoman.run(overrides, train=[*extra, *phrases()]).model
+
+
+class Book:
+    """A reviewer at work. Rows are found by their text."""
+
+    def __init__(self, path):
+        self.path, self.book = path, openpyxl.load_workbook(path)
+
+    def row(self, sheet, text):
+        header, *rows = self.book[sheet].rows
+        [row] = [row for row in rows if row[sheet == "concepts"].value == text]
+        return {title.value: cell for title, cell in zip(header, row, strict=True)}
+
+    def number(self, text):
+        return self.row("concepts", text)["concept"].value
+
+    def set(self, text, column, value, sheet="concepts"):
+        self.row(sheet, text)[column].value = value
+        self.book.save(self.path)
+        return self
+
+
+@pytest.fixture
+def book(tmp_path):
+    train(tmp_path)
+    return Book(tmp_path / "phrasebook.xlsx")
+
+
+def take(book):
+    assert main(["review", str(book.path.parent / "model"), str(book.path)]) == 0
+    return dragoman.load(book.path.parent / "model")
+
+
+@pytest.mark.parametrize("how", ["review", "retrain", "review, lose the file, retrain"])
+def test_every_kind_of_edit_is_taken_and_kept(book, how, tmp_path):
+    book.set(HURT, "canonical", "Wo schmerzt es?").set(HURT, "approved", "Yes")
+    book.set(FEVER, "merge into", book.number(HURT)).set(ARM, "drop", "x")
+    book.set("you take two tablets daily", "concept", None, "utterances")
+    book.set("raise your left arm up", "concept", book.number(HURT), "utterances")
+    edited = book.path.read_bytes()
+    model = take(book) if "review" in how else None
+    if "lose" in how:
+        book.path.unlink()
+    if "retrain" in how:
+        for seed in (1, 2):
+            model = train(tmp_path, [{"text": "is your belly sore"}] * 3, seed)
+    assert "lose" in how or book.path.read_bytes() == edited
+
+    session, inventory = model.session(), model.concepts.matcher.inventory
+    found = session.translate(HURT)
+    assert (found.text, found.approved) == ("Wo schmerzt es?", True)
+    concept_of = dict(zip(inventory.texts, inventory.concept_of, strict=True))
+    assert concept_of[FEVER] == concept_of["raise your left arm up"] == found.concept
+    assert concept_of["you take two tablets daily"] == -1
+    assert session.translate(ARM).route == "none"
+    assert not session.translate("I am allergic to penicillin").approved
+
+
+def test_a_reviewer_vouches_for_paraphrases_but_not_for_a_negation(book):
+    allergic = "I am allergic to penicillin"
+    vouched = "I am sensitive to penicillin\nI am not allergic to penicillin"
+    session = take(book.set(allergic, "paraphrases", vouched)).session()
+    assert [session.translate(text).route for text in vouched.splitlines()] == ["concept", "none"]
+
+
+def test_an_edit_can_be_undone(book):
+    assert take(book.set(ARM, "drop", "yes")).session().translate(ARM).route == "none"
+    assert take(book.set(ARM, "drop", "no")).session().translate(ARM).route == "concept"
+
+
+def test_a_deleted_row_is_a_dropped_concept(book):
+    book.book["concepts"].delete_rows(book.row("concepts", ARM)["concept"].row)
+    book.book.save(book.path)
+    assert take(book).session().translate(ARM).route == "none"
+
+
+def test_the_first_sheet_may_come_back_as_csv(book, tmp_path):
+    book.set(HURT, "canonical", "Wo; genau?")
+    book.path = tmp_path / "reviewed.csv"
+    with book.path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=";").writerows(book.book["concepts"].values)
+    model = take(book)
+    assert model.session().translate(HURT).text == "Wo; genau?"
+    assert len(model.concepts.reviews[0].edits) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "value", "sheet", "message"),
+    [
+        (ARM, "approved", "maybe", "concepts", "yes or no"),
+        (ARM, "merge into", 99, "concepts", "no concept 99"),
+        (ARM, "merge into", "the first", "concepts", "must be a number"),
+        (ARM, "concept", 77, "concepts", "not the one that it was written with"),
+        (ARM, "concept", None, "utterances", "this represents concept"),
+        ("raise your left arm up", "concept", 99, "utterances", "no concept 99"),
+    ],
+)
+def test_a_broken_row_is_named_and_nothing_changes(
+    book, capsys, text, column, value, sheet, message
+):
+    model, row = book.path.parent / "model", book.row(sheet, text)["concept"].row
+    before = (model / "manifest.json").read_bytes()
+    book.set(HURT, "canonical", "changed").set(text, column, value, sheet)
+    assert main(["review", str(model), str(book.path)]) == 1
+    error = capsys.readouterr().err
+    assert f"{sheet}, row {row}:" in error and message in error
+    with pytest.raises(dragoman.DragomanError, match=message):
+        train(book.path.parent)
+    assert (model / "manifest.json").read_bytes() == before
+
+
+def test_users_text_stays_text_in_the_workbook_and_the_report(tmp_path):
+    hostile = {"text": "=HYPERLINK(<script>1/2</script>)", "translation": "+49 007"}
+    train(tmp_path, [hostile] * 9)
+    row = Book(tmp_path / "phrasebook.xlsx").row("concepts", hostile["text"])
+    assert [row[name].data_type for name in ("representative", "canonical")] == ["s", "s"]
+    assert row["canonical"].value == "+49 007"
+    assert "&lt;script&gt;1/2" in (tmp_path / "report.html").read_text()

@@ -1,0 +1,79 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from dragoman import hub
+from dragoman.errors import DragomanError
+
+
+@pytest.fixture
+def remote(tmp_path, monkeypatch):
+    """Stands in for huggingface.co and for the converter, and counts their calls."""
+    state = SimpleNamespace(downloads=0, conversions=0, online=True, sound=True)
+
+    def download(model, allow_patterns):
+        if not state.online:
+            raise ConnectionError("no route\nand a long story")
+        state.downloads += 1
+        (tmp_path / "snapshot").mkdir(exist_ok=True)
+        for name in "config.json", "model.safetensors":
+            (tmp_path / "snapshot" / name).write_text("{}")
+        return tmp_path / "snapshot"
+
+    def convert(folder, quantization, force):
+        state.conversions += 1
+        Path(folder).mkdir()
+        if not state.sound:
+            raise ValueError("no such architecture")
+        Path(folder, "model.bin").touch()
+
+    converter = SimpleNamespace(convert=convert)
+    libraries = SimpleNamespace(
+        snapshot_download=download, TransformersConverter=lambda source: converter
+    )
+    for name in "huggingface_hub", "torch", "transformers", "ctranslate2.converters":
+        monkeypatch.setitem(sys.modules, name, libraries)
+    monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path / "cache"))
+    return state
+
+
+def test_a_missing_library_names_its_extra():
+    with pytest.raises(DragomanError, match=r'pip install "\.\[mt\]"'):
+        hub.require("no_such_library", "mt")
+
+
+def test_a_folder_is_used_as_it_is(remote, tmp_path):
+    assert hub.fetch(str(tmp_path), ["*.json"]) == tmp_path
+    assert remote.downloads == 0
+
+
+def test_a_model_is_downloaded_again_only_if_a_file_has_gone(remote):
+    folder = hub.fetch("a/model", ["*.json"])
+    assert (hub.fetch("a/model", ["*.json"]), remote.downloads) == (folder, 1)
+    (folder / "config.json").unlink()
+    assert (hub.fetch("a/model", ["*.json"]) / "config.json").exists()
+
+
+def test_a_failed_download_is_one_line(remote):
+    remote.online = False
+    with pytest.raises(DragomanError, match=r"'a/model' .* cannot be downloaded \(no route\)"):
+        hub.converted("a/model")
+
+
+def test_concurrent_runs_convert_once(remote):
+    with ThreadPoolExecutor(4) as pool:
+        [folder] = set(pool.map(hub.converted, ["a/model"] * 4))
+    assert remote.conversions == 1
+    assert (folder / "original" / "config.json").exists()
+    assert hub.converted(str(folder)) == folder
+
+
+def test_a_failed_conversion_leaves_nothing_to_be_taken_for_a_model(remote):
+    remote.sound = False
+    with pytest.raises(DragomanError, match="no such architecture"):
+        hub.converted("a/model")
+    remote.sound = True
+    assert (hub.converted("a/model") / "model.bin").exists()

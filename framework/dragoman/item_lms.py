@@ -1,4 +1,4 @@
-"""One small language model for each item, which is what some featurizers give and distances take."""
+"""One small language model for each item: what some featurizers give and distances take."""
 
 from __future__ import annotations
 

@@ -4,8 +4,9 @@
 
 where M = s·P + (1 − s)·Q. The skew s is 0 for KLD and ½ for JSD. Since f(cp, cq) = c·f(p, q):
 
-- The words in neither model's text, where both are multiples of the base, act as one word.
-- If every word backed off to the unigrams P₁ and Q₁, with total weights α and β, the inner sum
+- Words with the same P₁ : Q₁ at the unigram level can be summed as one. Among them are all the
+  words in neither model's text, where both models are multiples of the base.
+- If every word backed off to those unigrams, with total weights α and β, the inner sum
   would be α·g(β/α), where g(r) = Σ_w f(P₁(w), r·Q₁(w)). Only the words that either model has seen
   after h need correcting. For KLD, g(r) = g(1) − ln r · Σ_w P₁(w) (Sethy et al., 2004). For JSD, g
   is a sum over the two texts' words, made once for each r.
@@ -42,7 +43,7 @@ def divergences(lms: ItemLMs, skew: float) -> Floats:
     owners = np.repeat(np.arange(len(lms)), np.diff(backoffs.indptr))
     keys = bank.index.keys[seen.row]
     group_keys = seen.col.astype(np.int64) << 32 | keys >> 32
-    order = np.argsort(group_keys, kind="stable")
+    order = np.lexsort((seen.data, group_keys))  # equally frequent words side by side
     starts = np.searchsorted(group_keys[order], owners << 32 | backoffs.indices)
     models = _Models(
         groups=backoffs.indptr.astype(np.int64),
@@ -63,7 +64,7 @@ def _table(models: _Models, skew: float) -> Floats:
     n = len(models.groups) - 1
     table = np.zeros((n, n))
     for q in prange(n):
-        _from_each(models, np.int64(q), skew, table[q])
+        _from_each(models, np.int64(q), skew, table[q])  # prange counts unsigned
     for p in range(n):
         for q in range(p):
             # Rounding can take the divergence of equal models just below zero.
@@ -76,15 +77,28 @@ def _f(p: float, q: float, skew: float) -> float:
     return p * np.log(p / (skew * p + (1 - skew) * q))
 
 
+@njit(cache=True)
+def _pool(pairs: Floats, count: int, pooled: Floats) -> int:
+    """Add up each run of equal columns in pairs[:, :count], and return the number of runs."""
+    runs = 0
+    for at in range(count):
+        if at == 0 or pairs[0, at] != pairs[0, at - 1] or pairs[1, at] != pairs[1, at - 1]:
+            pooled[0, runs] = pooled[1, runs] = 0.0
+            runs += 1
+        pooled[0, runs - 1] += pairs[0, at]
+        pooled[1, runs - 1] += pairs[1, at]
+    return runs
+
+
 @njit(cache=True, error_model="numpy")
-def _from_each(models: _Models, q: int, skew: float, out: Floats) -> None:
+def _from_each(models: _Models, q: np.int64, skew: float, out: Floats) -> None:
     """out[p] = D(P‖M) for every other member P. In arrays of two rows, P's is 0 and Q's is 1."""
     groups, context, backoff, share, entries, word, value, suffixes, base = models
     size, base_mass = len(base), base.sum()
     group_of = np.full((2, len(suffixes)), ABSENT, np.int32)
     place = np.full(size, ABSENT, np.int32)  # a word's number among those of the two texts
     words, touched = np.empty((2, size), np.int64)
-    unigrams, extra = np.zeros((2, size + 1)), np.zeros((2, size + 1))
+    unigrams, pooled, extra = np.zeros((3, 2, size + 1))
     ratios, sums = np.empty((2, np.diff(groups).max() + 1))
     weights = np.empty(2)
     for group in range(groups[q], groups[q + 1]):
@@ -111,7 +125,8 @@ def _from_each(models: _Models, q: int, skew: float, out: Floats) -> None:
                 unigrams[side, place[w]] += value[e]
         unigrams[0, count] = backoff[groups[p]] * rest
         unigrams[1, count] = backoff[groups[q]] * rest
-        mass = unigrams[0, : count + 1].sum()
+        pools = _pool(unigrams, count + (rest > 0), pooled)
+        mass = pooled[0, :pools].sum()
 
         total, known = 0.0, 0
         for history in range(groups[p], groups[p + 1]):
@@ -141,8 +156,8 @@ def _from_each(models: _Models, q: int, skew: float, out: Floats) -> None:
                 slot += 1
             if slot == known:
                 g = 0.0
-                for at in range(count + (rest > 0)):
-                    g += _f(unigrams[0, at], ratio * unigrams[1, at], skew)
+                for at in range(pools):
+                    g += _f(pooled[0, at], ratio * pooled[1, at], skew)
                 sums[slot] = g
                 known += 1
             inner = alpha * (sums[slot] if skew else sums[slot] - mass * np.log(beta / alpha))

@@ -24,6 +24,7 @@ class NbestLM:
     order: int = 2
 
     def __post_init__(self) -> None:
+        # Lists repeat themselves; Kneser-Ney's discounts separated intents less well on them.
         self._builder = WittenBell(self.order)
 
     def fit(self, texts: Sequence[str], context: Context) -> NbestLMEncoder:

@@ -19,8 +19,8 @@ class NbestTfidf:
     gives: ClassVar[Literal["vectors", "lms"]] = "vectors"
     needs_translator: ClassVar[bool] = True
 
-    min_df: float = Tfidf.min_df  # drop words found in less than this share of the lists
-    max_df: float = Tfidf.max_df  # and in more than this share
+    min_df: float | None = 0.0  # drop words found in less than this share of the lists
+    max_df: float | None = 1.0  # and in more than this share
 
     def __post_init__(self) -> None:
         # The stemmer and the stop words would be the source language's, not the lists'.

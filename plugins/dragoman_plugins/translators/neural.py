@@ -49,11 +49,10 @@ class Neural:
 
 def _parts(model: Seq2Seq, text: str) -> list[list[str]]:
     """The pieces of each sentence; none, if the text cannot be translated whole."""
-    whole = model.pieces(text)
-    if len(whole) > _LONGEST_TEXT or not model.knows_any(whole):
-        return []
-    sentences = list(filter(None, map(model.pieces, _SENTENCE_GAP.split(text))))
-    return sentences if max(map(len, sentences)) <= _LONGEST_SENTENCE else []
+    worded = (part for part in _SENTENCE_GAP.split(text) if any(map(str.isalnum, part)))
+    sentences = list(map(model.pieces, worded))
+    fits = all(len(pieces) <= _LONGEST_SENTENCE and model.reads(pieces) for pieces in sentences)
+    return sentences if fits and sum(map(len, sentences)) <= _LONGEST_TEXT else []
 
 
 def _joined(lists: list[list[Hypothesis]], n: int) -> list[Hypothesis]:

@@ -52,10 +52,10 @@ class Seq2Seq:
         # SentencePiece refuses lone surrogates, which JSON input can hold.
         return self._source.encode(text.encode(errors="replace").decode(), out_type=str)
 
-    def knows_any(self, pieces: list[str]) -> bool:
-        """Without one known piece to go on, the model would make a sentence up."""
-        unknown = self._source.unk_id()
-        return any(p != "▁" and self._source.piece_to_id(p) != unknown for p in pieces)
+    def reads(self, pieces: list[str]) -> bool:
+        """Whether it knows any of the letters or digits. If not, it would make a sentence up."""
+        known = (p for p in pieces if self._source.piece_to_id(p) != self._source.unk_id())
+        return any(map(str.isalnum, "".join(known)))
 
     def prefix(self, source: str, target: str) -> list[str]:
         """The pieces that ask the model for this pair of languages."""

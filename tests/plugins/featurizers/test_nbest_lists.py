@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from dragoman.data import Hypothesis
+from dragoman.errors import DragomanError
+from dragoman.interfaces import Context
+from dragoman_plugins.distances.cosine import Cosine
+from dragoman_plugins.distances.jsd import Jsd
+from dragoman_plugins.distances.kld import Kld
+from dragoman_plugins.featurizers.nbest_lm import NbestLM
+from dragoman_plugins.featurizers.nbest_tfidf import NbestTfidf
+from dragoman_plugins.tokenizers.words import Words
+
+LISTS = {
+    "where does it hurt": ["Wo tut es weh?", "Wo sind die Schmerzen?"],
+    "show me the pain": ["Wo sind die Schmerzen?", "Zeigen Sie die Schmerzen."],
+    "where does it stop": ["Welche Haltestelle?", "Wann hält er?"],
+}
+CONTEXT = Context(
+    0,
+    "en",
+    Words(),
+    nbest=lambda texts: [[Hypothesis(h, -1.0) for h in LISTS.get(text, [])] for text in texts],
+)
+PAIRS = [(NbestLM(), Jsd()), (NbestLM(3), Kld()), (NbestTfidf(), Cosine())]
+
+
+def table(featurizer, distance, texts):
+    return distance.table(featurizer.fit(texts, CONTEXT).encode(texts))
+
+
+@pytest.mark.parametrize(("featurizer", "distance"), PAIRS)
+def test_translations_and_not_words_decide(featurizer, distance):
+    found = table(featurizer, distance, list(LISTS))
+    assert found[0, 1] < found[0, 2]
+
+
+@pytest.mark.parametrize(("featurizer", "distance"), PAIRS)
+def test_texts_with_empty_lists_stay_apart(featurizer, distance):
+    found = table(featurizer, distance, ["one thing", "another", "one thing", "", "😀", *LISTS])
+    assert np.isfinite(found).all()
+    assert found[0, 2] < 1e-6 < found[0, 1]
+
+
+@pytest.mark.parametrize("featurizer", [NbestLM(), NbestTfidf()])
+def test_a_translator_is_asked_for(featurizer):
+    with pytest.raises(DragomanError, match="translator=neural"):
+        featurizer.fit(["hello"], Context(0, "en", Words()))
+
+
+def test_there_is_one_lm_for_each_text():
+    assert len(NbestLM().fit([], CONTEXT).encode([*LISTS, ""])) == 4

@@ -4,27 +4,67 @@ from __future__ import annotations
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, Vectors, one_hot, row_norms
-from dragoman.concepts.neighbours import cut, reduced, ward
+from dragoman.arrays import Floats, Ints, Vectors, one_hot, unit_rows
+from dragoman.concepts.neighbours import cut, distinct, neighbour_graph, reduced, ward
 
 _SAMPLE = 5000
+_REACH = 2.2  # the size of a neighbourhood, in mean clusters
+_PLATEAU = 0.05  # cuts whose silhouette is within this share of the best have a say
+_ROUNDS = 7
 
 
 def estimate_k(vectors: Vectors, seed: int) -> int:
-    """The cut of Ward's tree with the best silhouette, for unit rows [n, d]."""
+    """The number of clusters among unit rows [n, d]. Copies count once, and zero rows not at all.
+
+    The plain silhouette finds clusters of close paraphrases, and more of them the more data there
+    is. So rows are first averaged with their neighbours, which hides all structure much finer than
+    a neighbourhood. Neighbourhoods start small, and grow to about twice the size of the clusters
+    found, until the two agree.
+    """
     rng = np.random.default_rng(seed)
-    rows = rng.permutation(np.flatnonzero(row_norms(vectors)))[:_SAMPLE]
-    if len(rows) < 4:
-        return max(len(rows), 1)
+    rows = rng.permutation(distinct(vectors)[0])[:_SAMPLE]
+    n = len(rows)
+    if n < 4:  # too few for two clusters of two
+        return max(n, 1)
     points = reduced(vectors[rows], rng)
-    merges = ward(points)
-    candidates = np.unique(np.geomspace(2, len(rows) // 2, 60).round().astype(int)).tolist()
-    return max(candidates, key=lambda k: _silhouette(points, cut(merges, k), k))
+    count, fewest, most = min(10, n // 4), 2.0, n / 2
+    for _ in range(_ROUNDS):
+        k = _best_cut(points, _smoothed(points, count), fewest, most)
+        wanted = int(min(_REACH * n / k, n / 4))
+        if wanted <= 1.1 * count:
+            break
+        # A short step, so as not to leap from the concepts to the few topics that group them.
+        count, fewest, most = wanted, max(k / 2, 2), min(1.6 * k, n / 2)
+    return round(k)
 
 
-def _silhouette(points: Floats, labels: Ints, k: int) -> float:
-    sizes, own = np.bincount(labels), (np.arange(len(labels)), labels)
-    sums = points @ (one_hot(labels, k).T @ points).T
+def _smoothed(points: Floats, count: int) -> Floats:
+    """Each row's expected place after four steps of a lazy walk among `count` neighbours."""
+    graph = neighbour_graph(points, count)
+    degrees = graph.sum(axis=1)[:, None]
+    for _ in range(4):
+        points = (graph @ points + points / 2) / (degrees + 0.5)
+    return unit_rows(points)
+
+
+def _best_cut(points: Floats, smoothed: Floats, fewest: float, most: float) -> float:
+    """The middle of the silhouette's peak, over cuts of Ward's tree of the smoothed rows."""
+    merges = ward(smoothed)
+    ks = np.unique(np.geomspace(fewest, most, 2 + int(8 * np.log(most / fewest))).round())
+    cuts = (cut(merges, int(k)) for k in ks)
+    scores = np.array([silhouette(points, each) + silhouette(smoothed, each) for each in cuts])
+    weights = np.maximum(scores - scores.max() + _PLATEAU * abs(scores.max()) + 1e-9, 0)
+    return float(np.exp(np.average(np.log(ks), weights=weights)))
+
+
+def silhouette(points: Floats, labels: Ints) -> float:
+    """The mean of (b − a)/max(a, b) over unit rows [n, d] (Rousseeuw, 1987).
+
+    a and b are a row's mean cosine distances to the rest of its cluster and to the nearest other
+    cluster; both follow from the clusters' sums. A row that is alone scores 0.
+    """
+    sizes, own = np.bincount(labels).astype(np.float32), (np.arange(len(labels)), labels)
+    sums = points @ (one_hot(labels, len(sizes)).T @ points).T
     inside = 1 - (sums[own] - 1) / np.maximum(sizes[labels] - 1, 1)
     sums[own] = -np.inf
     outside = 1 - (sums / sizes).max(axis=1)

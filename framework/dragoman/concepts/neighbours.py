@@ -18,6 +18,18 @@ def blocks(rows: int, columns: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
+def distinct(vectors: Vectors) -> tuple[Ints, Ints]:
+    """Where each distinct non-zero row first occurs, and which of them each row is, or else −1."""
+    # Sparse products add up each row by itself, so that equal rows get exactly equal keys.
+    probe = np.random.default_rng(0).standard_normal(vectors.shape[1])
+    keys = np.zeros(vectors.shape[0])
+    for block in blocks(*vectors.shape):
+        keys[block] = scipy.sparse.csr_array(vectors[block]).sorted_indices() @ probe
+    rows, which = np.flatnonzero(keys), np.full(len(keys), -1)
+    _, first, which[rows] = np.unique(keys[rows], return_index=True, return_inverse=True)
+    return rows[first], which
+
+
 def reduced(vectors: Vectors, rng: np.random.Generator) -> Floats:
     """Rows [n, d] on their leading 256 singular directions, as dense unit rows.
 
@@ -47,7 +59,8 @@ def neighbour_graph(points: Floats, count: int) -> Sparse:
         order = np.argsort(np.take_along_axis(gaps, found, axis=1), axis=1)
         nearest[block] = np.take_along_axis(found, order, axis=1)
     weights = np.tile(np.exp(-3 * np.arange(count, dtype=np.float32) / count), n)
-    graph = scipy.sparse.csr_array((weights, nearest.ravel(), count * np.arange(n + 1)), (n, n))
+    starts = count * np.arange(n + 1)
+    graph = scipy.sparse.csr_array((weights, nearest.ravel(), starts), shape=(n, n))
     return (graph + graph.T) / 2
 
 

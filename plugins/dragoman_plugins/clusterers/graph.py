@@ -1,4 +1,4 @@
-"""Clustering on the graph of nearest neighbours."""
+"""Spectral clustering of the graph of nearest neighbours, in a metric learnt from its clusters."""
 
 from __future__ import annotations
 
@@ -6,17 +6,93 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
+import scipy
 
-from dragoman.arrays import Ints, Vectors
-from dragoman.concepts.neighbours import cut, reduced, ward
+from dragoman.arrays import Floats, Ints, Sparse, Vectors, mean_directions, one_hot, unit_rows
+from dragoman.concepts.neighbours import blocks, cut, distinct, neighbour_graph, reduced, ward
 from dragoman.interfaces import Context
+
+# Limits that keep the memory linear in the number of items, whatever k is.
+_MOST_NEIGHBOURS, _MOST_EIGENVECTORS = 100, 320
+# The weight of an item's own vector beside its place in the graph, which alone would blur
+# clusters that are smaller than a neighbourhood.
+_OWN_WEIGHT = 0.7
 
 
 @dataclass
 class Graph:
-    """Ward's method on the leading singular directions."""
+    """Spectral clustering of nearest neighbours, by Ward and k-means, with self-training."""
 
     takes: ClassVar[Literal["vectors", "table", "either"]] = "vectors"
 
+    neighbours: int = 0  # of each item; 0 suits their number to the mean size of a cluster
+    rounds: int = 2  # of self-training: learn a metric from the clusters, and cluster again
+
+    def __post_init__(self) -> None:
+        for name in "neighbours", "rounds":
+            if getattr(self, name) < 0:
+                raise ValueError(f"{name} must be at least 0, not {getattr(self, name)}")
+
     def cluster(self, data: Vectors, k: int, context: Context) -> Ints:
-        return cut(ward(reduced(data, np.random.default_rng(context.seed))), k)
+        """Labels [n] for unit rows [n, d].
+
+        Identical rows count once, or they would be all of each other's neighbours. Zero rows are
+        set aside, unless there is no other kind.
+        """
+        rows, which = distinct(data)
+        if len(rows) <= k:
+            return which if len(rows) else np.zeros_like(which)
+        rng = np.random.default_rng(context.seed)
+        points = reduced(data[rows], rng)
+        labels = self._partition(points, k, rng)
+        for _ in range(self.rounds):
+            labels = self._partition(_whitened(points, labels, k), k, rng)
+        return np.where(which < 0, -1, labels[which])
+
+    def _partition(self, points: Floats, k: int, rng: np.random.Generator) -> Ints:
+        n = len(points)
+        count = self.neighbours or min(int(5 + 0.7 * n / k), _MOST_NEIGHBOURS)
+        graph = neighbour_graph(points, min(count, n - 1))
+        places = _diffusion_map(graph, min(3 * k // 2, _MOST_EIGENVECTORS, n), rng)
+        joined = unit_rows(np.hstack([places, _OWN_WEIGHT * points]))
+        return _refined(joined, cut(ward(joined), k), k)
+
+
+def _diffusion_map(graph: Sparse, dimensions: int, rng: np.random.Generator) -> Floats:
+    """Unit rows of U·Λ², for the leading eigenpairs of D^-½·W·D^-½: [n, n] → [n, dimensions].
+
+    After Coifman and Lafon (2006). Subspace iteration is content with eigenvalues that are equal,
+    as those of separate clusters are, where Lanczos's method may miss some.
+    """
+    n, scale = graph.shape[0], scipy.sparse.diags_array(graph.sum(axis=1) ** -0.5)
+    walk = scale @ graph @ scale
+    basis = rng.standard_normal((n, min(dimensions * 11 // 10 + 10, n)), np.float32)
+    for _ in range(3):
+        for _ in range(6):
+            basis = walk @ basis + 0.3 * basis  # the shift keeps negative eigenvalues behind
+        basis = scipy.linalg.qr(basis, mode="economic")[0]
+    values, rotation = np.linalg.eigh(basis.T @ (walk @ basis))
+    return unit_rows(basis @ (rotation * np.maximum(values, 0) ** 2)[:, -dimensions:])
+
+
+def _whitened(points: Floats, labels: Ints, k: int) -> Floats:
+    """Unit rows of (x − x̄)·(C + c·I)^-½, for the within-cluster scatter C, of mean eigenvalue c.
+
+    As in Fisher's discriminant, directions in which the members of a cluster differ, such as
+    phrasing, come to count for less.
+    """
+    means = one_hot(labels, k).T @ points / np.bincount(labels)[:, None].astype(np.float32)
+    residuals = points - means[labels]
+    values, axes = np.linalg.eigh(residuals.T @ residuals)
+    return unit_rows((points - points.mean(axis=0)) @ axes / np.sqrt(values + values.mean() + 1e-9))
+
+
+def _refined(points: Floats, labels: Ints, k: int) -> Ints:
+    """Steps of spherical k-means from `labels`, stopping short of one that empties a cluster."""
+    for _ in range(15):
+        means = mean_directions(points, one_hot(labels, k)).T
+        moved = np.concatenate([(points[b] @ means).argmax(axis=1) for b in blocks(len(points), k)])
+        if np.array_equal(moved, labels) or len(np.unique(moved)) < k:
+            break
+        labels = moved
+    return labels

@@ -27,10 +27,10 @@ def load_utterances(
     parts = read_parts(config, sources, "utterances")
     if not any(utterance.text for utterance in parts["train"]):
         raise DragomanError("Every training utterance is empty. Check the file's text column.")
-    return _sample(parts, **config["sample"]), [config["lang"] or "en", config["translation_lang"]]
+    return parts, [config["lang"] or "en", config["translation_lang"]]
 
 
-def _sample(
+def sample(
     parts: dict[str, list[Utterance]], seed: int, labels: int | None, **sizes: int | None
 ) -> dict[str, list[Utterance]]:
     """A random few of the labels, and then of each part's utterances, for small-scale studies."""

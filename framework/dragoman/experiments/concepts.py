@@ -13,7 +13,7 @@ import numpy as np
 from dragoman.arrays import unit_rows
 from dragoman.concepts import phrasebook
 from dragoman.concepts.calibrate import HeldOut
-from dragoman.concepts.corpus import load_utterances
+from dragoman.concepts.corpus import load_utterances, sample
 from dragoman.concepts.discover import discover
 from dragoman.concepts.estimate_k import estimate_k
 from dragoman.concepts.inventory import OUTLIER, Review
@@ -25,6 +25,7 @@ from dragoman.data import Utterance
 from dragoman.errors import DragomanError
 from dragoman.evaluation.concepts import accuracy, compare, scope
 from dragoman.experiments.result import Result, signature
+from dragoman.interfaces import Translator
 from dragoman.model import Model
 from dragoman.nbest import cached_nbest
 from dragoman.outputs import is_edited
@@ -40,7 +41,11 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     _check(config, pipeline, needs_vectors)
     reviews = _reviews(config, earlier)
     parts, languages = load_utterances(config, sources)
-    found = _find(parts["train"], languages, config, pipeline)
+    translator = config["translator"] and build("translator", config["translator"])
+    if hasattr(translator, "align"):
+        translator.align([utterance.text for utterance in parts["train"]])
+    parts = sample(parts, **config["sample"])
+    found = _find(parts["train"], languages, config, pipeline, translator)
     if not needs_vectors:
         found = replace(found, encoder=None, vectors=None)
     concepts, held_out = train(found, reviews, config)
@@ -103,14 +108,15 @@ def _reviews(config: dict[str, Any], earlier: Model | None) -> list[Review]:
 
 
 def _find(
-    utterances: list[Utterance], languages: list[str], config: dict[str, Any], pipeline: Pipeline
+    utterances: list[Utterance],
+    languages: list[str],
+    config: dict[str, Any],
+    pipeline: Pipeline,
+    translator: Translator | None,
 ) -> Found:
     texts, (source, target) = [u.text for u in utterances], languages
     pipeline.check_size(len(texts), config["k"], "utterances")
     context = pipeline.context(source, [u.label for u in utterances])
-    translator = config["translator"] and build("translator", config["translator"])
-    if hasattr(translator, "align"):
-        translator.align(texts)
     if translator:
         lists = partial(cached_nbest, translator, source=source, target=target, n=config["nbest"])
         context = replace(context, nbest=lists)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dragoman.errors import DragomanError, file_error
+from dragoman.hub import cache_dir
 
 HOST = "https://raw.githubusercontent.com"
 
@@ -39,9 +40,8 @@ class Source:
 
     @property
     def cache(self) -> Path:
-        import pooch
 
-        return Path(pooch.os_cache("dragoman")) / self.name / self.commit
+        return cache_dir() / self.name / self.commit
 
     def download(self, file: str, sha256: str | None) -> Path:
         """A file of the repository, from the cache if it is there already."""

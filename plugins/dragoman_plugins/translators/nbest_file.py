@@ -41,11 +41,8 @@ class NbestFile:
     ) -> list[list[Hypothesis]]:
         """A text that the file does not cover gets an empty list."""
         if self._lists is None:
-            if not self.source:
-                raise DragomanError(
-                    "translator nbest_file does not know which sentences its ids stand for. "
-                    "Set translator.source to the file that was translated, one sentence a line."
-                )
+            if not self.source:  # in a session, after training: there is nothing to look up
+                return [[] for _ in texts]
             sentences = [line for _, line in read_lines(Path(self.source).expanduser())]
             self._lists = self._read(sentences, self.source)
         return [best(self._lists.get(_spaced(text), []), n) for text in texts]

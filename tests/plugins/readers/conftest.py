@@ -2,7 +2,6 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-import pooch
 import pytest
 
 from dragoman_plugins.readers import public
@@ -32,7 +31,7 @@ def upstream(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setattr(public, "HOST", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setattr(pooch, "os_cache", lambda name: tmp_path / "cache")
+        monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield folder
         server.shutdown()

@@ -30,8 +30,7 @@ def test_ids_count_the_lines_of_the_source_file(path, tmp_path):
 
 def test_without_a_source_file_ids_count_the_training_texts(path):
     translator = NbestFile(str(path))
-    with pytest.raises(DragomanError, match=r"Set translator\.source"):
-        translator.nbest(["hello"], "en", "de", 1)
+    assert translator.nbest(["hello"], "en", "de", 1) == [[]]
     translator.align(["hello", "bye", "thanks"])
     assert translator.nbest(["hello", "bye"], "en", "de", 1) == [HELLO[:1], []]
 

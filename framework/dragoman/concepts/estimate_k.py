@@ -7,10 +7,10 @@ import numpy as np
 from dragoman.arrays import Floats, Ints, Vectors, one_hot, unit_rows
 from dragoman.concepts.neighbours import cut, distinct, neighbour_graph, reduced, ward
 
-_SAMPLE = 5000
-_REACH = 2.2  # the size of a neighbourhood, in mean clusters
+_SAMPLE = 3000
+_REACH = 2  # the size of a neighbourhood, in mean clusters
 _PLATEAU = 0.05  # cuts whose silhouette is within this share of the best have a say
-_ROUNDS = 7
+_ROUNDS = 5  # where concepts shade into each other, the estimate would go on drifting down
 
 
 def estimate_k(vectors: Vectors, seed: int) -> int:
@@ -19,7 +19,7 @@ def estimate_k(vectors: Vectors, seed: int) -> int:
     The plain silhouette finds clusters of close paraphrases, and more of them the more data there
     is. So rows are first averaged with their neighbours, which hides all structure much finer than
     a neighbourhood. Neighbourhoods start small, and grow to about twice the size of the clusters
-    found, until the two agree.
+    found, until the two agree or five rounds are over.
     """
     rng = np.random.default_rng(seed)
     rows = rng.permutation(distinct(vectors)[0])[:_SAMPLE]

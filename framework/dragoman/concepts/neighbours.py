@@ -9,7 +9,7 @@ import scipy
 
 from dragoman.arrays import Floats, Ints, Sparse, Vectors, dense, unit_rows
 
-_BLOCK = 1 << 21  # entries of a table computed at a time
+_BLOCK = 1 << 22  # entries of a table computed at a time
 _DIMENSIONS = 256
 
 

@@ -21,7 +21,7 @@ class NearestMembers:
 
     needs_vectors: ClassVar[bool] = True
 
-    mean_weight: float = 0.5  # the mean's share of the score; the nearest example has the rest
+    mean_weight: float = 0.75  # the mean's share of the score; the nearest example has the rest
 
     def __post_init__(self) -> None:
         if not 0 <= self.mean_weight <= 1:

@@ -16,7 +16,9 @@ from dragoman.interfaces import Context
 _MOST_NEIGHBOURS, _MOST_EIGENVECTORS = 100, 320
 # The weight of an item's own vector beside its place in the graph, which alone would blur
 # clusters that are smaller than a neighbourhood.
-_OWN_WEIGHT = 0.7
+_OWN_WEIGHT = 0.3
+# Self-training and Ward's method see this many items, in all or to a cluster, whichever is more.
+_SAMPLE, _SAMPLE_PER_CLUSTER = 4500, 10
 
 
 @dataclass
@@ -44,9 +46,10 @@ class Graph:
             return which if len(rows) else np.zeros_like(which)
         rng = np.random.default_rng(context.seed)
         points = reduced(data[rows], rng)
-        labels = self._partition(points, k, rng)
+        sample, current = _sample(len(points), k, rng), points
         for _ in range(self.rounds):
-            labels = self._partition(_whitened(points, labels, k), k, rng)
+            current = _whitened(points, sample, self._partition(current[sample], k, rng), k)
+        labels = self._partition(current, k, rng)
         return np.where(which < 0, -1, labels[which])
 
     def _partition(self, points: Floats, k: int, rng: np.random.Generator) -> Ints:
@@ -55,7 +58,13 @@ class Graph:
         graph = neighbour_graph(points, min(count, n - 1))
         places = _diffusion_map(graph, min(3 * k // 2, _MOST_EIGENVECTORS, n), rng)
         joined = unit_rows(np.hstack([places, _OWN_WEIGHT * points]))
-        return _refined(joined, cut(ward(joined), k), k)
+        labels, sample = np.full(n, -1), _sample(n, k, rng)
+        labels[sample] = cut(ward(joined[sample]), k)
+        return _refined(joined, labels, k)
+
+
+def _sample(n: int, k: int, rng: np.random.Generator) -> Ints:
+    return rng.permutation(n)[: max(_SAMPLE, _SAMPLE_PER_CLUSTER * k)]
 
 
 def _diffusion_map(graph: Sparse, dimensions: int, rng: np.random.Generator) -> Floats:
@@ -75,24 +84,24 @@ def _diffusion_map(graph: Sparse, dimensions: int, rng: np.random.Generator) -> 
     return unit_rows(basis @ (rotation * np.maximum(values, 0) ** 2)[:, -dimensions:])
 
 
-def _whitened(points: Floats, labels: Ints, k: int) -> Floats:
+def _whitened(points: Floats, sample: Ints, labels: Ints, k: int) -> Floats:
     """Unit rows of (x − x̄)·(C + c·I)^-½, for the within-cluster scatter C, of mean eigenvalue c.
 
     As in Fisher's discriminant, directions in which the members of a cluster differ, such as
-    phrasing, come to count for less.
+    phrasing, come to count for less. `labels` are those of the rows in `sample`.
     """
-    means = one_hot(labels, k).T @ points / np.bincount(labels)[:, None].astype(np.float32)
-    residuals = points - means[labels]
+    means = one_hot(labels, k).T @ points[sample] / np.bincount(labels)[:, None].astype(np.float32)
+    residuals = points[sample] - means[labels]
     values, axes = np.linalg.eigh(residuals.T @ residuals)
     return unit_rows((points - points.mean(axis=0)) @ axes / np.sqrt(values + values.mean() + 1e-9))
 
 
 def _refined(points: Floats, labels: Ints, k: int) -> Ints:
-    """Steps of spherical k-means from `labels`, stopping short of one that empties a cluster."""
+    """Spherical k-means from `labels`, where −1 is undecided. No cluster is ever emptied."""
     for _ in range(15):
         means = mean_directions(points, one_hot(labels, k)).T
         moved = np.concatenate([(points[b] @ means).argmax(axis=1) for b in blocks(len(points), k)])
         if np.array_equal(moved, labels) or len(np.unique(moved)) < k:
-            break
+            return np.where(labels < 0, moved, labels)
         labels = moved
     return labels

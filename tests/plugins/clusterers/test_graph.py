@@ -21,6 +21,12 @@ def test_it_finds_planted_clusters(sizes, form, context):
     assert adjusted_rand_score(labels, Graph().cluster(form(rows), len(sizes), context)) == 1
 
 
+def test_items_beyond_the_sample_are_placed_too(context, monkeypatch):
+    monkeypatch.setattr("dragoman_plugins.clusterers.graph._SAMPLE", 90)
+    rows, labels = blobs([50] * 6)
+    assert adjusted_rand_score(labels, Graph().cluster(rows, 6, context)) == 1
+
+
 def test_copies_join_their_original_and_zero_rows_are_set_aside(context):
     rows, _ = blobs([10] * 4)
     found = Graph().cluster(np.vstack([rows, *[rows[:1]] * 99, np.zeros(300)]), 4, context)

@@ -79,7 +79,7 @@ def ward(points: Floats) -> Ints:
         every = np.arange(len(names))
         left = np.flatnonzero((nearest[nearest] == every) & (every < nearest))
         if not len(left):  # ties and rounding can leave no pair mutual
-            left = costs.argmin(keepdims=True)
+            left = costs.argmin(axis=0, keepdims=True)
         right = nearest[left]
         merges.append(np.column_stack([names[left], names[right]]))
         heights.append(costs[left])

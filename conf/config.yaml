@@ -7,7 +7,7 @@ defaults:
   - distance: cosine
   - clusterer: spkmeans
   - lm: kneser_ney
-  - policy: posterior
+  - policy: mixture
   - translator: null
   - experiment: dialog_lm
   - override hydra/job_logging: none

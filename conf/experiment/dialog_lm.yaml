@@ -1,5 +1,8 @@
 # @package _global_
 # Language models that adapt at every turn, with everything tuned on held-out dialogs.
+defaults:
+  - /compare: none  # further conditions to report, by name
+
 task: dialog_lm
-compare: {}  # further conditions to report, by name
-cheating: false  # also report the model that has seen the whole dialog
+ablation: true  # report the policy without each of its parts
+cheating: false  # report the model that has seen the whole dialog

@@ -1,11 +1,12 @@
 # @package _global_
 # The settings of Stallard, Tsakalidis and Saleem, and their four conditions.
 defaults:
-  - /policy@compare.prior.policy: prior_paper
+  - dialog_lm
+  - override /compare: prior
   - override /featurizer: tfidf_paper
   - override /clusterer: vmf
   - override /policy: posterior_paper
+  - _self_
 
-task: dialog_lm
 k: 30
 cheating: true

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy.special import logsumexp
 
-from dragoman.ngram.text import UNK
+from dragoman.ngram.text import UNK, Query
 from dragoman.training import Fold
 
 MOST = 256
@@ -42,7 +42,7 @@ def _gain(fold: Fold, k: int) -> float:
     total = 0.0
     for steps in fold.dialogs:
         evidence = np.zeros(bank.size)
-        for query in (step.query for step in steps if step.query is not None):
+        for query in (Query.sentences(s.sentence) for s in steps if s.sentence is not None):
             known = (query.words != UNK) & (query.words < len(training.text.vocabulary))
             ratio = bank.members(query)[known] / training.background.members(query)[known]
             evidence += np.log(0.5 + 0.5 * ratio).sum(axis=0)

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from dragoman.arrays import Floats, Ints, Mask, Sparse, Vectors
     from dragoman.concepts.examples import Examples
     from dragoman.data import Dialog, Hypothesis, Utterance
-    from dragoman.live import Said, Speaker
+    from dragoman.live import Said
     from dragoman.ngram.text import Query, Text
+    from dragoman.roles import Speaker
     from dragoman.training import Fold, Training
 
 
@@ -142,8 +143,8 @@ class Scorer(Protocol):
         """P(word | context): [len(query)]. Over all words, it sums to one in every context."""
 
 
-class Adapter(Protocol):
-    """A fitted policy, for one language. States are its own, and are never changed in place."""
+class Follower(Protocol):
+    """Keeps track of a dialog. States are its own, and are never changed in place."""
 
     def start(self) -> Any:
         """The state before the first turn."""
@@ -151,11 +152,23 @@ class Adapter(Protocol):
     def observe(self, state: Any, said: Said) -> Any:
         """The state after one more turn."""
 
+    def weights(self, state: Any) -> Floats | None:
+        """The sub-domains' weights now, or None from a policy that keeps none."""
+
+
+class Adapter(Follower, Protocol):
+    """A fitted policy, for one language."""
+
     def scorer(self, state: Any, speaker: Speaker) -> Scorer:
         """The language model for the next turn."""
 
-    def weights(self, state: Any) -> Floats | None:
-        """The sub-domains' weights now, or None from a policy that keeps none."""
+
+@runtime_checkable
+class Farsighted(Protocol):
+    """An adapter whose model of the next turn is not its best one for all later turns."""
+
+    def outlook(self, state: Any, speaker: Speaker) -> Scorer:
+        """The language model for the rest of the dialog, if contexts are cut to n-grams."""
 
 
 class Policy(Protocol):
@@ -163,6 +176,12 @@ class Policy(Protocol):
         """Settings, chosen on each fold's held-out dialogs. There may be no folds."""
 
     def fit(self, training: Training, settings: Any) -> Adapter: ...
+
+
+@runtime_checkable
+class Ablatable(Protocol):
+    def ablate(self, test: Fold, settings: Any) -> dict[str, Floats]:
+        """For each lesser variant of a policy, the probability of every word and `</s>` in turn."""
 
 
 class Ranker(Protocol):

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from dragoman.arrays import Floats, Ints
 from dragoman.data import Turn
-from dragoman.interfaces import LM, Adapter, Scorer, Tokenizer
+from dragoman.interfaces import LM, Follower, Scorer, Tokenizer
 from dragoman.ngram.text import BOS, EOS, UNK, Query, Vocabulary
+from dragoman.roles import Cast, Roles, Speaker
 from dragoman.stored import Stored
-
-Speaker: TypeAlias = str | None
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,11 @@ class Said:
 
 @dataclass
 class Lexicon(Stored, tag="lexicon"):
-    """How a model reads: its tokenizer, and a vocabulary for each language."""
+    """How a model reads: its tokenizer, a vocabulary for each language, and the speakers' roles."""
 
     tokenizer: Tokenizer
     vocabularies: dict[str, Vocabulary]
+    roles: Roles
 
 
 def texts_of(turn: Turn, languages: Iterable[str]) -> dict[str, str]:
@@ -47,15 +47,17 @@ class Listener:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
+        self.cast = Cast()
         self.new_words: dict[str, dict[str, int]] = {lang: {} for lang in lexicon.vocabularies}
 
     def copy(self) -> Listener:
         other = Listener(self.lexicon)
         other.new_words = {lang: dict(words) for lang, words in self.new_words.items()}
+        other.cast = self.cast
         return other
 
     def speaker(self, name: str | None) -> Speaker:
-        return (name or "").strip().casefold() or None
+        return self.cast.speaker(name, self.lexicon.roles)
 
     def ids(self, tokens: Sequence[str], lang: str) -> list[int]:
         known, new = self.lexicon.vocabularies[lang].ids, self.new_words[lang]
@@ -74,23 +76,25 @@ class Listener:
                 if token not in vocabulary.ids:
                     new.setdefault(token, len(vocabulary) + len(new))
             sentences[lang] = self.sentence(tokens, lang)
-        return Said(self.speaker(turn.speaker), texts, sentences)
+        speaker = self.speaker(turn.speaker)
+        self.cast = self.cast.after(speaker)
+        return Said(speaker, texts, sentences)
 
 
 @dataclass(frozen=True)
 class Step:
-    """A held-out turn. `query` asks for its words, and is None if it lacks this language."""
+    """A held-out turn. `sentence` is as known before it was said, or None in another language."""
 
-    query: Query | None
+    sentence: Ints | None
     said: Said
 
 
-def replay(adapter: Adapter, steps: Iterable[Step]) -> Iterator[tuple[Any, Speaker, Query]]:
+def replay(adapter: Follower, steps: Iterable[Step]) -> Iterator[tuple[Any, Speaker, Query]]:
     """Each turn of one dialog, with the adapter's state just before it."""
     state = adapter.start()
     for step in steps:
-        if step.query is not None:
-            yield state, step.said.speaker, step.query
+        if step.sentence is not None:
+            yield state, step.said.speaker, Query.sentences(step.sentence)
         state = adapter.observe(state, step.said)
 
 

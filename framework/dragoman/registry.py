@@ -83,7 +83,10 @@ def build(kind: str, config: Mapping[str, Any]) -> Any:
         if option not in valid:
             raise unknown(f"option of {kind} {plugin.name}:", option, valid)
     try:
-        return OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(plugin.cls), options))
+        node = OmegaConf.structured(plugin.cls)
+        for option, value in options.items():
+            node[option] = value  # not merged, or an entry that the user deleted would come back
+        return OmegaConf.to_object(node)
     except (OmegaConfBaseException, ValueError) as error:
         key = getattr(error, "full_key", None)
         where = f"{kind}.{key}" if key else f"{kind} {plugin.name}"

@@ -6,28 +6,18 @@ import json
 from collections.abc import Collection
 from dataclasses import asdict
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from dragoman.arrays import Floats
 from dragoman.data import Turn
 from dragoman.errors import DragomanError, unknown
-from dragoman.interfaces import Scorer
 from dragoman.live import Listener
-from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, escape
 from dragoman.translation import Translation, translate
+from dragoman.turn_scorer import Score, TurnScorer
 
 if TYPE_CHECKING:
     from dragoman.model import Model
 
 FORMAT = 1
-
-
-class Score(NamedTuple):
-    token: str
-    log10_prob: float
-    oov: bool  # not in the background's vocabulary
 
 
 class Session:
@@ -43,30 +33,24 @@ class Session:
         self.states = {lang: adapter.start() for lang, adapter in self._adapters.items()}
 
     @cached_property
-    def _listener(self) -> Listener:
+    def listener(self) -> Listener:
         return Listener(self.model.lms.lexicon)
 
     def score(self, text: str, speaker: str | None = None, lang: str | None = None) -> list[Score]:
         """Each token of `text` as the next turn, and then `</s>`."""
-        lang = self._lang(lang)
-        tokens = self.model.lms.lexicon.tokenizer(text)
-        query = Query.sentences(self._listener.sentence(tokens, lang))
-        size = len(self.model.lms.lexicon.vocabularies[lang])
-        probabilities = _or_unknown(self._scorer(speaker, lang), query)
-        oov = (query.words == UNK) | (query.words >= size)
-        names = [*map(escape, tokens), MARKERS[EOS]]
-        return list(map(Score, names, np.log10(probabilities).tolist(), oov.tolist()))
+        return self.scorer(speaker, lang).sentence(self.model.lms.lexicon.tokenizer(text))
 
     def next_words(
         self, prefix: str = "", speaker: str | None = None, lang: str | None = None
     ) -> dict[str, float]:
         """The distribution of what follows `prefix` in the next turn, with `</s>` and `<unk>`."""
+        return self.scorer(speaker, lang).distribution(self.model.lms.lexicon.tokenizer(prefix))
+
+    def scorer(self, speaker: str | None = None, lang: str | None = None) -> TurnScorer:
+        """The next turn's language model, for use inside a decoder."""
         lang = self._lang(lang)
-        known = self.model.lms.lexicon.vocabularies[lang].words
-        words = known + [escape(word) for word in self._listener.new_words[lang]]
-        context = [BOS, *self._listener.ids(self.model.lms.lexicon.tokenizer(prefix), lang)]
-        probabilities = self._scorer(speaker, lang)(Query.after(context, np.arange(len(words))))
-        return {word: p for word, p in zip(words, probabilities.tolist(), strict=True) if p > 0}
+        scorer = self._adapters[lang].scorer(self.states[lang], self.listener.speaker(speaker))
+        return TurnScorer(scorer, self.listener, lang)
 
     def translate(
         self, text: str, speaker: str | None = None, lang: str | None = None
@@ -84,7 +68,7 @@ class Session:
         """Add a finished turn. `translation` is in the model's other language."""
         turn = Turn(text, speaker, self._lang(lang, self.model.languages), translation)
         if turn.lang in self.states:
-            said = self._listener.hear(turn)
+            said = self.listener.hear(turn)
             self.states = {k: self._adapters[k].observe(s, said) for k, s in self.states.items()}
         self.turns.append(turn)
 
@@ -99,7 +83,7 @@ class Session:
         other = Session(self.model)
         other.turns, other.states = list(self.turns), self.states
         if self.states:
-            other._listener = self._listener.copy()
+            other.listener = self.listener.copy()
         return other
 
     def __copy__(self) -> Session:
@@ -127,15 +111,3 @@ class Session:
         if lang not in valid:
             raise unknown("language", lang, valid)
         return lang
-
-    def _scorer(self, speaker: str | None, lang: str) -> Scorer:
-        return self._adapters[lang].scorer(self.states[lang], self._listener.speaker(speaker))
-
-
-def _or_unknown(scorer: Scorer, query: Query) -> Floats:
-    """A word of this dialog alone, if the scorer gives it no share of its own, is `<unk>`."""
-    probabilities = scorer(query)
-    if not probabilities.all():
-        words = np.where(probabilities > 0, query.words, UNK).astype(np.int32)
-        return scorer(Query(query.tokens, query.at, words))
-    return probabilities

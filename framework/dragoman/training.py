@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,9 +14,12 @@ from dragoman.corpus import HELD_OUT_SHARE, MOST_HELD_OUT, split
 from dragoman.data import Dialog
 from dragoman.interfaces import LM
 from dragoman.live import Lexicon, Listener, Step, texts_of
-from dragoman.ngram.text import Query, Text, unigram
+from dragoman.ngram.text import Text, unigram
 from dragoman.pipeline import Pipeline
+from dragoman.roles import Roles
 from dragoman.subdomains import DialogFeatures, Subdomains, turn_texts
+
+T = TypeVar("T")
 
 TUNING_WORDS = 75_000  # folds are added until this many words are held out, or all have been
 
@@ -23,8 +27,11 @@ TUNING_WORDS = 75_000  # folds are added until this many words are held out, or 
 class TrainingSet:
     """Training dialogs, in all their languages. The first language is the one clustered."""
 
-    def __init__(self, dialogs: list[Dialog], languages: list[str], pipeline: Pipeline) -> None:
+    def __init__(
+        self, dialogs: list[Dialog], languages: list[str], pipeline: Pipeline, roles: Roles
+    ) -> None:
         self.dialogs, self.languages, self.pipeline = dialogs, languages, pipeline
+        self.roles = roles  # the same in every fold, so that what is tuned on one fits the others
         self.k = 1  # how many sub-domains; the experiment sets it, having tuned it if asked to
         self.sides = {lang: Training(self, lang) for lang in languages}
         self._subdomains: dict[int, Subdomains] = {}
@@ -32,7 +39,7 @@ class TrainingSet:
     @cached_property
     def lexicon(self) -> Lexicon:
         vocabularies = {lang: side.text.vocabulary for lang, side in self.sides.items()}
-        return Lexicon(self.pipeline.tokenizer, vocabularies)
+        return Lexicon(self.pipeline.tokenizer, vocabularies, self.roles)
 
     @cached_property
     def _features(self) -> dict[str, DialogFeatures]:
@@ -59,7 +66,27 @@ class Training:
         tokenizer = whole.pipeline.tokenizer
         self.text = Text.of(tokenizer(text) for texts in turns for text in texts)
         self.dialog_of: Ints = np.repeat(np.arange(len(turns)), [len(texts) for texts in turns])
-        self._banks: dict[int, LM] = {}
+        self._memo: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For what a policy fits in `tune`, and would otherwise fit again in `fit`."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        return self._memo[key]
+
+    @cached_property
+    def role_of(self) -> Ints:
+        """Each sentence's role, or −1."""
+        whole = self.whole
+        return np.array(
+            [
+                role
+                for dialog in whole.dialogs
+                for turn, role in zip(dialog.turns, whole.roles.of(dialog), strict=True)
+                if self.lang in texts_of(turn, whole.languages)
+            ],
+            int,
+        )
 
     @cached_property
     def background(self) -> LM:
@@ -75,10 +102,8 @@ class Training:
         return self.whole.pipeline.lm.build(self.text, memberships, self.unigram)
 
     def subdomain_bank(self, k: int | None = None) -> LM:
-        k = k or self.whole.k
-        if k not in self._banks:
-            self._banks[k] = self.bank(self.whole.subdomains(k).memberships[self.dialog_of])
-        return self._banks[k]
+        memberships = self.whole.subdomains(k).memberships
+        return self.once(k or self.whole.k, lambda: self.bank(memberships[self.dialog_of]))
 
 
 @dataclass
@@ -98,8 +123,8 @@ class Fold:
         for turn in dialog.turns:
             text = texts_of(turn, lexicon.vocabularies).get(lang)
             tokens = None if text is None else lexicon.tokenizer(text)
-            query = None if tokens is None else Query.sentences(listener.sentence(tokens, lang))
-            yield Step(query, listener.hear(turn))
+            sentence = None if tokens is None else listener.sentence(tokens, lang)
+            yield Step(sentence, listener.hear(turn))
 
 
 def make_folds(first: TrainingSet, dev: list[Dialog]) -> dict[str, list[Fold]]:
@@ -112,7 +137,7 @@ def make_folds(first: TrainingSet, dev: list[Dialog]) -> dict[str, list[Fold]]:
         if sum(_words(held_out) for _, held_out in pairs) >= TUNING_WORDS:
             break
         rest, held_out = split(first.dialogs, order[start : start + size])
-        pairs.append((TrainingSet(rest, first.languages, first.pipeline), held_out))
+        pairs.append((TrainingSet(rest, first.languages, first.pipeline, first.roles), held_out))
     return {
         lang: [Fold(whole.sides[lang], held_out) for whole, held_out in pairs]
         for lang in first.languages

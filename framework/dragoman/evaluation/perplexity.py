@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.arrays import Floats, Mask
+from dragoman.arrays import Floats, Ints, Mask
 from dragoman.data import Dialog
 from dragoman.evaluation.bootstrap import interval, resampled_sums
 from dragoman.live import texts_of
 from dragoman.model import Model
+from dragoman.ngram.text import UNK
 from dragoman.progress import track
 
 TURN = np.dtype(
@@ -23,6 +24,7 @@ TURN = np.dtype(
         ("log10_prob", float),
         ("tokens", int),
         ("oov", int),
+        ("recovered", int),
     ]
 )
 
@@ -35,6 +37,18 @@ class Scores:
 
     def where(self, mask: Mask) -> Scores:
         return Scores(self.turns[mask])
+
+    def rescored(self, probabilities: Floats, words: Ints, vocabulary: int) -> Scores:
+        """The same turns, given another probability for each of their words."""
+        known = (words != UNK) & (words < vocabulary)
+        recovered = ((words != UNK) & (probabilities > 0))[~known]
+        turns = self.turns.copy()
+        turn_of = np.repeat(np.arange(len(turns)), turns["tokens"])
+        turns["recovered"] = np.bincount(
+            np.repeat(np.arange(len(turns)), turns["oov"]), recovered, len(turns)
+        )
+        turns["log10_prob"] = np.bincount(turn_of, np.log10(probabilities[known]), len(turns))
+        return Scores(turns)
 
     @property
     def perplexity(self) -> float | None:
@@ -49,6 +63,8 @@ class Scores:
         """With the relative change from `baseline`, and its 95% interval over dialogs."""
         summary = {"perplexity": self.perplexity}
         summary |= {column: int(self.turns[column].sum()) for column in ("tokens", "oov")}
+        if oov := summary["oov"]:
+            summary["oov_recovered"] = int(self.turns["recovered"].sum()) / oov
         if self.perplexity is None or baseline.perplexity is None:
             return summary
         loss = baseline.by_dialog("log10_prob") - self.by_dialog("log10_prob")
@@ -70,7 +86,10 @@ def score_dialogs(
             for lang, text in texts_of(turn, rows).items():
                 scores = session.score(text, turn.speaker, lang)
                 known = [score.log10_prob for score in scores if not score.oov]
-                counts = sum(known), len(known), len(scores) - len(known)
+                oov = len(scores) - len(known)
+                tokens = oov and model.lms.lexicon.tokenizer(text)
+                recovered = tokens and session.scorer(turn.speaker, lang).recovered(tokens)
+                counts = sum(known), len(known), oov, recovered
                 rows[lang].append((number, position, lang == turn.lang, *counts))
             if not cheat:
                 session.observe(turn.text, turn.speaker, turn.lang, turn.translation)

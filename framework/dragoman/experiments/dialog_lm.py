@@ -14,15 +14,16 @@ from dragoman.errors import unknown
 from dragoman.evaluation.perplexity import Scores, score_dialogs
 from dragoman.evaluation.subdomains import convergence, quality, top_terms
 from dragoman.experiments.result import Result, signature
-from dragoman.interfaces import Adapter, Policy
+from dragoman.interfaces import Ablatable, Adapter, Policy
 from dragoman.live import Unadapted
 from dragoman.model import DialogLMs, Model
 from dragoman.pipeline import Pipeline, refuse
 from dragoman.progress import track
 from dragoman.registry import build
 from dragoman.report.dialog_lm import notes, sections
+from dragoman.roles import Roles
 from dragoman.subdomains import dialog_vectors, turn_texts
-from dragoman.training import TrainingSet, make_folds
+from dragoman.training import Fold, TrainingSet, make_folds
 
 POSITIONS = (0, 1, 2, 4, 8, 16, 32)  # where each group of turns starts, counting from 0
 
@@ -40,9 +41,10 @@ class Trainer:
                 raise unknown("language", lang, corpus.languages)
         pipeline.check_size(len(corpus.given), config["k"], "dialogs")
         languages = sorted(corpus.languages, key=lambda lang: lang != clustered)
-        self.tuning = self.final = TrainingSet(corpus.train, languages, pipeline)
+        roles = Roles.fit(corpus.train)
+        self.tuning = self.final = TrainingSet(corpus.train, languages, pipeline, roles)
         if corpus.dev_is_held_out and corpus.dev:
-            self.final = TrainingSet(corpus.train + corpus.dev, languages, pipeline)
+            self.final = TrainingSet(corpus.train + corpus.dev, languages, pipeline, roles)
         self.folds = make_folds(self.tuning, corpus.dev)
         k = choose_k(self.folds[clustered]) if config["k"] == "auto" else config["k"]
         for whole in (self.final, self.tuning, *(f.training.whole for f in self.folds[clustered])):
@@ -70,7 +72,8 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         raise refuse("Dialogs need vectors", "featurizer", lambda cls: cls.gives == "vectors")
     pipeline = Pipeline.of(config)
     policy = build("policy", config["policy"])
-    others = {name: build("policy", other["policy"]) for name, other in config["compare"].items()}
+    variants = {name: config | changes for name, changes in config["compare"].items()}
+    others = {name: (Pipeline.of(c), build("policy", c["policy"])) for name, c in variants.items()}
     corpus = load_dialogs(config, sources)
     trainer = Trainer(config, corpus, pipeline)
 
@@ -81,7 +84,9 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         model = trainer.fit(policy, settings, trainer.final)
 
     models = {"baseline": trainer.baseline()}
-    models |= {name: trainer.fit(p, trainer.tune(p), trainer.final) for name, p in others.items()}
+    for name, (stages, other) in others.items():
+        its = trainer if stages == pipeline else Trainer(config | {"k": trainer.final.k}, corpus, stages)
+        models[name] = its.fit(other, its.tune(other), its.final)
     models["adapted"] = model
     scores = {name: score_dialogs(m, corpus.test, f"Scoring {name}") for name, m in models.items()}
     if config["cheating"]:
@@ -91,6 +96,10 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         lang: _language({name: each[lang] for name, each in scores.items()}, config["seed"])
         for lang in model.languages
     }
+    if config["ablation"] and isinstance(policy, Ablatable):
+        test = Fold(trainer.final.sides[model.lang], corpus.test)
+        baseline = scores["baseline"][model.lang]
+        languages[model.lang]["ablation"] = _ablation(policy, settings[model.lang], test, baseline)
     found = trainer.final.subdomains()
     parts = {"train": trainer.final.dialogs, "dev": corpus.dev, "test": corpus.test}
     metrics = {
@@ -129,6 +138,15 @@ def _language(scores: dict[str, Scores], seed: int) -> dict[str, Any]:
         for g in np.unique(group)
     ]
     return result
+
+
+def _ablation(policy: Ablatable, settings: Any, test: Fold, baseline: Scores) -> dict[str, Any]:
+    if not (variants := policy.ablate(test, settings)):
+        return {}
+    sentences = (step.sentence for steps in test.dialogs for step in steps)
+    words = np.concatenate([sentence[1:] for sentence in sentences if sentence is not None])
+    size, seed = len(test.training.text.vocabulary), test.training.whole.pipeline.seed
+    return {name: baseline.rescored(p, words, size).summary(baseline, seed) for name, p in variants.items()}
 
 
 def _assignments(corpus: Corpus, whole: TrainingSet) -> list[dict[str, Any]]:

@@ -104,11 +104,18 @@ class Query:
     def __len__(self) -> int:
         return len(self.words)
 
+    @property
+    def own(self) -> Query:
+        """The query for the contexts' own words, on which weights that change word by word rest."""
+        if "own" not in self.memo:
+            self.memo["own"] = Query.sentences(self.tokens)
+        return self.memo["own"] or self
+
     @classmethod
     def sentences(cls, tokens: Ints) -> Query:
         """Every word and `</s>` of sentences laid end to end."""
         at = np.flatnonzero(tokens[1:] != BOS)
-        return cls(tokens, at, tokens[at + 1])
+        return cls(tokens, at, tokens[at + 1], {"own": None})
 
     @classmethod
     def after(cls, context: Sequence[int], words: Ints | Sequence[int]) -> Query:

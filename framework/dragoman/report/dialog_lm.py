@@ -22,6 +22,7 @@ def sections(metrics: dict[str, Any]) -> list[Section]:
     return [
         _perplexity(languages, "conditions", "Test perplexity", headline=True),
         _perplexity(languages, "spoken", "Only the turns spoken in each language"),
+        _ablation(next(iter(languages.values()))),
         _by_turn(languages),
         _quality(metrics),
         _clusters(metrics["clustering"]),
@@ -39,6 +40,21 @@ def _perplexity(languages: dict[str, Any], key: str, title: str, headline: bool 
     columns = ["lang", "condition", "perplexity", *CHANGE, "tokens", "oov"]
     caption = "Ends of turns count, and unknown words do not. Intervals resample whole dialogs."
     return Section(title, columns, rows, caption, headline, text_columns=(0, 1))
+
+
+def _ablation(results: dict[str, Any]) -> Section:
+    variants = results.get("ablation")
+    rows = {"the whole policy": results["conditions"]["adapted"]} | variants if variants else {}
+    return Section(
+        "Ablation",
+        ["", "perplexity", *CHANGE, "unknown words recovered"],
+        [
+            [name, number(s["perplexity"]), *change(s), number(s.get("oov_recovered"))]
+            for name, s in rows.items()
+        ],
+        "Against the background, with the weights tuned afresh for each row.",
+        headline=True,
+    )
 
 
 def _by_turn(languages: dict[str, Any]) -> Section:

@@ -1,6 +1,11 @@
 """The dialog so far to a language model for the next turn."""
 
 from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.policies.cache import Cache
+from dragoman_plugins.policies.likelihood import Likelihood
+from dragoman_plugins.policies.mixture import Mixture
+from dragoman_plugins.policies.speaker import SpeakerRole
+from dragoman_plugins.policies.turns import Turns
 from dragoman_plugins.policies.posterior import Posterior
 from dragoman_plugins.policies.prior import Prior
 from dragoman_plugins.policies.static import Static
@@ -11,3 +16,8 @@ def register_policy(register: Register) -> None:
     register("static", Static)
     register("prior", Prior)
     register("posterior", Posterior)
+    register("likelihood", Likelihood)
+    register("turns", Turns)
+    register("speaker", SpeakerRole)
+    register("cache", Cache)
+    register("mixture", Mixture)

@@ -11,8 +11,9 @@ import scipy
 
 from dragoman.arrays import Floats, Ints
 from dragoman.interfaces import LM, Scorer
-from dragoman.live import Speaker, Unadapted, replay
+from dragoman.live import Unadapted, replay
 from dragoman.ngram.text import UNK
+from dragoman.roles import Speaker
 
 if TYPE_CHECKING:
     from dragoman.training import Fold

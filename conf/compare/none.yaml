@@ -1,0 +1,1 @@
+# No conditions beyond the baseline and the adapted model.

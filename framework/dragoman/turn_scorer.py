@@ -1,0 +1,84 @@
+"""The next turn's language model, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from dragoman.arrays import Floats, Ints
+from dragoman.interfaces import Scorer
+from dragoman.live import Listener
+from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, escape
+
+State: TypeAlias = tuple[int, ...]
+
+
+class Score(NamedTuple):
+    token: str
+    log10_prob: float
+    oov: bool  # not in the background's vocabulary
+
+
+class TurnScorer:
+    """State in, word, state out: for use inside a decoder. Words are the tokenizer's tokens.
+
+    A state is hashable and never changes. It is the whole turn so far, since the weights follow
+    every word of it. The scorer stays as it is when its session moves on.
+    """
+
+    start: State = (BOS,)
+
+    def __init__(self, scorer: Scorer, listener: Listener, lang: str) -> None:
+        self._scorer, self._listener, self._lang = scorer, listener, lang
+        self._known = listener.lexicon.vocabularies[lang].words
+
+    def step(self, state: State, word: str | None) -> tuple[float, State]:
+        """log10 P(word | state), and the state after it. None is the end of the turn."""
+        return self.steps([(state, word)])[0]
+
+    def steps(self, asked: Sequence[tuple[State, str | None]]) -> list[tuple[float, State]]:
+        """Many steps at once, which costs far less than each on its own."""
+        if not asked:
+            return []
+        ends: dict[State, int] = {}
+        tokens: list[int] = []
+        for state, _ in asked:
+            if state not in ends:
+                tokens += state
+                ends[state] = len(tokens) - 1
+        words = [EOS if w is None else self._listener.ids([w], self._lang)[0] for _, w in asked]
+        at = np.array([ends[state] for state, _ in asked])
+        query = Query(np.array(tokens, np.int32), at, np.array(words, np.int32))
+        scores = np.log10(self._or_unknown(query)[0]).tolist()
+        return [(s, (*state, w)) for s, (state, _), w in zip(scores, asked, words, strict=True)]
+
+    def sentence(self, tokens: Sequence[str]) -> list[Score]:
+        """Each token of a whole turn, and then `</s>`."""
+        query = Query.sentences(self._listener.sentence(tokens, self._lang))
+        scores = np.log10(self._or_unknown(query)[0]).tolist()
+        oov = (query.words == UNK) | (query.words >= len(self._known))
+        return list(map(Score, [*map(escape, tokens), MARKERS[EOS]], scores, oov.tolist()))
+
+    def recovered(self, tokens: Sequence[str]) -> int:
+        """How many of a turn's words training never saw, and yet have a probability of their own."""
+        query = Query.sentences(self._listener.sentence(tokens, self._lang))
+        if query.words.max() < len(self._known):
+            return 0
+        return int((self._or_unknown(query)[1] >= len(self._known)).sum())
+
+    def distribution(self, prefix: Sequence[str]) -> dict[str, float]:
+        """Of all that can follow `prefix`, with `</s>` and `<unk>`."""
+        words = self._known + [escape(word) for word in self._listener.new_words[self._lang]]
+        context = [BOS, *self._listener.ids(prefix, self._lang)]
+        probabilities = self._scorer(Query.after(context, np.arange(len(words)))).tolist()
+        return {word: p for word, p in zip(words, probabilities, strict=True) if p > 0}
+
+    def _or_unknown(self, query: Query) -> tuple[Floats, Ints]:
+        """A word of this dialog alone, if the scorer gives it no share of its own, is `<unk>`."""
+        probabilities = self._scorer(query)
+        if probabilities.all():
+            return probabilities, query.words
+        words = np.where(probabilities > 0, query.words, UNK).astype(np.int32)
+        return self._scorer(Query(query.tokens, query.at, words)), words

@@ -1,0 +1,40 @@
+"""Fewer dimensions, which give softer posteriors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from dragoman.arrays import Floats, unit_rows
+from dragoman.interfaces import Context
+from dragoman.latent import principal_directions
+from dragoman.stored import Stored
+from dragoman_plugins.featurizers.tfidf import Tfidf, TfidfEncoder
+
+
+@dataclass
+class Lsa:
+    """Latent semantic analysis: TF-IDF, projected onto its leading singular vectors."""
+
+    gives: ClassVar[Literal["vectors", "lms"]] = "vectors"
+
+    dimensions: int = 20
+
+    def __post_init__(self) -> None:
+        if self.dimensions < 1:
+            raise ValueError(f"dimensions must be at least 1, not {self.dimensions}")
+
+    def fit(self, texts: Sequence[str], context: Context) -> LsaEncoder:
+        tfidf = Tfidf().fit(texts, context)
+        rows = unit_rows(tfidf.encode(texts))
+        return LsaEncoder(tfidf, principal_directions(rows, self.dimensions, context.seed))
+
+
+@dataclass
+class LsaEncoder(Stored, tag="lsa"):
+    tfidf: TfidfEncoder
+    directions: Floats
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        return self.tfidf.encode(texts) @ self.directions

@@ -1,0 +1,82 @@
+"""Sub-domains, weighted by how well their LMs have predicted the dialog."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dragoman.arrays import Floats, softmax
+from dragoman.interfaces import LM
+from dragoman.live import Said
+from dragoman.ngram.text import Query
+from dragoman.roles import Speaker
+from dragoman.stored import Stored
+from dragoman_plugins.policies.bayes import advise, log_likelihoods
+from dragoman_plugins.policies.experts import Adviser, joined
+from dragoman_plugins.policies.gated import Part
+from dragoman_plugins.policies.interpolation import check_shares
+
+if TYPE_CHECKING:
+    from dragoman.training import Training
+
+
+@dataclass
+class Likelihood(Part):
+    """Sub-domains at several K at once, weighted by their LMs' likelihood, word by word."""
+
+    scales: list[int] = field(default_factory=lambda: [1, 8])  # multiples of k
+    decay: float = 0.8  # what is left of the evidence after each new turn
+    sharpness: float = 0.4  # the power of an earlier turn's likelihood
+
+    def __post_init__(self) -> None:
+        check_shares(decay=self.decay, sharpness=self.sharpness)
+        if not self.scales or min(self.scales) < 1:
+            raise ValueError(f"scales must be one or more numbers from 1, not {self.scales}")
+
+    def experts(self, training: Training) -> LikelihoodExperts:
+        ks = [training.whole.k * scale for scale in self.scales]
+        sides = training.whole.sides.items()
+        return LikelihoodExperts(
+            training.lang,
+            {lang: side.background for lang, side in sides},
+            {lang: [side.subdomain_bank(k) for k in ks] for lang, side in sides},
+            [np.log(training.whole.subdomains(k).prior + 1e-12) for k in ks],
+            self.scales.index(1) if 1 in self.scales else None,
+            self.decay,
+            self.sharpness,
+        )
+
+
+@dataclass
+class LikelihoodExperts(Stored, tag="likelihood_experts"):
+    """The state is each bank's decayed log-likelihoods, or None before the first turn."""
+
+    lang: str
+    backgrounds: dict[str, LM]
+    banks: dict[str, list[LM]]  # every language's, since a turn may come in another
+    log_priors: list[Floats]
+    main: int | None  # the bank whose members are the model's sub-domains
+    decay: float
+    sharpness: float
+
+    def start(self) -> None:
+        return None
+
+    def observe(self, state: list[Floats] | None, said: Said) -> list[Floats] | None:
+        lang = self.lang if self.lang in said.sentences else next(iter(said.sentences))
+        query, background = Query.sentences(said.sentences[lang]), self.backgrounds[lang]
+        new = [self.sharpness * log_likelihoods(bank, background, query) for bank in self.banks[lang]]
+        return [self.decay * a + b for a, b in zip(state, new, strict=True)] if state else new
+
+    def adviser(self, state: list[Floats] | None, speaker: Speaker) -> Adviser:
+        banks = [(bank, self._weights(state, i)) for i, bank in enumerate(self.banks[self.lang])]
+        background = self.backgrounds[self.lang]
+        return lambda query: joined([advise(b, background, w, query) for b, w in banks])
+
+    def weights(self, state: list[Floats] | None) -> Floats | None:
+        return self._weights(state, self.main) if state and self.main is not None else None
+
+    def _weights(self, state: list[Floats] | None, bank: int) -> Floats:
+        return softmax(self.log_priors[bank] + (state[bank] if state else 0))

@@ -48,7 +48,9 @@ class Roles(Stored, tag="roles"):
 
     def of(self, dialog: Dialog) -> Iterator[int]:
         """Each turn's role, or −1."""
-        return (self.keys.index(key) if key in self.keys else -1 for key in _keys(dialog, self.keys))
+        return (
+            self.keys.index(key) if key in self.keys else -1 for key in _keys(dialog, self.keys)
+        )
 
 
 @dataclass(frozen=True)

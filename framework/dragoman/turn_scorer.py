@@ -62,7 +62,7 @@ class TurnScorer:
         return list(map(Score, [*map(escape, tokens), MARKERS[EOS]], scores, oov.tolist()))
 
     def recovered(self, tokens: Sequence[str]) -> int:
-        """How many of a turn's words training never saw, and yet have a probability of their own."""
+        """How many of a turn's words are new to training, yet have a probability of their own."""
         query = Query.sentences(self._listener.sentence(tokens, self._lang))
         if query.words.max() < len(self._known):
             return 0

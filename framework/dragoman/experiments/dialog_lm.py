@@ -85,7 +85,11 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
 
     models = {"baseline": trainer.baseline()}
     for name, (stages, other) in others.items():
-        its = trainer if stages == pipeline else Trainer(config | {"k": trainer.final.k}, corpus, stages)
+        its = (
+            trainer
+            if stages == pipeline
+            else Trainer(config | {"k": trainer.final.k}, corpus, stages)
+        )
         models[name] = its.fit(other, its.tune(other), its.final)
     models["adapted"] = model
     scores = {name: score_dialogs(m, corpus.test, f"Scoring {name}") for name, m in models.items()}
@@ -146,7 +150,10 @@ def _ablation(policy: Ablatable, settings: Any, test: Fold, baseline: Scores) ->
     sentences = (step.sentence for steps in test.dialogs for step in steps)
     words = np.concatenate([sentence[1:] for sentence in sentences if sentence is not None])
     size, seed = len(test.training.text.vocabulary), test.training.whole.pipeline.seed
-    return {name: baseline.rescored(p, words, size).summary(baseline, seed) for name, p in variants.items()}
+    return {
+        name: baseline.rescored(p, words, size).summary(baseline, seed)
+        for name, p in variants.items()
+    }
 
 
 def _assignments(corpus: Corpus, whole: TrainingSet) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Vectors or distances to clusters."""
 
 from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.clusterers.cocluster import Cocluster
 from dragoman_plugins.clusterers.exchange import Exchange
 from dragoman_plugins.clusterers.graph import Graph
 from dragoman_plugins.clusterers.random import Random
@@ -17,3 +18,4 @@ def register_clusterer(register: Register) -> None:
     register("reference", Reference)
     register("exchange", Exchange)
     register("graph", Graph)
+    register("cocluster", Cocluster)

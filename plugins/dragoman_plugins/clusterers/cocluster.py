@@ -1,4 +1,4 @@
-"""Dhillon, "Co-clustering Documents and Words Using Bipartite Spectral Graph Partitioning" (2001)."""
+"""Spectral co-clustering of documents and words (Dhillon, 2001)."""
 
 from __future__ import annotations
 

@@ -2,6 +2,7 @@
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.featurizers.embedding import Embedding
+from dragoman_plugins.featurizers.lsa import Lsa
 from dragoman_plugins.featurizers.nbest_lm import NbestLM
 from dragoman_plugins.featurizers.nbest_tfidf import NbestTfidf
 from dragoman_plugins.featurizers.tfidf import Tfidf
@@ -13,3 +14,4 @@ def register_featurizer(register: Register) -> None:
     register("nbest_lm", NbestLM)
     register("nbest_tfidf", NbestTfidf)
     register("embedding", Embedding)
+    register("lsa", Lsa)

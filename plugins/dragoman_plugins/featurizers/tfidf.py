@@ -50,7 +50,9 @@ class Tfidf:
 
     def fit(self, texts: Sequence[str], context: Context) -> TfidfEncoder:
         """idf = ln((n + 1)/df) for a term in df of n items; the 1 keeps every weight positive."""
-        long = np.median([len(context.tokenizer(text)) for text in texts[:1000]] or [0]) > _UTTERANCE
+        long = (
+            np.median([len(context.tokenizer(text)) for text in texts[:1000]] or [0]) > _UTTERANCE
+        )
         chosen = self.min_df, self.max_df, self.stop_words
         usual = _FOR_DIALOGS if long else _FOR_UTTERANCES
         min_df, max_df, stop = (u if c is None else c for c, u in zip(chosen, usual, strict=True))

@@ -4,11 +4,11 @@ from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.policies.cache import Cache
 from dragoman_plugins.policies.likelihood import Likelihood
 from dragoman_plugins.policies.mixture import Mixture
-from dragoman_plugins.policies.speaker import SpeakerRole
-from dragoman_plugins.policies.turns import Turns
 from dragoman_plugins.policies.posterior import Posterior
 from dragoman_plugins.policies.prior import Prior
+from dragoman_plugins.policies.speaker import SpeakerRole
 from dragoman_plugins.policies.static import Static
+from dragoman_plugins.policies.turns import Turns
 
 
 @hookimpl

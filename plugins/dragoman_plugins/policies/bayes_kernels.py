@@ -9,7 +9,12 @@ from dragoman.ngram.text import BOS, EOS
 
 @njit(cache=True, fastmath=True)
 def follow(
-    prior: Floats, members: Floats, background: Floats, tokens: Ints, backoffs: Floats, support: float
+    prior: Floats,
+    members: Floats,
+    background: Floats,
+    tokens: Ints,
+    backoffs: Floats,
+    support: float,
 ) -> tuple[Floats, Floats]:
     """weight_h ∝ weight_h · (support·P_background + (1 − support)·P_h)^¾ after each word.
 

@@ -92,7 +92,9 @@ class CacheExperts(Stored, tag="cache_experts"):
             return state
         earlier = state.tokens, state.ages + 1, state.roles
         new = tokens, np.ones_like(tokens), np.full_like(tokens, said.speaker.roles.argmax())
-        return Heard(*(np.concatenate(pair)[-self.size :] for pair in zip(earlier, new, strict=True)))
+        return Heard(
+            *(np.concatenate(pair)[-self.size :] for pair in zip(earlier, new, strict=True))
+        )
 
     def adviser(self, state: Heard, speaker: Speaker) -> Adviser:
         words, latest = np.unique(state.tokens[::-1], return_index=True)
@@ -108,7 +110,14 @@ class CacheExperts(Stored, tag="cache_experts"):
         return None
 
     def _advise(
-        self, state: Heard, weights: Floats, same: Mask, words: Ints, known: Ints, boosts: Floats, query: Query
+        self,
+        state: Heard,
+        weights: Floats,
+        same: Mask,
+        words: Ints,
+        known: Ints,
+        boosts: Floats,
+        query: Query,
     ) -> Advice:
         from dragoman_plugins.policies.cache_kernels import recall
 

@@ -67,7 +67,7 @@ def recall(
         shares[order, :end] = suited[t]
         signals[t, 0] = signals[0, 0]  # single words have no context, and are counted only once
         for j in range(len(heard)):
-            for n in range(t > 0, order):
+            for n in range(min(t, 1), order):
                 if n and (n > j or n > t + 1 or heard[j - n] != tokens[t + 1 - n]):
                     break
                 if heard[j] == BOS or (n and heard[j - n] == EOS):
@@ -75,8 +75,8 @@ def recall(
                 shares[n, end if heard[j] == EOS else column[j]] += weights[j]
                 signals[t, n, 3] += weights[j] * same_role[j]
                 signals[t, n, 4] = 1 / ages[j]
-        for n in range(t > 0, order + 1):
-            mass[n] = most = 0.0
+        for n in range(min(t, 1), order + 1):
+            mass[n], most = 0.0, 0.0
             for c in range(end + 1):
                 mass[n] += shares[n, c]
                 most = max(most, shares[n, c])
@@ -84,7 +84,8 @@ def recall(
             if mass[n] > 0:
                 signals[t, n, 1], signals[t, n, 2] = most / mass[n], shares[n, end] / mass[n]
                 signals[t, n, 3] /= mass[n]
-        while asked < len(words) and at[i := by_position[asked]] == t:
+        while asked < len(words) and at[by_position[asked]] == t:
+            i = by_position[asked]
             c = end if words[i] == EOS else int(np.searchsorted(cached, words[i]))
             found = words[i] == EOS or (c < end and cached[c] == words[i])
             for n in range(order + 1):

@@ -63,10 +63,12 @@ class Gated(ABC):
             return {}
         seed, names = test.training.whole.pipeline.seed, list(self.policies())
         constant = joined(record.parts).probabilities @ gate.constant_weights(settings.record)
-        results = {"constant weights": constant}
+        results: dict[str, Floats] = {"constant weights": constant}
         for number, name in enumerate(track(names if len(names) > 1 else [], "Ablating"), 1):
             network = gate.learn(settings.record.without(number), seed)
-            results[f"without {name}"] = gate.mix(network, record.without(number).parts, slice(None))
+            results[f"without {name}"] = gate.mix(
+                network, record.without(number).parts, slice(None)
+            )
         return results
 
     def _panel(self, training: Training, settings: dict[str, Any]) -> Panel:
@@ -103,4 +105,6 @@ class GatedAdapter(Panel, tag="gated"):
 
     def outlook(self, state: tuple[Any, ...], speaker: Speaker) -> Scorer:
         advisers = self.advisers(state, speaker)
-        return lambda query: joined([a(query) for a in advisers]).probabilities @ self.outlook_weights
+        return lambda query: (
+            joined([a(query) for a in advisers]).probabilities @ self.outlook_weights
+        )

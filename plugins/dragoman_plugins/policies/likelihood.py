@@ -67,7 +67,9 @@ class LikelihoodExperts(Stored, tag="likelihood_experts"):
     def observe(self, state: list[Floats] | None, said: Said) -> list[Floats] | None:
         lang = self.lang if self.lang in said.sentences else next(iter(said.sentences))
         query, background = Query.sentences(said.sentences[lang]), self.backgrounds[lang]
-        new = [self.sharpness * log_likelihoods(bank, background, query) for bank in self.banks[lang]]
+        new = [
+            self.sharpness * log_likelihoods(bank, background, query) for bank in self.banks[lang]
+        ]
         return [self.decay * a + b for a, b in zip(state, new, strict=True)] if state else new
 
     def adviser(self, state: list[Floats] | None, speaker: Speaker) -> Adviser:

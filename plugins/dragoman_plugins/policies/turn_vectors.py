@@ -31,7 +31,9 @@ class TurnVectors(Stored, tag="turn_vectors"):
         owners = np.tile(np.repeat(np.arange(len(text), dtype=np.int32), np.diff(text.starts)), 2)
         sample = np.random.default_rng(seed).permutation(len(text))[:SAMPLE]
         distinct, counts = np.unique_counts(keys[np.isin(owners, sample) & (keys >= 0)])
-        kept = np.sort(np.argsort(-counts, kind="stable")[: min(MOST_TERMS, max((counts > 1).sum(), 1))])
+        kept = np.sort(
+            np.argsort(-counts, kind="stable")[: min(MOST_TERMS, max((counts > 1).sum(), 1))]
+        )
         terms, idf = distinct[kept], np.log1p(len(sample) / counts[kept]).astype(np.float32)
         columns = _columns(terms, keys)
         found = columns >= 0

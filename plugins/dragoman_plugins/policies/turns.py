@@ -78,11 +78,18 @@ class Turns(Part):
         sizes = [np.bincount(each) for each in labels]
         ends = offsets([len(each) for each in sizes])
         predictor = train(
-            past.inputs(roles), Labels(np.column_stack(labels), ends), np.log(np.concatenate(sizes)),
-            training.dialog_of, seed, HIDDEN, MOST_ROWS,
+            past.inputs(roles),
+            Labels(np.column_stack(labels), ends),
+            np.log(np.concatenate(sizes)),
+            training.dialog_of,
+            seed,
+            HIDDEN,
+            MOST_ROWS,
         )
         banks = [training.bank(one_hot(each, each.max() + 1)) for each in labels]
-        return TurnExperts(training.lang, training.background, encoder, roles.shape[1], predictor, banks)
+        return TurnExperts(
+            training.lang, training.background, encoder, roles.shape[1], predictor, banks
+        )
 
 
 def _pasts(vectors: Floats, roles: Floats, dialog_of: Ints) -> Past:
@@ -91,10 +98,10 @@ def _pasts(vectors: Floats, roles: Floats, dialog_of: Ints) -> Past:
     continues = np.append(dialog_of[1:] == dialog_of[:-1], False)
     rows = np.flatnonzero(~np.roll(continues, 1))
     while len(rows := rows[continues[rows]]):
-        following = Past(*(field[rows] for field in pasts)).then(vectors[rows], roles[rows])
+        following = Past(*(each[rows] for each in pasts)).then(vectors[rows], roles[rows])
         rows = rows + 1
-        for field, values in zip(pasts, following, strict=True):
-            field[rows] = values
+        for each, values in zip(pasts, following, strict=True):
+            each[rows] = values
     return pasts
 
 
@@ -104,7 +111,9 @@ def _cluster(vectors: Floats, k: int, training: Training, seed: int) -> Ints:
     size = TABLE_SAMPLE if pipeline.needs_table else SAMPLE
     sample = np.random.default_rng(seed).permutation(len(vectors))[:size]
     references = [dialogs[d].label for d in training.dialog_of[sample].tolist()]
-    memberships, _ = pipeline.cluster(vectors[sample], k, pipeline.context(training.lang, references))
+    memberships, _ = pipeline.cluster(
+        vectors[sample], k, pipeline.context(training.lang, references)
+    )
     placer = centroid_placer(vectors[sample], memberships)
     blocks = np.split(vectors, range(BLOCK, len(vectors), BLOCK))
     labels = np.concatenate([placer.logits(block).argmax(axis=1) for block in blocks])

@@ -50,7 +50,7 @@ class Session:
         """The next turn's language model, for use inside a decoder."""
         lang = self._lang(lang)
         scorer = self._adapters[lang].scorer(self.states[lang], self.listener.speaker(speaker))
-        return TurnScorer(scorer, self.listener, lang)
+        return TurnScorer(scorer, self.listener.copy(), lang)
 
     def translate(
         self, text: str, speaker: str | None = None, lang: str | None = None

@@ -72,11 +72,13 @@ def test_copied_saved_and_stored_sessions_go_on_alike(model, tmp_path):
 
 
 @pytest.mark.parametrize(("lang", "text"), [("en", "fever cough"), ("xx", "revef hguoc")])
-def test_weights_follow_either_language(lang, text):
-    model = dragoman.run(["k=3"], train=TRAIN).model
+@pytest.mark.parametrize("policy", ["posterior", "likelihood"])
+def test_weights_follow_either_language(policy, lang, text):
+    model = dragoman.run(["k=3", f"policy={policy}"], train=TRAIN).model
     session = model.session()
     assert sum(session.weights) == pytest.approx(1) and max(session.weights) < 0.5
-    session.observe(text, lang=lang)
+    for _ in range(3):
+        session.observe(text, lang=lang)
     best = session.weights.index(max(session.weights))
     assert session.weights[best] > 0.9 and "fever" in model.lms.terms[best]
 
@@ -88,3 +90,23 @@ def test_speakers_match_in_any_case_and_languages_are_checked(model):
         session.score("bonjour", lang="fr")
     with pytest.raises(dragoman.DragomanError, match="not a saved session"):
         model.session("[]")
+
+
+def test_a_decoder_gets_the_same_scores_step_by_step_and_in_any_batch(model):
+    session = model.session()
+    session.observe("my zyzzyva fever", "guest")
+    scorer = session.scorer("clerk")
+    turns = ["your zyzzyva is a fever", "quokka", "your ticket"]
+    expected = [score.log10_prob for text in turns for score in session.score(text, "clerk")]
+    session.observe("the quokka ticket")  # the scorer does not move on with its session
+    asked, found = [], []
+    for text in turns:
+        state = scorer.start
+        for word in [*text.split(), None]:
+            asked.append((state, word))
+            log10_prob, state = scorer.step(state, word)
+            found.append(log10_prob)
+    assert found == pytest.approx(expected, abs=1e-5)
+    order = random.Random(0).sample(range(len(asked)), len(asked))
+    batch = [log10_prob for log10_prob, _ in scorer.steps([asked[i] for i in order])]
+    assert batch == pytest.approx([expected[i] for i in order], abs=1e-5)

@@ -47,12 +47,13 @@ def _ablation(results: dict[str, Any]) -> Section:
     rows = {"the whole policy": results["conditions"]["adapted"]} | variants if variants else {}
     return Section(
         "Ablation",
-        ["", "perplexity", *CHANGE, "unknown words recovered"],
+        ["", "perplexity", *CHANGE, "oov recovered"],
         [
             [name, number(s["perplexity"]), *change(s), number(s.get("oov_recovered"))]
             for name, s in rows.items()
         ],
-        "Against the background, with the weights tuned afresh for each row.",
+        "Against the background, with the weights tuned afresh for each row. The last column is the share of "
+        "unknown words that had a probability of their own.",
         headline=True,
     )
 

@@ -22,7 +22,7 @@ def show(result: Result) -> None:
         table = Table(title=section.title, title_justify="left", box=box.SIMPLE_HEAD)
         for i, column in enumerate(section.columns):
             text = i in section.text_columns
-            table.add_column(column, justify="left" if text else "right", no_wrap=not text)
+            table.add_column(column, justify="left" if text else "right", no_wrap=not text or not i)
         for row in section.rows[:MOST_ROWS]:
             table.add_row(*(_CONTROL.sub(" ", cell) for cell in row))
         if len(section.rows) > MOST_ROWS:

@@ -4,5 +4,6 @@ defaults:
   - /compare: none  # further conditions to report, by name
 
 task: dialog_lm
+background: null  # your own ARPA file or KenLM binary, for `lang`; null trains one
 ablation: true  # report the policy without each of its parts
 cheating: false  # report the model that has seen the whole dialog

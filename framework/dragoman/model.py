@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from dragoman import store
+from dragoman.arpa import binary, joint  # noqa: F401  (define classes that a stored model names)
 from dragoman.arrays import Floats
 from dragoman.concepts.review import read_review
 from dragoman.concepts.trained import Concepts, train, with_review
 from dragoman.errors import DragomanError
-from dragoman.interfaces import Adapter, Translator
+from dragoman.interfaces import LM, Adapter, Translator
 from dragoman.live import Lexicon
 from dragoman.ngram import bank  # noqa: F401  (defines the classes that a stored model names)
 from dragoman.registry import build
@@ -28,6 +29,9 @@ class DialogLMs(Stored, tag="dialog_lms"):
     adapters: dict[str, Adapter]
     prior: Floats
     terms: list[list[str]]  # each sub-domain's top terms
+    # By language, for export, whichever of them the policy uses.
+    backgrounds: dict[str, LM]
+    banks: dict[str, LM]
 
     def weights(self, states: dict[str, Any]) -> Floats | None:
         """The sub-domains' weights, from the first language whose adapter has any."""

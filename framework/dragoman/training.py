@@ -9,12 +9,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from dragoman.arpa.background import Background
+from dragoman.arpa.joint import Blend, Widened, best_weights, on_known_words
 from dragoman.arrays import Floats, Ints, Sparse, one_hot
 from dragoman.corpus import HELD_OUT_SHARE, MOST_HELD_OUT, split
 from dragoman.data import Dialog
 from dragoman.interfaces import LM
 from dragoman.live import Lexicon, Listener, Step, texts_of
-from dragoman.ngram.text import Text, unigram
+from dragoman.ngram.text import Query, Text, unigram
 from dragoman.pipeline import Pipeline
 from dragoman.roles import Roles
 from dragoman.subdomains import DialogFeatures, Subdomains, turn_texts
@@ -28,11 +30,18 @@ class TrainingSet:
     """Training dialogs, in all their languages. The first language is the one clustered."""
 
     def __init__(
-        self, dialogs: list[Dialog], languages: list[str], pipeline: Pipeline, roles: Roles
+        self,
+        dialogs: list[Dialog],
+        languages: list[str],
+        pipeline: Pipeline,
+        roles: Roles,
+        given: dict[str, Background] | None = None,
     ) -> None:
         self.dialogs, self.languages, self.pipeline = dialogs, languages, pipeline
         self.roles = roles  # the same in every fold, so that what is tuned on one fits the others
         self.k = 1  # how many sub-domains; the experiment sets it, having tuned it if asked to
+        self.given = given or {}  # the user's own background, by language
+        self.blend: Floats = np.full(2, 0.5)  # its weight and the training text's; set as k is
         self.sides = {lang: Training(self, lang) for lang in languages}
         self._subdomains: dict[int, Subdomains] = {}
 
@@ -64,7 +73,9 @@ class Training:
         self.whole, self.lang = whole, lang
         turns = turn_texts(whole.dialogs, lang, whole.languages)
         tokenizer = whole.pipeline.tokenizer
-        self.text = Text.of(tokenizer(text) for texts in turns for text in texts)
+        self.given = whole.given.get(lang)
+        sentences = (tokenizer(text) for texts in turns for text in texts)
+        self.text = Text.of(sentences, self.given.vocabulary if self.given else None)
         self.dialog_of: Ints = np.repeat(np.arange(len(turns)), [len(texts) for texts in turns])
         self._memo: dict[Hashable, Any] = {}
 
@@ -89,9 +100,26 @@ class Training:
         )
 
     @cached_property
-    def background(self) -> LM:
+    def baseline(self) -> LM:
+        """The user's LM over the joint vocabulary, or else the training text's."""
+        if self.given:
+            return Widened.of(self.given.lm, self.given.vocabulary, self.text.vocabulary)
+        return self.in_domain
+
+    @cached_property
+    def in_domain(self) -> LM:
+        """One LM of the whole training text."""
+        vocabulary = self.text.vocabulary
+        base = unigram(self.baseline, vocabulary) if self.given else vocabulary.uniform()
         everything = one_hot(np.zeros(len(self.text), int), 1)
-        return self.whole.pipeline.lm.build(self.text, everything, self.text.vocabulary.uniform())
+        return self.whole.pipeline.lm.build(self.text, everything, base)
+
+    @cached_property
+    def background(self) -> LM:
+        """What policies adapt: the baseline, with the training text's LM if that is another."""
+        if self.given:
+            return Blend([self.baseline, self.in_domain], self.whole.blend)
+        return self.baseline
 
     @cached_property
     def unigram(self) -> Floats:
@@ -137,11 +165,22 @@ def make_folds(first: TrainingSet, dev: list[Dialog]) -> dict[str, list[Fold]]:
         if sum(_words(held_out) for _, held_out in pairs) >= TUNING_WORDS:
             break
         rest, held_out = split(first.dialogs, order[start : start + size])
-        pairs.append((TrainingSet(rest, first.languages, first.pipeline, first.roles), held_out))
+        whole = TrainingSet(rest, first.languages, first.pipeline, first.roles, first.given)
+        pairs.append((whole, held_out))
     return {
         lang: [Fold(whole.sides[lang], held_out) for whole, held_out in pairs]
         for lang in first.languages
     }
+
+
+def tune_blend(folds: Sequence[Fold]) -> Floats:
+    """The weights of the user's background and of the training text's LM."""
+    rows: list[Floats] = [np.eye(2)]  # an imagined word for each, so that neither is ever left out
+    for fold in folds:
+        lms = [fold.training.baseline, fold.training.in_domain]
+        sentences = (step.sentence for steps in fold.dialogs for step in steps)
+        rows += [on_known_words(lms, Query.sentences(s)) for s in sentences if s is not None]
+    return best_weights(np.concatenate(rows))
 
 
 def _words(dialogs: Sequence[Dialog]) -> int:

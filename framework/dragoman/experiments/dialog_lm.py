@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from dragoman.arpa.background import Background
 from dragoman.choose_k import choose_k
 from dragoman.corpus import Corpus, Source, load_dialogs, uses_demo
 from dragoman.errors import unknown
@@ -23,7 +25,7 @@ from dragoman.registry import build
 from dragoman.report.dialog_lm import notes, sections
 from dragoman.roles import Roles
 from dragoman.subdomains import dialog_vectors, turn_texts
-from dragoman.training import Fold, TrainingSet, make_folds
+from dragoman.training import Fold, TrainingSet, make_folds, tune_blend
 
 POSITIONS = (0, 1, 2, 4, 8, 16, 32)  # where each group of turns starts, counting from 0
 
@@ -42,12 +44,22 @@ class Trainer:
         pipeline.check_size(len(corpus.given), config["k"], "dialogs")
         languages = sorted(corpus.languages, key=lambda lang: lang != clustered)
         roles = Roles.fit(corpus.train)
-        self.tuning = self.final = TrainingSet(corpus.train, languages, pipeline, roles)
+        given = {}
+        if config["background"]:
+            texts = (text for each in turn_texts(corpus.train, first, languages) for text in each)
+            tokens = (token for text in texts for token in pipeline.tokenizer(text))
+            given[first] = Background.read(Path(str(config["background"])).expanduser(), tokens)
+        self.tuning = self.final = TrainingSet(corpus.train, languages, pipeline, roles, given)
         if corpus.dev_is_held_out and corpus.dev:
-            self.final = TrainingSet(corpus.train + corpus.dev, languages, pipeline, roles)
+            self.final = TrainingSet(corpus.train + corpus.dev, languages, pipeline, roles, given)
         self.folds = make_folds(self.tuning, corpus.dev)
+        wholes = self.final, self.tuning, *(f.training.whole for f in self.folds[clustered])
+        if given:
+            blend = tune_blend(self.folds[first])
+            for whole in wholes:
+                whole.blend = blend
         k = choose_k(self.folds[clustered]) if config["k"] == "auto" else config["k"]
-        for whole in (self.final, self.tuning, *(f.training.whole for f in self.folds[clustered])):
+        for whole in wholes:
             whole.k = k
 
     def tune(self, policy: Policy) -> dict[str, Any]:
@@ -59,12 +71,14 @@ class Trainer:
 
     def model(self, whole: TrainingSet, adapters: dict[str, Adapter]) -> Model:
         found = whole.subdomains()
-        lms = DialogLMs(whole.lexicon, adapters, found.prior, top_terms(found))
+        backgrounds = {lang: side.baseline for lang, side in whole.sides.items()}
+        banks = {lang: side.subdomain_bank() for lang, side in whole.sides.items()}
+        lms = DialogLMs(whole.lexicon, adapters, found.prior, top_terms(found), backgrounds, banks)
         return Model(self.languages, {"dialog_lm": self.config | {"out": None}}, lms)
 
     def baseline(self) -> Model:
         sides = self.final.sides
-        return self.model(self.final, {lang: Unadapted(s.background) for lang, s in sides.items()})
+        return self.model(self.final, {lang: Unadapted(s.baseline) for lang, s in sides.items()})
 
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
@@ -106,6 +120,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         languages[model.lang]["ablation"] = _ablation(policy, settings[model.lang], test, baseline)
     found = trainer.final.subdomains()
     parts = {"train": trainer.final.dialogs, "dev": corpus.dev, "test": corpus.test}
+    digests = [given.digest for given in trainer.final.given.values()]
     metrics = {
         "conditions": languages[model.lang]["conditions"],
         "languages": languages,
@@ -113,7 +128,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         "convergence": convergence(model, found.centroids[found.lang].directions.T, corpus.test),
         "dev": {"perplexity": dev},
         "dialogs": {part: len(dialogs) for part, dialogs in parts.items()},
-        "signature": signature(config, parts),
+        "signature": signature(config, {**parts, "background": digests} if digests else parts),
     }
     return Result(
         model,

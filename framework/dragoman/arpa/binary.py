@@ -1,0 +1,115 @@
+"""A KenLM binary as an LM, through the kenlm module."""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dragoman.arpa.read import LEAST_WORD, UNKNOWN
+from dragoman.arrays import Floats, Ints
+from dragoman.errors import file_error
+from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, Vocabulary, unigram
+from dragoman.progress import console
+from dragoman.stored import Stored
+
+WORD_COUNT = slice(108, 116)  # in the header: kenlm's lm/binary_format.cc
+SAMPLED_CONTEXTS = 40
+TOLERANCE = 1e-6
+
+
+@dataclass
+class Binary(Stored, tag="kenlm_binary"):
+    """The file's bytes are kept, so that a stored model stands alone."""
+
+    content: Ints
+    vocabulary: Vocabulary
+    unknown: float = 0.0  # what is set aside for <unk>, if the file gives it nothing
+    normalise: bool = False  # whether each new context must be summed over the vocabulary
+
+    size = 1
+
+    def members(self, query: Query) -> Floats:
+        states, words = self._states(query.tokens), self.vocabulary.words
+        score, out = self._model.BaseScore, type(states[0])()
+        pairs = zip(query.at.tolist(), query.words.tolist(), strict=True)
+        logs = np.array([score(states[at], words[word], out) for at, word in pairs])
+        probabilities = np.maximum(10.0**logs, LEAST_WORD) * (query.words != BOS)
+        if self.normalise:
+            probabilities /= np.array([self._total(state) for state in states])[query.at]
+        return ((1 - self.unknown) * probabilities + self.unknown * (query.words == UNK))[:, None]
+
+    def sums_to_one(self) -> bool:
+        """Judged on the contexts of sentences drawn from the model itself."""
+        rng, words = np.random.default_rng(0), np.arange(len(self.vocabulary))
+        context = [EOS]
+        for _ in range(SAMPLED_CONTEXTS):
+            probabilities = self.members(Query.after(context, words))[:, 0]
+            if abs((total := probabilities.sum()) - 1) > TOLERANCE:
+                return False
+            word = int(rng.choice(words, p=probabilities / total))
+            context = [BOS] if word == EOS else [*context, word]
+        return True
+
+    @cached_property
+    def _model(self) -> Any:
+        import kenlm
+
+        config = kenlm.Config()
+        config.load_method, config.show_progress = kenlm.LoadMethod.READ, False
+        with tempfile.TemporaryDirectory() as folder:  # kenlm opens nothing but paths
+            self.content.tofile(path := Path(folder, "lm.binary"))
+            return kenlm.Model(str(path), config)
+
+    @cached_property
+    def _totals(self) -> dict[Any, float]:
+        return {}
+
+    def _total(self, state: Any) -> float:
+        if state not in self._totals:
+            score, out = self._model.BaseScore, type(state)()
+            logs = np.array([score(state, word, out) for word in self.vocabulary.words])
+            self._totals[state] = np.maximum(10.0 ** np.delete(logs, BOS), LEAST_WORD).sum()
+        return self._totals[state]
+
+    def _states(self, tokens: Ints) -> list[Any]:
+        import kenlm
+
+        states = [kenlm.State() for _ in tokens]
+        for t, token in enumerate(tokens.tolist()):
+            if token == BOS:
+                self._model.BeginSentenceWrite(states[t])
+            elif token == EOS:
+                self._model.NullContextWrite(states[t])
+            else:
+                self._model.BaseScore(states[t - 1], self.vocabulary.words[token], states[t])
+        return states
+
+
+def read_binary(path: Path) -> tuple[Vocabulary, Binary]:
+    """The word list is at the end of the file: `<unk>` first, and a NUL after each word."""
+    content = path.read_bytes()
+    start = content.rfind(b"<unk>\0")
+    listed = content[start:].split(b"\0")[:-1] if start >= 0 else []
+    if len(listed) < max(int.from_bytes(content[WORD_COUNT], "little"), 1):
+        problem = "this KenLM binary has no word list, or is cut short. Give the ARPA file."
+        raise file_error(path, None, problem)
+    try:
+        vocabulary = Vocabulary(list(dict.fromkeys(MARKERS + [word.decode() for word in listed])))
+        lm = Binary(np.frombuffer(content, np.uint8), vocabulary)
+        if unigram(lm, vocabulary)[UNK] <= LEAST_WORD:
+            lm.unknown = UNKNOWN
+    except (OSError, UnicodeDecodeError) as error:
+        problem = "this KenLM binary is damaged, not UTF-8, or of a kind that the kenlm module"
+        raise file_error(path, None, f"{problem} cannot load. Give the ARPA file.") from error
+    if not lm.sums_to_one():
+        lm.normalise = True
+        console.print(
+            f"{path} is not normalised (is it quantised?), so each new context is summed over "
+            "the vocabulary. That is slow, and the ARPA file would not be."
+        )
+    return vocabulary, lm

@@ -1,0 +1,77 @@
+"""Single LMs with different vocabularies, brought to one and interpolated."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dragoman.arrays import Floats, Ints
+from dragoman.interfaces import LM
+from dragoman.ngram.text import UNK, Query, Vocabulary
+from dragoman.stored import Stored
+
+MOST_STEPS = 1000
+
+
+@dataclass
+class Widened(Stored, tag="widened"):
+    """An LM over a larger vocabulary. The words it lacks share P(<unk>) equally with `<unk>`."""
+
+    lm: LM
+    ids: Ints  # [joint vocabulary + 1]: each word's own id; the last stands for any word beyond
+    shares: Floats  # [joint vocabulary + 1]
+
+    size = 1
+
+    @classmethod
+    def of(cls, lm: LM, own: Vocabulary, joint: Vocabulary) -> Widened:
+        number = {word: i for i, word in enumerate(own.words)}
+        ids = np.array([*(number.get(word, UNK) for word in joint.words), UNK], np.int32)
+        shares = np.where(ids == UNK, 1 / np.count_nonzero(ids[:-1] == UNK), 1)
+        shares[-1] = 0
+        return cls(lm, ids, shares)
+
+    def members(self, query: Query) -> Floats:
+        tokens, words = (self.ids.take(ids, mode="clip") for ids in (query.tokens, query.words))
+        shares = self.shares.take(query.words, mode="clip")
+        return self.lm.members(Query(tokens, query.at, words)) * shares[:, None]
+
+    def renumbered(self, blocks: list[Ints]) -> list[Ints]:
+        """From the LM's own ids to the joint vocabulary's."""
+        joint = np.unique(self.ids, return_index=True)[1].astype(np.int32)
+        return [joint[block] for block in blocks]
+
+
+@dataclass
+class Blend(Stored, tag="blend"):
+    """Σ_i weights_i·P_i, of single LMs over one vocabulary."""
+
+    lms: list[LM]
+    weights: Floats
+
+    size = 1
+
+    def members(self, query: Query) -> Floats:
+        return side_by_side(self.lms, query) @ self.weights[:, None]
+
+
+def side_by_side(lms: list[LM], query: Query) -> Floats:
+    return np.hstack([lm.members(query) for lm in lms])
+
+
+def on_known_words(lms: list[LM], query: Query) -> Floats:
+    """Each LM's probabilities [words, LMs], without the words that perplexity leaves out."""
+    probabilities = side_by_side(lms, query)
+    return probabilities[probabilities.any(axis=1) & (query.words != UNK)]
+
+
+def best_weights(probabilities: Floats) -> Floats:
+    """λ_i ← mean_w λ_i·P_i(w) / Σ_j λ_j·P_j(w) (Jelinek and Mercer, 1980): [words, LMs] → [LMs]."""
+    weights = np.full(probabilities.shape[1], 1 / probabilities.shape[1])
+    for _ in range(MOST_STEPS):
+        earlier = weights
+        weights = weights * (probabilities.T @ (1 / (probabilities @ weights))) / len(probabilities)
+        if np.abs(weights - earlier).max() < 1e-7:
+            break
+    return weights

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,14 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = "scipy.sparse.csr_array"
 Vectors: TypeAlias = "Floats | scipy.sparse.csr_array"
+
+_BLOCK = 1 << 22  # entries of a table computed at a time
+
+
+def blocks(rows: int, columns: int, entries: int | None = None) -> Iterator[slice]:
+    """Runs of a table's rows, each with about so many entries."""
+    step = max((entries or _BLOCK) // max(columns, 1), 1)
+    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 def dense(rows: Vectors) -> Floats:
@@ -31,6 +40,21 @@ def unit_rows(rows: Vectors) -> Vectors:
         return rows * scale[:, None]
     data = rows.data * np.repeat(scale, np.diff(rows.indptr))
     return scipy.sparse.csr_array((data, rows.indices, rows.indptr), shape=rows.shape)
+
+
+def distinct(vectors: Vectors) -> tuple[Ints, Ints]:
+    """Where each distinct non-zero row first occurs, and which of them each row is, or else −1."""
+    # Unlike BLAS, these products add up every row in one way, so equal rows get equal keys.
+    probe = np.random.default_rng(0).standard_normal(vectors.shape[1])
+    if isinstance(vectors, np.ndarray):
+        keys = np.zeros(len(vectors))
+        for block in blocks(*vectors.shape):
+            keys[block] = (vectors[block] * probe).sum(axis=1)
+    else:
+        keys = vectors.sorted_indices() @ probe
+    rows, which = np.flatnonzero(keys), np.full(len(keys), -1)
+    _, first, which[rows] = np.unique(keys[rows], return_index=True, return_inverse=True)
+    return rows[first], which
 
 
 def one_hot(labels: Ints, k: int) -> Sparse:

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -14,14 +15,26 @@ def data_root(description):
     return parser.parse_args().root
 
 
-def best_time(function, repeats=3):
-    """The least wall-clock seconds over a few calls."""
+def cpu_time():
+    """CPU seconds of this process and its finished children, which other jobs disturb less."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def best_time(function, repeats=3, clock=time.perf_counter):
+    """The least seconds over a few calls."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         function()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
+
+
+def best_times(functions, repeats=3, clock=time.perf_counter):
+    """The same for several functions, which take turns, so that they meet the same disturbances."""
+    rounds = [[best_time(function, 1, clock) for function in functions] for _ in range(repeats)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def process(*arguments):
@@ -32,6 +45,10 @@ def process(*arguments):
     if status:
         raise SystemExit(f"{arguments} failed")
     return time.perf_counter() - start, usage.ru_maxrss / 2**20
+
+
+def target(name, value, most):
+    print(f"  {name:56}{value:10.4g}    at most {most:.4g}: {'met' if value <= most else 'MISSED'}")
 
 
 def row(name, ours, peer=None, theirs=None, unit="s"):

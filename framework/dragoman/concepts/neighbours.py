@@ -2,46 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 import scipy
 
 from dragoman.arrays import Floats, Ints, Sparse, Vectors, dense, unit_rows
+from dragoman.arrays import blocks as blocks
+from dragoman.arrays import distinct as distinct
+from dragoman.latent import principal_directions
 
-_BLOCK = 1 << 22  # entries of a table computed at a time
 _DIMENSIONS = 256
 
 
-def blocks(rows: int, columns: int) -> Iterator[slice]:
-    step = max(_BLOCK // max(columns, 1), 1)
-    return (slice(start, start + step) for start in range(0, rows, step))
-
-
-def distinct(vectors: Vectors) -> tuple[Ints, Ints]:
-    """Where each distinct non-zero row first occurs, and which of them each row is, or else −1."""
-    # Sparse products add up each row by itself, so that equal rows get exactly equal keys.
-    probe = np.random.default_rng(0).standard_normal(vectors.shape[1])
-    keys = np.zeros(vectors.shape[0])
-    for block in blocks(*vectors.shape):
-        keys[block] = scipy.sparse.csr_array(vectors[block]).sorted_indices() @ probe
-    rows, which = np.flatnonzero(keys), np.full(len(keys), -1)
-    _, first, which[rows] = np.unique(keys[rows], return_index=True, return_inverse=True)
-    return rows[first], which
-
-
 def reduced(vectors: Vectors, rng: np.random.Generator) -> Floats:
-    """Rows [n, d] on their leading 256 singular directions, as dense unit rows.
-
-    By randomised subspace iteration (Halko, Martinsson and Tropp, 2011).
-    """
+    """Rows [n, d] on their leading 256 singular directions, as dense unit rows."""
     vectors = vectors.astype(np.float32, copy=False)
     if vectors.shape[1] <= _DIMENSIONS:
         return dense(vectors)
-    basis = rng.standard_normal((vectors.shape[1], _DIMENSIONS), np.float32)
-    for _ in range(3):
-        basis = scipy.linalg.qr(vectors.T @ (vectors @ basis), mode="economic")[0]
-    return unit_rows(vectors @ basis)
+    seed = int(rng.integers(2**32))
+    return unit_rows(vectors @ principal_directions(vectors, _DIMENSIONS, seed))
 
 
 def neighbour_graph(points: Floats, count: int) -> Sparse:

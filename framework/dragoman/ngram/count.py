@@ -14,6 +14,7 @@ from numba import njit
 
 from dragoman.arrays import Floats, Ints, Sparse
 from dragoman.ngram.index import ABSENT, ROOT, NgramIndex
+from dragoman.ngram.prefetch import AHEAD, prefetch
 from dragoman.ngram.text import Text
 
 
@@ -64,22 +65,6 @@ def count(text: Text, memberships: Sparse, order: int, continuation: bool) -> Co
     )
 
 
-@njit(cache=True, inline="always")
-def _flip(node: int, p: float, entry_of: Ints, nodes: Ints, table: Floats, used: int) -> int:
-    """Add an occurrence that has probability p. A row of `table` is P(c = 0 … 4) and E[c]."""
-    e = entry_of[node]
-    if e == ABSENT:
-        e = entry_of[node] = used
-        nodes[e] = node
-        table[e, 0] = 1.0
-        used += 1
-    for c in range(4, 0, -1):
-        table[e, c] = table[e, c] * (1 - p) + table[e, c - 1] * p
-    table[e, 0] *= 1 - p
-    table[e, 5] += p
-    return used
-
-
 @njit(cache=True, nogil=True)
 def _count(
     suffixes: Ints,
@@ -91,29 +76,64 @@ def _count(
     continuation: bool,
     entry_of: Ints,
 ) -> tuple[Ints, Floats]:
+    """One member's nodes, and their [6, entries]: P(c > 0), P(c = 1 … 4) and E[c].
+
+    Certain occurrences are merely counted, in `sure`. For an entry that has others, a row of
+    `table` holds P(0 … 4 of them) and their mean. Rows that are never written take no memory.
+    """
     order = len(ends) - 1
     tokens = 0
     for sentence in sentences:
         tokens += starts[sentence + 1] - starts[sentence]
     nodes = np.empty(min(tokens * order, len(suffixes)), np.int32)
-    table = np.zeros((len(nodes), 6))
+    sure = np.empty(len(nodes), np.int32)
+    doubtful = np.empty(len(nodes), np.bool_)
+    table = np.empty((len(nodes), 6))
+
+    def flip(node: int, p: float, used: int) -> int:
+        """Add an occurrence that has probability p."""
+        e = entry_of[node]
+        if e == ABSENT:
+            e = entry_of[node] = used
+            nodes[e], sure[e], doubtful[e] = node, 0, False
+            used += 1
+        if p == 1:
+            sure[e] += 1
+        else:
+            if not doubtful[e]:
+                doubtful[e] = True
+                for c in range(6):
+                    table[e, c] = c == 0
+            for c in range(4, 0, -1):
+                table[e, c] = table[e, c] * (1 - p) + table[e, c - 1] * p
+            table[e, 0] *= 1 - p
+            table[e, 5] += p
+        return used
+
     used = 0
     for i, sentence in enumerate(sentences):
         for t in range(starts[sentence] + 1, starts[sentence + 1]):
+            prefetch(entry_of, leaves[min(t + AHEAD, len(leaves) - 1)])
             node = leaves[t]
             while node != ROOT:
-                used = _flip(node, weights[i], entry_of, nodes, table, used)
+                used = flip(node, weights[i], used)
                 node = ROOT if continuation else suffixes[node]
     for n in range(order if continuation else 0, 1, -1):
         for e in range(used):
+            prefetch(suffixes, nodes[min(e + 2 * AHEAD, used - 1)])
+            prefetch(entry_of, suffixes[nodes[min(e + AHEAD, used - 1)]])
             if ends[n - 1] <= nodes[e] < ends[n]:
-                used = _flip(suffixes[nodes[e]], 1 - table[e, 0], entry_of, nodes, table, used)
-    columns = np.empty((6, used), np.float32)
+                used = flip(suffixes[nodes[e]], 1.0 if sure[e] else 1 - table[e, 0], used)
+    columns = np.zeros((6, used), np.float32)
     for e in range(used):
         entry_of[nodes[e]] = ABSENT
-        table[e, 0] = 1 - table[e, 0]
-        for c in range(6):
-            columns[c, e] = table[e, c]
+        columns[0, e] = 1.0 if sure[e] else 1 - table[e, 0]
+        columns[5, e] = sure[e] + (table[e, 5] if doubtful[e] else 0.0)
+        if doubtful[e]:
+            for c in range(max(sure[e], 1), 5):
+                columns[c, e] = table[e, c - sure[e]]
+        elif sure[e] < 5:
+            columns[sure[e], e] = 1.0
     return nodes[:used].copy(), columns
 
 

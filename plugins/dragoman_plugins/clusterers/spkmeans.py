@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, Vectors, dense, one_hot, row_norms, unit_rows
+from dragoman.arrays import (
+    Floats,
+    Ints,
+    Vectors,
+    blocks,
+    dense,
+    distinct,
+    one_hot,
+    row_norms,
+    unit_rows,
+)
 from dragoman.interfaces import Context
 from dragoman_plugins.clusterers.options import check_search
 from dragoman_plugins.clusterers.seeding import kmeans_plus_plus
@@ -39,14 +48,12 @@ class SphericalKMeans:
         themselves if one is spare, and otherwise join the largest.
         """
         data = data.astype(np.float32, copy=False)
-        rows = np.flatnonzero(row_norms(data))
-        _, first, inverse, copies = np.unique(
-            _identities(data)[rows], return_index=True, return_inverse=True, return_counts=True
-        )
-        found: Ints = inverse
+        first, which = distinct(data)
+        rows = np.flatnonzero(which >= 0)
+        found = which[rows]
         if len(first) > k:
             rng = np.random.default_rng(context.seed)
-            found = self._search(data[rows[first]], copies.astype(np.float32), k, rng)[inverse]
+            found = self._search(data[first], np.bincount(found).astype(np.float32), k, rng)[found]
         blank = len(first) if len(first) < k else np.bincount(found).argmax()
         labels = np.full(data.shape[0], blank, np.intp)
         labels[rows] = found
@@ -78,18 +85,6 @@ class SphericalKMeans:
         return labels, objective
 
 
-def _identities(rows: Vectors) -> Ints:
-    """A number for each row, the same for identical rows. Short turns repeat a great deal."""
-    if isinstance(rows, np.ndarray):
-        keys = [row.tobytes() for row in rows]
-    else:
-        rows = rows.sorted_indices()
-        spans = pairwise(rows.indptr.tolist())
-        keys = [rows.indices[a:b].tobytes() + rows.data[a:b].tobytes() for a, b in spans]
-    seen: dict[bytes, int] = {}
-    return np.array([seen.setdefault(key, len(seen)) for key in keys])
-
-
 def _shares(weights: Floats) -> Floats:
     return weights / weights.sum(dtype=np.float64)
 
@@ -105,10 +100,8 @@ def _assign(points: Vectors, means: Floats) -> tuple[Ints, Floats]:
     """Each point's nearest mean, and its cosine to it."""
     n, directions = points.shape[0], np.ascontiguousarray(means.T)
     labels, cosines = np.empty(n, np.intp), np.empty(n, np.float32)
-    step = max(_BLOCK // len(means), 1)
-    for start in range(0, n, step):
-        block = slice(start, start + step)
-        table = (points[block] if n > step else points) @ directions
+    for block in blocks(n, len(means), _BLOCK):
+        table = (points[block] if n * len(means) > _BLOCK else points) @ directions
         labels[block] = table.argmax(axis=1)
         cosines[block] = table[np.arange(len(table)), labels[block]]
     return labels, cosines

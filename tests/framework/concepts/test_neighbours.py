@@ -5,14 +5,14 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import NearestNeighbors
 
-from dragoman.arrays import unit_rows
-from dragoman.concepts import neighbours
-from dragoman.concepts.neighbours import cut, distinct, neighbour_graph, reduced, ward
+from dragoman import arrays
+from dragoman.arrays import distinct, unit_rows
+from dragoman.concepts.neighbours import cut, neighbour_graph, reduced, ward
 
 
 @pytest.fixture
 def points(monkeypatch):
-    monkeypatch.setattr(neighbours, "_BLOCK", 1000)
+    monkeypatch.setattr(arrays, "_BLOCK", 1000)
     return unit_rows(np.random.default_rng(0).normal(size=(150, 8)))
 
 
@@ -47,5 +47,5 @@ def test_reduction_keeps_the_cosines_of_rows_of_low_rank(points, form):
     rng = np.random.default_rng(1)
     wide = unit_rows(points @ rng.normal(size=(8, 400)))
     narrow = reduced(form(wide), rng)
-    assert narrow.shape == (150, 256)
+    assert narrow.shape == (150, 150)  # there are no more directions than rows
     np.testing.assert_allclose(narrow @ narrow.T, wide @ wide.T, atol=1e-4)

@@ -76,3 +76,11 @@ def test_files_that_cannot_serve(train, tmp_path):
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(DragomanError, match="cut short"):
         train(f"background={path}")
+
+
+def test_a_binary_without_unk_gives_every_word_a_chance(train, tmp_path):
+    lines = (path := general(tmp_path)).read_text().splitlines(keepends=True)
+    lines[1] = f"ngram 1={int(lines[1].split('=')[1]) - 1}\n"
+    path.write_text("".join(line for line in lines if "<unk>" not in line))
+    _, model = train("policy=posterior", f"background={binary(path)}")
+    assert_normalised(model)

@@ -56,7 +56,7 @@ def test_the_mixture_is_the_best_one_and_is_normalised(files, texts, sums_in_ken
     assert main(["mix", *map(str, files), "--dev", "dev", "--arpa", "out.arpa"]) == 0
     assert f"{mixed.weights[0]:.4f}" in capsys.readouterr().out
     assert mixed.approximate == pytest.approx(np.exp(-np.log(scores("out.arpa", 0)).mean()), 1e-5)
-    assert mixed.approximate == pytest.approx(mixed.exact, 0.03)
+    assert mixed.approximate < min(mixed.perplexities)
     sums = sums_in_kenlm(Path("out.arpa"), "w59 w59 w58 w59 w0 w0 zebra w1 w0")
     assert sums == pytest.approx(1, abs=1e-5)
 

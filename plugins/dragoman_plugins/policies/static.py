@@ -20,4 +20,4 @@ class Static:
         return None
 
     def fit(self, training: Training, settings: None) -> Unadapted:
-        return Unadapted(training.background)
+        return Unadapted(training.baseline)

@@ -40,10 +40,15 @@ def register_configs() -> None:
     store = ConfigStore.instance()
     store.store(group="corpus", name="files", node=CorpusConfig)
     for kind, plugins in registry().plugins.items():
-        for name, plugin in plugins.items():
+        for name, plugin in list(plugins.items()):
             named = [("name", str, field(default=name, kw_only=True))]
-            node = make_dataclass(plugin.cls.__name__, named, bases=(plugin.cls,))
-            store.store(group=kind, name=name, node=node, provider=plugin.origin)
+            try:
+                node = make_dataclass(plugin.cls.__name__, named, bases=(plugin.cls,))
+                store.store(group=kind, name=name, node=node, provider=plugin.origin)
+            except (OmegaConfBaseException, TypeError) as error:
+                del plugins[name]
+                problem = f"{kind} '{name}' from {plugin.origin} has options that Hydra cannot hold"
+                registry().problems.append(f"{problem}: {str(error).splitlines()[0]}.")
             if kind == "reader" and issubclass(plugin.cls, NamedCorpus):
                 store.store(group="corpus", name=name, node=CorpusConfig(name))
 

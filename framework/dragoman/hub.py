@@ -13,7 +13,7 @@ from types import ModuleType
 from filelock import FileLock
 
 from dragoman.errors import DragomanError
-from dragoman.progress import console
+from dragoman.progress import tell
 
 # A model's settings and its tokenizer's files. `converted` keeps them beside the weights.
 _SETTINGS = ["*.json", "*.model", "*.spm", "*.txt"]
@@ -108,7 +108,7 @@ def _convert(model: str, folder: Path, extra: str) -> None:
     source = fetch(model, [*_SETTINGS, "model*.safetensors"], extra)
     if not any(source.glob("*.safetensors")):
         source = fetch(model, [*_SETTINGS, "pytorch_model*.bin"], extra)
-    console.print(f"Converting {model} for CTranslate2. This is done once.")
+    tell(f"Converting {model} for CTranslate2. This is done once.")
     draft = folder.with_name(f"{folder.name}.draft")
     try:
         converters.TransformersConverter(str(source)).convert(

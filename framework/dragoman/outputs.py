@@ -5,7 +5,7 @@ import json
 import os
 from pathlib import Path
 
-from dragoman.progress import console
+from dragoman.progress import tell
 
 LEDGER = ".dragoman.json"  # the hashes of what runs have written here
 
@@ -31,7 +31,7 @@ def write_output(path: Path, content: bytes) -> Path:
     while is_edited(path):
         path = path.with_suffix(f".new{path.suffix}")
     if path != asked:
-        console.print(f"{asked} has been edited, so it stays as it is. This run's is {path}.")
+        tell(f"{asked} has been edited, so it stays as it is. This run's is {path}.")
     # The old hash stays too, so that a run killed between the two writes is not taken for a person.
     versions = [content, path.read_bytes()] if path.exists() else [content]
     ledger = _ledger(path) | {path.name: [_digest(version) for version in versions]}

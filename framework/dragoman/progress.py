@@ -1,29 +1,38 @@
-"""Progress bars for long steps. They appear only on a terminal."""
+"""Notices, and progress bars on long steps. Bars appear only on a terminal."""
 
+import sys
 from collections.abc import Collection, Iterator
-from typing import TypeVar
-
-from rich.console import Console
-from rich.progress import Progress
+from functools import cache
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-_bars = Progress(console=console, transient=True)
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+@cache
+def _bars() -> Any:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    return Progress(console=Console(stderr=True), transient=True)
 
 
 def track(items: Collection[T], description: str) -> Iterator[T]:
     """Iterate with a bar. Nested calls stack their bars."""
-    if not console.is_terminal:
+    if not sys.stderr.isatty():
         yield from items
         return
-    _bars.start()
-    task = _bars.add_task(description, total=len(items))
+    bars = _bars()
+    bars.start()
+    task = bars.add_task(description, total=len(items))
     try:
         for item in items:
             yield item
-            _bars.advance(task)
+            bars.advance(task)
     finally:
-        _bars.remove_task(task)
-        if not _bars.tasks:
-            _bars.stop()
+        bars.remove_task(task)
+        if not bars.tasks:
+            bars.stop()

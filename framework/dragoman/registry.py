@@ -7,8 +7,6 @@ from importlib.metadata import entry_points
 from typing import Any
 
 import pluggy
-from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 
 from dragoman import hookspecs
 from dragoman.errors import DragomanError, unknown
@@ -44,7 +42,6 @@ class Registry:
     def _register(self, kind: str, origin: str, name: str, cls: type) -> None:
         if not is_dataclass(cls):
             raise TypeError(f"{kind} '{name}' must be a dataclass")
-        OmegaConf.structured(cls)  # options that Hydra cannot hold fail here, not in every run
         if holder := self.plugins[kind].get(name):
             self.problems.append(
                 f"{kind} '{name}' from {origin} is ignored: {holder.origin} has taken that name."
@@ -76,6 +73,10 @@ def registry() -> Registry:
 
 def build(kind: str, config: Mapping[str, Any]) -> Any:
     """The plugin `config["name"]`, with the other entries as its options."""
+    # Here, because opening a model has no use for it.
+    from omegaconf import OmegaConf
+    from omegaconf.errors import OmegaConfBaseException
+
     options = dict(config)
     plugin = registry().get(kind, str(options.pop("name", "")))
     valid = [field.name for field in fields(plugin.cls)]

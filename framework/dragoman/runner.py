@@ -15,7 +15,7 @@ from dragoman.errors import DragomanError, file_error, unknown
 from dragoman.experiments.result import Result
 from dragoman.model import Model, load
 from dragoman.outputs import write_output
-from dragoman.progress import console
+from dragoman.progress import tell
 from dragoman.report.page import render
 
 TASKS = ("dialog_lm", "concepts")
@@ -69,7 +69,7 @@ def _earlier(folder: Path) -> Model | None:
     try:
         return load(folder) if (folder / store.MANIFEST).exists() else None
     except DragomanError as error:
-        console.print(f"Nothing carries over from the earlier model. {error}")
+        tell(f"Nothing carries over from the earlier model. {error}")
         return None
 
 

@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from dragoman.errors import DragomanError, file_error
 from dragoman.registry import plugins_in, registry
 from dragoman.stored import Packer, undefined_tags, unpack
@@ -29,6 +27,8 @@ def _is_model(folder: Path) -> bool:
 
 def save(model: object, config: Mapping[str, Any], folder: Path) -> None:
     """Write beside `folder`, and rename in: at every instant a whole model is there."""
+    from filelock import FileLock
+
     check_place(folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = folder.with_name(f".{folder.name}.draft")

@@ -14,7 +14,7 @@ from dragoman.arpa.read import read_arpa
 from dragoman.errors import file_error
 from dragoman.interfaces import LM
 from dragoman.ngram.text import Vocabulary
-from dragoman.progress import console
+from dragoman.progress import tell
 
 FEW = 0.25  # a share of the tokens
 
@@ -48,4 +48,4 @@ def _check_spelling(path: Path, vocabulary: Vocabulary, tokens: Counter[str]) ->
             "case (tokenizer.lowercase=false).",
         )
     if exact < FEW * tokens.total():
-        console.print(f"{path}: {found}. Check its language and its tokenisation.")
+        tell(f"{path}: {found}. Check its language and its tokenisation.")

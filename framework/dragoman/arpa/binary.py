@@ -14,7 +14,7 @@ from dragoman.arpa.read import LEAST_WORD, UNKNOWN
 from dragoman.arrays import Floats, Ints
 from dragoman.errors import file_error
 from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, Vocabulary, unigram
-from dragoman.progress import console
+from dragoman.progress import tell
 from dragoman.stored import Stored
 
 WORD_COUNT = slice(108, 116)  # in the header: kenlm's lm/binary_format.cc
@@ -108,7 +108,7 @@ def read_binary(path: Path) -> tuple[Vocabulary, Binary]:
         raise file_error(path, None, f"{problem} cannot load. Give the ARPA file.") from error
     if not lm.sums_to_one():
         lm.normalise = True
-        console.print(
+        tell(
             f"{path} is not normalised (is it quantised?), so each new context is summed over "
             "the vocabulary. That is slow, and the ARPA file would not be."
         )

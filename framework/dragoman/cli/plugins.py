@@ -5,6 +5,7 @@ import inspect
 
 from omegaconf import DictConfig, OmegaConf
 
+from dragoman.config import register_configs
 from dragoman.registry import KINDS, registry
 
 
@@ -12,6 +13,7 @@ def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser("dragoman plugins", description="List the installed plugins.")
     parser.add_argument("kind", nargs="?", choices=KINDS, help="only plugins of this kind")
     kind = parser.parse_args(argv).kind
+    register_configs()  # which finds the plugins whose options are unusable
     for plugins in (registry().plugins[name] for name in ([kind] if kind else KINDS)):
         for plugin in plugins.values():
             print(f"{plugin.kind}={plugin.name}  ({plugin.origin})")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, Vectors, one_hot, unit_rows
-from dragoman.concepts.neighbours import cut, distinct, neighbour_graph, reduced, ward
+from dragoman.arrays import Floats, Ints, Vectors, distinct, one_hot, unit_rows
+from dragoman.concepts.neighbours import cut, neighbour_graph, reduced, ward
 
 _SAMPLE = 3000
 _REACH = 2  # the size of a neighbourhood, in mean clusters

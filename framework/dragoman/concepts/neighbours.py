@@ -5,9 +5,7 @@ from __future__ import annotations
 import numpy as np
 import scipy
 
-from dragoman.arrays import Floats, Ints, Sparse, Vectors, dense, unit_rows
-from dragoman.arrays import blocks as blocks
-from dragoman.arrays import distinct as distinct
+from dragoman.arrays import Floats, Ints, Sparse, Vectors, blocks, dense, unit_rows
 from dragoman.latent import principal_directions
 
 _DIMENSIONS = 256

@@ -8,9 +8,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, Vectors, dense, one_hot, unit_rows
+from dragoman.arrays import Floats, Ints, Vectors, blocks, dense, one_hot, unit_rows
 from dragoman.concepts.examples import Examples
-from dragoman.concepts.neighbours import blocks
 from dragoman.interfaces import Encoder
 from dragoman.stored import Stored
 

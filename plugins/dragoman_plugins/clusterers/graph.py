@@ -8,8 +8,18 @@ from typing import ClassVar, Literal
 import numpy as np
 import scipy
 
-from dragoman.arrays import Floats, Ints, Sparse, Vectors, mean_directions, one_hot, unit_rows
-from dragoman.concepts.neighbours import blocks, cut, distinct, neighbour_graph, reduced, ward
+from dragoman.arrays import (
+    Floats,
+    Ints,
+    Sparse,
+    Vectors,
+    blocks,
+    distinct,
+    mean_directions,
+    one_hot,
+    unit_rows,
+)
+from dragoman.concepts.neighbours import cut, neighbour_graph, reduced, ward
 from dragoman.interfaces import Context
 
 # Limits that keep the memory linear in the number of items, whatever k is.

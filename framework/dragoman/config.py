@@ -17,7 +17,7 @@ from yaml import YAMLError
 
 from dragoman.errors import DragomanError, unknown
 from dragoman.interfaces import NamedCorpus
-from dragoman.registry import registry
+from dragoman.registry import KINDS, registry
 
 _HERE = Path(__file__).parent
 # Inside the package when installed from a wheel, and at the top of a checkout.
@@ -79,7 +79,7 @@ def resolve(config: DictConfig) -> dict[str, Any]:
         raise DragomanError(f"seed must be a whole number from 0, not '{values['seed']}'.")
     for key in ("lang", "cluster_lang", "translation_lang"):
         values[key] = values[key] and str(values[key]).lower()
-    return {"reader": None, "translator": None} | values
+    return dict.fromkeys(KINDS) | values
 
 
 @contextmanager

@@ -1,6 +1,12 @@
 """The data model that every reader produces."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dragoman.arrays import Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,3 +45,11 @@ class Hypothesis:
 
     text: str
     score: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Audio:
+    """Mono samples from −1 to 1, and how many make a second."""
+
+    samples: Floats
+    rate: int

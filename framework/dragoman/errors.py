@@ -9,6 +9,10 @@ class DragomanError(Exception):
     """Something the user can put right. The command line prints it without a traceback."""
 
 
+class UnsupportedLanguage(DragomanError):
+    """From a recogniser, a translator or a voice. A session then tries its fallback."""
+
+
 def file_error(path: str | PathLike[str], line: int | None, problem: str) -> DragomanError:
     """An error about a file. `problem` says what is wrong and what to do about it."""
     return DragomanError(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")

@@ -53,3 +53,13 @@ def register_classifier(register: Register) -> None:
 @hookspec
 def register_translator(register: Register) -> None:
     """Text to n-best lists: see `dragoman.interfaces.Translator`."""
+
+
+@hookspec
+def register_recognizer(register: Register) -> None:
+    """Audio to text: see `dragoman.interfaces.Recognizer`."""
+
+
+@hookspec
+def register_synthesizer(register: Register) -> None:
+    """Text to audio: see `dragoman.interfaces.Synthesizer`."""

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, runtime_chec
 if TYPE_CHECKING:
     from dragoman.arrays import Floats, Ints, Mask, Sparse, Vectors
     from dragoman.concepts.examples import Examples
-    from dragoman.data import Dialog, Hypothesis, Utterance
+    from dragoman.data import Audio, Dialog, Hypothesis, Utterance
+    from dragoman.fusion import Fusion
     from dragoman.live import Said
     from dragoman.ngram.text import Query, Text
     from dragoman.roles import Speaker
@@ -203,3 +204,24 @@ class Translator(Protocol):
         self, texts: Sequence[str], source: str, target: str, n: int
     ) -> list[list[Hypothesis]]:
         """Up to n translations of each text, the best first. A list may be empty."""
+
+
+class Recognizer(Protocol):
+    def listen(self, audio: Audio, lang: str) -> list[Hypothesis] | Floats:
+        """The costly step, which no LM touches and which is cached. Audio may be at any rate.
+
+        Gives an n-best list, the best first, for the LM to rescore; or, from a `Decoder`, an
+        array for `decode`. Raises `UnsupportedLanguage` before loading anything.
+        """
+
+
+class Decoder(Recognizer, Protocol):
+    def decode(self, heard: Floats, fusion: Fusion | None) -> list[Hypothesis]:
+        """Search with the LM in the first pass. Scores are the acoustic ones alone."""
+
+
+class Synthesizer(Protocol):
+    def voices(self, lang: str) -> list[str]:
+        """The default first."""
+
+    def speak(self, text: str, lang: str, voice: str | None = None) -> Audio: ...

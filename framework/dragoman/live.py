@@ -22,7 +22,7 @@ class Said:
 
     speaker: Speaker
     texts: dict[str, str]
-    sentences: dict[str, Ints]  # `<s> … </s>`
+    sentences: dict[str, Ints]  # `<s> … </s>`; word for word where a translation is missing
 
 
 @dataclass
@@ -32,6 +32,7 @@ class Lexicon(Stored, tag="lexicon"):
     tokenizer: Tokenizer
     vocabularies: dict[str, Vocabulary]
     roles: Roles
+    glosses: dict[str, dict[str, str]]  # by source language: word → word in the other language
 
 
 def texts_of(turn: Turn, languages: Iterable[str]) -> dict[str, str]:
@@ -69,9 +70,12 @@ class Listener:
     def hear(self, turn: Turn) -> Said:
         texts = texts_of(turn, self.new_words)
         sentences = {}
-        for lang, text in texts.items():
+        said = {lang: self.lexicon.tokenizer(text) for lang, text in texts.items()}
+        if (gloss := self.lexicon.glosses.get(str(turn.lang))) is not None and len(said) == 1:
+            glossed = [gloss.get(token, token) for token in said[str(turn.lang)]]
+            said = dict.fromkeys(self.new_words, glossed) | said
+        for lang, tokens in said.items():
             vocabulary, new = self.lexicon.vocabularies[lang], self.new_words[lang]
-            tokens = self.lexicon.tokenizer(text)
             for token in tokens:
                 if token not in vocabulary.ids:
                     new.setdefault(token, len(vocabulary) + len(new))

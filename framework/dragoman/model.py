@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,12 +14,13 @@ from dragoman.arpa import binary, joint  # noqa: F401  (define classes that a st
 from dragoman.arrays import Floats
 from dragoman.concepts.review import read_review
 from dragoman.concepts.trained import Concepts, train, with_review
-from dragoman.errors import DragomanError
-from dragoman.interfaces import LM, Adapter, Translator
+from dragoman.errors import DragomanError, unknown
+from dragoman.interfaces import LM, Adapter
 from dragoman.live import Lexicon
 from dragoman.ngram import bank  # noqa: F401  (defines the classes that a stored model names)
-from dragoman.registry import build
 from dragoman.session import Session
+from dragoman.speech.tuned import Tuned
+from dragoman.stages import CHANGEABLE, Stages, speech_config
 from dragoman.stored import Stored
 
 
@@ -44,9 +47,10 @@ class Model(Stored, tag="model"):
     """Dialog LMs, concepts, or both. It never changes, so any number of sessions may share it."""
 
     languages: list[str]  # the default language of a session's calls comes first
-    configs: dict[str, dict[str, Any]] = field(repr=False)  # by task, the latest last
+    configs: dict[str, dict[str, Any]] = field(repr=False)  # of each half, the latest last
     dialog_lms: DialogLMs | None = field(default=None, repr=False)
     concepts: Concepts | None = field(default=None, repr=False)
+    speech: Tuned | None = field(default=None, repr=False)
 
     @property
     def lang(self) -> str:
@@ -59,13 +63,30 @@ class Model(Stored, tag="model"):
         return self.dialog_lms
 
     @cached_property
-    def translator(self) -> Translator | None:
-        chosen = [config["translator"] for config in self.configs.values() if config["translator"]]
-        return build("translator", chosen[-1]) if chosen else None
+    def stages(self) -> Stages:
+        return Stages(list(self.configs.values()))
+
+    def using(self, overrides: Sequence[str]) -> Model:
+        """This model with another recogniser, translator or voice, as in `dragoman run`.
+
+        Fusion is off for a stage whose config changes, since its weights were tuned for another.
+        """
+        asked = {re.split(r"[.=@]", override.lstrip("+~"))[0] for override in overrides}
+        for key in asked:
+            if key not in CHANGEABLE:
+                raise unknown("stage", key, CHANGEABLE)
+        chosen = {key: value for key, value in speech_config(overrides).items() if key in asked}
+        speech = self.speech
+        if speech and "recognizer" in asked:
+            speech = replace(speech, recognition={})
+        if speech and "translator" in asked:
+            speech = replace(speech, translation={})
+        changes = self.configs.get("changes", {}) | chosen
+        return replace(self, configs=self.configs | {"changes": changes}, speech=speech)
 
     def other(self, lang: str) -> str:
         """The language that `lang` is translated into."""
-        unnamed = [config["translation_lang"] for config in self.configs.values()]
+        unnamed = [config.get("translation_lang", "und") for config in self.configs.values()]
         others = (other for other in [*self.languages, *unnamed] if other not in (lang, "und"))
         return next(others, "und")
 
@@ -91,6 +112,7 @@ class Model(Stored, tag="model"):
             kept | self.configs,
             self.dialog_lms or earlier.dialog_lms,
             self.concepts or earlier.concepts,
+            self.speech if self.dialog_lms else earlier.speech,
         )
 
     def save(self, folder: str | Path) -> None:

@@ -6,11 +6,15 @@ import json
 from collections.abc import Collection
 from dataclasses import asdict
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dragoman.data import Turn
+from dragoman.data import Audio, Turn
 from dragoman.errors import DragomanError, unknown
+from dragoman.fusion import OFF, Fusion, Weights
 from dragoman.live import Listener
+from dragoman.speech.audio import read_audio
+from dragoman.speech.interpret import Interpretation, speak, transcribe
 from dragoman.translation import Translation, translate
 from dragoman.turn_scorer import Score, TurnScorer
 
@@ -56,7 +60,24 @@ class Session:
         self, text: str, speaker: str | None = None, lang: str | None = None
     ) -> Translation:
         """By a concept where that is safe, otherwise by MT, and otherwise not at all."""
-        return translate(self.model, text, self._lang(lang, self.model.languages))
+        return translate(self, text, speaker, self._lang(lang, self.model.languages))
+
+    def interpret(
+        self, audio: Audio | bytes | str | Path, speaker: str | None = None, lang: str | None = None
+    ) -> Interpretation:
+        """From audio, or a file of it, to its transcript, its translation and speech."""
+        lang = self._lang(lang, self.model.languages)
+        heard = audio if isinstance(audio, Audio) else read_audio(audio)
+        transcript = transcribe(self, heard, speaker, lang)
+        translation = self.translate(transcript, speaker, lang)
+        spoken = speak(self, translation.text, self.model.other(lang))
+        return Interpretation(transcript, translation, *spoken)
+
+    def fusion(self, weights: Weights | None, speaker: str | None, lang: str) -> Fusion | None:
+        """The next turn's LM at these weights; None if they turn it off."""
+        if weights is None or weights == OFF:
+            return None
+        return Fusion(self.scorer(speaker, lang), self.model.lms.lexicon.tokenizer, weights)
 
     def observe(
         self,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from dragoman.arpa.joint import Blend, Widened, best_weights, on_known_words
 from dragoman.arrays import Floats, Ints, Sparse, one_hot
 from dragoman.corpus import HELD_OUT_SHARE, MOST_HELD_OUT, split
 from dragoman.data import Dialog
+from dragoman.gloss import MOST_PAIRS, learn_gloss
 from dragoman.interfaces import LM
 from dragoman.live import Lexicon, Listener, Step, texts_of
 from dragoman.ngram.text import Query, Text, unigram
@@ -48,7 +50,16 @@ class TrainingSet:
     @cached_property
     def lexicon(self) -> Lexicon:
         vocabularies = {lang: side.text.vocabulary for lang, side in self.sides.items()}
-        return Lexicon(self.pipeline.tokenizer, vocabularies, self.roles)
+        tokenizer = self.pipeline.tokenizer
+        turns = (turn for d in self.dialogs for turn in d.turns if turn.translation is not None)
+        both = [texts_of(turn, self.languages) for turn in islice(turns, MOST_PAIRS)]
+        sides = [[tokenizer(texts[lang]) for texts in both] for lang in self.languages]
+        glosses = {
+            lang: learn_gloss(sides[i], sides[1 - i])
+            for i, lang in enumerate(self.languages)
+            if both
+        }
+        return Lexicon(tokenizer, vocabularies, self.roles, glosses)
 
     @cached_property
     def _features(self) -> dict[str, DialogFeatures]:

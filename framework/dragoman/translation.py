@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from dragoman.concepts.matcher import Match
+from dragoman.errors import UnsupportedLanguage
+from dragoman.fusion import choose
 
 if TYPE_CHECKING:
-    from dragoman.model import Model
+    from dragoman.session import Session
 
 BEAM = 4
 
@@ -23,9 +25,11 @@ class Translation:
     in_scope: bool = False  # whether some concept was close enough, before any check of meaning
     confidence: float = 0.0  # the share of held-out training utterances that were no closer
     alternatives: list[int] = field(default_factory=list)  # the nearest clusters, in order
+    problem: str | None = None  # why MT could not be asked
 
 
-def translate(model: Model, text: str, lang: str) -> Translation:
+def translate(session: Session, text: str, speaker: str | None, lang: str) -> Translation:
+    model = session.model
     matcher = model.concepts.matcher if model.concepts else None
     match = Match(None, False, 0.0, [])
     if matcher and matcher.lang == lang:
@@ -34,9 +38,18 @@ def translate(model: Model, text: str, lang: str) -> Translation:
     if matcher and match.concept is not None:
         c = matcher.inventory.concepts[match.concept]
         return Translation(c.canonical, "concept", match.concept, c.wording, c.approved, *scope)
-    hypotheses = []
-    if model.translator and text.strip():
-        [hypotheses] = model.translator.nbest([text], lang, model.other(lang), BEAM)
-    if hypotheses:
-        return Translation(hypotheses[0].text, "mt", None, None, False, *scope)
-    return Translation(None, "none", None, None, False, *scope)
+    try:
+        best = _by_machine(session, text, speaker, lang) if text.strip() else None
+    except UnsupportedLanguage as error:
+        return Translation(None, "none", None, None, False, *scope, problem=str(error))
+    return Translation(best, "mt" if best else "none", None, None, False, *scope)
+
+
+def _by_machine(session: Session, text: str, speaker: str | None, lang: str) -> str | None:
+    """The translator's best, as rescored by the target language's LM where weights were tuned."""
+    model, target = session.model, session.model.other(lang)
+    weights = model.speech.translation.get(target) if model.speech else None
+    fusion = session.fusion(weights, speaker, target)
+    n = model.configs["dialog_lm"]["nbest"] if fusion else BEAM
+    [found] = model.stages.first("translator", lambda mt: mt.nbest([text], lang, target, n))
+    return choose(found, fusion)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints
+from dragoman.arrays import Floats, Ints, offsets
 from dragoman.interfaces import Scorer
 from dragoman.live import Listener
 from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, escape
@@ -60,6 +60,19 @@ class TurnScorer:
         scores = np.log10(self._or_unknown(query)[0]).tolist()
         oov = (query.words == UNK) | (query.words >= len(self._known))
         return list(map(Score, [*map(escape, tokens), MARKERS[EOS]], scores, oov.tolist()))
+
+    def totals(self, turns: Sequence[Sequence[str]]) -> tuple[Floats, Ints]:
+        """For each of several whole turns: its log10 probability, and its words scored as `<unk>`."""
+        sentences = [self._listener.sentence(tokens, self._lang) for tokens in turns]
+        probabilities, words = self._or_unknown(Query.sentences(np.concatenate(sentences)))
+        starts = offsets([len(tokens) + 1 for tokens in turns])[:-1]
+        unknown = np.add.reduceat(words == UNK, starts, dtype=int)
+        return np.add.reduceat(np.log10(probabilities), starts), unknown
+
+    @property
+    def words(self) -> tuple[list[str], list[str]]:
+        """The vocabulary, markers first, and the words that only this dialog has used."""
+        return self._known, list(self._listener.new_words[self._lang])
 
     def recovered(self, tokens: Sequence[str]) -> int:
         """How many of a turn's words are new to training, yet have a probability of their own."""

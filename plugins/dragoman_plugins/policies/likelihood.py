@@ -37,11 +37,10 @@ class Likelihood(Part):
 
     def experts(self, training: Training) -> LikelihoodExperts:
         ks = [training.whole.k * scale for scale in self.scales]
-        sides = training.whole.sides.items()
         return LikelihoodExperts(
             training.lang,
-            {lang: side.background for lang, side in sides},
-            {lang: [side.subdomain_bank(k) for k in ks] for lang, side in sides},
+            training.background,
+            [training.subdomain_bank(k) for k in ks],
             [np.log(training.whole.subdomains(k).prior + 1e-12) for k in ks],
             self.scales.index(1) if 1 in self.scales else None,
             self.decay,
@@ -54,8 +53,8 @@ class LikelihoodExperts(Stored, tag="likelihood_experts"):
     """The state is each bank's decayed log-likelihoods, or None before the first turn."""
 
     lang: str
-    backgrounds: dict[str, LM]
-    banks: dict[str, list[LM]]  # every language's, since a turn may come in another
+    background: LM
+    banks: list[LM]
     log_priors: list[Floats]
     main: int | None  # the bank whose members are the model's sub-domains
     decay: float
@@ -65,17 +64,17 @@ class LikelihoodExperts(Stored, tag="likelihood_experts"):
         return None
 
     def observe(self, state: list[Floats] | None, said: Said) -> list[Floats] | None:
-        lang = self.lang if self.lang in said.sentences else next(iter(said.sentences))
-        query, background = Query.sentences(said.sentences[lang]), self.backgrounds[lang]
+        if self.lang not in said.sentences:
+            return state
+        query = Query.sentences(said.sentences[self.lang])
         new = [
-            self.sharpness * log_likelihoods(bank, background, query) for bank in self.banks[lang]
+            self.sharpness * log_likelihoods(bank, self.background, query) for bank in self.banks
         ]
         return [self.decay * a + b for a, b in zip(state, new, strict=True)] if state else new
 
     def adviser(self, state: list[Floats] | None, speaker: Speaker) -> Adviser:
-        banks = [(bank, self._weights(state, i)) for i, bank in enumerate(self.banks[self.lang])]
-        background = self.backgrounds[self.lang]
-        return lambda query: joined([advise(b, background, w, query) for b, w in banks])
+        banks = [(bank, self._weights(state, i)) for i, bank in enumerate(self.banks)]
+        return lambda query: joined([advise(b, self.background, w, query) for b, w in banks])
 
     def weights(self, state: list[Floats] | None) -> Floats | None:
         return self._weights(state, self.main) if state and self.main is not None else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,11 +9,10 @@ from pathlib import Path
 from typing import ClassVar
 
 from dragoman.data import Hypothesis
-from dragoman.errors import DragomanError, file_error
+from dragoman.errors import DragomanError
 from dragoman.files import read_lines
+from dragoman.moses import read_lists
 from dragoman_plugins.translators.ranking import best
-
-_FORMAT = "Write each line as: id ||| text ||| features ||| score"
 
 
 @dataclass
@@ -51,33 +49,10 @@ class NbestFile:
         if not self.path:
             raise DragomanError("Set translator.path to a file of n-best lists in Moses format.")
         path = Path(self.path).expanduser()
-        lists = defaultdict(list)
-        for number, line in read_lines(path):
-            if line.strip():
-                at, hypothesis = _parse(path, number, line)
-                if at >= len(sentences):
-                    problem = (
-                        f"the id is {at}, but {origin} has {len(sentences)} sentences, counted "
-                        "from 0. Set translator.source to the file that was translated."
-                    )
-                    raise file_error(path, number, problem)
-                lists[_spaced(sentences[at])].append(hypothesis)
+        lists: dict[str, list[Hypothesis]] = defaultdict(list)
+        for at, found in read_lists(path, len(sentences), origin).items():
+            lists[_spaced(sentences[at])] += found
         return lists
-
-
-def _parse(path: Path, number: int, line: str) -> tuple[int, Hypothesis]:
-    """Moses may add alignments after the score, in further fields."""
-    fields = [field.strip() for field in line.split("|||")]
-    if len(fields) < 4:
-        raise file_error(path, number, f"there are fewer than four fields. {_FORMAT}")
-    try:
-        at, score = int(fields[0]), float(fields[3])
-    except ValueError:
-        at, score = -1, math.nan
-    if at < 0 or not math.isfinite(score):
-        problem = f"the id must be a whole number from 0, and the score a number. {_FORMAT}"
-        raise file_error(path, number, problem)
-    return at, Hypothesis(_spaced(fields[1]), score)
 
 
 def _spaced(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from dragoman import hub
 from dragoman.data import Hypothesis
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman_plugins.translators.ranking import best
 
 # The source's and the target's tokenizer, by the config's `model_type`.
@@ -75,7 +75,7 @@ class Seq2Seq:
             if fits and f">>{target}<<" in self._tags:
                 return [f">>{target}<<"]
             offered = f"{ours[0]} to {', '.join(tag.strip('<>') for tag in self._tags) or ours[1]}"
-        raise DragomanError(
+        raise UnsupportedLanguage(
             f"The model '{self.name}' does not translate {source} to {target}; it translates "
             f"{offered}. Choose other languages, or set translator.model to a model for these."
         )

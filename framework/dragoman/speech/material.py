@@ -1,0 +1,102 @@
+"""The spoken turns of an evaluation: what the recogniser hears in each."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dragoman.cache import Shelf, identity
+from dragoman.data import Audio, Dialog, Hypothesis, Turn
+from dragoman.errors import DragomanError, file_error
+from dragoman.hub import fingerprint
+from dragoman.moses import read_lists
+from dragoman.nbest import pack_list, unpack_list
+from dragoman.progress import track
+from dragoman.speech.audio import is_silent, read_audio
+
+
+@dataclass
+class Material:
+    """Dialogs, and what was heard in each of their turns that is spoken in `lang`, in order."""
+
+    dialogs: list[Dialog]
+    lang: str
+    heard: list[Any]
+    voices: list[str]  # of the turns that were synthesised
+
+    @property
+    def spoken(self) -> list[tuple[int, Turn]]:
+        return spoken_turns(self.dialogs, self.lang)
+
+
+def spoken_turns(dialogs: Sequence[Dialog], lang: str) -> list[tuple[int, Turn]]:
+    """Each with its dialog's number."""
+    return [(n, turn) for n, d in enumerate(dialogs) for turn in d.turns if turn.lang == lang]
+
+
+def from_lists(dialogs: list[Dialog], lang: str, path: Path) -> Material:
+    """From another recogniser's Moses lists, whose ids count the spoken turns from 0."""
+    count = len(spoken_turns(dialogs, lang))
+    lists = read_lists(path, count, f"what is spoken in '{lang}' in that part")
+    return Material(dialogs, lang, [lists.get(number, []) for number in range(count)], [])
+
+
+def from_text(dialogs: list[Dialog], lang: str) -> Material:
+    """As if every turn were recognised perfectly."""
+    heard = [[Hypothesis(turn.text, 0.0)] for _, turn in spoken_turns(dialogs, lang)]
+    return Material(dialogs, lang, heard, [])
+
+
+def listen(
+    dialogs: list[Dialog], lang: str, recognizer: Any, synthesizer: Any, tuning: bool
+) -> Material:
+    """A turn's own audio, or else a synthetic voice: the last for tuning, the others for testing."""
+    turns = spoken_turns(dialogs, lang)
+    voices = []
+    if any(not turn.audio for _, turn in turns):
+        voices = synthesizer.voices(lang) if synthesizer else []
+        if len(voices) < 2:
+            raise DragomanError(
+                f"Turns without audio need a synthesizer with two voices for '{lang}', so that "
+                "testing uses none that tuning did."
+            )
+        voices = voices[-1:] if tuning else voices[:-1]
+    heard, speaking = [], identity(synthesizer) if voices else None
+    with Shelf("heard", [identity(recognizer), lang]) as shelf:
+        for dialog, turn in track(turns, "Listening"):
+            voice = None if turn.audio else voices[dialog % len(voices)]
+            key = [speaking, voice, turn.text] if voice else _file_key(turn)
+            if (stored := shelf.get(key)) is None:
+                audio = synthesizer.speak(turn.text, lang, voice) if voice else _read(turn)
+                stored = _pack([] if is_silent(audio) else recognizer.listen(audio, lang))
+                shelf.put(key, stored)
+            heard.append(_unpack(stored))
+    return Material(dialogs, lang, heard, voices)
+
+
+def _file_key(turn: Turn) -> list[str]:
+    if not (path := Path(str(turn.audio))).is_file():
+        raise file_error(path, None, "there is no such audio file. Check the turn's 'audio'.")
+    return [fingerprint(path)]
+
+
+def _read(turn: Turn) -> Audio:
+    return read_audio(Path(str(turn.audio)))
+
+
+def _pack(heard: Any) -> bytes:
+    if isinstance(heard, list):
+        return pack_list(heard)
+    np.save(file := io.BytesIO(), heard, allow_pickle=False)
+    return file.getvalue()
+
+
+def _unpack(stored: bytes) -> Any:
+    if stored.startswith(b"["):
+        return unpack_list(stored)
+    return np.load(io.BytesIO(stored))

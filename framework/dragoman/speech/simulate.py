@@ -1,0 +1,112 @@
+"""Plays dialogs through sessions, as a live system would meet them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from dragoman.data import Hypothesis, Turn
+from dragoman.fusion import Fusion, Weights, choose
+from dragoman.model import Model
+from dragoman.progress import track
+from dragoman.session import Session
+from dragoman.speech.interpret import candidates, written
+from dragoman.speech.material import Material
+from dragoman.speech.writing import Writing
+
+# Called with each turn's number, the list that is chosen from, and the fusion that chooses.
+Watch = Callable[[int, Sequence[Hypothesis], Fusion | None], None]
+
+
+@dataclass
+class Output:
+    """For each spoken turn."""
+
+    transcripts: list[str] = field(default_factory=list)
+    translations: list[str | None] = field(default_factory=list)
+
+
+@dataclass
+class Simulation:
+    """History is what the system itself recognised and translated, never a reference.
+
+    A turn in the other language counts as typed: its own words enter, and its translation does not.
+    """
+
+    material: Material
+    recognizer: Any
+    writing: Writing
+    nbest: Callable[[Sequence[str]], list[list[Hypothesis]]] | None
+
+    def recognise(
+        self,
+        model: Model,
+        weights: Weights,
+        finished: Output | None = None,
+        watch: Watch | None = None,
+    ) -> Output:
+        """With `finished`, the LM cheats: it has seen that output for the whole dialog."""
+        output, lang = Output(), self.material.lang
+
+        def step(number: int, turn: Turn, session: Session) -> tuple[str, None]:
+            fusion = session.fusion(weights, turn.speaker, lang)
+            found = candidates(self.recognizer, self.material.heard[number], fusion)
+            if watch:
+                watch(number, found, fusion)
+            output.transcripts.append(written(choose(found, fusion), self.writing))
+            output.translations.append(None)
+            return output.transcripts[-1], None
+
+        self._play(model, step, finished, "Recognising")
+        return output
+
+    def translate(
+        self,
+        model: Model,
+        weights: Weights,
+        texts: list[str],
+        finished: Output | None = None,
+        watch: Watch | None = None,
+    ) -> Output:
+        """A pass of its own after recognition, so that the MT system works in batches."""
+        assert self.nbest
+        output, lists, target = Output(texts), self.nbest(texts), model.other(self.material.lang)
+
+        def step(number: int, turn: Turn, session: Session) -> tuple[str, str | None]:
+            fusion = session.fusion(weights, turn.speaker, target)
+            if watch:
+                watch(number, lists[number], fusion)
+            output.translations.append(choose(lists[number], fusion))
+            return texts[number], output.translations[-1]
+
+        self._play(model, step, finished, "Rescoring")
+        return output
+
+    def _play(
+        self,
+        model: Model,
+        step: Callable[[int, Turn, Session], tuple[str, str | None]],
+        finished: Output | None,
+        description: str,
+    ) -> None:
+        lang, first = self.material.lang, 0
+        for dialog in track(self.material.dialogs, description):
+            session = model.session()
+            numbers, following = [], first
+            for turn in dialog.turns:
+                numbers.append(following if turn.lang == lang else None)
+                following += turn.lang == lang
+            for number, turn in zip(numbers, dialog.turns, strict=True):
+                if number is None:
+                    session.observe(turn.text, turn.speaker, turn.lang)
+                    continue
+                if finished:
+                    text, translation = finished.transcripts[number], finished.translations[number]
+                else:
+                    text, translation = step(number, turn, session)
+                session.observe(text, turn.speaker, lang, translation)
+            for number, turn in zip(numbers, dialog.turns, strict=True):
+                if finished and number is not None:
+                    step(number, turn, session)
+            first = following

@@ -1,0 +1,99 @@
+"""Neural voices, from the Piper project."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+
+from dragoman import hub
+from dragoman.data import Audio
+from dragoman.errors import DragomanError, UnsupportedLanguage, file_error, unknown
+from dragoman_plugins.synthesizers.piper_voice import Voice
+
+_REPOSITORY = "rhasspy/piper-voices"
+_NAME = re.compile(r"(?P<locale>(?P<lang>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>\w+)")
+_DEFAULTS = "en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high", "de_DE-thorsten-medium"
+
+
+@dataclass
+class Piper:
+    """Piper's neural voices. The same text in the same voice always sounds the same."""
+
+    # Names in rhasspy/piper-voices, or .onnx files with their .onnx.json beside them.
+    # A language's first voice is its default.
+    models: list[str] = field(default_factory=lambda: list(_DEFAULTS))
+
+    def __post_init__(self) -> None:
+        if not self.models:
+            raise ValueError("models must list at least one voice")
+        for name in self.models:
+            if not (name.endswith(".onnx") or _NAME.fullmatch(name)):
+                raise ValueError(
+                    f"'{name}' is neither a name like {_DEFAULTS[0]} nor an .onnx file"
+                )
+        self._loaded: dict[str, Voice | str] = {}  # or why it cannot be
+        self._locks = {name: Lock() for name in self.models}
+
+    def voices(self, lang: str) -> list[str]:
+        return [name for name in self._locks if _language(name) == _primary(lang)]
+
+    def speak(self, text: str, lang: str, voice: str | None = None) -> Audio:
+        if not (voices := self.voices(lang)):
+            raise UnsupportedLanguage(
+                f"There is no voice for '{lang}'. Add one from huggingface.co/{_REPOSITORY} "
+                "to synthesizer.models."
+            )
+        if voice and voice not in voices:
+            raise unknown(f"voice for '{lang}':", voice, voices)
+        return self._voice(voice or voices[0]).say(text)
+
+    def _voice(self, name: str) -> Voice:
+        with self._locks[name]:
+            if name not in self._loaded:
+                try:
+                    _require_piper()
+                    self._loaded[name] = Voice(_file(name))
+                except DragomanError as error:  # kept, or every turn would wait for the network
+                    self._loaded[name] = str(error)
+        if isinstance(loaded := self._loaded[name], str):
+            raise DragomanError(loaded)
+        return loaded
+
+
+def _require_piper() -> None:
+    try:
+        hub.require("piper", "voice")
+    except DragomanError as error:
+        raise DragomanError(f"piper-tts is GPL-3, so it is an extra of its own. {error}") from error
+
+
+def _primary(lang: str) -> str:
+    return re.split("[-_]", lang)[0].lower()
+
+
+def _language(name: str) -> str:
+    if not name.endswith(".onnx"):
+        return _primary(name)
+    path = Path(f"{name}.json").expanduser()
+    try:
+        config = json.loads(path.read_bytes())
+        return _primary(config.get("language", {}).get("code") or config["espeak"]["voice"])
+    except (OSError, ValueError, LookupError, AttributeError, TypeError) as error:
+        problem = "this is missing, or is not a Piper voice's config. Check synthesizer.models."
+        raise file_error(path, None, problem) from error
+
+
+def _file(name: str) -> Path:
+    if not (parts := _NAME.fullmatch(name)):
+        return Path(name).expanduser()
+    file = "{lang}/{locale}/{speaker}/{quality}/{0}.onnx".format(name, **parts.groupdict())
+    path = hub.fetch(_REPOSITORY, [file, f"{file}.json"], "voice") / file
+    if not path.is_file():
+        raise DragomanError(
+            f"The voice '{name}' cannot be downloaded from huggingface.co/{_REPOSITORY}. Check its "
+            "name and your connection, or put an .onnx file in synthesizer.models, and start again."
+        )
+    return path

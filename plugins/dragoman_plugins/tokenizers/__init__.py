@@ -1,6 +1,7 @@
 """Text to tokens."""
 
 from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.tokenizers.spoken import Spoken
 from dragoman_plugins.tokenizers.whitespace import Whitespace
 from dragoman_plugins.tokenizers.words import Words
 
@@ -9,3 +10,4 @@ from dragoman_plugins.tokenizers.words import Words
 def register_tokenizer(register: Register) -> None:
     register("words", Words)
     register("whitespace", Whitespace)
+    register("spoken", Spoken)

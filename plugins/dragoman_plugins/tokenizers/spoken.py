@@ -1,0 +1,42 @@
+"""Written text as a recogniser would hear it."""
+
+import re
+from dataclasses import dataclass
+
+from dragoman.stored import Stored
+from dragoman_plugins.tokenizers.spoken_numbers import spell_cardinals, spell_english
+from dragoman_plugins.tokenizers.words import Words
+
+_WORDS = Words()
+_O_K = re.compile(r"(?<!\S)o k(?!\S)")
+# No replacement holds a key, so that tokenising twice changes nothing.
+_VARIANTS = {
+    "ok": "okay",
+    "pm": "p m",
+    "alright": "all right",
+    "oclock": "o'clock",
+    "mr": "mister",
+    "mrs": "missus",
+    "dr": "doctor",
+    "blvd": "boulevard",
+    "etc": "et cetera",
+    "vs": "versus",
+}
+
+
+@dataclass
+class Spoken(Stored, tag="spoken"):
+    """Words as they are said: numbers, times, money and abbreviations are spelt out."""
+
+    lang: str = "en"
+
+    def __post_init__(self) -> None:
+        if not self.lang:
+            raise ValueError("lang must be a language code, such as en")
+
+    def __call__(self, text: str) -> list[str]:
+        text = text.replace("_", " ")
+        if self.lang.lower().replace("_", "-").partition("-")[0] != "en":
+            return _WORDS(spell_cardinals(text, self.lang))
+        said = " ".join([_VARIANTS.get(word, word) for word in _WORDS(spell_english(text))])
+        return _O_K.sub("okay", said).split()

@@ -1,1 +1,9 @@
 """Audio to text."""
+
+from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.recognizers.ctc import Ctc
+
+
+@hookimpl
+def register_recognizer(register: Register) -> None:
+    register("ctc", Ctc)

@@ -1,0 +1,55 @@
+"""A CTC recogniser whose search uses the dialog's language model in the first pass."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from dragoman.arrays import Floats
+from dragoman.data import Audio, Hypothesis
+from dragoman.errors import UnsupportedLanguage
+from dragoman_plugins.recognizers.ctc_model import AcousticModel, labels
+
+if TYPE_CHECKING:
+    from dragoman.fusion import Fusion
+    from dragoman_plugins.recognizers.ctc_search import Search
+
+_LOADING = Lock()
+
+
+@dataclass
+class Ctc:
+    """A wav2vec2 model, and a beam search with the adapted LM in the first pass."""
+
+    model: str = "facebook/wav2vec2-base-960h"  # a name on huggingface.co, or a folder
+    lang: str = "en"  # the model's language
+    beam: int = field(default=64, metadata={"cached": False})
+    # How far, in nats, a prefix may fall behind the best one.
+    margin: float = field(default=20.0, metadata={"cached": False})
+
+    def __post_init__(self) -> None:
+        if not self.model.strip():
+            raise ValueError("model must be a name on huggingface.co, or a folder")
+        if self.beam < 1 or not self.margin > 0:
+            raise ValueError("beam and margin must be positive")
+        self._loaded: AcousticModel | None = None
+        self._search: Search | None = None
+
+    def listen(self, audio: Audio, lang: str) -> Floats:
+        """ln P(label | frame): [frames, labels], in float16."""
+        if lang != self.lang:
+            raise UnsupportedLanguage(
+                f"The recogniser's model, {self.model}, is for '{self.lang}' and not '{lang}'. "
+                "Use recognizer=whisper, or set recognizer.model and recognizer.lang."
+            )
+        with _LOADING:
+            model = self._loaded = self._loaded or AcousticModel(self.model)
+        return model.log_probs(audio)
+
+    def decode(self, heard: Floats, fusion: Fusion | None) -> list[Hypothesis]:
+        """The best first by the fused score, each with its acoustic score alone."""
+        from dragoman_plugins.recognizers.ctc_search import Search
+
+        search = self._search = self._search or Search(labels(self.model))
+        return search(heard, fusion, self.beam, self.margin)

@@ -18,7 +18,7 @@ from dragoman.outputs import write_output
 from dragoman.progress import tell
 from dragoman.report.page import render
 
-TASKS = ("dialog_lm", "concepts", "speech")
+TASKS = ("dialog_lm", "concepts", "speech", "robustness")
 
 
 def run(

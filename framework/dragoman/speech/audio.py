@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import io
 import wave
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 import scipy
@@ -17,6 +20,7 @@ from dragoman.errors import DragomanError, file_error
 from dragoman.hub import require
 
 RATE = 16_000
+HIGHEST_RATE = 768_000  # a damaged header's rate could make the resampler's filter huge
 MOST_SECONDS = 30
 MOST_BYTES = 25 * 2**20
 # Only plain containers: a playlist would have FFmpeg open other files, or the network.
@@ -41,20 +45,40 @@ def _decode(content: bytes) -> Audio:
     av = require("av", "speech")
     if len(content) > MOST_BYTES:
         raise DragomanError(f"The audio is over {MOST_BYTES // 2**20} MiB. Send one utterance.")
-    pieces, length = [np.zeros(0, np.float32)], 0
     try:
-        with av.open(io.BytesIO(content), options={"format_whitelist": FORMATS}) as container:
-            resampler = av.AudioResampler("flt", "mono", RATE)
-            for frame in chain(container.decode(audio=0), [None]):  # None flushes
-                for piece in resampler.resample(frame):
-                    pieces.append(piece.to_ndarray()[0])
-                    length += piece.samples
-                check_length(length / RATE)
-    except (av.FFmpegError, IndexError, ValueError) as error:
+        pieces = list(_pieces(av, content)) if content else []
+    except (av.FFmpegError, IndexError, OSError, ValueError) as error:
         raise DragomanError(
             "This is not audio, or it is damaged. Use WAV, FLAC, MP3, Ogg, WebM or M4A."
         ) from error
-    return Audio(np.nan_to_num(np.concatenate(pieces), posinf=1, neginf=-1), RATE)
+    if not pieces:
+        raise DragomanError("The audio is empty. Record it again.")
+    return Audio(np.concatenate(pieces), RATE)
+
+
+def _pieces(av: ModuleType, content: bytes) -> Iterator[Floats]:
+    options = {"format_whitelist": FORMATS}
+    with av.open(io.BytesIO(content), options=options, metadata_errors="ignore") as container:
+        frames = _within_limits(container.decode(audio=0))
+        # Recordings that were joined may differ, and a resampler takes only one kind of frame.
+        for _, alike in groupby(frames, lambda f: (f.rate, f.layout.name, f.format.name)):
+            resampler = av.AudioResampler("flt", rate=RATE)
+            for frame in chain(alike, [None]):  # None flushes
+                for piece in resampler.resample(frame):
+                    channels = np.nan_to_num(piece.to_ndarray()).reshape(piece.samples, -1)
+                    # FFmpeg's own mix of two channels is 3 dB louder than they are.
+                    yield channels.clip(-1, 1).mean(axis=1)
+
+
+def _within_limits(frames: Iterable[Any]) -> Iterator[Any]:
+    """Counts as it goes, since a browser's recording states no duration, and a header may lie."""
+    seconds = Fraction()
+    for frame in frames:
+        if not 0 < frame.rate <= HIGHEST_RATE:
+            raise ValueError("the sampling rate is not that of a recording")
+        seconds += Fraction(frame.samples, frame.rate)
+        check_length(float(seconds))
+        yield frame
 
 
 def check_length(seconds: float) -> None:

@@ -1,0 +1,157 @@
+"""Concept accuracy against MT quality, as recognition errors rise."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from dragoman.cache import Shelf, identity
+from dragoman.concepts.corpus import load_utterances, sample
+from dragoman.concepts.matcher import Matcher
+from dragoman.corpus import Source
+from dragoman.data import Audio, Utterance
+from dragoman.errors import DragomanError
+from dragoman.evaluation.concepts import accuracy, scope
+from dragoman.evaluation.speech import Measure, translation_measures, word_error_rate
+from dragoman.experiments import concepts
+from dragoman.experiments.result import Result, signature
+from dragoman.fusion import choose
+from dragoman.model import Model
+from dragoman.nbest import cached_nbest
+from dragoman.progress import track
+from dragoman.registry import build
+from dragoman.report.robustness import notes, sections
+from dragoman.speech.audio import is_silent
+from dragoman.speech.interpret import candidates, written
+from dragoman.speech.writing import Writing
+from dragoman.translation import BEAM
+
+
+def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
+    _check(config)
+    parts, (source, target) = load_utterances(config, sources)
+    parts = sample(parts, **config["sample"])
+    spoken = _choose(parts, config["utterances"], config["seed"])
+    synthesizer = build("synthesizer", config["synthesizer"])
+    if not (voices := synthesizer.voices(source)):
+        raise DragomanError(f"The synthesizer has no voice for '{source}'. Give it one.")
+    trained = concepts.run(config, sources, earlier)
+    assert trained.model.concepts
+    matcher = trained.model.concepts.matcher
+
+    texts, snrs = [u.text for u in spoken], [None, *sorted(set(config["snrs"]), reverse=True)]
+    heard = _hear(texts, source, snrs, synthesizer, config)
+    tokenizer = build("tokenizer", config["tokenizer"])
+    writing = Writing.fit([u.text for u in parts["train"]], tokenizer)
+    # Clean text is written out as transcripts are, so that only recognition errors part them.
+    inputs = [[written(text, writing) for text in level] for level in [texts, *heard]]
+    translator = build("translator", config["translator"])
+    lists = (cached_nbest(translator, level, source, target, BEAM) for level in inputs)
+    outputs = [[choose(found, None) for found in level] for level in lists]
+    given = any(u.translation for u in spoken)
+    quality = translation_measures([u.translation for u in spoken] if given else outputs[0], target)
+    wer = word_error_rate(texts, tokenizer)
+    levels = [
+        {
+            "input": "speech" if n else "text",
+            "snr": snr,
+            "wer": _score(wer, said),
+            **_by_concept(matcher, inputs[n], spoken, parts["train"]),
+            **{name: _score(quality[name], outputs[n]) for name in ("bleu", "chrf")},
+        }
+        for n, (snr, said) in enumerate(zip([None, *snrs], [texts, *heard], strict=True))
+    ]
+    metrics = trained.metrics | {
+        "levels": levels,
+        "mt_reference": "translations" if given else "mt_of_clean_text",
+        "synthetic_voices": voices[: len(spoken)],
+        "languages": [source, target],
+        "utterances": trained.metrics["utterances"] | {"spoken": len(spoken)},
+        "signature": signature(config, parts | {"spoken": spoken}),
+    }
+    return replace(
+        trained,
+        metrics=metrics,
+        title="Concepts and MT under recognition errors",
+        notes=trained.notes + notes(metrics),
+        sections=sections(levels),
+    )
+
+
+def with_noise(audio: Audio, snr: float, seed: Sequence[int]) -> Audio:
+    """Adds white Gaussian noise of power P·10^(−snr/10), where P is the audio's mean square."""
+    power = np.square(audio.samples).sum() / max(len(audio.samples), 1)
+    noise = np.random.default_rng(seed).standard_normal(len(audio.samples))
+    samples = audio.samples + noise * np.sqrt(power * 10 ** (-snr / 10))
+    # Scaled to fit, since clipping would add noise of its own.
+    return Audio((samples / np.abs(samples).max(initial=1)).astype(np.float32), audio.rate)
+
+
+def _check(config: dict[str, Any]) -> None:
+    for kind in "recognizer", "synthesizer", "translator":
+        if not config[kind]:
+            raise DragomanError(f"experiment=robustness needs a {kind}.")
+    if not (type(count := config["utterances"]) is int and count >= 1):
+        raise DragomanError(f"utterances must be a whole number from 1, not '{count}'.")
+    snrs = config["snrs"]
+    if not (
+        isinstance(snrs, list) and all(type(s) in (int, float) and abs(s) <= 100 for s in snrs)
+    ):
+        raise DragomanError(f"snrs must list decibels from -100 to 100, as [20,10], not '{snrs}'.")
+
+
+def _choose(parts: dict[str, list[Utterance]], count: int, seed: int) -> list[Utterance]:
+    labelled = [u for u in parts.get("test", []) if u.label is not None and u.text.strip()]
+    if not (labelled and any(u.label for u in parts["train"])):
+        raise DragomanError(
+            "experiment=robustness needs training and test utterances with labels. "
+            "Set corpus.train and corpus.test, or name a corpus, as in corpus=clinc150."
+        )
+    return [labelled[n] for n in np.random.default_rng(seed).permutation(len(labelled))[:count]]
+
+
+def _hear(
+    texts: list[str], lang: str, snrs: list[float | None], synthesizer: Any, config: dict[str, Any]
+) -> list[list[str]]:
+    """The transcripts at each ratio, with no LM. The voices take turns."""
+    recognizer, voices = build("recognizer", config["recognizer"]), synthesizer.voices(lang)
+    # The search's options count too, since it is the transcript that is kept.
+    setting = [identity(recognizer), repr(recognizer), identity(synthesizer), lang, config["seed"]]
+    heard: list[list[str]] = [[] for _ in snrs]
+    with Shelf("heard_in_noise", setting) as shelf:
+        for number, text in track(list(enumerate(texts)), "Listening"):
+            voice = voices[number % len(voices)]
+            speech = cache(partial(synthesizer.speak, text, lang, voice))
+            seed = config["seed"], zlib.crc32(ascii(text).encode())
+            for level, snr in zip(heard, snrs, strict=True):
+                if (stored := shelf.get(key := [voice, text, snr])) is None:
+                    audio = speech() if snr is None else with_noise(speech(), snr, seed)
+                    sound = [] if is_silent(audio) else recognizer.listen(audio, lang)
+                    said = choose(candidates(recognizer, sound, None), None)
+                    shelf.put(key, stored := json.dumps(said or "").encode())
+                level.append(json.loads(stored))
+    return heard
+
+
+def _by_concept(
+    matcher: Matcher, texts: list[str], spoken: list[Utterance], train: list[Utterance]
+) -> dict[str, float | None]:
+    label_of = {u.text: u.label for u in reversed(train)}
+    of_concept = [label_of.get(concept.wording) for concept in matcher.inventory.concepts]
+    matches, labels = matcher.match(texts, serving=False), [u.label for u in spoken]
+    # An empty transcript is a miss: it goes to an extra concept, which has no label.
+    nearest = [m.alternatives if text else [-1] for m, text in zip(matches, texts, strict=True)]
+    checked = scope(matches, labels, of_concept, [])
+    return accuracy(nearest, labels, [*of_concept, None]) | {
+        key: checked[key] for key in ("passed", "passed_precision")
+    }
+
+
+def _score(measure: Measure, texts: Sequence[str | None]) -> float:
+    return measure.score(measure.by_dialog(texts, [0] * len(texts))[0])

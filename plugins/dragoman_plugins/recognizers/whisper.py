@@ -1,0 +1,70 @@
+"""Whisper (Radford et al., 2023), for many languages and for rough audio."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from threading import Lock
+
+from dragoman import hub
+from dragoman.data import Audio, Hypothesis
+from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.speech.audio import check_length, is_silent, resampled
+from dragoman_plugins.recognizers.whisper_features import RATE, is_steady
+from dragoman_plugins.recognizers.whisper_model import WhisperModel
+
+_GENERATION = "generation_config.json"
+# Where Whisper's code is not the usual one.
+_CODES = {"jv": "jw", "nb": "no", "fil": "tl"}
+
+
+@dataclass
+class Whisper:
+    """Whisper's n-best lists, in CTranslate2, for the adapted LM to rescore."""
+
+    model: str = "openai/whisper-base"  # a name on huggingface.co, or a folder
+    beam: int = 5  # and the most hypotheses in a list
+
+    def __post_init__(self) -> None:
+        if not self.model.strip():
+            raise ValueError("model must be a name on huggingface.co, or a folder")
+        if self.beam < 1:
+            raise ValueError("beam must be at least 1")
+        self._prompts: dict[str, list[str]] = {}
+        self._loaded: WhisperModel | None = None
+        self._lock = Lock()
+
+    def listen(self, audio: Audio, lang: str) -> list[Hypothesis]:
+        """Cased text, with total log probabilities. Where nobody speaks, the list is empty."""
+        check_length(len(audio.samples) / audio.rate)
+        with self._lock:
+            self._prompts = self._prompts or _prompts(self.model)
+        code = re.split("[-_]", lang)[0].lower()
+        if not (prompt := self._prompts.get(_CODES.get(code, code))):
+            raise UnsupportedLanguage(
+                f"The model '{self.model}' does not recognise '{lang}'. "
+                f"It knows {', '.join(sorted(self._prompts))}."
+            )
+        if is_silent(audio) or is_steady(samples := resampled(audio, RATE)):
+            return []
+        with self._lock:
+            model = self._loaded = self._loaded or WhisperModel(self.model)
+        return model.search(samples, prompt, self.beam)
+
+
+def _prompts(model: str) -> dict[str, list[str]]:
+    """The tokens that ask for a transcript, by language. The weights are not needed for this."""
+    folder = hub.fetch(model, [_GENERATION], "speech")
+    original = folder / "original" if (folder / "original").is_dir() else folder
+    start, plain = "<|startoftranscript|>", "<|notimestamps|>"
+    try:
+        settings = json.loads((original / _GENERATION).read_bytes())
+        if not settings["is_multilingual"]:
+            return {"en": [start, plain]}
+        return {t.strip("<|>"): [start, t, "<|transcribe|>", plain] for t in settings["lang_to_id"]}
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise DragomanError(
+            f"The model '{model}' has no {_GENERATION} that lists Whisper's languages. "
+            "Set recognizer.model to a Whisper model in Hugging Face's format."
+        ) from error

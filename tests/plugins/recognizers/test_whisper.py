@@ -1,0 +1,126 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import scipy
+
+from dragoman import hub
+from dragoman.data import Audio
+from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.experiments.robustness import with_noise
+from dragoman.speech.audio import as_wav, resampled
+from dragoman_plugins.recognizers.whisper import Whisper
+from dragoman_plugins.recognizers.whisper_features import RATE, is_steady, log_mel
+from tests.voices import loaded_piper
+
+TINY = "openai/whisper-tiny"
+TEXT = "I would like a table for two in London."
+WHITE = np.random.default_rng(0).standard_normal(3 * RATE)
+TIME = np.arange(3 * RATE) / RATE
+NOISES = {
+    "silence": 0 * WHITE,
+    "hiss": 0.01 * WHITE,
+    "roar": 0.2 * WHITE,
+    "rumble": 0.01 * scipy.signal.lfilter([1], [1, -0.99], WHITE),
+    "hum": 0.1 * np.sign(np.sin(2 * np.pi * 50 * TIME)),
+    "tone": 0.3 * np.sin(2 * np.pi * 440 * TIME),
+    "hiss that starts late": 0.05 * WHITE * (TIME > 1.5),
+    "clicks": 0.001 * WHITE + 0.5 * WHITE * (TIME % 1 < 0.005),
+}
+
+
+@pytest.fixture(scope="module")
+def tiny():
+    try:
+        hub.require("tokenizers", "speech")
+        hub.require("ctranslate2", "speech")
+        hub.converted(TINY, "speech")
+    except DragomanError as error:
+        if "cannot be converted" in str(error):
+            raise
+        pytest.skip(str(error))
+    return Whisper(TINY)
+
+
+@pytest.fixture(scope="module")
+def speech():
+    return loaded_piper().speak(TEXT, "en")
+
+
+@pytest.mark.parametrize(("bins", "seconds"), [(80, 3), (128, 30)])
+def test_features_are_those_of_transformers(bins, seconds):
+    extractor = pytest.importorskip("transformers").WhisperFeatureExtractor(feature_size=bins)
+    samples = np.resize(NOISES["rumble"] + NOISES["tone"], seconds * RATE).astype("f4")
+    [expected] = extractor(samples, sampling_rate=RATE).input_features
+    np.testing.assert_allclose(log_mel(samples, bins), expected, atol=1e-3)
+
+
+def test_lists_are_distinct_and_cased_with_the_original_models_scores(tiny, speech):
+    found = tiny.listen(speech, "en-GB")
+    texts, scores = [h.text for h in found], [h.score for h in found]
+    assert texts[0] == TEXT
+    assert 1 < len(set(texts)) == len(texts) <= 5 and scores == sorted(scores, reverse=True)
+
+    transformers, torch = map(pytest.importorskip, ("transformers", "torch"))
+    folder = hub.fetch(TINY, ["*.json", "*.txt", "model.safetensors"])
+    model = transformers.WhisperForConditionalGeneration.from_pretrained(folder)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, language="en", task="transcribe")
+    features = torch.tensor(log_mel(resampled(speech, RATE), 80)[None])
+    for hypothesis in found[:2]:
+        ids = torch.tensor(tokenizer(f" {hypothesis.text}").input_ids)
+        with torch.no_grad():
+            logits = model(features, decoder_input_ids=ids[None, :-1]).logits[0, 3:]
+        logits[:, model.generation_config.suppress_tokens] = -np.inf
+        total = -torch.nn.functional.cross_entropy(logits, ids[4:], reduction="sum").item()
+        assert hypothesis.score == pytest.approx(total, rel=0.2, abs=0.2)  # int8 against float
+
+
+@pytest.mark.parametrize("lang", ["en", "de"])
+@pytest.mark.parametrize("noise", NOISES)
+def test_noise_gives_no_words(tiny, noise, lang):
+    assert tiny.listen(Audio(NOISES[noise].astype("f4"), RATE), lang) == []
+
+
+def test_speech_in_noise_is_not_taken_for_noise(tiny, speech):
+    assert "table" in tiny.listen(with_noise(speech, 5, [0]), "en")[0].text
+    for audio in speech, loaded_piper().speak("No.", "en"):
+        assert not is_steady(resampled(with_noise(audio, 0, [0]), RATE))
+
+
+def test_inference_imports_neither_torch_nor_transformers(tiny, speech, tmp_path):
+    (tmp_path / "a.wav").write_bytes(as_wav(speech))
+    code = f"""
+import sys
+from dragoman.speech.audio import read_audio
+from dragoman_plugins.recognizers.whisper import Whisper
+print(Whisper({TINY!r}, 1).listen(read_audio(sys.argv[1]), "en")[0].text)
+assert not {{"torch", "transformers"}} & set(sys.modules)
+"""
+    assert "table" in subprocess.check_output(
+        [sys.executable, "-c", code, tmp_path / "a.wav"], text=True
+    )
+
+
+@pytest.mark.parametrize(
+    ("settings", "known"),
+    [
+        ({"is_multilingual": False}, "en"),
+        ({"is_multilingual": True, "lang_to_id": {"<|de|>": 1}}, "de"),
+    ],
+)
+def test_a_language_is_refused_before_any_weights_are_read(settings, known, tmp_path):
+    (tmp_path / "generation_config.json").write_text(json.dumps(settings))
+    with pytest.raises(UnsupportedLanguage, match=f"not recognise 'fr'. It knows {known}"):
+        Whisper(str(tmp_path)).listen(Audio(NOISES["hiss"], RATE), "fr")
+
+
+def test_bad_input(tmp_path):
+    with pytest.raises(DragomanError, match="over 30 seconds"):
+        Whisper(TINY).listen(Audio(np.zeros(31 * RATE), RATE), "en")
+    with pytest.raises(DragomanError, match="to a Whisper model"):
+        Whisper(str(tmp_path)).listen(Audio(NOISES["hiss"], RATE), "en")
+    for options in {"model": " "}, {"beam": 0}:
+        with pytest.raises(ValueError):
+            Whisper(**options)

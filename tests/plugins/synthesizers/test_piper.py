@@ -1,0 +1,105 @@
+import json
+import logging
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from dragoman import hub
+from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.speech.audio import is_silent
+from dragoman_plugins.synthesizers.piper import Piper
+from tests.voices import loaded_piper
+
+
+@pytest.fixture
+def piper():
+    return loaded_piper()
+
+
+def same(a, b):
+    return np.array_equal(a.samples, b.samples)
+
+
+def test_voices_are_listed_by_language_with_no_download(monkeypatch):
+    monkeypatch.delattr(hub, "fetch")
+    piper = Piper()
+    assert piper.voices("en") == piper.voices("EN-us") == piper.models[:3]
+    assert piper.voices("de") == ["de_DE-thorsten-medium"]
+    with pytest.raises(UnsupportedLanguage, match="no voice for 'fr'"):
+        piper.speak("Bonjour", "fr")
+    with pytest.raises(DragomanError, match="Did you mean 'en_US-john-medium'"):
+        piper.speak("Hello", "en", "en_US-jon-medium")
+
+
+@pytest.mark.parametrize("models", [[], ["john"], ["en_US-*-medium"]])
+def test_bad_options(models):
+    with pytest.raises(ValueError):
+        Piper(models)
+
+
+def test_speech_is_repeatable_even_across_threads(piper):
+    texts = ["Good morning.", "Where does it hurt? Show me."] * 2
+    alone = [piper.speak(text, "en") for text in texts[:2]]
+    assert not is_silent(alone[0]) and np.abs(alone[0].samples).max() <= 1
+    assert 0.4 < len(alone[0].samples) / alone[0].rate < len(alone[1].samples) / alone[1].rate < 4
+    fresh = Piper()
+    with ThreadPoolExecutor(4) as pool:
+        assert all(map(same, pool.map(lambda text: fresh.speak(text, "en"), texts), alone * 2))
+
+
+@pytest.mark.parametrize("text", ["", " \n", "...", "[[ ]]", "\0", "\ud800"], ids=ascii)
+def test_nothing_to_say(piper, text):
+    assert len(piper.speak(text, "en").samples) == 0
+
+
+@pytest.mark.parametrize(
+    "text", ["say [[cat]]", "say [[[cat]]]", "say\0cat", "say\ud800cat"], ids=ascii
+)
+def test_text_stays_text(piper, text):
+    assert same(piper.speak(text, "en"), piper.speak("say cat", "en"))
+
+
+def test_nothing_is_logged(piper, caplog, capfd):
+    piper.speak("Ready.", "en")
+    capfd.readouterr()
+    with caplog.at_level(logging.DEBUG):
+        piper.speak("My secret is тайна.", "en")
+    assert not caplog.records and capfd.readouterr() == ("", "")
+
+
+def test_a_local_voice_has_its_configs_language(piper, tmp_path):
+    name = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+    folder = hub.fetch("rhasspy/piper-voices", [name, f"{name}.json"])
+    (tmp_path / "mine.onnx").symlink_to(folder / name)
+    config = json.loads((folder / f"{name}.json").read_bytes()) | {"language": {"code": "cy_GB"}}
+    (tmp_path / "mine.onnx.json").write_text(json.dumps(config))
+    local = Piper([str(tmp_path / "mine.onnx")])
+    assert not local.voices("en")
+    assert same(local.speak("Hello.", "cy"), piper.speak("Hello.", "en"))
+
+
+def test_a_broken_local_voice_is_named(piper, tmp_path):
+    (tmp_path / "x.onnx").write_text("not a model")
+    with pytest.raises(DragomanError, match=r"x\.onnx\.json: this is missing"):
+        Piper([str(tmp_path / "x.onnx")]).voices("en")
+    (tmp_path / "x.onnx.json").write_text('{"espeak": {"voice": "en-us"}}')
+    with pytest.raises(DragomanError, match=r"x\.onnx: .* not a Piper voice"):
+        Piper([str(tmp_path / "x.onnx")]).speak("Hello", "en")
+
+
+def test_a_failed_download_is_not_tried_again(monkeypatch, tmp_path):
+    pytest.importorskip("piper")
+    asked, piper = [], Piper()
+    monkeypatch.setattr(hub, "fetch", lambda *args: asked.append(args) or tmp_path)
+    for _ in range(3):
+        with pytest.raises(DragomanError, match="'de_DE-thorsten-medium' cannot be downloaded"):
+            piper.speak("Hallo", "de")
+    assert len(asked) == 1
+
+
+def test_the_missing_extra_is_explained(monkeypatch):
+    monkeypatch.setitem(sys.modules, "piper", None)
+    with pytest.raises(DragomanError, match=r"GPL-3.*\[voice\]"):
+        Piper().speak("Hello", "en")

@@ -68,7 +68,8 @@ def advance(
             last, parent = tree[node, LABEL], tree[node, PARENT]
             # A run of gaps is one gap, even with blanks in it.
             letter = (sums[i] if last == gap else scores[i, LETTER]) + frame[last]
-            if (j := tree[parent, SLOT] - 1) >= 0:
+            j = tree[parent, SLOT] - 1
+            if j >= 0:
                 before = scores[j, BLANK] if tree[parent, LABEL] == last else sums[j]
                 letter = np.logaddexp(letter, before + frame[last])
                 merged[j, last] = True
@@ -97,23 +98,32 @@ def advance(
         kept = np.flatnonzero((totals >= best - margin) & (totals > -np.inf))
         kept = kept[np.argsort(-totals[kept])[:beam]]
         nodes, scores = origin[kept, 0], found[kept]
-        for i, label in enumerate(origin[kept, 1]):
-            if label < 0:
-                continue
-            parent, child = nodes[i], tree[nodes[i], CHILD]
-            while child and tree[child, LABEL] != label:
-                child = tree[child, SIBLING]
-            if not child:
-                child, size = size, size + 1
-                tree[child, PARENT], tree[child, LABEL] = parent, label
-                tree[child, SIBLING], tree[parent, CHILD] = tree[parent, CHILD], child
-                tree[child, KNOWN] = ROOT if label == gap else known[tree[parent, KNOWN], label]
-                tree[child, NEW] = ROOT if label == gap else new[tree[parent, NEW], label]
-            nodes[i] = child
+        size = _grow(tree, size, nodes, origin[kept, 1], gap, tries)
     return size, nodes, scores
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, nogil=True)
+def _grow(
+    tree: Ints, size: int, nodes: Ints, labels: Ints, gap: int, tries: tuple[Ints, Ints]
+) -> int:
+    """Move each node to its child by its label, if it has a label. Returns the tree's size."""
+    for i in np.flatnonzero(labels >= 0):
+        parent, label = nodes[i], labels[i]
+        child = tree[parent, CHILD]
+        while child and tree[child, LABEL] != label:
+            child = tree[child, SIBLING]
+        if not child:
+            child = size
+            size += 1
+            tree[child, PARENT], tree[child, LABEL] = parent, label
+            tree[child, SIBLING], tree[parent, CHILD] = tree[parent, CHILD], child
+            tree[child, KNOWN] = ROOT if label == gap else tries[0][tree[parent, KNOWN], label]
+            tree[child, NEW] = ROOT if label == gap else tries[1][tree[parent, NEW], label]
+        nodes[i] = child
+    return size
+
+
+@njit(cache=True, nogil=True)
 def _put(
     found: Floats,
     origin: Ints,

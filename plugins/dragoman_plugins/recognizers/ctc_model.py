@@ -33,7 +33,8 @@ class AcousticModel:
             options = onnxruntime.SessionOptions()
             # Without this, sums of 8-bit products overflow on x86 processors that lack VNNI.
             options.add_session_config_entry("session.x64quantprecision", "1")
-            options.add_session_config_entry("session.force_spinning_stop", "1")
+            # Threads that spin while they wait waste the cores whenever those are shared.
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
             graph = converted(folder / "model.safetensors", config)
             self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 

@@ -1,0 +1,93 @@
+import json
+
+import numpy as np
+import pytest
+
+from dragoman import hub
+from dragoman.cache import identity
+from dragoman.data import Audio
+from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.speech.audio import resampled
+from dragoman_plugins.recognizers.ctc import Ctc
+from dragoman_plugins.synthesizers.piper import Piper
+
+TEXT = "please tell me where the station is"
+
+
+def oracle(folder, samples):
+    transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
+    extract = transformers.Wav2Vec2FeatureExtractor.from_pretrained(folder)
+    model = transformers.Wav2Vec2ForCTC.from_pretrained(folder)
+    with torch.no_grad():
+        inputs = extract(samples, sampling_rate=16_000, return_tensors="pt")
+        return model(**inputs).logits[0].log_softmax(-1).numpy()
+
+
+def settings(folder, **changes):
+    config = {"model_type": "wav2vec2", "hidden_act": "gelu", "feat_extract_activation": "gelu"}
+    config |= {"pad_token_id": 2, "vocab_size": 4} | changes
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "vocab.json").write_text(json.dumps({"|": 0, "Ä": 1, "[PAD]": 2, "[UNK]": 3}))
+    return str(folder)
+
+
+def test_the_real_model_hears_a_voice_as_transformers_does():
+    try:
+        hub.require("onnxruntime", "speech")
+        folder = hub.fetch(Ctc.model, ["*.json", "model.safetensors"])
+        audio = Piper().speak(TEXT, "en")
+    except DragomanError as error:
+        pytest.skip(str(error))
+    ctc = Ctc()
+    heard = ctc.listen(audio, "en")
+    assert heard.dtype == np.float16
+    assert ctc.decode(heard, None)[0].text == TEXT
+    assert ctc.listen(Audio(np.zeros(0, np.float32), 8000), "en").shape == (1, 32)
+    expected = oracle(folder, resampled(audio, 16_000))
+    assert np.abs(np.exp(heard) - np.exp(expected)).sum(axis=1).mean() < 0.03
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_both_architectures_agree_with_transformers(large, tmp_path, monkeypatch):
+    transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
+    pytest.importorskip("onnxruntime")
+    monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path / "cache"))
+    config = transformers.Wav2Vec2Config(
+        hidden_size=32, num_hidden_layers=2, num_attention_heads=2, intermediate_size=48,
+        conv_dim=[16] * 7, num_conv_pos_embeddings=8 + large, num_conv_pos_embedding_groups=2,
+        do_stable_layer_norm=large, conv_bias=large, feat_extract_norm=["group", "layer"][large],
+    )  # fmt: skip
+    torch.manual_seed(0)
+    model, folder = transformers.Wav2Vec2ForCTC(config), tmp_path / "model"
+    for parameter in model.parameters():
+        parameter.data += 0.15 * torch.randn_like(parameter)
+    model.save_pretrained(folder)
+    transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
+    samples = np.random.default_rng(0).uniform(-0.2, 0.3, 8000).astype(np.float32)
+    heard = Ctc(str(folder)).listen(Audio(samples, 16_000), "en")
+    assert heard == pytest.approx(oracle(folder, samples), abs=0.08)
+
+
+def test_decoding_needs_only_the_labels(tmp_path):
+    heard = np.log(np.eye(4)[[1, 2, 1, 1, 0, 1]] + 1e-3)
+    assert Ctc(settings(tmp_path)).decode(heard, None)[0].text == "ää ä"
+
+
+def test_another_language_is_refused_before_loading():
+    with pytest.raises(UnsupportedLanguage, match="'de'"):
+        Ctc("no/such-model").listen(Audio(np.zeros(1600, np.float32), 16_000), "de")
+
+
+def test_another_architecture_is_refused(tmp_path):
+    with pytest.raises(DragomanError, match="another architecture"):
+        Ctc(settings(tmp_path, model_type="t5")).decode(np.zeros((1, 4)), None)
+
+
+@pytest.mark.parametrize("options", [{"model": " "}, {"beam": 0}, {"margin": float("nan")}])
+def test_bad_options(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        Ctc(**options)
+
+
+def test_search_options_keep_the_cached_scores():
+    assert identity(Ctc(beam=3, margin=5)) == identity(Ctc()) != identity(Ctc(lang="de"))

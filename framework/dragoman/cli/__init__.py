@@ -10,7 +10,8 @@ from dragoman.errors import DragomanError
 COMMANDS = {
     "run": "train and evaluate a model; with no arguments, on the embedded demo",
     "plugins": "list the installed plugins and their options",
-    "translate": "translate text with a stored model",
+    "translate": "translate text or speech with a stored model",
+    "serve": "serve a stored model: a session API and an interpreter's page",
     "export": "write a stored model's background, a cluster or a dialog's mixture as ARPA",
     "mix": "interpolate ARPA files into one, with weights tuned on a text",
     "review": "put the edits in a phrasebook into a stored model",

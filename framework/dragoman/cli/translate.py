@@ -1,39 +1,104 @@
 """`dragoman translate`: a stored model, from the shell."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import sys
 from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from dragoman.translation import Translation
+from dragoman.cli.model_options import add_model, open_model
+from dragoman.errors import DragomanError, file_error, unknown
+from dragoman.progress import tell
+
+if TYPE_CHECKING:
+    from dragoman.data import Audio
+    from dragoman.session import Session
+    from dragoman.translation import Translation
 
 
 def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(
         "dragoman translate",
         description="Translate by concept where that is safe, and otherwise by MT. Translations "
-        "go to standard output, a line each, and their routes to standard error.",
+        "go to standard output, a line each, and transcripts and routes to standard error.",
     )
-    parser.add_argument("model", help="a model folder")
+    add_model(parser)
     parser.add_argument("text", nargs="?", help="without it, each line of standard input")
+    parser.add_argument("--audio", metavar="FILE", help="an utterance, in place of text")
+    parser.add_argument("--speech", metavar="OUT.wav", help="write the translation, spoken")
     parser.add_argument("--lang", help="the input's language")
+    parser.add_argument("--speaker", help="who is speaking, such as one of the corpus's roles")
     parser.add_argument("--json", action="store_true", help="print each whole result as JSON")
     args = parser.parse_intermixed_args(argv)
+    if args.audio is not None and args.text is not None:
+        parser.error("give a text or --audio, not both")
+    if args.speech and args.audio is None and args.text is None:
+        parser.error("--speech takes one utterance: give a text or --audio")
+    if args.speech and args.audio and _path(args.speech) == _path(args.audio):
+        parser.error("--speech would overwrite the recording: name another file")
 
-    from dragoman.model import load
+    session = open_model(args).session()
+    if args.audio is not None:
+        _translate(session, _transcript(session, args), args)
+    else:
+        for line in sys.stdin if args.text is None else [args.text]:
+            _translate(session, line.strip(), args)
 
-    model = load(args.model)
-    for line in sys.stdin if args.text is None else [args.text]:
-        result = model.session().translate(line.strip(), lang=args.lang)
-        if args.json:
-            print(json.dumps(asdict(result), ensure_ascii=False), flush=True)
-        else:
-            print(result.text or "", flush=True)
-            print(_route(result), file=sys.stderr)
+
+def _transcript(session: Session, args: argparse.Namespace) -> str:
+    """`Session.interpret` would also load a voice, which only `--speech` needs."""
+    from dragoman.speech.audio import read_audio
+    from dragoman.speech.interpret import transcribe
+
+    if (lang := _lang(session, args)) not in session.model.languages:
+        raise unknown("language", lang, session.model.languages)
+    return transcribe(session, read_audio(args.audio), args.speaker, lang)
+
+
+def _translate(session: Session, text: str, args: argparse.Namespace) -> None:
+    result = session.translate(text, args.speaker, args.lang)
+    heard = {} if args.audio is None else {"transcript": text}
+    if args.json:
+        print(json.dumps(heard | asdict(result), ensure_ascii=False), flush=True)
+    else:
+        if heard:
+            tell(f"[heard: {text}]" if text else "[heard nothing]")
+        print(result.text or "", flush=True)
+        tell(_route(result))
+    if args.speech:
+        from dragoman.speech.interpret import speak
+
+        speech, problem = speak(session, result.text, session.model.other(_lang(session, args)))
+        if speech is None:
+            reason = problem or "There is no translation to speak."
+            raise DragomanError(f"{args.speech} was not written. {reason}")
+        _write(speech, args.speech)
+
+
+def _write(speech: Audio, name: str) -> None:
+    from dragoman.speech.audio import as_wav
+
+    try:
+        _path(name).write_bytes(as_wav(speech))
+    except OSError as error:
+        raise file_error(name, None, f"it cannot be written ({error.strerror}).") from error
+
+
+def _lang(session: Session, args: argparse.Namespace) -> str:
+    return (args.lang or session.model.lang).lower()
+
+
+def _path(name: str) -> Path:
+    return Path(name).expanduser().resolve()
 
 
 def _route(result: Translation) -> str:
     if result.route == "concept":
         status = "approved" if result.approved else "not reviewed"
         return f"[concept {result.concept}, {status}: {result.source!r}]"
-    return "[mt]" if result.route == "mt" else "[none: no concept serves, and no MT does]"
+    if result.route == "mt":
+        return "[mt]"
+    return f"[none: no concept serves, and no MT does] {result.problem or ''}".rstrip()

@@ -1,0 +1,26 @@
+"""The arguments that name a stored model and change its stages."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dragoman.model import Model
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", help="a model folder")
+    parser.add_argument(
+        "--set",
+        action="append",
+        metavar="KEY=VALUE",
+        help="use another recognizer, translator or synthesizer, as in `dragoman run`; repeatable",
+    )
+
+
+def open_model(args: argparse.Namespace) -> Model:
+    from dragoman.model import load
+
+    model = load(args.model)
+    return model.using(args.set) if args.set else model

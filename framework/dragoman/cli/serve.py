@@ -1,0 +1,50 @@
+"""`dragoman serve`: a stored model, over HTTP."""
+
+import argparse
+
+from dragoman.cli.model_options import add_model, open_model
+from dragoman.hub import require
+from dragoman.progress import tell
+from dragoman.server.limits import Limits
+
+
+def main(argv: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        "dragoman serve", description="Serve a session API, and an interpreter's page."
+    )
+    add_model(parser)
+    parser.add_argument("--port", type=int, default=8000, help="default 8000; 0 takes a free one")
+    parser.add_argument("--host", default="127.0.0.1", help="by default, this computer alone")
+    parser.add_argument("--log", metavar="FILE", help="add each observed turn to this file")
+    for flag, default, meaning in [
+        ("--sessions", Limits.sessions, "the most sessions at a time"),
+        ("--turns", Limits.turns, "the most turns in a session"),
+        ("--idle-minutes", Limits.idle_minutes, "how long an unused session lasts"),
+    ]:
+        parser.add_argument(
+            flag, type=_positive, default=default, metavar="N", help=f"{meaning}; default {default}"
+        )
+    args = parser.parse_args(argv)
+
+    for module in "fastapi", "fastapi_offline", "uvicorn":
+        require(module, "serve")
+    from dragoman.server import launch
+    from dragoman.server.turn_log import TurnLog
+
+    with launch.listen(args.host, args.port) as listener:
+        model = open_model(args)
+        log = TurnLog(args.log) if args.log else None
+        launch.warm(model)
+        limits = Limits(args.sessions, args.turns, args.idle_minutes)
+        server = launch.server(model, listener, limits, log)
+        if not launch.is_local(listener):
+            tell("Anyone who can reach this address can use it, and nothing is encrypted.")
+        url = launch.url(listener)
+        tell(f"The interpreter is at {url} and the API at {url}/docs. Ctrl+C stops it.")
+        server.run([listener])
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"give a whole number from 1, not '{text}'")
+    return int(text)

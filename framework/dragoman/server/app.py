@@ -1,0 +1,65 @@
+"""The application: the API, the pages, and one form for every refusal."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+
+from dragoman.errors import DragomanError
+from dragoman.model import Model
+from dragoman.server.api import routes
+from dragoman.server.guard import Guard, refusal
+from dragoman.server.limits import Limits
+from dragoman.server.sessions import Sessions
+from dragoman.server.turn_log import TurnLog
+
+STATIC = Path(__file__).parent / "static"
+
+
+def create_app(
+    model: Model, limits: Limits, hosts: Collection[str] | None, log: TurnLog | None = None
+) -> FastAPI:
+    sessions = Sessions(model, limits)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        sweeping = asyncio.create_task(sessions.sweep())
+        yield
+        sweeping.cancel()
+
+    app = FastAPIOffline(
+        title="Dragoman",
+        version=version("dragoman"),
+        description="Only `observe` changes a session. A misrecognised turn need never enter it.",
+        redoc_url=None,
+        lifespan=lifespan,
+        # FastAPI would hand paths and invalid input to any OpenTelemetry that is set up.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.add_middleware(Guard, hosts=hosts)
+    app.include_router(routes(sessions, log))
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(STATIC / "index.html")
+
+    @app.exception_handler(DragomanError)
+    async def refused(request: Request, error: DragomanError) -> Response:
+        return refusal(400, str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        problem = error.errors()[0]
+        if problem["type"] == "json_invalid" or len(problem["loc"]) == 1:
+            return refusal(422, "Send a JSON object, with Content-Type: application/json.")
+        return refusal(422, f"{problem['loc'][1]!r}: {problem['msg']}.")
+
+    return app

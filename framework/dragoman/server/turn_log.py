@@ -1,0 +1,36 @@
+"""The record that `--log` asks for."""
+
+import json
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import Lock
+from typing import TextIO
+
+from dragoman.data import Turn
+from dragoman.errors import file_error
+from dragoman.progress import tell
+
+
+class TurnLog:
+    """A line of JSON for each observed turn, added to a file that only its owner can read."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path, self._lock = Path(path).expanduser(), Lock()
+        try:
+            self._open().close()
+        except OSError as error:
+            raise file_error(path, None, f"it cannot be written ({error.strerror}).") from error
+
+    def write(self, session: int, turn: Turn) -> None:
+        """The turn is in its session already, so a failure here must not fail the request."""
+        record = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "session": session}
+        record |= {key: getattr(turn, key) for key in ("speaker", "lang", "text", "translation")}
+        try:
+            with self._lock, self._open() as file:
+                file.write(json.dumps(record, ensure_ascii=False) + "\n")
+        except OSError as error:
+            tell(f"{self.path}: a turn could not be written ({error.strerror}).")
+
+    def _open(self) -> TextIO:
+        return open(self.path, "a", encoding="utf-8", opener=lambda p, how: os.open(p, how, 0o600))

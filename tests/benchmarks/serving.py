@@ -1,0 +1,91 @@
+"""A real server: 50 text sessions at once and in turn, and 5 s from audio in to audio out."""
+
+import argparse
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import numpy as np
+
+from dragoman.cli.model_options import add_model, open_model
+from dragoman.corpus import DEMO
+from dragoman.data import Audio
+from dragoman.server.launch import warm
+from dragoman.speech.audio import as_wav, read_audio
+from dragoman.speech.interpret import speak, transcribe
+from tests.benchmarks.measure import best_times, row, target
+from tests.framework.server.hosting import converse, hosted, new_session
+
+SESSIONS, TURNS, SECONDS, REPEATS = 50, 4, 5, 5
+# Model-written, and just under five seconds in the default voice.
+UTTERANCE = "I would like to book a table for four people at seven tomorrow evening."
+
+
+def timed(function):
+    start = time.perf_counter()
+    return function(), time.perf_counter() - start
+
+
+def text_sessions(http, model):
+    """The clients are threads of the server's process, so their time counts too."""
+    lines = (DEMO / "dialogs.jsonl").read_text(encoding="utf-8").splitlines()
+    turns = [turn for line in lines for turn in json.loads(line)["turns"]]
+    turns = [turn for turn in turns if turn["lang"] in model.lms.adapters]
+    dialogs = [turns[TURNS * i : TURNS * (i + 1)] for i in range(SESSIONS)]
+    alone, serial = timed(lambda: [converse(http, dialog) for dialog in dialogs])
+    with ThreadPoolExecutor(SESSIONS) as pool:
+        together, seconds = timed(lambda: list(pool.map(lambda d: converse(http, d), dialogs)))
+    name = f"{SESSIONS} sessions at once, {sum(map(len, alone))} calls"
+    row(name, seconds, "one at a time", serial)
+    differing = sum(a != b for a, b in zip(alone, together, strict=True))
+    target("sessions whose replies differ from theirs alone", differing, 0)
+
+
+def audio_to_audio(http, model):
+    session, source, into = model.session(), model.lang, model.other(model.lang)
+    said, problem = speak(session, UTTERANCE, source)
+    if problem:
+        raise SystemExit(problem)
+    if problem := speak(session, UTTERANCE, into)[1]:
+        print(f"A voice for '{source}' reads the translation. {problem}")
+        voices = model.stages.of("synthesizer")
+        voice = voices[0]
+        voices[:] = [SimpleNamespace(speak=lambda text, lang: voice.speak(text, source))]
+    padding = max(SECONDS * said.rate - len(said.samples), 0)
+    audio = Audio(np.pad(said.samples, (0, padding)), said.rate)
+    wav, path = as_wav(audio), new_session(http)
+
+    def interpret():
+        return http.post(f"{path}/interpret", content=wav).raise_for_status().json()
+
+    reply, first = timed(interpret)
+    transcript, translation = reply["transcript"], reply["translation"]
+    if not reply["speech"]:
+        raise SystemExit(f"Nothing was spoken. Try --set translator=neural. The reply: {reply}")
+    print(f"{len(said.samples) / said.rate:.1f} s of synthetic speech: {transcript}")
+    print(f"By {translation['route']}: {translation['text']}")
+    row("the first request, which loads the recogniser", first)
+    heard = read_audio(wav)
+    stages = {
+        "read the audio": lambda: read_audio(wav),
+        "recognise": lambda: transcribe(session, heard, None, source),
+        "translate": lambda: session.translate(transcript),
+        "speak": lambda: speak(session, translation["text"], into),
+    }
+    *times, whole = best_times([*stages.values(), interpret], REPEATS)
+    for name, seconds in zip(stages, times, strict=True):
+        row(f"  {name}", seconds)
+    name = f"{len(audio.samples) / audio.rate:.1f} s from audio in to audio out, best of {REPEATS}"
+    row(name, whole, "its stages", sum(times))
+    target("seconds", whole, 2.5)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_model(parser)
+    model = open_model(parser.parse_args())
+    warm(model)
+    with hosted(model) as http:
+        text_sessions(http, model)
+        audio_to_audio(http, model)

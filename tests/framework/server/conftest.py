@@ -1,0 +1,98 @@
+import json
+
+import numpy as np
+import pytest
+
+import dragoman
+from dragoman import hub
+from dragoman.data import Audio
+from dragoman.errors import DragomanError
+from dragoman.speech.audio import as_wav
+from tests.samples import phrases, planted
+
+pytest.importorskip("fastapi_offline")
+
+VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+MACHINE = {"my luggage is in the lobby": "Mein Gepäck ist in der Lobby."}
+MACHINE |= {"where does it hurt": "Wo schmerzt es?", "<b>hello</b>": "<img src=x> hallo"}
+
+
+@pytest.fixture(scope="session")
+def lms_only():
+    dialogs = planted(bilingual=True)
+    for turn in (turn for dialog in dialogs for turn in dialog["turns"]):
+        turn["lang"] = turn["lang"].replace("xx", "de")
+    return dragoman.run(["k=3", "ablation=false"], train=dialogs).model
+
+
+@pytest.fixture(scope="session")
+def concepts_only():
+    config = ["experiment=concepts", "featurizer=tfidf", "k=5", "translation_lang=de"]
+    model = dragoman.run(config, train=phrases()).model
+    for concept in model.concepts.matcher.inventory.concepts:
+        concept.approved = concept.wording == "where does it hurt"
+        concept.dropped = concept.wording == "take two tablets daily"
+    return model
+
+
+@pytest.fixture(scope="session")
+def stored(lms_only, concepts_only, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served") / "model"
+    concepts_only.beside(lms_only).save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def machine(tmp_path_factory):
+    """Overrides for a translator that knows a few sentences, and for no voice but a French one."""
+    folder = tmp_path_factory.mktemp("machine")
+    (folder / "source").write_text("\n".join(MACHINE))
+    lines = (f"{i} ||| {text} ||| f= 0 ||| 0\n" for i, text in enumerate(MACHINE.values()))
+    (folder / "lists").write_text("".join(lines), encoding="utf-8")
+    return [
+        "translator=nbest_file",
+        f"translator.path={folder / 'lists'}",
+        f"translator.source={folder / 'source'}",
+        "synthesizer.models=[fr_FR-siwis-low]",
+    ]
+
+
+@pytest.fixture(scope="session")
+def model(stored, machine):
+    return dragoman.load(stored).using(machine)
+
+
+@pytest.fixture(scope="session")
+def voice(tmp_path_factory):
+    """An override for an English voice that is labelled German, to save a second download."""
+    try:
+        hub.require("piper", "voice")
+        file = hub.fetch("rhasspy/piper-voices", [VOICE, f"{VOICE}.json"], "voice") / VOICE
+    except DragomanError as error:
+        pytest.skip(str(error))
+    german = tmp_path_factory.mktemp("voice") / "german.onnx"
+    german.symlink_to(file)
+    config = json.loads(file.with_suffix(".onnx.json").read_bytes())
+    german.with_suffix(".onnx.json").write_text(json.dumps(config | {"language": {"code": "de"}}))
+    return f"synthesizer.models=[{german}]"
+
+
+@pytest.fixture(scope="session")
+def speaking(model, voice):
+    """The model with a real voice and the default recogniser."""
+    speaking = model.using([voice])
+    try:
+        hub.fetch(speaking.stages.of("recognizer")[0].model, ["config.json"], "speech")
+    except DragomanError as error:
+        pytest.skip(str(error))
+    return speaking
+
+
+@pytest.fixture(scope="session")
+def recording(speaking, tmp_path_factory):
+    """A synthetic "Do you have a fever?", and then four seconds of silence."""
+    said = speaking.stages.of("synthesizer")[0].speak("Do you have a fever?", "de")
+    padded = np.pad(said.samples, (said.rate // 2, 4 * said.rate))
+    path = tmp_path_factory.mktemp("recording") / "fever.wav"
+    path.write_bytes(as_wav(Audio(padded, said.rate)))
+    return path

@@ -1,0 +1,42 @@
+"""A real server on a free loopback port, and a client's side of a dialog."""
+
+from contextlib import contextmanager
+from threading import Thread
+
+import httpx
+
+from dragoman.server import launch
+from dragoman.server.limits import Limits
+
+
+@contextmanager
+def hosted(model, log=None, **limits):
+    with launch.listen("127.0.0.1", 0) as listener:
+        server = launch.server(model, listener, Limits(**limits), log)
+        thread = Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            with httpx.Client(base_url=launch.url(listener), timeout=300, trust_env=False) as http:
+                yield http
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def new_session(http):
+    return "/api/sessions/" + http.post("/api/sessions").raise_for_status().json()["id"]
+
+
+def converse(http, turns):
+    """Every reply to a dialog in a session of its own: four calls for each turn."""
+    session, replies = new_session(http), []
+    for turn in turns:
+        said = {key: turn.get(key) for key in ("text", "speaker", "lang")}
+        replies += [
+            http.post(f"{session}/score", json=said),
+            http.post(f"{session}/translate", json=said),
+            http.post(f"{session}/observe", json=said | {"translation": turn.get("translation")}),
+            http.get(f"{session}/weights"),
+        ]
+    http.delete(session).raise_for_status()
+    return [reply.raise_for_status().json() for reply in replies]

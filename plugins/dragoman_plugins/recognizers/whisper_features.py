@@ -29,7 +29,7 @@ def log_mel(samples: Floats, bins: int) -> Floats:
 def is_steady(samples: Floats) -> bool:
     """Whether no band ever rises, for a syllable's length, above its usual level, as speech does.
 
-    Whisper's own no-speech probability misses much hiss and hum, and it then makes words up.
+    Whisper's own no-speech probability misses long hiss and hum, and it then makes words up.
     """
     if len(samples) < _WINDOW + 2 * _SYLLABLE * _HOP:
         return False  # too short to tell

@@ -25,6 +25,7 @@ NOISES = {
     "roar": 0.2 * WHITE,
     "rumble": 0.01 * scipy.signal.lfilter([1], [1, -0.99], WHITE),
     "hum": 0.1 * np.sign(np.sin(2 * np.pi * 50 * TIME)),
+    "long buzz": 0.3 * scipy.signal.sawtooth(2 * np.pi * 120 * np.arange(29 * RATE) / RATE),
     "tone": 0.3 * np.sin(2 * np.pi * 440 * TIME),
     "hiss that starts late": 0.05 * WHITE * (TIME > 1.5),
     "clicks": 0.001 * WHITE + 0.5 * WHITE * (TIME % 1 < 0.005),

@@ -15,7 +15,7 @@ from dragoman_plugins.synthesizers.piper_voice import Voice
 
 _REPOSITORY = "rhasspy/piper-voices"
 _NAME = re.compile(r"(?P<locale>(?P<lang>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>\w+)")
-_DEFAULTS = "en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high", "de_DE-thorsten-medium"
+_DEFAULTS = "en_US-ljspeech-medium", "en_US-john-medium", "de_DE-thorsten-medium"
 
 
 @dataclass

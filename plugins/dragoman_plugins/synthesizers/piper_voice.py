@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,10 +23,16 @@ class Voice:
     """Threads may share one: Piper locks eSpeak, and ONNX Runtime needs no lock."""
 
     def __init__(self, path: Path) -> None:
+        import onnxruntime
         import piper
 
+        options = onnxruntime.SessionOptions()
+        # PiperVoice.load leaves idle threads spinning, which takes the cores from the next stage.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            self._voice = piper.PiperVoice.load(path)
+            config = piper.PiperConfig.from_dict(json.loads(Path(f"{path}.json").read_bytes()))
+            session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            self._voice = piper.PiperVoice(session=session, config=config)
         except Exception as error:  # ONNX Runtime's errors have no common class
             problem = "this is missing, or is not a Piper voice. Check synthesizer.models."
             raise file_error(path, None, problem) from error

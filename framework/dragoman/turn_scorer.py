@@ -62,7 +62,7 @@ class TurnScorer:
         return list(map(Score, [*map(escape, tokens), MARKERS[EOS]], scores, oov.tolist()))
 
     def totals(self, turns: Sequence[Sequence[str]]) -> tuple[Floats, Ints]:
-        """For each of several whole turns: its log10 probability, and its words scored as `<unk>`."""
+        """For each whole turn: its log10 probability, and how many words scored as `<unk>`."""
         sentences = [self._listener.sentence(tokens, self._lang) for tokens in turns]
         probabilities, words = self._or_unknown(Query.sentences(np.concatenate(sentences)))
         starts = offsets([len(tokens) + 1 for tokens in turns])[:-1]

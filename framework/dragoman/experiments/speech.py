@@ -44,12 +44,17 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     target = model.other(lang)
     texts = [text for each in turn_texts(corpus.train, lang, corpus.languages) for text in each]
     writing = Writing.fit(texts, pipeline.tokenizer)
+    hears = stages["recognizer"] or config["lists"]["dev"]
     nbest = None
     if stages["translator"] and all(any(t.translation for _, t in m.spoken) for m in materials):
         asked = {"source": lang, "target": target, "n": config["nbest"]}
         nbest = partial(cached_nbest, stages["translator"], **asked)
     dev, test = (
-        Trial(Simulation(m, stages["recognizer"], writing, nbest), pipeline.tokenizer, target)
+        Trial(
+            Simulation(m, stages["recognizer"], writing if hears else None, nbest),
+            pipeline.tokenizer,
+            target,
+        )
         for m in materials
     )
 
@@ -81,7 +86,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     recognition = {} if config["lists"]["dev"] else {lang: adapted.recognition}
     return Result(
         replace(model, speech=Tuned(recognition, {target: adapted.translation}, {lang: writing})),
-        on_dev["wer"] if stages["recognizer"] or config["lists"]["dev"] else -on_dev["bleu"],
+        on_dev["wer"] if hears else -on_dev["bleu"],
         metrics,
         trainer.assignments(),
         "Speech translation",
@@ -102,7 +107,9 @@ def _material(
     if path := config["lists"][part]:
         return from_lists(dialogs, lang, Path(str(path)).expanduser())
     if stages["recognizer"]:
-        return listen(dialogs, lang, stages["recognizer"], stages["synthesizer"], part == "dev")
+        recognizer, synthesizer = stages["recognizer"], stages["synthesizer"]
+        tokenizer = build("tokenizer", config["tokenizer"])
+        return listen(dialogs, lang, recognizer, synthesizer, part == "dev", tokenizer)
     if not (stages["translator"] and any(t.translation for _, t in spoken_turns(dialogs, lang))):
         raise DragomanError("With no recogniser, there must be a translator and translations.")
     return from_text(dialogs, lang)

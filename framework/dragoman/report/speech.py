@@ -11,7 +11,8 @@ CAPTION = "p is against the baseline, by a paired bootstrap over dialogs."
 def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
     source, target = metrics["languages"]
     lines = [
-        f"{metrics['turns']:,} turns of {metrics['dialogs']['test']:,} test dialogs, {source} to {target}."
+        f"{metrics['turns']:,} turns of {metrics['dialogs']['test']:,} test dialogs, "
+        f"{source} to {target}."
     ]
     if voices := metrics["synthetic_voices"]["test"]:
         lines.append(

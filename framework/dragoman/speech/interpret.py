@@ -25,7 +25,7 @@ class Interpretation:
 
 
 def candidates(recognizer: Any, heard: Any, fusion: Fusion | None) -> list[Hypothesis]:
-    """What `listen` gave is an n-best list already, or is searched with the LM in the first pass."""
+    """What `listen` gave is an n-best list already, or is searched with the LM's help."""
     return heard if isinstance(heard, list) else recognizer.decode(heard, fusion)
 
 

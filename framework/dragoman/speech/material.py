@@ -14,6 +14,7 @@ from dragoman.cache import Shelf, identity
 from dragoman.data import Audio, Dialog, Hypothesis, Turn
 from dragoman.errors import DragomanError, file_error
 from dragoman.hub import fingerprint
+from dragoman.interfaces import Tokenizer
 from dragoman.moses import read_lists
 from dragoman.nbest import pack_list, unpack_list
 from dragoman.progress import track
@@ -53,9 +54,14 @@ def from_text(dialogs: list[Dialog], lang: str) -> Material:
 
 
 def listen(
-    dialogs: list[Dialog], lang: str, recognizer: Any, synthesizer: Any, tuning: bool
+    dialogs: list[Dialog],
+    lang: str,
+    recognizer: Any,
+    synthesizer: Any,
+    tuning: bool,
+    tokenizer: Tokenizer | None = None,
 ) -> Material:
-    """A turn's own audio, or else a synthetic voice: the last for tuning, the others for testing."""
+    """A turn's own audio, or else a synthetic voice: the last to tune, the others to test."""
     turns = spoken_turns(dialogs, lang)
     voices = []
     if any(not turn.audio for _, turn in turns):
@@ -70,9 +76,12 @@ def listen(
     with Shelf("heard", [identity(recognizer), lang]) as shelf:
         for dialog, turn in track(turns, "Listening"):
             voice = None if turn.audio else voices[dialog % len(voices)]
-            key = [speaking, voice, turn.text] if voice else _file_key(turn)
+            # A voice reads "7:00" as "seven zero zero", which no speaker does.
+            digits = any(map(str.isdigit, turn.text))
+            text = " ".join(tokenizer(turn.text)) if tokenizer and digits else turn.text
+            key = [speaking, voice, text] if voice else _file_key(turn)
             if (stored := shelf.get(key)) is None:
-                audio = synthesizer.speak(turn.text, lang, voice) if voice else _read(turn)
+                audio = synthesizer.speak(text, lang, voice) if voice else _read(turn)
                 stored = _pack([] if is_silent(audio) else recognizer.listen(audio, lang))
                 shelf.put(key, stored)
             heard.append(_unpack(stored))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dragoman.data import Hypothesis, Turn
+from dragoman.errors import DragomanError
 from dragoman.fusion import Fusion, Weights, choose
 from dragoman.model import Model
 from dragoman.progress import track
@@ -36,7 +37,7 @@ class Simulation:
 
     material: Material
     recognizer: Any
-    writing: Writing
+    writing: Writing | None
     nbest: Callable[[Sequence[str]], list[list[Hypothesis]]] | None
 
     def recognise(
@@ -72,6 +73,8 @@ class Simulation:
         """A pass of its own after recognition, so that the MT system works in batches."""
         assert self.nbest
         output, lists, target = Output(texts), self.nbest(texts), model.other(self.material.lang)
+        if any(texts) and not any(lists):
+            raise DragomanError("The translator has no list for any turn. Check its options.")
 
         def step(number: int, turn: Turn, session: Session) -> tuple[str, str | None]:
             fusion = session.fusion(weights, turn.speaker, target)

@@ -42,7 +42,7 @@ class Trial:
         if not play.nbest:
             return Condition(model, recognition, OFF), {"wer": wer, "bleu": None}
         translation, loss = tune(
-            lambda weights, watch: play.translate(model, weights, self.texts, watch=watch).translations,
+            lambda w, watch: play.translate(model, w, self.texts, watch=watch).translations,
             Measure(bleu.statistics, lambda total: -bleu.score(total)),
             TRANSLATION_START, TRANSLATION_ROUNDS,
         )  # fmt: skip

@@ -25,7 +25,7 @@ def same(a, b):
 def test_voices_are_listed_by_language_with_no_download(monkeypatch):
     monkeypatch.delattr(hub, "fetch")
     piper = Piper()
-    assert piper.voices("en") == piper.voices("EN-us") == piper.models[:3]
+    assert piper.voices("en") == piper.voices("EN-us") == piper.models[:2]
     assert piper.voices("de") == ["de_DE-thorsten-medium"]
     with pytest.raises(UnsupportedLanguage, match="no voice for 'fr'"):
         piper.speak("Bonjour", "fr")

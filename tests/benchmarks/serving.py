@@ -18,8 +18,8 @@ from tests.benchmarks.measure import best_times, row, target
 from tests.framework.server.hosting import converse, hosted, new_session
 
 SESSIONS, TURNS, SECONDS, REPEATS = 50, 4, 5, 5
-# Model-written, and just under five seconds in the default voice.
-UTTERANCE = "I would like to book a table for four people at seven tomorrow evening."
+# Model-written. Silence makes it up to five seconds.
+UTTERANCE = "I would like to book a quiet table by the window for four people on Friday, at seven."
 
 
 def timed(function):

@@ -95,10 +95,7 @@ async function speak(element, text, lang, ready) {
     $(".play", element).onclick = () => play(speech);
     if (element.isConnected && !$(".listening")) play(speech);
   } else if (problem) {
-    // The reason is long and the same at every turn, so only the first turn gives it.
-    const told = [...document.querySelectorAll(".problem")].some((p) => p.title === problem);
-    $(".problem", element).textContent = told ? "Not spoken." : `Not spoken. ${problem}`;
-    $(".problem", element).title = problem;
+    $(".problem", element).replaceWith(make("unspoken", { reason: problem }));
   }
   scrollDown();
 }

@@ -36,8 +36,8 @@ def learn_gloss(sources: Sequence[list[str]], targets: Sequence[list[str]]) -> d
     slot, f, e = np.concatenate(slots), keys >> 32, keys & 0xFFFFFFFF
     t = np.where(_same(source.vocabulary, target.vocabulary)[f] == e, 2.0, 1.0)
     for _ in range(ROUNDS):
-        t = np.bincount(link, t[link] / np.bincount(slot, t[link])[slot])
-        t /= np.bincount(f, t)[f]
+        counts = np.bincount(link, t[link] / np.bincount(slot, t[link])[slot])
+        t = counts / np.bincount(f, counts)[f]
     best = {source.vocabulary.words[f[i]]: target.vocabulary.words[e[i]] for i in np.argsort(t)}
     return {word: gloss for word, gloss in best.items() if word not in (gloss, "<s>")}
 

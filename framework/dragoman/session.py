@@ -57,10 +57,13 @@ class Session:
         return TurnScorer(scorer, self.listener.copy(), lang)
 
     def translate(
-        self, text: str, speaker: str | None = None, lang: str | None = None
+        self, text: str, speaker: str | None = None, lang: str | None = None, concepts: bool = True
     ) -> Translation:
-        """By a concept where that is safe, otherwise by MT, and otherwise not at all."""
-        return translate(self, text, speaker, self._lang(lang, self.model.languages))
+        """By a concept where that is safe, otherwise by MT, and otherwise not at all.
+
+        `concepts=False` goes straight to MT, as when the speaker has turned the concept down.
+        """
+        return translate(self, text, speaker, self._lang(lang, self.model.languages), concepts)
 
     def interpret(
         self, audio: Audio | bytes | str | Path, speaker: str | None = None, lang: str | None = None

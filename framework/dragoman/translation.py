@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from dragoman.concepts.matcher import Match
+from dragoman.data import Hypothesis
 from dragoman.errors import UnsupportedLanguage
 from dragoman.fusion import choose
 
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from dragoman.session import Session
 
 BEAM = 4
+LONGEST_NAME = 4  # words
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,11 @@ class Translation:
     problem: str | None = None  # why MT could not be asked
 
 
-def translate(session: Session, text: str, speaker: str | None, lang: str) -> Translation:
+def translate(
+    session: Session, text: str, speaker: str | None, lang: str, concepts: bool
+) -> Translation:
     model = session.model
-    matcher = model.concepts.matcher if model.concepts else None
+    matcher = model.concepts.matcher if model.concepts and concepts else None
     match = Match(None, False, 0.0, [])
     if matcher and matcher.lang == lang:
         [match] = matcher.match([text])
@@ -52,4 +57,14 @@ def _by_machine(session: Session, text: str, speaker: str | None, lang: str) -> 
     fusion = session.fusion(weights, speaker, target)
     n = model.configs["dialog_lm"]["nbest"] if fusion else BEAM
     [found] = model.stages.first("translator", lambda mt: mt.nbest([text], lang, target, n))
-    return choose(found, fusion)
+    return choose(without_copies(text, found), fusion)
+
+
+def without_copies(text: str, found: list[Hypothesis]) -> list[Hypothesis]:
+    """Small models sometimes hand a sentence back untranslated. A short name may stay as it is."""
+    words = _words(text)
+    return found if len(words) <= LONGEST_NAME else [h for h in found if _words(h.text) != words]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d]+", text.casefold())

@@ -25,6 +25,7 @@ from dragoman.data import Utterance
 from dragoman.errors import DragomanError
 from dragoman.evaluation.concepts import accuracy, compare, scope
 from dragoman.experiments.result import Result, signature
+from dragoman.fusion import choose
 from dragoman.interfaces import Translator
 from dragoman.model import Model
 from dragoman.nbest import cached_nbest
@@ -32,7 +33,7 @@ from dragoman.outputs import is_edited
 from dragoman.pipeline import Pipeline, refuse
 from dragoman.registry import build
 from dragoman.report.concepts import notes, sections
-from dragoman.translation import BEAM
+from dragoman.translation import BEAM, without_copies
 
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
@@ -132,7 +133,7 @@ def _find(
             translator, [concept.wording for concept in blank], source, target, BEAM
         )
         for concept, hypotheses in zip(blank, made, strict=True):
-            concept.canonical = hypotheses[0].text if hypotheses else None
+            concept.canonical = choose(without_copies(concept.wording, hypotheses), None)
     return Found(source, inventory, encoder, features)
 
 

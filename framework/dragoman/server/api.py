@@ -1,6 +1,5 @@
 """The session API. A route's docstring is its entry on the OpenAPI page."""
 
-import copy
 from collections import Counter
 from typing import Annotated
 
@@ -48,8 +47,7 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
         """By a concept where that is safe, otherwise by MT, and otherwise not at all."""
 
         def work(session: Session) -> schemas.Translation:
-            session = session if asked.concepts else _without_concepts(session)
-            result = session.translate(asked.text, asked.speaker, asked.lang)
+            result = session.translate(asked.text, asked.speaker, asked.lang, asked.concepts)
             return schemas.Translation.of(result, model)
 
         return await live.run(work)
@@ -129,11 +127,3 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
         ]
 
     return api
-
-
-def _without_concepts(session: Session) -> Session:
-    """The same dialog, on a model that has no phrasebook but shares the loaded translator."""
-    other = session.copy()
-    other.model = copy.copy(session.model)
-    other.model.concepts, other.model.stages = None, session.model.stages
-    return other

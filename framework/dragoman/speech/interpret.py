@@ -33,7 +33,9 @@ def written(text: str | None, writing: Writing | None) -> str:
     """MT expects case, punctuation and digits, which some recognisers do not give."""
     text = text or ""
     bare = (text.islower() or text.isupper()) and not any(mark in text for mark in ".,?!")
-    return writing.restore(text) if writing and bare else text
+    if not bare:
+        return text
+    return writing.restore(text) if writing else f"{text.capitalize()}."
 
 
 def transcribe(session: Session, audio: Audio, speaker: str | None, lang: str) -> str:

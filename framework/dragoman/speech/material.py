@@ -63,7 +63,7 @@ def listen(
 ) -> Material:
     """A turn's own audio, or else a synthetic voice: the last to tune, the others to test."""
     turns = spoken_turns(dialogs, lang)
-    voices = []
+    voices: list[str] = []
     if any(not turn.audio for _, turn in turns):
         voices = synthesizer.voices(lang) if synthesizer else []
         if len(voices) < 2:

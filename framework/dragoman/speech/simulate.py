@@ -15,6 +15,7 @@ from dragoman.session import Session
 from dragoman.speech.interpret import candidates, written
 from dragoman.speech.material import Material
 from dragoman.speech.writing import Writing
+from dragoman.translation import without_copies
 
 # Called with each turn's number, the list that is chosen from, and the fusion that chooses.
 Watch = Callable[[int, Sequence[Hypothesis], Fusion | None], None]
@@ -55,7 +56,8 @@ class Simulation:
             found = candidates(self.recognizer, self.material.heard[number], fusion)
             if watch:
                 watch(number, found, fusion)
-            output.transcripts.append(written(choose(found, fusion), self.writing))
+            text = choose(found, fusion) or ""
+            output.transcripts.append(written(text, self.writing) if self.writing else text)
             output.translations.append(None)
             return output.transcripts[-1], None
 
@@ -75,6 +77,7 @@ class Simulation:
         output, lists, target = Output(texts), self.nbest(texts), model.other(self.material.lang)
         if any(texts) and not any(lists):
             raise DragomanError("The translator has no list for any turn. Check its options.")
+        lists = list(map(without_copies, texts, lists))
 
         def step(number: int, turn: Turn, session: Session) -> tuple[str, str | None]:
             fusion = session.fusion(weights, turn.speaker, target)

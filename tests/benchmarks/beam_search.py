@@ -1,0 +1,123 @@
+"""Beam search with the adapted LM beside pyctcdecode with a static KenLM, on BConTrasT's English.
+
+The turns are synthesised. Each side's weights are tuned on dev dialogs, in another voice.
+"""
+
+import argparse
+import inspect
+import json
+import subprocess
+import tempfile
+import time
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+import dragoman
+from dragoman.arpa import export
+from dragoman.arpa.write import write_arpa
+from dragoman.evaluation.speech import word_error_rate
+from dragoman.registry import build
+from dragoman.speech.material import listen
+from dragoman.speech.simulate import Simulation
+from dragoman.speech.trial import RECOGNITION_ROUNDS, RECOGNITION_START
+from dragoman.speech.tune import tune
+from dragoman_plugins.recognizers.ctc import Ctc
+from dragoman_plugins.recognizers.ctc_model import labels
+from tests.benchmarks.measure import row, target
+
+PEER_WEIGHTS = [
+    {"alpha": alpha, "beta": beta, "unk_score_offset": unknown}
+    for alpha, beta, unknown in product([0.5, 0.9, 1.4], [0.0, 2.0], [-10.0, -3.0])
+]
+PEER_PRUNING = {"default": {}, "wide": {"beam_prune_logp": -Ctc.margin, "token_min_logp": -10}}
+
+
+def serve():
+    """Runs in the peer's own Python, and answers each line with transcripts and CPU seconds."""
+    import json
+    import sys
+    import time
+
+    import numpy as np
+    from pyctcdecode import build_ctcdecoder
+
+    decoder = build_ctcdecoder(json.loads(sys.argv[1]), sys.argv[2])
+    for line in sys.stdin:
+        path, weights, options = json.loads(line)
+        heard = [scores.astype(np.float32) for scores in np.load(path).values()]
+        decoder.reset_params(**weights)
+        start = time.process_time()
+        texts = [decoder.decode(scores, **options) if len(scores) else "" for scores in heard]
+        print(json.dumps([texts, time.process_time() - start]), flush=True)
+
+
+class Timed(Ctc):
+    seconds = 0.0
+
+    def decode(self, heard, fusion):
+        start = time.process_time()
+        found = super().decode(heard, fusion)
+        self.seconds += time.process_time() - start
+        return found
+
+
+class Part:
+    def __init__(self, model, dialogs, tuning, path):
+        tokenizer, voice = model.lms.lexicon.tokenizer, build("synthesizer", {"name": "piper"})
+        material = listen(dialogs, "en", Ctc(), voice, tuning, tokenizer)
+        self.model, self.path, self.turns = model, path, len(material.heard)
+        self.simulation = Simulation(material, Timed(), None, None)
+        self.measure = word_error_rate([turn.text for _, turn in material.spoken], tokenizer)
+        np.savez(path, *material.heard)
+
+    def wer(self, texts):
+        return self.measure.score(self.measure.by_dialog(texts, [0] * len(texts))[0])
+
+    def ours(self, weights, watch=None):
+        return self.simulation.recognise(self.model, weights, watch=watch).transcripts
+
+    def theirs(self, peer, weights, pruning):
+        request = [str(self.path), weights, {"beam_width": Ctc.beam, **pruning}]
+        print(json.dumps(request), file=peer.stdin, flush=True)
+        return json.loads(peer.stdout.readline())
+
+
+def compare(dev, test, peer):
+    weights, _ = tune(dev.ours, dev.measure, RECOGNITION_START, RECOGNITION_ROUNDS)
+    timed = test.simulation.recognizer
+    test.ours(weights)  # warms both the search and the LM
+    timed.seconds = 0.0
+    wer = test.wer(test.ours(weights))
+    print(f"Beam {Ctc.beam}; {dev.turns} dev and {test.turns} test turns; ours has {weights}")
+    for name, pruning in PEER_PRUNING.items():
+        best = min(PEER_WEIGHTS, key=lambda w: dev.wer(dev.theirs(peer, w, pruning)[0]))
+        texts, seconds = test.theirs(peer, best, pruning)
+        print(f"pyctcdecode with {name} pruning has {best}")
+        each = 1000 / test.turns
+        row("CPU time for a turn", timed.seconds * each, "pyctcdecode", seconds * each, "ms")
+        row("WER", 100 * wer, "pyctcdecode", 100 * test.wer(texts), "%")
+        target("time, as a ratio", timed.seconds / seconds, 1)
+        target("WER, as a ratio", wer / test.wer(texts), 1)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", type=Path, help="the folder that holds the public corpora")
+    parser.add_argument("model", help="trained with corpus=bcontrast tokenizer=spoken")
+    parser.add_argument("python", help="a Python that has pyctcdecode and kenlm")
+    parser.add_argument("--dev", type=int, default=10, help="dialogs to tune on")
+    parser.add_argument("--test", type=int, default=30, help="dialogs to measure on")
+    given = parser.parse_args()
+    model = dragoman.load(given.model)
+    parts = build("reader", {"name": "bcontrast"}).parts(given.root)
+    with tempfile.TemporaryDirectory() as name:
+        dev = Part(model, parts["dev"][: given.dev], True, Path(name, "dev.npz"))
+        test = Part(model, parts["test"][: given.test], False, Path(name, "test.npz"))
+        write_arpa(export.background(model, "en"), arpa := Path(name, "background.arpa"))
+        source = f"{inspect.getsource(serve)}\nserve()"
+        command = [given.python, "-c", source, json.dumps(labels(Ctc.model)), arpa]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(command, text=True, **pipes) as peer:
+            compare(dev, test, peer)

@@ -53,7 +53,8 @@ class Search:
         guesses = lm.guesses if lm else np.zeros(2)
         tree = np.zeros((len(frames) * beam + 2, 7), np.int32)
         tree[ROOT, [kernels.LABEL, kernels.KNOWN, kernels.NEW]] = self._gap, ROOT, ROOT
-        size, nodes, scores = 2, np.array([ROOT], np.int32), np.array([[0, -np.inf, 0, 0]])
+        nodes: Ints = np.array([ROOT], np.int32)
+        size, scores = 2, np.array([[0, -np.inf, 0, 0]])
         stretch = _STRETCH if lm else len(frames)
         for start in range(0, len(frames), stretch):
             size, nodes, scores = kernels.advance(

@@ -79,7 +79,7 @@ def resolve(config: DictConfig) -> dict[str, Any]:
         raise DragomanError(f"seed must be a whole number from 0, not '{values['seed']}'.")
     for key in ("lang", "cluster_lang", "translation_lang"):
         values[key] = values[key] and str(values[key]).lower()
-    return dict.fromkeys(KINDS) | values
+    return dict.fromkeys(KINDS) | {"compare": {}} | values
 
 
 @contextmanager

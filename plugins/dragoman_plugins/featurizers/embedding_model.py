@@ -12,19 +12,22 @@ from typing import Any
 import numpy as np
 
 from dragoman.arrays import Floats, Ints, unit_rows
-from dragoman.errors import DragomanError
 from dragoman.hub import fetch, require
+from dragoman_plugins.onnx_running import loading, session
 
 LONGEST = 512  # tokens; BERT has no more positions
 _SETTINGS = ["config.json", "tokenizer.json", "1_Pooling/config.json"]
 _GRAPHS = ["onnx/model.onnx", "model.onnx"]
+_NEEDS = (
+    "It needs tokenizer.json, and either model.onnx or the config.json and model.safetensors of "
+    "a BERT or an MPNet."
+)
 _BATCH = 512  # tokens at a time: more would leave the processor's cache
 _CHARACTERS = 32  # for each token, at most, so that a huge text is not tokenized in full
 
 
 class SentenceModel:
     def __init__(self, name: str, folder: Path, graph: Path) -> None:
-        import onnxruntime
         import tokenizers
 
         self.name = name
@@ -34,12 +37,7 @@ class SentenceModel:
         self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
         pooling = folder / "1_Pooling" / "config.json"
         self._first_token = pooling.is_file() and _read(pooling).get("pooling_mode_cls_token")
-        options = onnxruntime.SessionOptions()
-        # Without this, sums of 8-bit products overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        # Idle threads would otherwise spin, and take the cores from whatever runs next.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._session = session(graph)
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._width = self._run(np.array([self._tokenizer.encode("a").ids])).shape[1]
 
@@ -86,17 +84,8 @@ def load(model: str) -> SentenceModel:
 def _load(model: str) -> SentenceModel:
     for module in "onnxruntime", "tokenizers", "onnx", "safetensors":
         require(module, "embed")
-    try:
+    with loading(model, _NEEDS):
         return SentenceModel(model, *_files(model))
-    except DragomanError:
-        raise
-    except Exception as error:  # four libraries read the files, each with errors of its own
-        gist = str(error).partition("\n")[0]
-        raise DragomanError(
-            f"The model '{model}' cannot be loaded ({type(error).__name__}: {gist}). It needs "
-            "tokenizer.json, and either model.onnx or the config.json and model.safetensors of a "
-            "BERT or an MPNet."
-        ) from error
 
 
 def _files(model: str) -> tuple[Path, Path]:

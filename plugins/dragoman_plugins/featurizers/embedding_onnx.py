@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
-from filelock import FileLock
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 from safetensors import safe_open
 
-from dragoman.arrays import Floats, Ints
-from dragoman.hub import cache_dir
+from dragoman.arrays import Ints
+from dragoman_plugins.onnx_graphs import Graph, cached
 
 # Each architecture's names for the query, key, value, output and norm of a layer's attention.
 _ATTENTION = {
     "bert": ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"),
     "mpnet": ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"),
 }
-_TINY = np.float32(1e-12)
 _VERSION = 1  # of the graph: raise it with any change, or cached graphs will still be used
 
 
@@ -35,54 +32,27 @@ def convertible(config: Mapping[str, Any]) -> bool:
 
 def converted(weights: Path, config: Mapping[str, Any], longest: int) -> Path:
     """The graph's file in the cache, built if need be."""
-    # Hashing the weights themselves would slow every start.
-    status = weights.stat()
-    key = _VERSION, weights.resolve(), status.st_size, status.st_mtime_ns, config, longest
-    target = cache_dir() / "encoders" / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.onnx"
-    if not target.is_file():
-        with FileLock(f"{target}.lock"):
-            if not target.is_file():  # another run may have held the lock
-                _convert(weights, config, longest, draft := target.with_suffix(".draft"))
-                draft.replace(target)
-    return target
+    return cached("encoders", _VERSION, _model, weights, config, longest)
 
 
-def _convert(weights: Path, config: Mapping[str, Any], longest: int, target: Path) -> None:
-    """Write `input_ids` [texts, t] → `last_hidden_state` [texts, t, d], for t ≤ `longest`.
+def _model(weights: Path, config: Mapping[str, Any], longest: int) -> onnx.ModelProto:
+    """`input_ids` [texts, t] → `last_hidden_state` [texts, t, d], for t ≤ `longest`.
 
     There is no attention mask: the texts of a batch must be equally long.
     """
     with safe_open(weights, "np") as file:
-        graph = _Graph(lambda name: file.get_tensor(name).astype(np.float32), config)
+        graph = _Encoder(lambda name: file.get_tensor(name).astype(np.float32), config)
         states = graph.encoder(longest)
     graph.nodes.append(helper.make_node("Identity", [states], ["last_hidden_state"]))
     ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "t"])
     shape = ["texts", "t", config["hidden_size"]]
     output = helper.make_tensor_value_info("last_hidden_state", TensorProto.FLOAT, shape)
     graph.model.graph.MergeFrom(helper.make_graph(graph.nodes, "encoder", [ids], [output]))
-    onnx.save(graph.model, target, format="protobuf")
+    return graph.model
 
 
-class _Graph:
-    """The post-norm encoder of Devlin et al. (2019). Methods take and give the names of values."""
-
-    def __init__(self, weight: Callable[[str], Floats], config: Mapping[str, Any]) -> None:
-        self.weight, self.config = weight, config
-        self.nodes: list[onnx.NodeProto] = []
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        self.model = onnx.ModelProto(ir_version=8, opset_import=opsets)
-
-    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        """Add a node. An input that is not a name becomes a constant."""
-        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
-        output = f"value{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output
-
-    def constant(self, value: Any) -> str:
-        constants = self.model.graph.initializer
-        constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(constants)}"))
-        return constants[-1].name
+class _Encoder(Graph):
+    """The post-norm encoder of Devlin et al. (2019)."""
 
     def encoder(self, longest: int) -> str:
         length = self.op("Shape", "input_ids", start=1)
@@ -122,31 +92,6 @@ class _Graph:
         shares = self.op("Softmax", self.op("Add", logits, bias) if bias else logits)
         mixed = self.op("Transpose", self.op("MatMul", shares, v), perm=orders[0])
         return self.norm(x, self.linear(self.op("Reshape", mixed, [0, 0, -1]), output), norm)
-
-    def norm(self, x: str, y: str, name: str) -> str:
-        gain, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
-        epsilon = self.config["layer_norm_eps"]
-        return self.op("LayerNormalization", self.op("Add", x, y), gain, bias, epsilon=epsilon)
-
-    def linear(self, x: str, *names: str) -> str:
-        """x·Wᵀ + b in 8-bit integers, with the outputs of several layers side by side.
-
-        The usual dynamic quantisation has one scale for the whole batch, which makes a text's
-        vector depend on its company. Here each token has its own, as does each row of W.
-        """
-        matrix, bias = (
-            np.concatenate([self.weight(f"{name}.{part}") for name in names])
-            for part in ("weight", "bias")
-        )
-        one, zero = np.float32(1), np.uint8(128)
-        scales = np.maximum(np.abs(matrix).max(axis=1), _TINY) / 127
-        codes = np.rint(matrix.T / scales).astype(np.int8)
-        peak = self.op("Max", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), _TINY)
-        rounded = self.op("QuantizeLinear", self.op("Div", x, peak), one / 127, zero)
-        product = self.op(
-            "MatMulIntegerToFloat", rounded, codes, one / 127, scales, zero, domain="com.microsoft"
-        )
-        return self.op("Add", self.op("Mul", product, peak), bias)
 
 
 def _buckets(length: int) -> Ints:

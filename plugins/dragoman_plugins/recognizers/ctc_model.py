@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,31 +10,31 @@ import numpy as np
 
 from dragoman.arrays import Floats
 from dragoman.data import Audio
-from dragoman.errors import DragomanError
 from dragoman.hub import fetch, require
 from dragoman.speech.audio import resampled
+from dragoman_plugins.onnx_running import loading, session
 
 _SETTINGS = ["*.json"]
+_NEEDS = (
+    "Name a wav2vec2 CTC model without adapters, with config.json, preprocessor_config.json, "
+    "vocab.json and model.safetensors."
+)
 _SHORTEST = 400  # samples that one frame spans
 
 
 class AcousticModel:
     def __init__(self, model: str) -> None:
-        onnxruntime, *_ = (require(m, "speech") for m in ("onnxruntime", "onnx", "safetensors"))
+        for module in "onnxruntime", "onnx", "safetensors":
+            require(module, "speech")
         from dragoman_plugins.recognizers.ctc_onnx import converted
 
-        with _loading(model):
+        with loading(model, _NEEDS):
             config = _config(fetch(model, _SETTINGS, "speech"))
             folder = fetch(model, [*_SETTINGS, "model.safetensors"], "speech")
             inputs = _read(folder / "preprocessor_config.json")
             self._rate, self._standardise = inputs["sampling_rate"], inputs["do_normalize"]
-            options = onnxruntime.SessionOptions()
-            # Without this, sums of 8-bit products overflow on x86 processors that lack VNNI.
-            options.add_session_config_entry("session.x64quantprecision", "1")
-            # Threads that spin while they wait waste the cores whenever those are shared.
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
             graph = converted(folder / "model.safetensors", config)
-            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self._session = session(graph)
 
     def log_probs(self, audio: Audio) -> Floats:
         """ln P(label | frame): [frames, labels]."""
@@ -52,7 +50,7 @@ def labels(model: str) -> list[str]:
 
     A marker, such as `<unk>`, stays as it is. It is longer than a letter.
     """
-    with _loading(model):
+    with loading(model, _NEEDS):
         folder = fetch(model, _SETTINGS, "speech")
         config = _config(folder)
         names = {n: name.lower() for name, n in _read(folder / "vocab.json").items()}
@@ -74,18 +72,3 @@ def _config(folder: Path) -> dict[str, Any]:
 
 def _read(path: Path) -> dict[str, Any]:
     return json.loads(path.read_bytes())
-
-
-@contextmanager
-def _loading(model: str) -> Iterator[None]:
-    try:
-        yield
-    except DragomanError:
-        raise
-    except Exception as error:  # three libraries read the files, each with errors of its own
-        gist = str(error).partition("\n")[0]
-        raise DragomanError(
-            f"The model '{model}' cannot be loaded ({type(error).__name__}: {gist}). Name a "
-            "wav2vec2 CTC model without adapters, with config.json, preprocessor_config.json, "
-            "vocab.json and model.safetensors."
-        ) from error

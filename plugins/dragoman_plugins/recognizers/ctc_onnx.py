@@ -5,33 +5,23 @@ CTranslate2 runs only the variant with a layer norm in every convolution, unlike
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
-from filelock import FileLock
 from onnx import TensorProto, helper
 from safetensors import safe_open
 
-from dragoman.hub import cache_dir
-from dragoman_plugins.featurizers.embedding_onnx import _Graph
+from dragoman_plugins.onnx_graphs import Graph, cached
 
 _VERSION = 1  # of the graph: raise it with any change, or cached graphs will still be used
 
 
 def converted(weights: Path, config: Mapping[str, Any]) -> Path:
     """The graph's file in the cache: `samples` [1, 1, n] → `log_probs` [1, frames, labels]."""
-    status = weights.stat()
-    key = _VERSION, weights.resolve(), status.st_size, status.st_mtime_ns, config
-    target = cache_dir() / "acoustic" / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.onnx"
-    with FileLock(f"{target}.lock"):
-        if not target.is_file():
-            onnx.save(_model(weights, config), draft := target.with_suffix(".draft"), "protobuf")
-            draft.replace(target)
-    return target
+    return cached("acoustic", _VERSION, _model, weights, config)
 
 
 def _model(weights: Path, config: Mapping[str, Any]) -> onnx.ModelProto:
@@ -52,7 +42,7 @@ def _plain(name: str) -> str:
     return name.replace("parametrizations.weight.original1", "weight_v").removeprefix("wav2vec2.")
 
 
-class _Wav2Vec2(_Graph):
+class _Wav2Vec2(Graph):
     """Baevski et al. (2020), with norms after each block (base) or before it (large, XLS-R)."""
 
     def features(self, x: str) -> str:

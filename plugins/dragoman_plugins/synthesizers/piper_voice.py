@@ -12,6 +12,7 @@ import regex
 from dragoman.arrays import Floats
 from dragoman.data import Audio
 from dragoman.errors import file_error
+from dragoman_plugins.onnx_running import session
 
 # Piper reads [[this]] as phonemes, and eSpeak reads control characters as commands.
 _MARKUP = regex.compile(r"[\[\]\p{Cc}\p{Cs}]")
@@ -23,16 +24,11 @@ class Voice:
     """Threads may share one: Piper locks eSpeak, and ONNX Runtime needs no lock."""
 
     def __init__(self, path: Path) -> None:
-        import onnxruntime
         import piper
 
-        options = onnxruntime.SessionOptions()
-        # PiperVoice.load leaves idle threads spinning, which takes the cores from the next stage.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             config = piper.PiperConfig.from_dict(json.loads(Path(f"{path}.json").read_bytes()))
-            session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-            self._voice = piper.PiperVoice(session=session, config=config)
+            self._voice = piper.PiperVoice(session=session(path), config=config)
         except Exception as error:  # ONNX Runtime's errors have no common class
             problem = "this is missing, or is not a Piper voice. Check synthesizer.models."
             raise file_error(path, None, problem) from error

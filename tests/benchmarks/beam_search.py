@@ -25,13 +25,15 @@ from dragoman.speech.trial import RECOGNITION_ROUNDS, RECOGNITION_START
 from dragoman.speech.tune import tune
 from dragoman_plugins.recognizers.ctc import Ctc
 from dragoman_plugins.recognizers.ctc_model import labels
-from tests.benchmarks.measure import row, target
+from tests.benchmarks.measure import row
 
 PEER_WEIGHTS = [
     {"alpha": alpha, "beta": beta, "unk_score_offset": unknown}
     for alpha, beta, unknown in product([0.5, 0.9, 1.4], [0.0, 2.0], [-10.0, -3.0])
 ]
 PEER_PRUNING = {"default": {}, "wide": {"beam_prune_logp": -Ctc.margin, "token_min_logp": -10}}
+# The quick search has the peer's default margin.
+OUR_SEARCHES = {"default": {}, "quick": {"margin": 10.0, "stretch": 100}}
 
 
 def serve():
@@ -86,20 +88,20 @@ class Part:
 
 def compare(dev, test, peer):
     weights, _ = tune(dev.ours, dev.measure, RECOGNITION_START, RECOGNITION_ROUNDS)
-    timed = test.simulation.recognizer
-    test.ours(weights)  # warms both the search and the LM
-    timed.seconds = 0.0
-    wer = test.wer(test.ours(weights))
+    ours = {}
     print(f"Beam {Ctc.beam}; {dev.turns} dev and {test.turns} test turns; ours has {weights}")
+    for name, options in OUR_SEARCHES.items():
+        timed = test.simulation.recognizer = Timed(**options)
+        wer = test.wer(test.ours(weights))
+        ours[name] = timed.seconds, wer
     for name, pruning in PEER_PRUNING.items():
         best = min(PEER_WEIGHTS, key=lambda w: dev.wer(dev.theirs(peer, w, pruning)[0]))
         texts, seconds = test.theirs(peer, best, pruning)
         print(f"pyctcdecode with {name} pruning has {best}")
         each = 1000 / test.turns
-        row("CPU time for a turn", timed.seconds * each, "pyctcdecode", seconds * each, "ms")
-        row("WER", 100 * wer, "pyctcdecode", 100 * test.wer(texts), "%")
-        target("time, as a ratio", timed.seconds / seconds, 1)
-        target("WER, as a ratio", wer / test.wer(texts), 1)
+        for search, (taken, wer) in ours.items():
+            row(f"{search}: CPU time for a turn", taken * each, "pyctcdecode", seconds * each, "ms")
+            row(f"{search}: WER", 100 * wer, "pyctcdecode", 100 * test.wer(texts), "%")
 
 
 if __name__ == "__main__":

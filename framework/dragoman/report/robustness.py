@@ -30,15 +30,16 @@ def notes(metrics: dict[str, Any]) -> list[str]:
 def sections(levels: list[dict[str, Any]]) -> list[Section]:
     rows = [
         [
-            f"clean {level['input']}" if level["snr"] is None else f"{level['snr']:g} dB",
+            level["input"] if level["snr"] is None else f"{level['snr']:g} dB",
             *(number(level[key], 3) for key in SHARES),
             *(number(level[key], 1) for key in ("bleu", "chrf")),
         ]
         for level in levels
     ]
     caption = (
-        "By signal-to-noise ratio. Accuracy and 4-best are the nearest concepts'. 'Passed' is the "
-        "share that passes the check of meaning, and 'precision' the share of those that is right."
+        "Clean text, clean speech, then by signal-to-noise ratio. Accuracy and 4-best are the "
+        "nearest concepts'. 'Passed' is the share that passes the check of meaning, and "
+        "'precision' the share of those that is right."
     )
     columns = ["input", *SHARES.values(), "BLEU", "chrF"]
     return [

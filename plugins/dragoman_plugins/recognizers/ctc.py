@@ -27,12 +27,13 @@ class Ctc:
     beam: int = field(default=64, metadata={"cached": False})
     # How far, in nats, a prefix may fall behind the best one.
     margin: float = field(default=20.0, metadata={"cached": False})
+    stretch: int = field(default=20, metadata={"cached": False})  # frames between calls to the LM
 
     def __post_init__(self) -> None:
         if not self.model.strip():
             raise ValueError("model must be a name on huggingface.co, or a folder")
-        if self.beam < 1 or not self.margin > 0:
-            raise ValueError("beam and margin must be positive")
+        if min(self.beam, self.stretch) < 1 or not self.margin > 0:
+            raise ValueError("beam, margin and stretch must be positive")
         self._loaded: AcousticModel | None = None
         self._search: Search | None = None
 
@@ -52,4 +53,4 @@ class Ctc:
         from dragoman_plugins.recognizers.ctc_search import Search
 
         search = self._search = self._search or Search(labels(self.model))
-        return search(heard, fusion, self.beam, self.margin)
+        return search(heard, fusion, self.beam, self.margin, self.stretch)

@@ -16,7 +16,6 @@ from dragoman_plugins.recognizers.ctc_kernels import BLANK, LETTER, ROOT, TOTAL,
 from dragoman_plugins.recognizers.ctc_lm import END, WordScores
 
 MOST = 12  # hypotheses
-_STRETCH = 20  # frames between questions to the LM
 _RIVALRY = 0.3  # of the margin: how far a prefix may trail one that ends in the same words
 _LEXICONS = 4  # kept at a time
 
@@ -39,7 +38,7 @@ class Search:
         self._lock = Lock()
 
     def __call__(
-        self, heard: Floats, fusion: Fusion | None, beam: int, margin: float
+        self, heard: Floats, fusion: Fusion | None, beam: int, margin: float, stretch: int
     ) -> list[Hypothesis]:
         """From ln P(label | frame) [frames, labels]. A score is ln Σ P(alignment), over those kept.
 
@@ -55,7 +54,7 @@ class Search:
         tree[ROOT, [kernels.LABEL, kernels.KNOWN, kernels.NEW]] = self._gap, ROOT, ROOT
         nodes: Ints = np.array([ROOT], np.int32)
         size, scores = 2, np.array([[0, -np.inf, 0, 0]])
-        stretch = _STRETCH if lm else len(frames)
+        stretch = stretch if lm else len(frames)
         for start in range(0, len(frames), stretch):
             size, nodes, scores = kernels.advance(
                 frames[start : start + stretch], *fixed, guesses, tree, size, nodes, scores,
@@ -71,9 +70,8 @@ class Search:
         ends = [score for score, _ in lm([f"{text}{END} " for text in texts])] if lm else 0
         best = np.argsort(-(acoustic + ends), kind="stable")[:MOST]
         found = [Hypothesis(texts[n].strip(), float(acoustic[n])) for n in best]
-        if (
-            fusion and len(found) > 1
-        ):  # the search's states were shared, so its scores are not exact
+        # The search's states were shared, so its scores are not exact.
+        if fusion and len(found) > 1:
             fused = fusion.features(found) @ fusion.weights.vector
             found = [found[n] for n in np.argsort(-fused, kind="stable")]
         return found

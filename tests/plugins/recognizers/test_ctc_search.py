@@ -9,7 +9,6 @@ import pytest
 import dragoman
 from dragoman.data import Hypothesis
 from dragoman.fusion import Weights, choose
-from dragoman_plugins.recognizers import ctc_search
 from dragoman_plugins.recognizers.ctc_search import MOST, Search
 from tests.samples import dialog, planted
 
@@ -47,7 +46,7 @@ def said(text, meant=None, doubt=3.0):
 
 
 def decode(heard, fusion, beam=32):
-    return Search(LETTERS)(heard, fusion, beam, 20)
+    return Search(LETTERS)(heard, fusion, beam, 20, 20)
 
 
 def assert_same(found, expected):
@@ -59,19 +58,18 @@ def assert_same(found, expected):
 def test_scores_are_sums_over_alignments(frames):
     heard = noise(frames, frames)
     expected = sorted(every_text(heard), key=lambda h: -h.score)[:MOST]
-    assert_same(Search(TINY)(heard, None, 2000, math.inf), expected)
+    assert_same(Search(TINY)(heard, None, 2000, math.inf, 20), expected)
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_search_finds_the_best_fused_scores(seed, monkeypatch):
-    monkeypatch.setattr(ctc_search, "_STRETCH", 2)
+def test_the_search_finds_the_best_fused_scores(seed):
     train = [dialog("a ab", "b a ba", "ab ab b"), dialog("ba b", "a a ab")] * 5
     session = dragoman.run(["k=1", "policy=static"], train=train).model.session()
     session.observe("bab a")  # new, but with no share of its own from this policy
     heard, fusion = noise(6, seed), session.fusion(Weights(0.8, 1.5, -1.0), None, "en")
     texts = every_text(heard)
     best = np.argsort(-fusion.features(texts) @ fusion.weights.vector)[:MOST]
-    assert_same(Search(TINY)(heard, fusion, 2000, math.inf), [texts[n] for n in best])
+    assert_same(Search(TINY)(heard, fusion, 2000, math.inf, 2), [texts[n] for n in best])
 
 
 def test_the_first_pass_finds_what_rescoring_cannot(model):
@@ -91,7 +89,7 @@ def test_the_dialog_decides_between_words_with_one_search(model):
         session = model.session()
         for _ in range(3):
             session.observe(history)
-        assert search(heard, session.fusion(WEIGHTS, None, "en"), 32, 20)[0].text == expected
+        assert search(heard, session.fusion(WEIGHTS, None, "en"), 32, 20, 20)[0].text == expected
 
 
 def test_an_unknown_word_is_possible_and_once_said_is_preferred(model):

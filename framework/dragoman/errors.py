@@ -13,6 +13,10 @@ class UnsupportedLanguage(DragomanError):
     """From a recogniser, a translator or a voice. A session then tries its fallback."""
 
 
+class DamagedModel(DragomanError):
+    """A stored model that nothing can open, and that a run may therefore replace."""
+
+
 def file_error(path: str | PathLike[str], line: int | None, problem: str) -> DragomanError:
     """An error about a file. `problem` says what is wrong and what to do about it."""
     return DragomanError(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")

@@ -108,7 +108,7 @@ class Model(Stored, tag="model"):
         if not kept:
             return self
         return Model(
-            list(dict.fromkeys(self.languages + earlier.languages)),
+            sorted(dict.fromkeys(self.languages + earlier.languages), key="und".__eq__),
             kept | self.configs,
             self.dialog_lms or earlier.dialog_lms,
             self.concepts or earlier.concepts,

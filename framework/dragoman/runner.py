@@ -11,7 +11,7 @@ from omegaconf import OmegaConf
 from dragoman import store
 from dragoman.config import compose_config, resolve
 from dragoman.corpus import Source
-from dragoman.errors import DragomanError, file_error, unknown
+from dragoman.errors import DamagedModel, file_error, unknown
 from dragoman.experiments.result import Result
 from dragoman.model import Model, load
 from dragoman.outputs import write_output
@@ -68,7 +68,7 @@ def _earlier(folder: Path) -> Model | None:
     """The model that is about to be replaced. Its reviews, and its other half, carry over."""
     try:
         return load(folder) if (folder / store.MANIFEST).exists() else None
-    except DragomanError as error:
+    except DamagedModel as error:
         tell(f"Nothing carries over from the earlier model. {error}")
         return None
 

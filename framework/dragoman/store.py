@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from dragoman.errors import DragomanError, file_error
+from dragoman.errors import DamagedModel, DragomanError, file_error
 from dragoman.registry import plugins_in, registry
 from dragoman.stored import Packer, undefined_tags, unpack
 
@@ -83,7 +83,7 @@ def load(folder: Path) -> Any:
         return unpack(manifest["root"], manifest["objects"], folder / Path(manifest["arrays"]).name)
     except (OSError, ValueError, LookupError, TypeError, EOFError) as error:
         problem = f"the model is damaged ({error!r}). Copy it again, or train it again."
-        raise file_error(folder, None, problem) from error
+        raise DamagedModel(f"{folder}: {problem}") from error
 
 
 def _check_plugins(manifest: Mapping[str, Any], folder: Path) -> None:

@@ -70,3 +70,14 @@ def test_a_model_that_cannot_open_says_why(models, tmp_path, edit, message):
     path.write_text(json.dumps(manifest))
     with pytest.raises(dragoman.DragomanError, match=message):
         dragoman.load(tmp_path / "model")
+
+
+def test_a_run_replaces_a_damaged_model_but_not_one_that_it_merely_cannot_read(models, tmp_path):
+    models[0].save(tmp_path / "model")
+    path = tmp_path / "model/manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
+    with pytest.raises(dragoman.DragomanError, match="newer Dragoman"):
+        dragoman.run(["policy=static", f"out={tmp_path}"], train=planted(9))
+    path.write_text("{")
+    dragoman.run(["policy=static", f"out={tmp_path}"], train=planted(9))
+    assert scores(dragoman.load(tmp_path / "model"))

@@ -23,7 +23,6 @@ from dragoman_plugins.featurizers.analyzer import Analyzer
 # A term in this few items is not common, however few items there are.
 _HANDFUL = 5
 _UTTERANCE = 20  # tokens in the median item, at the most
-_FOR_DIALOGS, _FOR_UTTERANCES = (0.002, 0.15, True), (0.0, 1.0, False)
 
 
 @dataclass
@@ -54,7 +53,9 @@ class Tfidf:
             np.median([len(context.tokenizer(text)) for text in texts[:1000]] or [0]) > _UTTERANCE
         )
         chosen = self.min_df, self.max_df, self.stop_words
-        usual = _FOR_DIALOGS if long else _FOR_UTTERANCES
+        # A small corpus has few sub-domains, and the paper's ceiling would cut their very terms.
+        ceiling = max(0.15, min(0.5, 25 / max(len(texts), 1)))
+        usual = (0.002, ceiling, True) if long else (0.0, 1.0, False)
         min_df, max_df, stop = (u if c is None else c for c, u in zip(chosen, usual, strict=True))
         analyzer = Analyzer(context.lang, self.stem, bool(stop))
         analyses: dict[str, list[str]] = {}

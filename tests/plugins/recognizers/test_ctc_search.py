@@ -109,7 +109,7 @@ def test_threads_share_a_search(model):
     heard = [said("the fever is my pain") + rng.normal(0, 9, (60, len(LETTERS))) for _ in range(8)]
 
     def run(scores):
-        return search(scores, model.session().fusion(WEIGHTS, None, "en"), 16, 20)
+        return search(scores, model.session().fusion(WEIGHTS, None, "en"), 16, 20, 20)
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(run, heard)) == list(map(run, heard))

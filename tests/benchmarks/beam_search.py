@@ -75,7 +75,7 @@ class Part:
         np.savez(path, *material.heard)
 
     def wer(self, texts):
-        return self.measure.score(self.measure.by_dialog(texts, [0] * len(texts))[0])
+        return self.measure.overall(texts)
 
     def ours(self, weights, watch=None):
         return self.simulation.recognise(self.model, weights, watch=watch).transcripts

@@ -9,6 +9,7 @@ from scipy.stats import entropy
 
 from dragoman.arrays import Ints
 from dragoman.concepts.matcher import Match
+from dragoman.data import Utterance
 
 CLUSTER_MEASURES = ("agreement", "entropy", "mutual_information", "acc", "nmi")
 CURVE_POINTS = 20
@@ -41,6 +42,12 @@ def compare(clusters: Ints, labels: Sequence[str | None]) -> dict[str, float | N
         2 * information / (h_found + h_true) if h_found + h_true else 1.0,
     )
     return dict(zip(CLUSTER_MEASURES, map(float, values), strict=True))
+
+
+def labels_of(texts: Sequence[str], train: Sequence[Utterance]) -> list[str | None]:
+    """Each text's label where it first occurs in training."""
+    label_of = {utterance.text: utterance.label for utterance in reversed(train)}
+    return [label_of.get(text) for text in texts]
 
 
 def accuracy(

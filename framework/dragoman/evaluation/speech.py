@@ -21,6 +21,9 @@ class Measure:
     statistics: Callable[[int, str], Floats]  # of one turn's output
     score: Callable[[Floats], float]  # of their sum
 
+    def overall(self, texts: Sequence[str | None]) -> float:
+        return self.score(self.by_dialog(texts, [0] * len(texts))[0])
+
     def by_dialog(self, texts: Sequence[str | None], dialog_of: Sequence[int]) -> Floats:
         rows = np.array([self.statistics(turn, text or "") for turn, text in enumerate(texts)])
         dialogs = np.unique_inverse(dialog_of).inverse_indices

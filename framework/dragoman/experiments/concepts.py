@@ -23,7 +23,7 @@ from dragoman.concepts.trained import Found, train, with_review
 from dragoman.corpus import Source, uses_demo
 from dragoman.data import Utterance
 from dragoman.errors import DragomanError
-from dragoman.evaluation.concepts import accuracy, compare, scope
+from dragoman.evaluation.concepts import accuracy, compare, labels_of, scope
 from dragoman.experiments.result import Result, signature
 from dragoman.fusion import choose
 from dragoman.interfaces import Translator
@@ -142,10 +142,9 @@ def _evaluate(
 ) -> dict[str, Any]:
     """Where there is no dev or test part, the classifier's held-out utterances stand in."""
     given, inventory = parts["train"], matcher.inventory
-    label_of = {u.text: u.label for u in reversed(given)}
-    of_concept = [label_of.get(concept.wording) for concept in inventory.concepts]
+    of_concept = labels_of([concept.wording for concept in inventory.concepts], given)
     ranked = np.argsort(-held_out.scores, axis=1, kind="stable")[:, :4]
-    labels = [label_of.get(inventory.texts[row]) for row in held_out.rows.tolist()]
+    labels = labels_of([inventory.texts[row] for row in held_out.rows.tolist()], given)
     scores = dict.fromkeys(("dev", "test"), accuracy(ranked.tolist(), labels, of_concept))
     matches = {
         part: matcher.match([u.text for u in items], serving=False)

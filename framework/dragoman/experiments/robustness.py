@@ -17,8 +17,8 @@ from dragoman.concepts.matcher import Matcher
 from dragoman.corpus import Source
 from dragoman.data import Audio, Utterance
 from dragoman.errors import DragomanError
-from dragoman.evaluation.concepts import accuracy, scope
-from dragoman.evaluation.speech import Measure, translation_measures, word_error_rate
+from dragoman.evaluation.concepts import accuracy, labels_of, scope
+from dragoman.evaluation.speech import translation_measures, word_error_rate
 from dragoman.experiments import concepts
 from dragoman.experiments.result import Result, signature
 from dragoman.fusion import choose
@@ -61,9 +61,9 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         {
             "input": "speech" if n else "text",
             "snr": snr,
-            "wer": _score(wer, said),
+            "wer": wer.overall(said),
             **_by_concept(matcher, inputs[n], spoken, parts["train"]),
-            **{name: _score(quality[name], outputs[n]) for name in ("bleu", "chrf")},
+            **{name: quality[name].overall(outputs[n]) for name in ("bleu", "chrf")},
         }
         for n, (snr, said) in enumerate(zip([None, *snrs], [texts, *heard], strict=True))
     ]
@@ -142,8 +142,7 @@ def _hear(
 def _by_concept(
     matcher: Matcher, texts: list[str], spoken: list[Utterance], train: list[Utterance]
 ) -> dict[str, float | None]:
-    label_of = {u.text: u.label for u in reversed(train)}
-    of_concept = [label_of.get(concept.wording) for concept in matcher.inventory.concepts]
+    of_concept = labels_of([concept.wording for concept in matcher.inventory.concepts], train)
     matches, labels = matcher.match(texts, serving=False), [u.label for u in spoken]
     # An empty transcript is a miss: it goes to an extra concept, which has no label.
     nearest = [m.alternatives if text else [-1] for m, text in zip(matches, texts, strict=True)]
@@ -151,7 +150,3 @@ def _by_concept(
     return accuracy(nearest, labels, [*of_concept, None]) | {
         key: checked[key] for key in ("passed", "passed_precision")
     }
-
-
-def _score(measure: Measure, texts: Sequence[str | None]) -> float:
-    return measure.score(measure.by_dialog(texts, [0] * len(texts))[0])

@@ -43,12 +43,9 @@ def tune(
         if found and fusion:
             seen |= dict(zip((h.text for h in found), fusion.features(found), strict=True))
 
-    def total(texts: Sequence[str | None]) -> float:
-        return loss.score(loss.by_dialog(texts, [0] * len(texts))[0])
-
-    tried, weights = {OFF: total(play(OFF, None))}, start
+    tried, weights = {OFF: loss.overall(play(OFF, None))}, start
     while weights not in tried and len(tried) <= rounds:
-        tried[weights] = total(play(weights, watch))
+        tried[weights] = loss.overall(play(weights, watch))
         weights = _best(pool, loss)
     return min(tried.items(), key=lambda trial: trial[1])
 

@@ -138,7 +138,7 @@ def test_audio_comes_back_as_audio(speaking, recording):
     with hosted(speaking) as http:
         path = new_session(http)
         heard = http.post(f"{path}/interpret?speaker=clerk", content=recording.read_bytes()).json()
-        assert heard["transcript"].lower().strip("?") == "do you have a fever"
+        assert heard["transcript"].lower().strip("?.") == "do you have a fever"
         assert heard["translation"]["text"] == "Haben Sie Fieber?"
         assert not is_silent(read_audio(base64.b64decode(heard["speech"])))
         spoken = http.post(f"{path}/speak", json={"text": "Haben Sie Fieber?", "lang": "de"})

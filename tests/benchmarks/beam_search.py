@@ -31,7 +31,7 @@ PEER_WEIGHTS = [
     {"alpha": alpha, "beta": beta, "unk_score_offset": unknown}
     for alpha, beta, unknown in product([0.5, 0.9, 1.4], [0.0, 2.0], [-10.0, -3.0])
 ]
-PEER_PRUNING = {"default": {}, "wide": {"beam_prune_logp": -Ctc.margin, "token_min_logp": -10}}
+PEER_PRUNING = {"default": {}, "wide": {"beam_prune_logp": -20, "token_min_logp": -10}}
 # The quick search has the peer's default margin.
 OUR_SEARCHES = {"default": {}, "quick": {"margin": 10.0, "stretch": 100}}
 

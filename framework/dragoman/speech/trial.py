@@ -12,7 +12,7 @@ from dragoman.model import Model
 from dragoman.speech.simulate import Output, Simulation
 from dragoman.speech.tune import tune
 
-RECOGNITION_START, RECOGNITION_ROUNDS = Weights(0.9, 1.5, -12.0), 3
+RECOGNITION_START, RECOGNITION_ROUNDS = Weights(1.6, 4.0, -16.0), 3
 TRANSLATION_START, TRANSLATION_ROUNDS = Weights(0.55, 1.5, -4.0), 3
 
 

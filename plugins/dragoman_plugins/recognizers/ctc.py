@@ -24,9 +24,9 @@ class Ctc:
 
     model: str = "facebook/wav2vec2-base-960h"  # a name on huggingface.co, or a folder
     lang: str = "en"  # the model's language
-    beam: int = field(default=64, metadata={"cached": False})
+    beam: int = field(default=160, metadata={"cached": False})
     # How far, in nats, a prefix may fall behind the best one.
-    margin: float = field(default=20.0, metadata={"cached": False})
+    margin: float = field(default=40.0, metadata={"cached": False})
     stretch: int = field(default=20, metadata={"cached": False})  # frames between calls to the LM
 
     def __post_init__(self) -> None:

@@ -8,14 +8,14 @@ from typing import Any
 
 from dragoman.data import Hypothesis, Turn
 from dragoman.errors import DragomanError
-from dragoman.fusion import Fusion, Weights, choose
+from dragoman.fusion import OFF, Fusion, Weights, choose
 from dragoman.model import Model
 from dragoman.progress import track
 from dragoman.session import Session
 from dragoman.speech.interpret import candidates, written
 from dragoman.speech.material import Material
 from dragoman.speech.writing import Writing
-from dragoman.translation import without_copies
+from dragoman.translation import BEAM, without_copies
 
 # Called with each turn's number, the list that is chosen from, and the fusion that chooses.
 Watch = Callable[[int, Sequence[Hypothesis], Fusion | None], None]
@@ -39,7 +39,7 @@ class Simulation:
     material: Material
     recognizer: Any
     writing: Writing | None
-    nbest: Callable[[Sequence[str]], list[list[Hypothesis]]] | None
+    nbest: Callable[..., list[list[Hypothesis]]] | None  # texts, and optionally another n
 
     def recognise(
         self,
@@ -74,7 +74,10 @@ class Simulation:
     ) -> Output:
         """A pass of its own after recognition, so that the MT system works in batches."""
         assert self.nbest
-        output, lists, target = Output(texts), self.nbest(texts), model.other(self.material.lang)
+        # Alone, MT does best with its usual narrow beam, as in a session; a wide one favours
+        # short output, which would flatter the LM.
+        lists = self.nbest(texts, n=BEAM) if weights == OFF else self.nbest(texts)
+        output, target = Output(texts), model.other(self.material.lang)
         if any(texts) and not any(lists):
             raise DragomanError("The translator has no list for any turn. Check its options.")
         lists = list(map(without_copies, texts, lists))

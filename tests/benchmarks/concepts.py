@@ -2,17 +2,21 @@
 
 import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 
 import dragoman
 from dragoman.registry import build
 from tests.benchmarks.measure import best_time, data_root, process, row
+from tests.samples import write_jsonl
 
 if __name__ == "__main__":
     root = data_root(__doc__)
     with tempfile.TemporaryDirectory() as out:
-        corpus = ["corpus=clinc150", f"corpus.root={root}", f"out={out}"]
+        parts = build("reader", {"name": "clinc150"}).parts(root)
+        train = write_jsonl(Path(out, "train.jsonl"), [{"text": u.text} for u in parts["train"]])
+        corpus = [f"corpus.train={train}", f"out={out}"]
         seconds, gigabytes = process("-m", "dragoman", "run", "experiment=concepts", *corpus)
         model = dragoman.load(f"{out}/model")
         found, session = model.concepts.found, model.session()
@@ -24,9 +28,7 @@ if __name__ == "__main__":
         for concept in model.concepts.matcher.inventory.concepts:
             concept.canonical = concept.wording.upper()  # the corpus has no translations
         ours, theirs = [], []
-        for text in (
-            u.text for u in build("reader", {"name": "clinc150"}).parts(root)["test"][::5]
-        ):
+        for text in (u.text for u in parts["test"][::5]):
             start = time.perf_counter()
             if session.translate(text).route == "concept":
                 ours.append(time.perf_counter() - start)

@@ -66,19 +66,20 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     }
     dev = metrics["dev"]
     return Result(
-        Model(languages, {"concepts": config | {"out": None}}, concepts=concepts),
-        dev["consistency"] if dev["accuracy"] is None else dev["accuracy"],
-        metrics,
-        [
+        "Concept translation",
+        notes(metrics, concepts, uses_demo(config, sources)),
+        sections(metrics, matcher.inventory),
+        metrics["signature"],
+        model=Model(languages, {"concepts": config | {"out": None}}, concepts=concepts),
+        score=dev["consistency"] if dev["accuracy"] is None else dev["accuracy"],
+        metrics=metrics,
+        clusters=[
             {"id": utterance.id, "cluster": cluster, "outlier": outlier}
             for utterance, cluster, outlier in zip(
                 given, clusters.tolist(), outliers.tolist(), strict=True
             )
         ],
-        "Concept translation",
-        notes(metrics, concepts, uses_demo(config, sources)),
-        sections(metrics, matcher.inventory),
-        {phrasebook.FILE: partial(phrasebook.write, matcher.inventory)},
+        extras={phrasebook.FILE: partial(phrasebook.write, matcher.inventory)},
     )
 
 

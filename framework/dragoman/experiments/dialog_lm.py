@@ -62,7 +62,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     found = trainer.final.subdomains()
     parts = {"train": trainer.final.dialogs, "dev": corpus.dev, "test": corpus.test}
     digests = [given.digest for given in trainer.final.given.values()]
-    metrics = {
+    metrics: dict[str, Any] = {
         "conditions": languages[model.lang]["conditions"],
         "languages": languages,
         "clustering": quality(found),
@@ -72,13 +72,14 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         "signature": signature(config, {**parts, "background": digests} if digests else parts),
     }
     return Result(
-        model,
-        math.nan if dev is None else dev,
-        metrics,
-        trainer.assignments(),
         "Dialog LM adaptation",
         notes(metrics, uses_demo(config, sources)),
         sections(metrics),
+        metrics["signature"],
+        model=model,
+        score=math.nan if dev is None else dev,
+        metrics=metrics,
+        clusters=trainer.assignments(),
     )
 
 

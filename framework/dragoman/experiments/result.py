@@ -4,25 +4,25 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from dragoman.model import Model
 from dragoman.registry import KINDS, plugins_in
-from dragoman.report.sections import Section
+from dragoman.report.sections import Report
 
 
-@dataclass
-class Result:
+@dataclass(kw_only=True)
+class Result(Report):
+    """A report, and what it is about."""
+
     model: Model
     score: float  # on dev data, for sweepers; NaN where a corpus is too small to have any
-    metrics: dict[str, Any] = field(repr=False)
-    clusters: list[dict[str, Any]] = field(repr=False)
-    title: str = field(repr=False)
-    notes: list[str] = field(repr=False)
-    sections: list[Section] = field(repr=False)
-    extras: dict[str, Callable[[], bytes]] = field(default_factory=dict, repr=False)  # by file name
-    files: list[Path] = field(default_factory=list, repr=False)
+    metrics: dict[str, Any]
+    clusters: list[dict[str, Any]]
+    extras: dict[str, Callable[[], bytes]] = field(default_factory=dict)  # by file name
+
+    def __repr__(self) -> str:
+        return f"Result(model={self.model!r}, score={self.score!r})"
 
 
 def signature(config: Mapping[str, Any], parts: Mapping[str, Sequence[object]]) -> str:

@@ -78,6 +78,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     return replace(
         trained,
         metrics=metrics,
+        signature=metrics["signature"],
         title="Concepts and MT under recognition errors",
         notes=trained.notes + notes(metrics),
         sections=sections(levels),

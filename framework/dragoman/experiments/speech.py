@@ -85,13 +85,16 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     # Weights that were tuned on another system's lists say nothing about our recogniser.
     recognition = {} if config["lists"]["dev"] else {lang: adapted.recognition}
     return Result(
-        replace(model, speech=Tuned(recognition, {target: adapted.translation}, {lang: writing})),
-        on_dev["wer"] if hears else -on_dev["bleu"],
-        metrics,
-        trainer.assignments(),
         "Speech translation",
         notes(metrics, uses_demo(config, sources)),
         sections(metrics),
+        metrics["signature"],
+        model=replace(
+            model, speech=Tuned(recognition, {target: adapted.translation}, {lang: writing})
+        ),
+        score=on_dev["wer"] if hears else -on_dev["bleu"],
+        metrics=metrics,
+        clusters=trainer.assignments(),
     )
 
 

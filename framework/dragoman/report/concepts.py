@@ -68,7 +68,7 @@ def sections(metrics: dict[str, Any], inventory: Inventory) -> list[Section]:
             [],
             "The nearest concept on test utterances, as the threshold falls; before the check of "
             "meaning. A hit has the same reference label as the concept's representative.",
-            curve=Curve("coverage", "precision", points) if points else None,
+            figure=Curve("coverage", "precision", points) if points else None,
         ),
         Section(
             "Concepts",

@@ -52,4 +52,4 @@ def sections(levels: list[dict[str, Any]]) -> list[Section]:
 def _curve(levels: list[dict[str, Any]], name: str, key: str, scale: int) -> Section:
     points = sorted((min(v["wer"], 1), v[key] / scale) for v in levels if v[key] is not None)
     caption = "A point for each row of the table. A WER over 1 is drawn at 1."
-    return Section(f"{name} against WER", [], [], caption, curve=Curve("WER", name, points))
+    return Section(f"{name} against WER", [], [], caption, figure=Curve("WER", name, points))

@@ -1,4 +1,4 @@
-"""A result in the terminal."""
+"""A report in the terminal."""
 
 import re
 
@@ -6,17 +6,17 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from dragoman.experiments.result import Result
+from dragoman.report.sections import Report
 
 MOST_ROWS = 16
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # users' text must not steer the terminal
 
 
-def show(result: Result) -> None:
+def show(report: Report) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
-    for note in result.notes:
+    for note in report.notes:
         console.print(note, soft_wrap=True)
-    for section in result.sections:
+    for section in report.sections:
         if not (section.headline and section.rows):
             continue
         table = Table(title=section.title, title_justify="left", box=box.SIMPLE_HEAD)
@@ -28,5 +28,5 @@ def show(result: Result) -> None:
         if len(section.rows) > MOST_ROWS:
             table.caption = f"{len(section.rows) - MOST_ROWS} more in the report"
         console.print(table)
-    if result.files:
-        console.print("Wrote " + ", ".join(map(str, result.files)), soft_wrap=True)
+    if report.files:
+        console.print("Wrote " + ", ".join(map(str, report.files)), soft_wrap=True)

@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import entropy
 
 from dragoman.arrays import Ints
+from dragoman.concepts.calibrate import HeldOut
 from dragoman.concepts.matcher import Match
 from dragoman.data import Utterance
 
@@ -75,7 +76,6 @@ def scope(
     judged = [(m, label) for m, label in zip(matches, labels, strict=True) if label is not None]
     judged = sorted(judged if any(of_concept) else [], key=lambda pair: -pair[0].confidence)
     right = [of_concept[m.alternatives[0]] == label for m, label in judged]
-    cuts = np.unique(np.linspace(0, len(right), CURVE_POINTS + 1).round().astype(int))[1:]
     return {
         "in_scope": _share([m.in_scope for m in matches]),
         "in_scope_precision": _share(
@@ -87,10 +87,33 @@ def scope(
         ),
         "out_of_scope_rejected": _share([not m.in_scope for m in outside]),
         "out_of_scope_passed": _share([m.concept is not None for m in outside]),
-        "curve": [
-            {"coverage": n / len(right), "precision": _share(right[:n])} for n in cuts.tolist()
-        ],
+        "curve": _curve(right),
     }
+
+
+def held_out_curve(held_out: HeldOut, concept_of: Ints) -> list[dict[str, Any]]:
+    """Precision against coverage without labels: a hit returns to its own concept."""
+    right = held_out.scores.argmax(axis=1) == concept_of[held_out.rows]
+    return _curve(right[np.argsort(-held_out.scores.max(axis=1), kind="stable")].tolist())
+
+
+def confusions(held_out: HeldOut, concept_of: Ints) -> dict[tuple[int, int], list[int]]:
+    """For each pair of concepts, the rows of one that were given the other; the most first.
+
+    A row whose concept had no other example could not have been right, and is left out.
+    """
+    pairs: dict[tuple[int, int], list[int]] = {}
+    for row, scores in zip(held_out.rows.tolist(), held_out.scores, strict=True):
+        own, given = int(concept_of[row]), int(scores.argmax())
+        if own != given and np.isfinite(scores[own]):
+            pairs.setdefault((min(own, given), max(own, given)), []).append(row)
+    return dict(sorted(pairs.items(), key=lambda pair: (-len(pair[1]), pair[0])))
+
+
+def _curve(right: Sequence[bool]) -> list[dict[str, Any]]:
+    """`right` has the most confident answer first."""
+    cuts = np.unique(np.linspace(0, len(right), CURVE_POINTS + 1).round().astype(int))[1:]
+    return [{"coverage": n / len(right), "precision": _share(right[:n])} for n in cuts.tolist()]
 
 
 def _share(outcomes: Sequence[bool]) -> float | None:

@@ -39,12 +39,16 @@ def quality(found: Subdomains) -> dict[str, Any]:
 
 
 def top_terms(found: Subdomains) -> list[list[str]]:
-    """Each cluster's terms, by their weight in its mean. None, if the features are not terms."""
+    """Each cluster's terms, by their weight in its mean. None, if the features are not terms.
+
+    An encoder whose terms are not words, such as stems, may offer `spellings`: a word for each.
+    """
     encoder, means = found.features[found.lang].encoder, found.centroids[found.lang].directions.T
     if not isinstance(encoder, TermEncoder):
         return [[] for _ in means]
     best = np.argsort(-means, axis=1, kind="stable")[:, :TOP_TERMS]
-    return [[encoder.terms[t] for t in top if means[h, t] > 0] for h, top in enumerate(best)]
+    words = getattr(encoder, "spellings", encoder.terms)
+    return [[words[t] for t in top if means[h, t] > 0] for h, top in enumerate(best)]
 
 
 def convergence(model: Model, means: Floats, dialogs: Sequence[Dialog]) -> dict[str, float | None]:

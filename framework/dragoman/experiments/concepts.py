@@ -33,6 +33,7 @@ from dragoman.outputs import is_edited
 from dragoman.pipeline import Pipeline, refuse
 from dragoman.registry import build
 from dragoman.report.concepts import notes, sections
+from dragoman.report.items import Items
 from dragoman.translation import BEAM, without_copies
 
 
@@ -47,28 +48,32 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         translator.align([utterance.text for utterance in parts["train"]])
     parts = sample(parts, **config["sample"])
     found = _find(parts["train"], languages, config, pipeline, translator)
+    features = found.vectors
     if not needs_vectors:
         found = replace(found, encoder=None, vectors=None)
     concepts, held_out = train(found, reviews, config)
 
     matcher, given = concepts.matcher, parts["train"]
-    clusters = matcher.inventory.concept_of[: len(given)].copy()
+    ids, texts = [u.id for u in given], [u.text for u in given]
+    own = matcher.inventory.concept_of[: len(given)]
+    items = Items("utterances", ids, texts, own, features, pipeline)
+    clusters = own.copy()
     outliers = clusters == OUTLIER
     if outliers.any():
-        nearest = matcher.match([given[row].text for row in np.flatnonzero(outliers).tolist()])
+        nearest = matcher.match([texts[row] for row in np.flatnonzero(outliers).tolist()])
         clusters[outliers] = [match.alternatives[0] for match in nearest]
     clustering = {"k": len(matcher.live), "outliers": int(outliers.sum())}
     metrics = {
         "clustering": clustering | compare(clusters, [u.label for u in given]),
         **_evaluate(matcher, held_out, parts),
-        "utterances": {part: len(items) for part, items in parts.items()},
+        "utterances": {part: len(each) for part, each in parts.items()},
         "signature": signature(config, parts),
     }
     dev = metrics["dev"]
     return Result(
         "Concept translation",
         notes(metrics, concepts, uses_demo(config, sources)),
-        sections(metrics, matcher.inventory),
+        sections(metrics, items, matcher.inventory, held_out),
         metrics["signature"],
         model=Model(languages, {"concepts": config | {"out": None}}, concepts=concepts),
         score=dev["consistency"] if dev["accuracy"] is None else dev["accuracy"],

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from dragoman.corpus import Source, load_dialogs, uses_demo
+from dragoman.evaluation.by_turn import by_turn
 from dragoman.evaluation.perplexity import Scores, score_dialogs
 from dragoman.evaluation.subdomains import convergence, quality
 from dragoman.experiments.result import Result, signature
@@ -17,9 +18,8 @@ from dragoman.interfaces import Ablatable
 from dragoman.model import Model
 from dragoman.registry import build
 from dragoman.report.dialog_lm import notes, sections
+from dragoman.report.items import Items
 from dragoman.training import Fold
-
-POSITIONS = (0, 1, 2, 4, 8, 16, 32)  # where each group of turns starts, counting from 0
 
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
@@ -71,10 +71,11 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         "dialogs": {part: len(dialogs) for part, dialogs in parts.items()},
         "signature": signature(config, {**parts, "background": digests} if digests else parts),
     }
+    items = Items.of_dialogs(trainer.final, model.lms.terms)
     return Result(
         "Dialog LM adaptation",
         notes(metrics, uses_demo(config, sources)),
-        sections(metrics),
+        sections(metrics, items, models["baseline"], model, corpus.test),
         metrics["signature"],
         model=model,
         score=math.nan if dev is None else dev,
@@ -92,12 +93,7 @@ def _language(scores: dict[str, Scores], seed: int) -> dict[str, Any]:
     result: dict[str, Any] = {"conditions": summaries(slice(None))}
     if not baseline.turns["spoken"].all():
         result["spoken"] = summaries(baseline.turns["spoken"])
-    group = np.searchsorted(POSITIONS, baseline.turns["position"], side="right") - 1
-    result["by_turn"] = [
-        {"from_turn": POSITIONS[g] + 1}
-        | scores["adapted"].where(group == g).summary(baseline.where(group == g), seed)
-        for g in np.unique(group)
-    ]
+    result["by_turn"] = by_turn(scores["adapted"], baseline, seed)
     return result
 
 

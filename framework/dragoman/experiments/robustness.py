@@ -67,7 +67,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         }
         for n, (snr, said) in enumerate(zip([None, *snrs], [texts, *heard], strict=True))
     ]
-    metrics = trained.metrics | {
+    metrics: dict[str, Any] = trained.metrics | {
         "levels": levels,
         "mt_reference": "translations" if given else "mt_of_clean_text",
         "synthetic_voices": voices[: len(spoken)],
@@ -81,7 +81,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         signature=metrics["signature"],
         title="Concepts and MT under recognition errors",
         notes=trained.notes + notes(metrics),
-        sections=sections(levels),
+        sections=sections(levels, trained.sections),
     )
 
 

@@ -17,6 +17,7 @@ from dragoman.fusion import OFF
 from dragoman.model import Model
 from dragoman.nbest import cached_nbest
 from dragoman.registry import build
+from dragoman.report.items import Items
 from dragoman.report.speech import notes, sections
 from dragoman.speech.material import Material, from_lists, from_text, listen, spoken_turns
 from dragoman.speech.simulate import Simulation
@@ -84,10 +85,11 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     }
     # Weights that were tuned on another system's lists say nothing about our recogniser.
     recognition = {} if config["lists"]["dev"] else {lang: adapted.recognition}
+    items = Items.of_dialogs(trainer.final, model.lms.terms)
     return Result(
         "Speech translation",
         notes(metrics, uses_demo(config, sources)),
-        sections(metrics),
+        sections(metrics, items, baseline.model, model, corpus.test),
         metrics["signature"],
         model=replace(
             model, speech=Tuned(recognition, {target: adapted.translation}, {lang: writing})

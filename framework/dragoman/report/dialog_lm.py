@@ -1,8 +1,19 @@
-"""The report of `experiment=dialog_lm`, from its metrics."""
+"""The report of `experiment=dialog_lm`, from its metrics and models."""
 
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
-from dragoman.report.sections import DEMO_NOTE, Section, change, number
+import numpy as np
+
+from dragoman.data import Dialog
+from dragoman.model import Model
+from dragoman.report import gain
+from dragoman.report.clusters import cards, cards_caption, heat_section, map_section
+from dragoman.report.figures import Intervals
+from dragoman.report.items import Items
+from dragoman.report.replay import replay_section
+from dragoman.report.sections import DEMO_NOTE, Section, change, number, span
 
 CHANGE = ["change", "95% interval"]
 
@@ -17,29 +28,54 @@ def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
     return lines
 
 
-def sections(metrics: dict[str, Any]) -> list[Section]:
+def sections(
+    metrics: dict[str, Any], items: Items, baseline: Model, adapted: Model, test: Sequence[Dialog]
+) -> list[Section]:
     languages = metrics["languages"]
     return [
         _perplexity(languages, "conditions", "Test perplexity", headline=True),
         _perplexity(languages, "spoken", "Only the turns spoken in each language"),
         _ablation(next(iter(languages.values()))),
         _by_turn(languages),
+        replay_section(items, baseline, adapted, test),
+        map_section(items),
+        subdomains(items, headline=True),
+        heat_section(items),
         _quality(metrics),
-        _clusters(metrics["clustering"]),
     ]
 
 
+def subdomains(items: Items, headline: bool = False) -> Section:
+    terms = items.known_terms
+    counts = np.bincount(items.cluster_of[items.cluster_of >= 0], minlength=len(terms)).tolist()
+    sizes = dict(sorted(enumerate(counts), key=lambda pair: -pair[1]))
+    return Section(
+        "Sub-domains",
+        ["cluster", "top terms", "dialogs"],
+        [[str(h), ", ".join(terms[h]), f"{size:,}"] for h, size in sizes.items()],
+        cards_caption(items, len(sizes)),
+        headline,
+        text_columns=(1,),
+        figure=partial(cards, items, sizes, {}),
+    )
+
+
 def _perplexity(languages: dict[str, Any], key: str, title: str, headline: bool = False) -> Section:
+    found = [
+        (lang, name, summary)
+        for lang, results in languages.items()
+        for name, summary in results.get(key, {}).items()
+    ]
     rows = [
         [lang, name, number(s["perplexity"])]
         + (["", ""] if name == "baseline" else change(s))
         + [f"{s['tokens']:,}", f"{s['oov']:,}"]
-        for lang, results in languages.items()
-        for name, s in results.get(key, {}).items()
+        for lang, name, s in found
     ]
     columns = ["lang", "condition", "perplexity", *CHANGE, "tokens", "oov"]
     caption = "Ends of turns count, and unknown words do not. Intervals resample whole dialogs."
-    return Section(title, columns, rows, caption, headline, text_columns=(0, 1))
+    figure = _intervals({} if name == "baseline" else s for _, name, s in found)
+    return Section(title, columns, rows, caption, headline, (0, 1), figure)
 
 
 def _ablation(results: dict[str, Any]) -> Section:
@@ -55,17 +91,18 @@ def _ablation(results: dict[str, Any]) -> Section:
         "Against the background, with the weights tuned afresh for each row. The last column is "
         "the share of unknown words that had a probability of their own.",
         headline=True,
+        figure=_intervals(rows.values()),
     )
 
 
 def _by_turn(languages: dict[str, Any]) -> Section:
     groups = [(lang, group) for lang, results in languages.items() for group in results["by_turn"]]
     return Section(
-        "Gain by turn",
-        ["lang", "from turn", "tokens", *CHANGE],
-        [[lang, str(g["from_turn"]), f"{g['tokens']:,}", *change(g)] for lang, g in groups],
-        "The change in perplexity, early and late in a dialog.",
-        bars=[max(-group["change"], 0) for _, group in groups],
+        gain.TITLE,
+        ["lang", "turns", "tokens", *CHANGE],
+        [[lang, gain.turns(g), f"{g['tokens']:,}", *change(g)] for lang, g in groups],
+        gain.CAPTION,
+        figure=gain.gain_chart({lang: results["by_turn"] for lang, results in languages.items()}),
     )
 
 
@@ -79,17 +116,9 @@ def _quality(metrics: dict[str, Any]) -> Section:
         ["cosine to the dialog's final classification", number(convergence["cosine"])],
         ["opening turns without evidence", number(convergence["zero_turns"], 1)],
     ]
-    return Section("Clusters", ["measure", "value"], rows, headline=True)
+    return Section("Cluster quality", ["measure", "value"], rows, headline=True)
 
 
-def _clusters(clustering: dict[str, Any]) -> Section:
-    sizes, terms = clustering["sizes"], clustering["top_terms"]
-    order = sorted(range(len(sizes)), key=lambda h: -sizes[h])
-    return Section(
-        "Sub-domains",
-        ["cluster", "top terms", "dialogs"],
-        [[str(h), ", ".join(terms[h]), f"{sizes[h]:,}"] for h in order],
-        headline=True,
-        text_columns=(1,),
-        bars=[sizes[h] for h in order],
-    )
+def _intervals(summaries: Iterable[dict[str, Any]]) -> Intervals | None:
+    rows = list(map(span, summaries))
+    return Intervals(rows, percent=True) if any(rows) else None

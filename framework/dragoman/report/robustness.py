@@ -1,8 +1,11 @@
 """The report of `experiment=robustness`, from its metrics."""
 
+from dataclasses import replace
 from typing import Any
 
-from dragoman.report.sections import Curve, Section, number
+from dragoman.report.axis import Axis
+from dragoman.report.figures import Chart, Line
+from dragoman.report.sections import Section, number
 
 SHARES = {
     "wer": "WER",
@@ -27,7 +30,8 @@ def notes(metrics: dict[str, Any]) -> list[str]:
     ]
 
 
-def sections(levels: list[dict[str, Any]]) -> list[Section]:
+def sections(levels: list[dict[str, Any]], of_concepts: list[Section]) -> list[Section]:
+    """`of_concepts` is the concept translator's own report, which follows on the page."""
     rows = [
         [
             level["input"] if level["snr"] is None else f"{level['snr']:g} dB",
@@ -45,11 +49,14 @@ def sections(levels: list[dict[str, Any]]) -> list[Section]:
     return [
         Section("As noise rises", columns, rows, caption, headline=True),
         _curve(levels, "Concept accuracy", "accuracy", 1),
-        _curve(levels, "MT's BLEU / 100", "bleu", 100),
+        _curve(levels, "MT's BLEU", "bleu", 100),
+        *(replace(section, headline=False) for section in of_concepts),
     ]
 
 
-def _curve(levels: list[dict[str, Any]], name: str, key: str, scale: int) -> Section:
-    points = sorted((min(v["wer"], 1), v[key] / scale) for v in levels if v[key] is not None)
-    caption = "A point for each row of the table. A WER over 1 is drawn at 1."
-    return Section(f"{name} against WER", [], [], caption, figure=Curve("WER", name, points))
+def _curve(levels: list[dict[str, Any]], name: str, key: str, best: int) -> Section:
+    points = sorted((level["wer"], level[key]) for level in levels if level[key] is not None)
+    x = Axis.over([0, 0.1, *(wer for wer, _ in points)], "WER", percent=True)
+    chart = Chart(x, Axis.over([0, best], name, percent=best == 1), [Line(name, points)])
+    caption = "A point for each row of the table."
+    return Section(f"{name} against WER", caption=caption, figure=chart if points else None)

@@ -1,41 +1,29 @@
 """The pieces that a report is made of, whatever the experiment."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from dragoman.report.figures import Figure
+from dragoman.report.figures import Intervals as Intervals
 
 DEMO_NOTE = "The demo corpus is small and model-written: its figures are no benchmark."
 
 
 @dataclass
-class Curve:
-    """A line through points whose coordinates are both shares, from 0 to 1."""
-
-    x: str
-    y: str
-    points: list[tuple[float, float]]
-
-
-@dataclass
-class Intervals:
-    """A forest plot beside a table: (low, value, high) for each row, or None to leave it blank."""
-
-    rows: list[tuple[float, float, float] | None]
-    reference: float | None = 0.0  # where a line is ruled, as for "no change"
-
-
-@dataclass
 class Section:
-    """A table or a curve. A table that is a `headline` is shown in the terminal too."""
+    """A table, a figure or both. A table that is a `headline` is shown in the terminal too."""
 
     title: str
-    columns: list[str]
-    rows: list[list[str]]
+    columns: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
     caption: str = ""
     headline: bool = False
     text_columns: tuple[int, ...] = (0,)  # the others hold numbers
-    bars: list[float] = field(default_factory=list)  # a length for each row, drawn beside it
-    figure: Curve | Intervals | None = None
+    # A costly figure is a function, which is called only when the page is written.
+    figure: Figure | Callable[[], Figure | None] | None = None
+    if_empty: str = ""  # what to say when there is nothing to show; without it, the section goes
 
 
 @dataclass(repr=False)
@@ -46,9 +34,7 @@ class Report:
     notes: list[str]
     sections: list[Section]
     signature: str
-    files: list[Path] = field(
-        default_factory=list, kw_only=True
-    )  # written; the terminal lists them
+    files: list[Path] = field(default_factory=list, kw_only=True)  # listed in the terminal
 
 
 def number(value: float | None, digits: int = 2) -> str:
@@ -61,5 +47,19 @@ def percent(value: float | None) -> str:
 
 def change(summary: dict[str, Any]) -> list[str]:
     """A relative change and its interval, as two cells."""
-    low, high = summary.get("interval", (None, None))
-    return [percent(summary.get("change")), f"{percent(low)} to {percent(high)}" if high else "–"]
+    low, high = summary.get("interval") or (None, None)
+    both = "–" if high is None else f"{percent(low)} to {percent(high)}"
+    return [percent(summary.get("change")), both]
+
+
+def span(summary: dict[str, Any]) -> tuple[float, float, float] | None:
+    """A relative change between the ends of its interval, as a row of `Intervals`."""
+    if (value := summary.get("change")) is None:
+        return None
+    low, high = summary.get("interval") or (value, value)
+    return low, value, high
+
+
+def excerpt(text: str, most: int = 160) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"

@@ -1,11 +1,26 @@
-"""The report of `experiment=speech`, from its metrics."""
+"""The report of `experiment=speech`, from its metrics and models."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
+
+from dragoman.data import Dialog
+from dragoman.evaluation.by_turn import by_turn
+from dragoman.evaluation.perplexity import score_dialogs
+from dragoman.model import Model
+from dragoman.report import gain
+from dragoman.report.clusters import heat_section, map_section
+from dragoman.report.dialog_lm import subdomains
+from dragoman.report.figures import Chart
+from dragoman.report.items import Items
+from dragoman.report.replay import replay_section
 from dragoman.report.sections import DEMO_NOTE, Section, number
 
 NAMES = {"wer": "WER %", "bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
 CAPTION = "p is against the baseline, by a paired bootstrap over dialogs."
+SCORED = 30  # test dialogs, for the gain by turn
 
 
 def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
@@ -21,7 +36,9 @@ def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
     return lines + [DEMO_NOTE] * demo
 
 
-def sections(metrics: dict[str, Any]) -> list[Section]:
+def sections(
+    metrics: dict[str, Any], items: Items, baseline: Model, adapted: Model, test: Sequence[Dialog]
+) -> list[Section]:
     weights = [
         [condition, stage, *(number(value) for value in values.values())]
         for condition, stages in metrics["weights"].items()
@@ -37,7 +54,27 @@ def sections(metrics: dict[str, Any]) -> list[Section]:
             "Tuned on dev dialogs. All zero means that the LM did not help.",
             text_columns=(0, 1),
         ),
+        Section(
+            gain.TITLE,
+            caption=f"{gain.CAPTION} On the reference text of "
+            + (
+                f"{SCORED} test dialogs, drawn at random."
+                if len(test) > SCORED
+                else "the test set."
+            ),
+            figure=partial(_gain, baseline, adapted, test, items.pipeline.seed),
+        ),
+        replay_section(items, baseline, adapted, test),
+        map_section(items),
+        subdomains(items),
+        heat_section(items),
     ]
+
+
+def _gain(baseline: Model, adapted: Model, test: Sequence[Dialog], seed: int) -> Chart | None:
+    dialogs = [test[i] for i in np.random.default_rng(seed).permutation(len(test))[:SCORED]]
+    before, after = (score_dialogs(m, dialogs, "Scoring by turn") for m in (baseline, adapted))
+    return gain.gain_chart({lang: by_turn(after[lang], before[lang], seed) for lang in after})
 
 
 def _table(title: str, conditions: dict[str, Any]) -> Section:

@@ -59,9 +59,11 @@ class Tfidf:
         min_df, max_df, stop = (u if c is None else c for c, u in zip(chosen, usual, strict=True))
         analyzer = Analyzer(context.lang, self.stem, bool(stop))
         analyses: dict[str, list[str]] = {}
+        said: Counter[str] = Counter()
         items = []
         for text in texts:
-            words = set(context.tokenizer(text))
+            said.update(tokens := context.tokenizer(text))
+            words = set(tokens)
             analyses.update({word: analyzer(word) for word in words.difference(analyses)})
             items.append(tuple(set(chain.from_iterable(map(analyses.__getitem__, words)))))
         df = Counter(chain.from_iterable(items))
@@ -69,7 +71,7 @@ class Tfidf:
         terms = sorted(_vocabulary(items, df, min_df, max_df)) or [""]
         idf = np.log([(len(texts) + 1) / max(df[term], 1) for term in terms]).astype(np.float32)
         columns = _numbered(terms)
-        known = {word: _columns(analyses[word], columns) for word in sorted(analyses)}
+        known = {word: _columns(analyses[word], columns) for word, _ in said.most_common()}
         return TfidfEncoder(context.tokenizer, analyzer, terms, idf, known, self.min_terms)
 
 
@@ -89,7 +91,10 @@ def _vocabulary(
 
 @dataclass
 class TfidfEncoder(Stored, tag="tfidf"):
-    """`known` holds every training word's columns, so that only a new word needs the stemmer."""
+    """`known` holds every training word's columns, so that only a new word needs the stemmer.
+
+    The commonest word comes first.
+    """
 
     tokenizer: Tokenizer
     analyzer: Analyzer
@@ -118,6 +123,14 @@ class TfidfEncoder(Stored, tag="tfidf"):
     def clusterable(self, texts: Sequence[str]) -> Mask:
         least = max(self.min_terms, 1)
         return np.array([sum(self._count(text).values()) >= least for text in texts], bool)
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """For people to read: the commonest word that gives each term, and no other."""
+        words = {
+            columns[0]: word for word, columns in reversed(self.known.items()) if len(columns) == 1
+        }
+        return [words.get(column, term) for column, term in enumerate(self.terms)]
 
     def _count(self, text: str) -> dict[int, int]:
         counts: dict[int, int] = {}

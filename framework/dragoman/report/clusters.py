@@ -47,7 +47,7 @@ def cards_caption(items: Items, clusters: int) -> str:
 
 def cluster_map(items: Items) -> Map:
     rows = items.sample(MAP_ITEMS)
-    perplexity = np.clip(min(len(rows) / len(items.members), len(rows) / 4), 5, 30)
+    perplexity = min(np.clip(2 * len(rows) / len(items.members), 10, 30), len(rows) / 2)
     points = project(items.distances(rows), perplexity, items.pipeline.seed).astype(float)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     points = (50 + 90 * (points - middle) / np.maximum(np.ptp(points, axis=0), 1e-9)).round(1)
@@ -106,4 +106,4 @@ def _sampled(items: Items, most: int) -> str:
 
 
 def _measure(items: Items) -> str:
-    return "those that the clusterer was given" if items.pipeline.needs_table else "1 − cosine"
+    return "those that the clusterer was given" if items.pipeline.needs_table else "1\u00a0−\u00a0cosine"

@@ -88,7 +88,7 @@ def _ablation(results: dict[str, Any]) -> Section:
             [name, number(s["perplexity"]), *change(s), number(s.get("oov_recovered"))]
             for name, s in rows.items()
         ],
-        "Against the background, with the weights tuned afresh for each row. The last column is "
+        "Against the background, with the weights tuned afresh for each row. 'oov recovered' is "
         "the share of unknown words that had a probability of their own.",
         headline=True,
         figure=_intervals(rows.values()),

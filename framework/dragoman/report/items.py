@@ -75,7 +75,10 @@ class Items:
 
     @cached_property
     def terms(self) -> dict[int, list[str]]:
-        """The featurizer's if it has any. Else words, by df in the cluster × ln((n + 1)/df)."""
+        """The featurizer's, if it has any. Otherwise words, ranked by c · c/df · ln((n + 1)/df).
+
+        Of n items, df have the word, and c of those are in the cluster.
+        """
         if any(self.known_terms):
             return {h: terms[:TERMS] for h, terms in enumerate(self.known_terms)}
         rows = self.sample(COUNTED).tolist()
@@ -85,10 +88,10 @@ class Items:
             words = set(self.pipeline.tokenizer(self.texts[row]))
             everywhere.update(words)
             within.setdefault(int(self.cluster_of[row]), Counter()).update(words)
-        idf = {word: log((len(rows) + 1) / df) for word, df in everywhere.items()}
+        rare = {word: log((len(rows) + 1) / df) / df for word, df in everywhere.items()}
         return {
-            h: [word for _, word in sorted((-df * idf[w], w) for w, df in counts.items())[:TERMS]]
-            for h, counts in within.items()
+            h: [word for _, word in sorted((-c * c * rare[w], w) for w, c in found.items())[:TERMS]]
+            for h, found in within.items()
             if h != ASIDE
         }
 

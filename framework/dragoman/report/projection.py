@@ -6,7 +6,7 @@ from dragoman.arrays import Floats, blocks
 
 STEPS = 300
 EARLY_STEPS = 80
-EXAGGERATION = 12, 1.5  # in the early steps, and after; a little keeps groups compact
+EXAGGERATION = 4, 1.2  # in the early steps, and after; a little keeps groups compact
 BLOCK = 30_000  # entries: few enough for the cache, and for BLAS to start no threads
 
 

@@ -61,5 +61,8 @@ def span(summary: dict[str, Any]) -> tuple[float, float, float] | None:
 
 
 def excerpt(text: str, most: int = 160) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+    """On one line, and cut between words unless that would lose half of it."""
+    if len(text := " ".join(text.split())) <= most:
+        return text
+    space = text.rfind(" ", most // 2, most)
+    return text[: space if space > 0 else most - 1] + "…"

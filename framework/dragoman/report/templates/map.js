@@ -41,23 +41,4 @@ for (const map of document.querySelectorAll(".map")) {
     if (across) choose(next(groups, chosen.parentNode, across).firstElementChild);
     if (along || across) event.preventDefault();
   });
-
-  // A label stays inside the map. It goes above its dots, or else below, or else is left out.
-  new ResizeObserver(() => {
-    const frame = plane.getBoundingClientRect();
-    const taken = [];
-    for (const label of labels) label.style.margin = 0;
-    const boxes = labels.map((label) => label.getBoundingClientRect());
-    boxes.forEach(({ left, right, top, width, height }, i) => {
-      const dx = Math.max(frame.left - left, 0) + Math.min(frame.right - right, 0);
-      const x = left + dx;
-      const y = [top, top + 1.8 * height].find((y) =>
-        y >= frame.top && y + height <= frame.bottom &&
-        taken.every((b) => x >= b.right || x + width <= b.left || y >= b.bottom || y + height <= b.top));
-      labels[i].classList.toggle("crowded", y === undefined);
-      if (y === undefined) return;
-      taken.push(new DOMRect(x, y, width, height));
-      labels[i].style.margin = `${y - top}px 0 0 ${dx}px`;
-    });
-  }).observe(plane);
 }

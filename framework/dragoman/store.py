@@ -1,18 +1,25 @@
 """The model folder: `manifest.json`, and one folder of arrays that the manifest names."""
 
+import errno
 import hashlib
 import json
 import shutil
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from dragoman.errors import DamagedModel, DragomanError, file_error
+from dragoman.outputs import flush
 from dragoman.registry import plugins_in, registry
 from dragoman.stored import Packer, undefined_tags, unpack
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+_MISSING = errno.ENOENT, errno.ENOTDIR, errno.EISDIR
 
 
 def check_place(folder: Path) -> None:
@@ -33,57 +40,128 @@ def save(model: object, config: Mapping[str, Any], folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = folder.with_name(f".{folder.name}.draft")
     with FileLock(folder.with_name(f".{folder.name}.lock")):
-        shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed
+        _tidy(folder, draft)  # first too, since what a killed run left may be what fills the disk
         try:
             arrays = _write(model, config, draft)
             if _is_model(folder):
                 _replace(folder, draft, arrays)
             else:
                 draft.replace(folder)
+                flush(folder.parent)
         finally:
-            shutil.rmtree(draft, ignore_errors=True)
+            _tidy(folder, draft)
+
+
+def _tidy(folder: Path, draft: Path) -> None:
+    """Remove the draft, and any arrays that the manifest does not name."""
+    shutil.rmtree(draft, ignore_errors=True)
+    if len(present := list(folder.glob("arrays-*"))) < 2:
+        return
+    with suppress(OSError, ValueError, LookupError, TypeError):  # no sound manifest to go by
+        named = json.loads((folder / MANIFEST).read_bytes())["arrays"]
+        if folder / named in present:
+            for arrays in present:
+                if arrays.name != named:
+                    shutil.rmtree(arrays, ignore_errors=True)
 
 
 def _write(model: object, config: Mapping[str, Any], draft: Path) -> str:
     packer = Packer(draft / "arrays")
     packer.folder.mkdir(parents=True)
-    root = packer.pack(model)
+    root = _pack(packer, model)
+    arrays = packer.folder.rename(draft / _name_for(packer.folder))
+    plugins = [{"kind": p.kind, "name": p.name, "origin": p.origin} for p in plugins_in(config)]
+    manifest = {"format": FORMAT, "plugins": plugins, "arrays": arrays.name}
+    (draft / MANIFEST).write_text(json.dumps(manifest | {"root": root, "objects": packer.objects}))
+    with ThreadPoolExecutor(16) as pool:  # flushes that wait together share one trip to the disk
+        list(pool.map(flush, [*arrays.iterdir(), arrays, draft / MANIFEST, draft]))
+    return arrays.name
+
+
+def _pack(packer: Packer, model: object) -> Any:
+    """On a full disk `np.save` loses the cause, and says nothing if only its last buffer fails."""
+    cut_short = OSError(errno.ENOSPC, "A file was cut short, so the disk seems to be full")
+    try:
+        root = packer.pack(model)
+    except OSError as error:
+        if error.errno:
+            raise
+        raise cut_short from error
+    try:
+        for path in packer.folder.iterdir():
+            np.load(path, mmap_mode="r")  # which compares the file's length with its header
+    except (ValueError, EOFError) as error:
+        raise cut_short from error
+    return root
+
+
+def _name_for(arrays: Path) -> str:
     digest = hashlib.sha256()
-    for path in sorted(packer.folder.iterdir()):
+    for path in sorted(arrays.glob("[0-9]*.npy")):
         with path.open("rb") as file:
             digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
-    arrays = packer.folder.rename(draft / f"arrays-{digest.hexdigest()[:12]}").name
-    plugins = [{"kind": p.kind, "name": p.name, "origin": p.origin} for p in plugins_in(config)]
-    manifest = {"format": FORMAT, "plugins": plugins, "arrays": arrays}
-    (draft / MANIFEST).write_text(json.dumps(manifest | {"root": root, "objects": packer.objects}))
-    return arrays
+    return f"arrays-{digest.hexdigest()[:12]}"
 
 
 def _replace(folder: Path, draft: Path, arrays: str) -> None:
     """A folder cannot be swapped in one step, but the manifest can."""
-    (folder / arrays).mkdir(exist_ok=True)
-    for path in (draft / arrays).iterdir():
-        path.replace(folder / arrays / path.name)
+    if (folder / arrays).exists():  # the same arrays as before, unless those have been damaged
+        for path in list((draft / arrays).iterdir()):
+            path.replace(folder / arrays / path.name)
+        flush(folder / arrays)
+    else:
+        (draft / arrays).replace(folder / arrays)
+    flush(folder)
     (draft / MANIFEST).replace(folder / MANIFEST)
-    for old in folder.glob("arrays-*"):
-        if old.name != arrays:
-            shutil.rmtree(old, ignore_errors=True)
+    flush(folder)
 
 
 def load(folder: Path) -> Any:
+    return read(folder)[0]
+
+
+def read(folder: Path, verify: bool = False) -> tuple[Any, str]:
+    """The model, and an id that changes with it. `verify` checks every byte of the arrays."""
     if not (folder / MANIFEST).is_file():
         inside = folder / "model"
         hint = f"Did you mean {inside}?" if _is_model(inside) else "`dragoman run` makes one."
         raise file_error(folder, None, f"there is no model here. {hint}")
+    while True:
+        before = stamp(folder / MANIFEST)
+        try:
+            return _read(folder, verify)
+        except DamagedModel:
+            # Otherwise a save took the arrays from under us, and a new model is there.
+            if stamp(folder / MANIFEST) == before:
+                raise
+
+
+def stamp(path: Path) -> tuple[int, ...] | None:
+    """It changes when a file is written or replaced."""
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns
+
+
+def _read(folder: Path, verify: bool) -> tuple[Any, str]:
+    try:
+        manifest = json.loads(content := (folder / MANIFEST).read_bytes())
         if manifest["format"] > FORMAT:
             raise file_error(folder, None, "a newer Dragoman wrote this model. Upgrade to open it.")
         _check_plugins(manifest, folder)
-        return unpack(manifest["root"], manifest["objects"], folder / Path(manifest["arrays"]).name)
-    except (OSError, ValueError, LookupError, TypeError, EOFError) as error:
+        arrays = folder / Path(manifest["arrays"]).name
+        if verify and _name_for(arrays) != arrays.name:
+            raise ValueError("its arrays are not those that were saved")
+        model = unpack(manifest["root"], manifest["objects"], arrays)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError) as error:
+        if isinstance(error, OSError) and error.errno not in _MISSING:
+            # Such as no permission, or too many open files. No run may replace it for that.
+            raise file_error(folder, None, f"it cannot be read ({error.strerror}).") from error
         problem = f"the model is damaged ({error!r}). Copy it again, or train it again."
         raise DamagedModel(f"{folder}: {problem}") from error
+    return model, hashlib.sha256(content).hexdigest()[:12]
 
 
 def _check_plugins(manifest: Mapping[str, Any], folder: Path) -> None:

@@ -1,9 +1,14 @@
 import json
-from pathlib import Path
+import resource
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
+import numpy as np
 import pytest
 
 import dragoman
+from dragoman import store
+from dragoman.errors import DamagedModel
 from tests.samples import planted
 
 
@@ -16,28 +21,55 @@ def scores(model):
     return model.session().score("the fever is my ticket")
 
 
-def test_a_save_that_stops_at_any_step_leaves_a_whole_model(models, tmp_path, monkeypatch):
+@pytest.mark.parametrize("arrays_read", [0, 1, 5])
+def test_a_reader_gets_the_new_model_if_a_save_overtakes_it(
+    models, tmp_path, monkeypatch, arrays_read
+):
     old, new = models
-    rename, outcomes = Path.replace, []
-    for steps in range(1000):
-        old.save(tmp_path / "model")
-        budget = iter(range(steps))
+    old.save(tmp_path / "model")
+    opened, calls, load = dragoman.load(tmp_path / "model"), count(), np.load
 
-        def failing(self, target, budget=budget):
-            if next(budget, None) is None:
-                raise OSError("no space left")
-            return rename(self, target)
+    def overtaken(*args, **kwargs):
+        if next(calls) == arrays_read:
+            new.save(tmp_path / "model")
+        return load(*args, **kwargs)
 
-        with monkeypatch.context() as patch:
-            patch.setattr(Path, "replace", failing)
-            try:
-                new.save(tmp_path / "model")
-                break
-            except OSError:
-                outcomes.append(scores(dragoman.load(tmp_path / "model")))
-    assert outcomes and all(outcome == scores(old) for outcome in outcomes)
+    monkeypatch.setattr(np, "load", overtaken)
     assert scores(dragoman.load(tmp_path / "model")) == scores(new) != scores(old)
-    assert len(list((tmp_path / "model").iterdir())) == 2
+    assert scores(opened) == scores(old)  # though its files are gone
+
+
+def test_readers_and_writers_at_once_see_only_whole_models(models, tmp_path):
+    models[0].save(folder := tmp_path / "model")
+    expected, seen = [scores(model) for model in models], set()
+    with ThreadPoolExecutor(2) as pool:
+        saves = [pool.submit(model.save, folder) for model in models * 4]
+        while not saves[-1].done():
+            seen.add(expected.index(scores(dragoman.load(folder))))
+    assert seen and not any(save.exception() for save in saves)
+    assert len(list(folder.iterdir())) == 2
+
+
+def test_saving_again_mends_damaged_arrays(models, tmp_path):
+    models[0].save(folder := tmp_path / "model")
+    path = max(folder.glob("arrays-*/*"), key=lambda path: path.stat().st_size)
+    path.write_bytes(path.read_bytes()[:-8] + b"mangled!")
+    with pytest.raises(dragoman.DragomanError, match="damaged"):
+        store.read(folder, verify=True)
+    models[0].save(folder)
+    assert scores(store.read(folder, verify=True)[0]) == scores(models[0])
+
+
+def test_a_model_is_not_called_damaged_for_want_of_open_files(models, tmp_path):
+    models[0].save(tmp_path / "model")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (1, limits[1]))
+    try:
+        with pytest.raises(dragoman.DragomanError) as caught:
+            dragoman.load(tmp_path / "model")
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert "cannot be read" in str(caught.value) and not isinstance(caught.value, DamagedModel)
 
 
 def test_someone_elses_folder_is_left_alone(models, tmp_path):

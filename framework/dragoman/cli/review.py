@@ -2,6 +2,8 @@
 
 import argparse
 
+from dragoman.errors import file_error
+
 
 def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser("dragoman review", description="Take a phrasebook's edits.")
@@ -12,7 +14,11 @@ def main(argv: list[str]) -> None:
     from dragoman.model import load
 
     model = load(args.model).reviewed(args.phrasebook)
-    model.save(args.model)
+    try:
+        model.save(args.model)
+    except OSError as error:
+        problem = f"cannot write here ({error.strerror or error}). Fix that, and review again."
+        raise file_error(args.model, None, problem) from error
     assert model.concepts
     review = model.concepts.reviews[-1]
     print(f"Concepts edited: {len(review.edits)}. Utterances set aside: {len(review.set_aside)}.")

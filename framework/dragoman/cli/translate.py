@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from dragoman.cli.model_options import add_model, open_model
 from dragoman.errors import DragomanError, file_error, unknown
+from dragoman.outputs import write_whole
 from dragoman.progress import tell
 
 if TYPE_CHECKING:
@@ -81,8 +82,10 @@ def _translate(session: Session, text: str, args: argparse.Namespace) -> None:
 def _write(speech: Audio, name: str) -> None:
     from dragoman.speech.audio import as_wav
 
+    path = _path(name)
+    is_special = path.exists() and not path.is_file()  # such as a pipe to a player
     try:
-        _path(name).write_bytes(as_wav(speech))
+        (Path.write_bytes if is_special else write_whole)(path, as_wav(speech))
     except OSError as error:
         raise file_error(name, None, f"it cannot be written ({error.strerror}).") from error
 

@@ -75,6 +75,10 @@ class Model(Stored, tag="model"):
         for key in asked:
             if key not in CHANGEABLE:
                 raise unknown("stage", key, CHANGEABLE)
+        if "recognizer" in asked and not any(
+            config.get("recognizer") or config.get("fallback") for config in self.configs.values()
+        ):
+            asked.add("fallback")  # the preset's recogniser served until now, and so did this
         chosen = {key: value for key, value in speech_config(overrides).items() if key in asked}
         speech = self.speech
         if speech and "recognizer" in asked:

@@ -1,8 +1,9 @@
 """`dragoman serve`: a stored model, over HTTP."""
 
 import argparse
+from contextlib import nullcontext
 
-from dragoman.cli.model_options import add_model, open_model
+from dragoman.cli.model_options import add_model
 from dragoman.hub import require
 from dragoman.progress import tell
 from dragoman.server.limits import Limits
@@ -16,6 +17,9 @@ def main(argv: list[str]) -> None:
     parser.add_argument("--port", type=int, default=8000, help="default 8000; 0 takes a free one")
     parser.add_argument("--host", default="127.0.0.1", help="by default, this computer alone")
     parser.add_argument("--log", metavar="FILE", help="add each observed turn to this file")
+    parser.add_argument(
+        "--no-reload", action="store_true", help="keep this model, even if its folder gets another"
+    )
     for flag, default, meaning in [
         ("--sessions", Limits.sessions, "the most sessions at a time"),
         ("--turns", Limits.turns, "the most turns in a session"),
@@ -30,18 +34,20 @@ def main(argv: list[str]) -> None:
         require(module, "serve")
     from dragoman.server import launch
     from dragoman.server.turn_log import TurnLog
+    from dragoman.watch import Watched
 
     with launch.listen(args.host, args.port) as listener:
-        model = open_model(args)
+        launch.allow_open_files()
+        watched = Watched(args.model, args.set or ())
         log = TurnLog(args.log) if args.log else None
-        launch.warm(model)
         limits = Limits(args.sessions, args.turns, args.idle_minutes)
-        server = launch.server(model, listener, limits, log)
+        server = launch.server(lambda: watched.serving, listener, limits, log)
         if not launch.is_local(listener):
             tell("Anyone who can reach this address can use it, and nothing is encrypted.")
         url = launch.url(listener)
         tell(f"The interpreter is at {url} and the API at {url}/docs. Ctrl+C stops it.")
-        server.run([listener])
+        with nullcontext() if args.no_reload else watched.refreshing():
+            server.run([listener])
 
 
 def _positive(text: str) -> int:

@@ -18,7 +18,7 @@ _AUDIO = {"application/octet-stream": {"schema": {"type": "string", "format": "b
 
 
 def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
-    model, limits = sessions.model, sessions.limits
+    limits = sessions.limits
     api = APIRouter(prefix="/api", responses={"4XX": {"model": schemas.Refusal}})
     speech_jobs = CapacityLimiter(SPEECH_JOBS)
 
@@ -29,13 +29,14 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
 
     @api.get("/model")
     async def about() -> schemas.About:
-        """The model's languages and roles, and the server's limits."""
-        return schemas.About.of(model, limits)
+        """The model that new sessions get, its languages and roles, and the server's limits."""
+        return schemas.About.of(sessions.serving(), sessions.by_model(), limits)
 
     @api.post("/sessions", status_code=201, responses={503: {"model": schemas.Refusal}})
     async def create() -> schemas.Created:
-        """Start a dialog. A full server refuses."""
-        return schemas.Created(id=sessions.create())
+        """Start a dialog, which keeps its model to the end. A full server refuses."""
+        key = sessions.create()
+        return schemas.Created(id=key, model=sessions.find(key).model_id)
 
     @api.delete("/sessions/{session}", status_code=204)
     async def delete(session: str) -> None:
@@ -48,7 +49,7 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
 
         def work(session: Session) -> schemas.Translation:
             result = session.translate(asked.text, asked.speaker, asked.lang, asked.concepts)
-            return schemas.Translation.of(result, model)
+            return schemas.Translation.of(result, session.model)
 
         return await live.run(work)
 
@@ -66,7 +67,7 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
             result = session.interpret(audio, who.speaker, who.lang)
             return schemas.Interpretation(
                 transcript=result.transcript,
-                translation=schemas.Translation.of(result.translation, model),
+                translation=schemas.Translation.of(result.translation, session.model),
                 speech=schemas.encoded(result.speech),
                 problem=result.problem,
             )
@@ -76,6 +77,7 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
     @api.post("/sessions/{session}/speak")
     async def speak(asked: schemas.ToSpeak, live: Live = found) -> schemas.Spoken:
         """Say a text aloud in its own language, `lang`."""
+        model = live.session.model
         lang = (asked.lang or model.lang).lower()
         if lang not in (valid := {*model.languages, model.other(model.lang)}):
             raise unknown("language", lang, valid)
@@ -121,8 +123,9 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
     async def weights(live: Live = found) -> list[schemas.Subdomain]:
         """The sub-domains' weights now, with their top terms."""
         now = await live.run(lambda session: session.weights)
+        terms = live.session.model.lms.terms
         return [
-            schemas.Subdomain(cluster=number, weight=weight, terms=model.lms.terms[number])
+            schemas.Subdomain(cluster=number, weight=weight, terms=terms[number])
             for number, weight in enumerate(now)
         ]
 

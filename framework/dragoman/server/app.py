@@ -1,7 +1,7 @@
 """The application: the API, the pages, and one form for every refusal."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -13,20 +13,23 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from dragoman.errors import DragomanError
-from dragoman.model import Model
 from dragoman.server.api import routes
 from dragoman.server.guard import Guard, refusal
 from dragoman.server.limits import Limits
 from dragoman.server.sessions import Sessions
 from dragoman.server.turn_log import TurnLog
+from dragoman.watch import Serving
 
 STATIC = Path(__file__).parent / "static"
 
 
 def create_app(
-    model: Model, limits: Limits, hosts: Collection[str] | None, log: TurnLog | None = None
+    serving: Callable[[], Serving],
+    limits: Limits,
+    hosts: Collection[str] | None,
+    log: TurnLog | None = None,
 ) -> FastAPI:
-    sessions = Sessions(model, limits)
+    sessions = Sessions(serving, limits)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

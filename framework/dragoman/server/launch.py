@@ -2,15 +2,17 @@
 
 import os
 import socket
+from collections.abc import Callable
+from contextlib import suppress
 from ipaddress import ip_address
 
 import uvicorn
 
 from dragoman.errors import DragomanError
-from dragoman.model import Model
 from dragoman.server.app import create_app
 from dragoman.server.limits import Limits
 from dragoman.server.turn_log import TurnLog
+from dragoman.watch import Serving
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -42,22 +44,23 @@ def _host(listener: socket.socket) -> str:
     return f"[{address}]" if ":" in address else address
 
 
-def warm(model: Model) -> None:
-    """Load the kernels and the translator, so that the first speaker does not wait for them."""
-    session = model.session()
-    for lang in model.languages:
-        session.observe("zyzzyva", lang=lang)  # a new word takes paths that known ones do not
-    for lang in session.states:
-        session.score("zyzzyva", lang=lang)
-    for lang in model.languages:
-        session.translate("zyzzyva", lang=lang)
+def allow_open_files() -> None:
+    """Each array of each model in use holds a file open, and the usual limit is only 1,024."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def server(
-    model: Model, listener: socket.socket, limits: Limits, log: TurnLog | None = None
+    serving: Callable[[], Serving],
+    listener: socket.socket,
+    limits: Limits,
+    log: TurnLog | None = None,
 ) -> uvicorn.Server:
-    """Start it with `.run([listener])`."""
+    """Start it with `.run([listener])`. `serving` gives the model for each new session."""
     hosts = {"localhost", _host(listener)} if is_local(listener) else None
-    app = create_app(model, limits, hosts, log)
+    app = create_app(serving, limits, hosts, log)
     # An access log would hold the sessions' ids and the speakers' names.
     return uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning", ws="none"))

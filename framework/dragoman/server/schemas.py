@@ -11,6 +11,7 @@ from dragoman.data import Audio
 from dragoman.model import Model
 from dragoman.server.limits import MOST_CHARACTERS, MOST_TRANSLATED, Limits
 from dragoman.speech.audio import MOST_BYTES, MOST_SECONDS, as_wav
+from dragoman.watch import Serving
 
 Name = Annotated[str, Field(max_length=100)]
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
@@ -54,6 +55,7 @@ class Refusal(BaseModel):
 
 class Created(BaseModel):
     id: str = Field(description="Whoever has it can use the session.")
+    model: str = Field(description="The id of the model that it runs on.")
 
 
 class Observed(BaseModel):
@@ -121,6 +123,10 @@ def encoded(speech: Audio | None) -> str | None:
 
 
 class About(BaseModel):
+    id: str = Field(description="It changes whenever the stored model does.")
+    clusterers: dict[str, str] = Field(description="What made the `dialog_lm` and the `concepts`.")
+    problem: str | None = Field(description="Why a newer model in the folder does not serve.")
+    sessions: dict[str, int] = Field(description="How many are open, by their model's id.")
     languages: dict[str, str] = Field(description="Each, with the one it is translated into.")
     roles: list[str] = Field(description="The speakers' names that training knows.")
     dialog_lms: bool = Field(description="Whether scores, next words and weights can be had.")
@@ -128,7 +134,9 @@ class About(BaseModel):
     limits: dict[str, int]
 
     @classmethod
-    def of(cls, model: Model, limits: Limits) -> Self:
+    def of(cls, serving: Serving, sessions: dict[str, int], limits: Limits) -> Self:
+        model = serving.model
+        used = {task: config.get("clusterer") for task, config in model.configs.items()}
         keys = model.lms.lexicon.roles.keys if model.dialog_lms else []
         sizes = {
             "characters": MOST_CHARACTERS,
@@ -136,6 +144,10 @@ class About(BaseModel):
             "audio_bytes": MOST_BYTES,
         }
         return cls(
+            id=serving.id,
+            clusterers={task: plugin["name"] for task, plugin in used.items() if plugin},
+            problem=serving.problem,
+            sessions=sessions,
             languages={lang: model.other(lang) for lang in model.languages if lang != "und"},
             roles=[key.removeprefix("name ") for key in keys if key.startswith("name ")],
             dialog_lms=bool(model.dialog_lms),

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
@@ -11,9 +12,9 @@ from typing import TypeVar
 from anyio import CapacityLimiter, to_thread
 from fastapi import HTTPException
 
-from dragoman.model import Model
 from dragoman.server.limits import Limits
 from dragoman.session import Session
+from dragoman.watch import Serving
 
 T = TypeVar("T")
 SWEEP_SECONDS = 10
@@ -22,6 +23,7 @@ SWEEP_SECONDS = 10
 @dataclass
 class Live:
     session: Session
+    model_id: str
     number: int  # stands for the session in a log, since its id gives access to it
     used: float
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -36,8 +38,8 @@ class Live:
 
 
 class Sessions:
-    def __init__(self, model: Model, limits: Limits) -> None:
-        self.model, self.limits = model, limits
+    def __init__(self, serving: Callable[[], Serving], limits: Limits) -> None:
+        self.serving, self.limits = serving, limits
         self._live: dict[str, Live] = {}
         self._numbers = count(1)
 
@@ -46,9 +48,13 @@ class Sessions:
         if len(self._live) >= self.limits.sessions:
             problem = f"The server is full, with {self.limits.sessions} sessions. Try again later."
             raise HTTPException(503, problem, {"Retry-After": "60"})
-        key = secrets.token_urlsafe(24)
-        self._live[key] = Live(self.model.session(), next(self._numbers), monotonic())
+        key, now = secrets.token_urlsafe(24), self.serving()
+        self._live[key] = Live(now.model.session(), now.id, next(self._numbers), monotonic())
         return key
+
+    def by_model(self) -> dict[str, int]:
+        self._expire()
+        return Counter(live.model_id for live in self._live.values())
 
     def find(self, key: str) -> Live:
         live = self._live.get(key)

@@ -7,12 +7,18 @@ import httpx
 
 from dragoman.server import launch
 from dragoman.server.limits import Limits
+from dragoman.watch import Serving, Watched
 
 
 @contextmanager
 def hosted(model, log=None, **limits):
+    """`model` may be a `Watched`."""
+
+    def serving():
+        return model.serving if isinstance(model, Watched) else Serving(model, "fixed")
+
     with launch.listen("127.0.0.1", 0) as listener:
-        server = launch.server(model, listener, Limits(**limits), log)
+        server = launch.server(serving, listener, Limits(**limits), log)
         thread = Thread(target=server.run, args=([listener],))
         thread.start()
         try:

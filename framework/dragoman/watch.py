@@ -1,0 +1,112 @@
+"""The latest sound model in a folder, for a program that runs on while the model is retrained."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Event, Lock, Thread
+
+from dragoman import store
+from dragoman.errors import DragomanError
+from dragoman.model import Model
+from dragoman.progress import tell
+
+STAGES = ("recognizer", "translator", "synthesizer")
+
+
+@dataclass(frozen=True)
+class Serving:
+    model: Model
+    id: str  # it changes whenever the stored model does
+    problem: str | None = None  # why what is in the folder now does not serve
+
+
+class Watched:
+    """Start each dialog on `.model`. A session keeps its model, whatever happens to the folder.
+
+    `overrides` are as for `Model.using`, and hold for every model that is taken.
+    """
+
+    def __init__(self, folder: str | Path, overrides: Sequence[str] = ()) -> None:
+        self.folder, self._overrides, self._lock = Path(folder).expanduser(), overrides, Lock()
+        self._seen = self._stamps(every_file=False)
+        self.serving = self._open(None)
+
+    @property
+    def model(self) -> Model:
+        return self.serving.model
+
+    def refresh(self) -> bool:
+        """Take the folder's model if it is new and sound, and say whether it was."""
+        with self._lock:
+            old = self.serving
+            # A model that failed may be a copy in progress, whose manifest came first.
+            if (stamps := self._stamps(every_file=bool(old.problem))) == self._seen:
+                return False
+            try:
+                self.serving = self._open(old)
+            except Exception as error:  # a plugin may raise anything, and dialogs must go on
+                problem = str(error) if isinstance(error, DragomanError) else repr(error)
+                self.serving, self._seen = replace(old, problem=problem), stamps
+                if problem != old.problem:
+                    tell(f"Model {old.id} goes on serving. {problem}")
+                return False
+            self._seen = stamps[:1]
+            if is_new := self.serving.id != old.id:
+                tell(f"New dialogs now get model {self.serving.id}.")
+            return is_new
+
+    @contextmanager
+    def refreshing(self, seconds: float = 1) -> Iterator[Watched]:
+        """Meanwhile, a thread calls `refresh` at this interval."""
+        stop = Event()
+
+        def watch() -> None:
+            while not stop.wait(seconds):
+                self.refresh()
+
+        Thread(target=watch, name="dragoman.watch", daemon=True).start()
+        try:
+            yield self
+        finally:
+            stop.set()
+
+    def _stamps(self, every_file: bool) -> list[object]:
+        arrays = []
+        with suppress(OSError):  # they may go while we look
+            arrays = sorted(self.folder.glob("arrays-*/*")) if every_file else []
+        return [store.stamp(path) for path in (self.folder / store.MANIFEST, *arrays)]
+
+    def _open(self, old: Serving | None) -> Serving:
+        model, name = store.read(self.folder, verify=True)
+        if old and old.id == name:
+            return replace(old, problem=None)
+        model = model.using(self._overrides) if self._overrides else model
+        _build_stages(model, old.model if old else None)
+        warm(model)
+        return Serving(model, name)
+
+
+def _build_stages(model: Model, old: Model | None) -> None:
+    """A plugin with the same options as an old one is that one, with all that it has loaded.
+
+    Building now also keeps Hydra, whose state is global, out of the sessions' threads.
+    """
+    for kind in STAGES:
+        with suppress(DragomanError):  # text is still served; a call that needs this stage says why
+            plugins = model.stages.of(kind)
+            loaded = old.stages.of(kind) if old else []
+            plugins[:] = [next((same for same in loaded if same == new), new) for new in plugins]
+
+
+def warm(model: Model) -> None:
+    """Load the kernels and the translator, so that the first speaker does not wait for them."""
+    session = model.session()
+    for lang in model.languages:
+        session.observe("zyzzyva", lang=lang)  # a new word takes paths that known ones do not
+    for lang in session.states:
+        session.score("zyzzyva", lang=lang)
+    for lang in model.languages:
+        session.translate("zyzzyva", lang=lang)

@@ -16,7 +16,9 @@ defaults:
 task: ???  # set by the experiment
 k: auto
 seed: 0
+threads: 1  # for linear algebra; the count changes how sums round, and so the results
 out: out
+cache: null  # a folder for the stages that runs share, or false; null is out/.cache in a sweep
 
 lang: null  # reported first, and a session's default; null is the corpus's main language
 cluster_lang: null  # the language that is clustered; null is the corpus's main language
@@ -27,8 +29,11 @@ hydra:
   run:
     dir: .
   sweep:
-    dir: ${out}
+    dir: ${absolute:${out}}
     subdir: ${hydra.job.num}
+  callbacks:
+    dragoman:
+      _target_: dragoman.sweep.driver.Prepare
   help:
     app_name: dragoman run
     template: |

@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import sqlite3
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
 from types import TracebackType
@@ -62,7 +63,16 @@ def identity(plugin: Any) -> list[str]:
     """
     kept = [field.name for field in fields(plugin) if field.metadata.get("cached", True)]
     options = {name: getattr(plugin, name) for name in kept}
-    names = [value for value in options.values() if value and isinstance(value, str | Path)]
-    paths = filter(os.path.exists, map(os.path.expanduser, names))
     kind = type(plugin)
-    return [kind.__module__, kind.__name__, repr(options), *(fingerprint(Path(p)) for p in paths)]
+    return [kind.__module__, kind.__name__, repr(options), *named_files(options.values())]
+
+
+def named_files(values: Iterable[object]) -> list[str]:
+    """A hash of each file or folder that one of the values names, at any depth."""
+    found = []
+    for value in values:
+        if isinstance(value, Mapping | list):
+            found += named_files(value.values() if isinstance(value, Mapping) else value)
+        elif isinstance(value, str | Path) and os.path.exists(path := os.path.expanduser(value)):
+            found.append(fingerprint(Path(path)))
+    return found

@@ -13,16 +13,20 @@ from scipy.sparse import csr_array
 from dragoman.arrays import Floats, Mask, Sparse, Vectors, dense, one_hot, row_norms
 from dragoman.errors import DragomanError
 from dragoman.interfaces import (
+    LM,
     Clusterer,
     Clusters,
     Context,
     Distance,
+    Encoder,
     Featurizer,
     LMBuilder,
     Placer,
     Tokenizer,
 )
+from dragoman.ngram.text import Text
 from dragoman.registry import build, registry
+from dragoman.stage_cache import stage
 
 MEMBERSHIP_FLOOR = 0.02  # smaller ones are dropped, so that a bank's rows stay sparse
 TABLE_BYTES = 16  # for each pair of items: the table, and a working copy
@@ -89,12 +93,41 @@ class Pipeline:
             return one_hot(np.zeros(n, int), 1), None
         data = features[np.ix_(rows, rows)] if table else features[rows]
         if self.clusterer.takes == "table" and not table:
-            data = self.distance.table(data)
+            data = measure(self.distance, data)
         labels = context.labels and [context.labels[row] for row in rows.tolist()]
-        result = self.clusterer.cluster(data, min(k, len(rows)), self.context(context.lang, labels))
-        placer = result.placer if isinstance(result, Clusters) else None
-        found = as_memberships(result, len(rows))
+        context = self.context(context.lang, labels)
+        found, placer = _cluster(self.clusterer, data, min(k, len(rows)), context)
         return csr_array(one_hot(rows, n).T @ found), placer
+
+
+@stage
+def fit_encoder(featurizer: Featurizer, texts: Sequence[str], context: Context) -> Encoder:
+    return featurizer.fit(texts, context)
+
+
+@stage
+def encode(featurizer: Featurizer, encoder: Encoder, texts: Sequence[str]) -> Any:
+    """The featurizer is here for the cache's key, as its options may name a model's files."""
+    return encoder.encode(texts)
+
+
+@stage
+def measure(distance: Distance, features: Any) -> Floats:
+    return distance.table(features)
+
+
+@stage
+def _cluster(
+    clusterer: Clusterer, data: Any, k: int, context: Context
+) -> tuple[Sparse, Placer | None]:
+    result = clusterer.cluster(data, k, context)
+    placer = result.placer if isinstance(result, Clusters) else None
+    return as_memberships(result, data.shape[0]), placer
+
+
+@stage
+def build_lm(builder: LMBuilder, text: Text, memberships: Sparse, base: Floats) -> LM:
+    return builder.build(text, memberships, base)
 
 
 def refuse(why: str, kind: str, works: Callable[[Any], bool]) -> DragomanError:

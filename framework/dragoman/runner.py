@@ -7,18 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from omegaconf import OmegaConf
+from threadpoolctl import threadpool_limits
 
 from dragoman import store
 from dragoman.config import compose_config, resolve
 from dragoman.corpus import Source
-from dragoman.errors import DamagedModel, file_error, unknown
+from dragoman.errors import DamagedModel, DragomanError, file_error
+from dragoman.experiments import task_of
 from dragoman.experiments.result import Result
 from dragoman.model import Model, load
 from dragoman.outputs import write_output
 from dragoman.progress import tell
 from dragoman.report.page import render
-
-TASKS = ("dialog_lm", "concepts", "speech", "robustness")
+from dragoman.stage_cache import caching_in
 
 
 def run(
@@ -40,8 +41,9 @@ def run(
 
 
 def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
-    if config["task"] not in TASKS:
-        raise unknown("task", str(config["task"]), TASKS)
+    task_of(config)
+    config = dict(config)
+    cache = _cache(config.pop("cache"))  # it changes no result, and so is not stored with one
     out = None if config["out"] is None else Path(str(config["out"])).expanduser()
     if out:
         if any(path.is_file() for path in (out, *out.parents)):
@@ -49,7 +51,8 @@ def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
         store.check_place(out / "model")
     earlier = _earlier(out / "model") if out else None
     experiment = import_module(f"dragoman.experiments.{config['task']}")
-    result: Result = experiment.run(config, sources, earlier)
+    with caching_in(cache), _threads(config["threads"]):
+        result: Result = experiment.run(config, sources, earlier)
     if earlier and (joined := result.model.beside(earlier)) is not result.model:
         result.model = joined
         result.notes.append(
@@ -62,6 +65,20 @@ def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
             problem = f"cannot write here ({error.strerror or error}). Fix that, or change `out`."
             raise file_error(out, None, problem) from error
     return result
+
+
+def _cache(setting: object) -> Path | None:
+    if setting is True:
+        raise DragomanError("cache names a folder, as in cache=stages, or is false.")
+    return Path(str(setting)).expanduser() if setting else None
+
+
+def _threads(count: object) -> threadpool_limits:
+    """BLAS rounds by how it splits a sum, and launchers and machines differ in their threads."""
+    if not (type(count) is int and count >= 1):
+        raise DragomanError(f"threads must be a whole number from 1, not '{count}'.")
+    import_module("scipy.linalg")  # it has a BLAS of its own, and only a loaded one is limited
+    return threadpool_limits(count)
 
 
 def _earlier(folder: Path) -> Model | None:

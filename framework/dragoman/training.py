@@ -19,7 +19,7 @@ from dragoman.gloss import MOST_PAIRS, learn_gloss
 from dragoman.interfaces import LM
 from dragoman.live import Lexicon, Listener, Step, texts_of
 from dragoman.ngram.text import Query, Text, unigram
-from dragoman.pipeline import Pipeline
+from dragoman.pipeline import Pipeline, build_lm
 from dragoman.roles import Roles
 from dragoman.subdomains import DialogFeatures, Subdomains, turn_texts
 
@@ -123,7 +123,7 @@ class Training:
         vocabulary = self.text.vocabulary
         base = unigram(self.baseline, vocabulary) if self.given else vocabulary.uniform()
         everything = one_hot(np.zeros(len(self.text), int), 1)
-        return self.whole.pipeline.lm.build(self.text, everything, base)
+        return build_lm(self.whole.pipeline.lm, self.text, everything, base)
 
     @cached_property
     def background(self) -> LM:
@@ -138,7 +138,7 @@ class Training:
 
     def bank(self, memberships: Sparse) -> LM:
         """An LM for each column of memberships [sentences, k], by the configured builder."""
-        return self.whole.pipeline.lm.build(self.text, memberships, self.unigram)
+        return build_lm(self.whole.pipeline.lm, self.text, memberships, self.unigram)
 
     def subdomain_bank(self, k: int | None = None) -> LM:
         memberships = self.whole.subdomains(k).memberships

@@ -1,4 +1,4 @@
-"""`dragoman run`: Hydra's command line, around one experiment."""
+"""`dragoman run`: Hydra's command line, around one experiment or a sweep."""
 
 import os
 import sys
@@ -10,22 +10,16 @@ from omegaconf import DictConfig
 
 from dragoman.config import CONF, clear_errors, register_configs, resolve
 from dragoman.errors import DragomanError
+from dragoman.sweep.driver import sweeping
 
 
-def job(composed: DictConfig) -> float:
-    """Returns the dev score, so that a sweeper never selects on test data."""
+def _run_once(composed: DictConfig) -> float:
     from dragoman.report.terminal import show
     from dragoman.runner import execute
 
-    sweep = HydraConfig.get().mode == RunMode.MULTIRUN
     try:
-        config = resolve(composed)
-        if sweep:
-            config["out"] = HydraConfig.get().runtime.output_dir
-        result = execute(config, {})
+        result = execute(resolve(composed), {})
     except DragomanError as error:
-        if sweep:
-            raise  # Hydra goes on with the other jobs, and then names the one that failed
         raise SystemExit(error) from None
     show(result)
     return result.score
@@ -37,10 +31,17 @@ def main(argv: list[str]) -> None:
     # Hydra reads sys.argv, and takes overrides only in one unbroken run.
     overrides = [arg for arg in argv if arg[:1] == "~" or ("=" in arg and arg[:1] != "-")]
     sys.argv = ["dragoman run", *overrides, *(arg for arg in argv if arg not in overrides)]
-    try:
-        with clear_errors():
-            hydra.main(str(CONF), "config", version_base="1.3")(job)()
-    except SystemExit as stop:
-        if isinstance(stop.code, DragomanError):
-            raise stop.code from None
-        raise
+    with sweeping() as sweep:
+
+        def task(composed: DictConfig) -> float:
+            """Returns the dev score, so that a sweeper never selects on test data."""
+            in_sweep = HydraConfig.get().mode == RunMode.MULTIRUN
+            return sweep.job(composed) if in_sweep else _run_once(composed)
+
+        try:
+            with clear_errors():
+                hydra.main(str(CONF), "config", version_base="1.3")(task)()
+        except SystemExit as stop:
+            if isinstance(stop.code, DragomanError):
+                raise stop.code from None
+            raise

@@ -11,10 +11,12 @@ import numpy as np
 from dragoman.arrays import Floats, Ints, Mask
 from dragoman.data import Dialog
 from dragoman.evaluation.bootstrap import interval, resampled_sums
+from dragoman.evaluation.estimate import Estimate, ratio
 from dragoman.live import texts_of
 from dragoman.model import Model
 from dragoman.ngram.text import UNK
 from dragoman.progress import track
+from dragoman.stage_cache import stage
 
 TURN = np.dtype(
     [
@@ -59,6 +61,22 @@ class Scores:
         dialogs = np.unique_inverse(self.turns["dialog"]).inverse_indices
         return np.bincount(dialogs, self.turns[column]).astype(float)
 
+    def estimates(self, baseline: Scores, dialogs: Sequence[Dialog], lang: str) -> list[Estimate]:
+        """The perplexity, and its change from `baseline`. Both compare only on the same tokens."""
+        if self.perplexity is None:
+            return []
+        scored = [dialogs[number] for number in np.unique(self.turns["dialog"]).tolist()]
+        ours, tokens = self.by_dialog("log10_prob"), self.by_dialog("tokens")
+        losses = np.column_stack([-ours, tokens])
+        gains = np.column_stack([baseline.by_dialog("log10_prob") - ours, tokens])
+        basis = lang, scored, tokens.tolist()
+        return [
+            Estimate.over("perplexity", "number", scored, losses, lambda s: 10 ** ratio(s), basis),
+            Estimate.over(
+                "perplexity_change", "change", scored, gains, lambda s: 10 ** ratio(s) - 1, basis
+            ),
+        ]
+
     def summary(self, baseline: Scores, seed: int) -> dict[str, Any]:
         """With the relative change from `baseline`, and its 95% interval over dialogs."""
         summary = {"perplexity": self.perplexity}
@@ -77,6 +95,15 @@ def score_dialogs(
     model: Model, dialogs: Sequence[Dialog], description: str, cheat: bool = False
 ) -> dict[str, Scores]:
     """By language: each turn scored, and only then observed. To `cheat` is to observe all first."""
+    return {
+        lang: Scores(turns) for lang, turns in _score(model, dialogs, description, cheat).items()
+    }
+
+
+@stage
+def _score(
+    model: Model, dialogs: Sequence[Dialog], description: str, cheat: bool
+) -> dict[str, Any]:
     rows: dict[str, list[tuple[Any, ...]]] = {lang: [] for lang in model.lms.adapters}
     for number, dialog in enumerate(track(dialogs, description)):
         session = model.session()
@@ -93,4 +120,4 @@ def score_dialogs(
                 rows[lang].append((number, position, lang == turn.lang, *counts))
             if not cheat:
                 session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
-    return {lang: Scores(np.array(turns, TURN)) for lang, turns in rows.items()}
+    return {lang: np.array(turns, TURN) for lang, turns in rows.items()}

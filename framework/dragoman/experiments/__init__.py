@@ -1,1 +1,25 @@
-"""A module for each task. Its `run(config, sources, earlier_model)` returns a `Result`."""
+"""A module for each task, with a function `run(config, sources, earlier_model)`."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from dragoman.errors import unknown
+
+
+class Task(NamedTuple):
+    items: Literal["dialogs", "utterances"]
+    maximised: bool  # whether a higher dev score is the better
+
+
+TASKS = {
+    "dialog_lm": Task("dialogs", maximised=False),
+    "concepts": Task("utterances", maximised=True),
+    "speech": Task("dialogs", maximised=False),
+    "robustness": Task("utterances", maximised=True),
+}
+
+
+def task_of(config: Mapping[str, Any]) -> Task:
+    if (name := str(config["task"])) not in TASKS:
+        raise unknown("task", name, TASKS)
+    return TASKS[name]

@@ -12,25 +12,25 @@ import numpy as np
 
 from dragoman.arrays import unit_rows
 from dragoman.concepts import phrasebook
-from dragoman.concepts.calibrate import HeldOut
 from dragoman.concepts.corpus import load_utterances, sample
 from dragoman.concepts.discover import discover
 from dragoman.concepts.estimate_k import estimate_k
 from dragoman.concepts.inventory import OUTLIER, Review
-from dragoman.concepts.matcher import Matcher
 from dragoman.concepts.review import read_review
 from dragoman.concepts.trained import Found, train, with_review
 from dragoman.corpus import Source, uses_demo
 from dragoman.data import Utterance
 from dragoman.errors import DragomanError
-from dragoman.evaluation.concepts import accuracy, compare, labels_of, scope
+from dragoman.evaluation.classifier import evaluate
+from dragoman.evaluation.concepts import compare
+from dragoman.evaluation.estimate import Estimate, basis_of
 from dragoman.experiments.result import Result, signature
 from dragoman.fusion import choose
 from dragoman.interfaces import Translator
 from dragoman.model import Model
 from dragoman.nbest import cached_nbest
 from dragoman.outputs import is_edited
-from dragoman.pipeline import Pipeline, refuse
+from dragoman.pipeline import Pipeline, encode, fit_encoder, measure, refuse
 from dragoman.registry import build
 from dragoman.report.concepts import notes, sections
 from dragoman.report.items import Items
@@ -63,13 +63,22 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         nearest = matcher.match([texts[row] for row in np.flatnonzero(outliers).tolist()])
         clusters[outliers] = [match.alternatives[0] for match in nearest]
     clustering = {"k": len(matcher.live), "outliers": int(outliers.sum())}
+    agreement = compare(clusters, [u.label for u in given])
+    evaluated, answers = evaluate(matcher, held_out, parts)
     metrics = {
-        "clustering": clustering | compare(clusters, [u.label for u in given]),
-        **_evaluate(matcher, held_out, parts),
+        "clustering": clustering | agreement,
+        **evaluated,
         "utterances": {part: len(each) for part, each in parts.items()},
         "signature": signature(config, parts),
     }
     dev = metrics["dev"]
+
+    def estimates() -> list[Estimate]:
+        known = [(key, value) for key in ("acc", "nmi") if (value := agreement[key]) is not None]
+        return answers.estimates(parts.get("test") or given) + [
+            Estimate(f"clustering_{key}", "share", value, basis_of(given)) for key, value in known
+        ]
+
     return Result(
         "Concept translation",
         notes(metrics, concepts, uses_demo(config, sources)),
@@ -78,6 +87,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         model=Model(languages, {"concepts": config | {"out": None}}, concepts=concepts),
         score=dev["consistency"] if dev["accuracy"] is None else dev["accuracy"],
         metrics=metrics,
+        estimates=estimates,
         clusters=[
             {"id": utterance.id, "cluster": cluster, "outlier": outlier}
             for utterance, cluster, outlier in zip(
@@ -127,10 +137,10 @@ def _find(
     if translator:
         lists = partial(cached_nbest, translator, source=source, target=target, n=config["nbest"])
         context = replace(context, nbest=lists)
-    encoder = pipeline.featurizer.fit(texts, context)
-    encoded = encoder.encode(texts)
+    encoder = fit_encoder(pipeline.featurizer, texts, context)
+    encoded = encode(pipeline.featurizer, encoder, texts)
     vectors = pipeline.featurizer.gives == "vectors"
-    features = unit_rows(encoded) if vectors else pipeline.distance.table(encoded)
+    features = unit_rows(encoded) if vectors else measure(pipeline.distance, encoded)
     k = estimate_k(features, config["seed"]) if config["k"] == "auto" else config["k"]
     inventory = discover(utterances, features, k, pipeline, context, config["outliers"])
     if translator:
@@ -141,31 +151,3 @@ def _find(
         for concept, hypotheses in zip(blank, made, strict=True):
             concept.canonical = choose(without_copies(concept.wording, hypotheses), None)
     return Found(source, inventory, encoder, features)
-
-
-def _evaluate(
-    matcher: Matcher, held_out: HeldOut, parts: dict[str, list[Utterance]]
-) -> dict[str, Any]:
-    """Where there is no dev or test part, the classifier's held-out utterances stand in."""
-    given, inventory = parts["train"], matcher.inventory
-    of_concept = labels_of([concept.wording for concept in inventory.concepts], given)
-    ranked = np.argsort(-held_out.scores, axis=1, kind="stable")[:, :4]
-    labels = labels_of([inventory.texts[row] for row in held_out.rows.tolist()], given)
-    scores = dict.fromkeys(("dev", "test"), accuracy(ranked.tolist(), labels, of_concept))
-    matches = {
-        part: matcher.match([u.text for u in items], serving=False)
-        for part, items in parts.items()
-        if part != "train" and items
-    }
-    for part in scores.keys() & matches.keys():
-        nearest = [match.alternatives for match in matches[part]]
-        scores[part] = accuracy(nearest, [u.label for u in parts[part]], of_concept)
-    test_labels = [u.label for u in parts.get("test", [])]
-    consistency = float(np.mean(ranked[:, 0] == inventory.concept_of[held_out.rows]))
-    return {
-        "classifier": scores["test"],
-        "scope": scope(
-            matches.get("test", []), test_labels, of_concept, matches.get("out_of_scope", [])
-        ),
-        "dev": scores["dev"] | {"consistency": consistency},
-    }

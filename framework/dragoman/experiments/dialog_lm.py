@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,9 +56,9 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         lang: _language({name: each[lang] for name, each in scores.items()}, config["seed"])
         for lang in model.languages
     }
+    baseline, adapted = (scores[name][model.lang] for name in ("baseline", "adapted"))
     if config["ablation"] and isinstance(policy, Ablatable):
         test = Fold(trainer.final.sides[model.lang], corpus.test)
-        baseline = scores["baseline"][model.lang]
         languages[model.lang]["ablation"] = _ablation(policy, settings[model.lang], test, baseline)
     found = trainer.final.subdomains()
     parts = {"train": trainer.final.dialogs, "dev": corpus.dev, "test": corpus.test}
@@ -80,6 +81,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         model=model,
         score=math.nan if dev is None else dev,
         metrics=metrics,
+        estimates=partial(adapted.estimates, baseline, corpus.test, model.lang),
         clusters=trainer.assignments(),
     )
 

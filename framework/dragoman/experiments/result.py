@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
 
+from dragoman.evaluation.estimate import Estimate
 from dragoman.model import Model
 from dragoman.registry import KINDS, plugins_in
 from dragoman.report.sections import Report
@@ -19,6 +20,7 @@ class Result(Report):
     score: float  # on dev data, for sweepers; NaN where a corpus is too small to have any
     metrics: dict[str, Any]
     clusters: list[dict[str, Any]]
+    estimates: Callable[[], list[Estimate]]  # the test figures that a sweep compares
     extras: dict[str, Callable[[], bytes]] = field(default_factory=dict)  # by file name
 
     def __repr__(self) -> str:

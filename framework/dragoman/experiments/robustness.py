@@ -17,7 +17,8 @@ from dragoman.concepts.matcher import Matcher
 from dragoman.corpus import Source
 from dragoman.data import Audio, Utterance
 from dragoman.errors import DragomanError
-from dragoman.evaluation.concepts import accuracy, labels_of, scope
+from dragoman.evaluation.classifier import Answers
+from dragoman.evaluation.concepts import labels_of, scope
 from dragoman.evaluation.speech import translation_measures, word_error_rate
 from dragoman.experiments import concepts
 from dragoman.experiments.result import Result, signature
@@ -57,12 +58,13 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     given = any(u.translation for u in spoken)
     quality = translation_measures([u.translation for u in spoken] if given else outputs[0], target)
     wer = word_error_rate(texts, tokenizer)
+    by_concept = [_by_concept(matcher, level, spoken, parts["train"]) for level in inputs]
     levels = [
         {
             "input": "speech" if n else "text",
             "snr": snr,
             "wer": wer.overall(said),
-            **_by_concept(matcher, inputs[n], spoken, parts["train"]),
+            **by_concept[n][0],
             **{name: quality[name].overall(outputs[n]) for name in ("bleu", "chrf")},
         }
         for n, (snr, said) in enumerate(zip([None, *snrs], [texts, *heard], strict=True))
@@ -78,6 +80,10 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     return replace(
         trained,
         metrics=metrics,
+        estimates=lambda: [
+            *by_concept[-1][1].estimates([spoken, snrs[-1]], "noisiest_"),
+            *trained.estimates(),
+        ],
         signature=metrics["signature"],
         title="Concepts and MT under recognition errors",
         notes=trained.notes + notes(metrics),
@@ -142,12 +148,12 @@ def _hear(
 
 def _by_concept(
     matcher: Matcher, texts: list[str], spoken: list[Utterance], train: list[Utterance]
-) -> dict[str, float | None]:
+) -> tuple[dict[str, float | None], Answers]:
     of_concept = labels_of([concept.wording for concept in matcher.inventory.concepts], train)
     matches, labels = matcher.match(texts, serving=False), [u.label for u in spoken]
     # An empty transcript is a miss: it goes to an extra concept, which has no label.
     nearest = [m.alternatives if text else [-1] for m, text in zip(matches, texts, strict=True)]
     checked = scope(matches, labels, of_concept, [])
-    return accuracy(nearest, labels, [*of_concept, None]) | {
-        key: checked[key] for key in ("passed", "passed_precision")
-    }
+    answers = Answers([u.text for u in spoken], nearest, labels, [*of_concept, None])
+    passed = {key: checked[key] for key in ("passed", "passed_precision")}
+    return answers.accuracies() | passed, answers

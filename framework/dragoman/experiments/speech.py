@@ -70,8 +70,9 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     conditions["adapted"] = adapted
 
     parts = {"train": trainer.final.dialogs} | parts
-    metrics = {
-        **test.compare(conditions, config["cheating"], config["seed"]),
+    compared, estimates = test.compare(conditions, config["cheating"], config["seed"])
+    metrics: dict[str, Any] = {
+        **compared,
         "weights": {
             name: {"recognition": asdict(c.recognition), "translation": asdict(c.translation)}
             for name, c in (("baseline", baseline), ("adapted", adapted))
@@ -96,6 +97,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         ),
         score=on_dev["wer"] if hears else -on_dev["bleu"],
         metrics=metrics,
+        estimates=lambda: estimates,
         clusters=trainer.assignments(),
     )
 

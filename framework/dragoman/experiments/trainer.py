@@ -66,9 +66,7 @@ class Trainer:
 
     def fit(self, policy: Policy, settings: dict[str, Any], whole: TrainingSet) -> Model:
         sides = track(whole.sides.items(), "Training")
-        return self.model(whole, {lang: policy.fit(side, settings[lang]) for lang, side in sides})
-
-    def model(self, whole: TrainingSet, adapters: dict[str, Adapter]) -> Model:
+        adapters = {lang: policy.fit(side, settings[lang]) for lang, side in sides}
         found = whole.subdomains()
         backgrounds = {lang: side.baseline for lang, side in whole.sides.items()}
         banks = {lang: side.subdomain_bank() for lang, side in whole.sides.items()}
@@ -76,8 +74,11 @@ class Trainer:
         return Model(self.languages, {"dialog_lm": self.config | {"out": None}}, lms)
 
     def baseline(self, whole: TrainingSet) -> Model:
-        sides = whole.sides
-        return self.model(whole, {lang: Unadapted(s.baseline) for lang, s in sides.items()})
+        """It has one sub-domain and no config, so that runs which differ in those can share it."""
+        lms = {lang: side.baseline for lang, side in whole.sides.items()}
+        adapters: dict[str, Adapter] = {lang: Unadapted(lm) for lang, lm in lms.items()}
+        halves = DialogLMs(whole.lexicon, adapters, np.ones(1), [[]], lms, lms)
+        return Model(self.languages, {}, halves)
 
     def assignments(self) -> list[dict[str, Any]]:
         """A cluster for every dialog of the training file: its own, or else the nearest."""
@@ -90,7 +91,8 @@ class Trainer:
             d for d, row in zip(corpus.given, rows, strict=True) if row is None or not placed[row]
         ]
         texts = turn_texts(outside, found.lang, whole.languages)
-        vectors = dialog_vectors(found.features[found.lang].encoder, texts)
+        encoder = found.features[found.lang].encoder
+        vectors = dialog_vectors(whole.pipeline.featurizer, encoder, texts)
         # The prior breaks ties, so that a dialog with no terms goes to the largest cluster.
         logits = found.centroids[found.lang].logits(vectors) + 1e-6 * found.prior
         nearest = dict(zip(map(id, outside), logits.argmax(axis=1), strict=True))

@@ -57,7 +57,9 @@ class Text:
     vocabulary: Vocabulary
     tokens: Ints
     starts: Ints
-    _indexes: dict[int, tuple[NgramIndex, Ints]] = field(default_factory=dict, repr=False)
+    _indexes: dict[int, tuple[NgramIndex, Ints]] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     @classmethod
     def of(cls, sentences: Iterable[Sequence[str]], known: Vocabulary | None = None) -> Text:

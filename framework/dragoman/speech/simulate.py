@@ -15,6 +15,8 @@ from dragoman.session import Session
 from dragoman.speech.interpret import candidates, written
 from dragoman.speech.material import Material
 from dragoman.speech.writing import Writing
+from dragoman.stage_cache import stage
+from dragoman.stored import Stored
 from dragoman.translation import BEAM, without_copies
 
 # Called with each turn's number, the list that is chosen from, and the fusion that chooses.
@@ -22,7 +24,7 @@ Watch = Callable[[int, Sequence[Hypothesis], Fusion | None], None]
 
 
 @dataclass
-class Output:
+class Output(Stored, tag="simulation_output"):
     """For each spoken turn."""
 
     transcripts: list[str] = field(default_factory=list)
@@ -34,6 +36,7 @@ class Simulation:
     """History is what the system itself recognised and translated, never a reference.
 
     A turn in the other language counts as typed: its own words enter, and its translation does not.
+    A pass that is watched is never cached, since a closure has no hash.
     """
 
     material: Material
@@ -41,6 +44,7 @@ class Simulation:
     writing: Writing | None
     nbest: Callable[..., list[list[Hypothesis]]] | None  # texts, and optionally another n
 
+    @stage
     def recognise(
         self,
         model: Model,
@@ -64,6 +68,7 @@ class Simulation:
         self._play(model, step, finished, "Recognising")
         return output
 
+    @stage
     def translate(
         self,
         model: Model,

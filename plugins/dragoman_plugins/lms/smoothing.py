@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 @dataclass
 class Smoothing(ABC):
     continuation: ClassVar[bool]
+    # A text's banks share its index, where each that came from a cache would have its own.
+    cacheable: ClassVar[bool] = False
 
     order: int = 3
 

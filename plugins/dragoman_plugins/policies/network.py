@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dragoman.arrays import Floats, Ints, softmax
+from dragoman.stage_cache import stage
 from dragoman.stored import Stored
 
 REACH = 5.0  # inputs are clipped to this many standard deviations, so that nothing extrapolates
@@ -61,6 +62,7 @@ class Labels:
         return loss, logits
 
 
+@stage
 def train(
     inputs: Floats,
     loss: Choice | Labels,

@@ -10,6 +10,7 @@ import scipy
 from dragoman.arrays import Floats, Ints, unit_rows
 from dragoman.latent import principal_directions
 from dragoman.ngram.text import BOS, EOS, Text
+from dragoman.stage_cache import stage
 from dragoman.stored import Stored
 
 DIMENSIONS = 64
@@ -25,6 +26,7 @@ class TurnVectors(Stored, tag="turn_vectors"):
     directions: Floats  # [terms, DIMENSIONS], with the inverse frequencies folded in
 
     @classmethod
+    @stage
     def fit(cls, text: Text, seed: int) -> tuple[TurnVectors, Floats]:
         """The encoder, and each sentence's unit vector."""
         keys = _keys(text.tokens)

@@ -1,0 +1,73 @@
+"""Lets runs share a stage: whichever needs it first computes it, and the others wait and load."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import wraps
+from pathlib import Path
+from typing import ParamSpec, TypeVar, cast
+
+from dragoman.errors import DragomanError, file_error
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_folder: ContextVar[Path | None] = ContextVar("stage_cache", default=None)
+
+
+@contextmanager
+def caching_in(folder: Path | None) -> Iterator[None]:
+    """Outside this context, or with no folder, stages are simply computed."""
+    token = _folder.set(folder)
+    try:
+        yield
+    finally:
+        _folder.reset(token)
+
+
+def stage(function: Callable[P, T]) -> Callable[P, T]:
+    """Marks a costly function whose result depends on its arguments alone.
+
+    The result is kept if a model could store it, and comes back as from a stored model: a copy,
+    with lists for tuples.
+    """
+
+    @wraps(function)
+    def cached(*args: P.args, **kwargs: P.kwargs) -> T:
+        if (folder := _folder.get()) is None:
+            return function(*args, **kwargs)
+        from dragoman.content import Opaque, digest
+
+        try:
+            key = digest(function, args, kwargs)
+        except Opaque:
+            return function(*args, **kwargs)
+        entry = folder / function.__name__.strip("_") / key[:32]
+        return _once(entry, lambda: function(*args, **kwargs))
+
+    return cached
+
+
+def _once(entry: Path, compute: Callable[[], T]) -> T:
+    from filelock import FileLock
+
+    from dragoman import store
+
+    # The system releases this lock when its holder dies, so a killed run blocks nobody.
+    lock = FileLock(f"{entry}.lock")
+    try:
+        lock.acquire()
+    except OSError as error:
+        problem = f"cannot write here ({error.strerror}). Fix that, or set cache=false."
+        raise file_error(entry.parents[1], None, problem) from error
+    try:
+        with suppress(DragomanError):  # not there yet, or damaged
+            return cast(T, store.load(entry))
+        result = compute()
+        with suppress(DragomanError, OSError):  # not storable, or no room: the run loses nothing
+            store.save(result, {}, entry)
+        return result
+    finally:
+        lock.release()

@@ -1,0 +1,108 @@
+"""A sweep as the process that launches it sees it: what precedes the jobs, and what follows."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from hydra.experimental.callback import Callback
+from omegaconf import DictConfig, OmegaConf
+
+from dragoman.errors import DragomanError, file_error
+from dragoman.experiments import TASKS
+
+_current: ContextVar[Sweep] = ContextVar("sweep")
+
+
+@dataclass
+class Sweep:
+    """Launchers send a copy to each worker."""
+
+    id: str = field(default_factory=lambda: uuid4().hex)
+    home: Path = field(default_factory=Path.cwd)  # what relative paths mean, on every machine
+    folder: Path | None = None  # set only if Hydra does start a sweep
+    overrides: list[str] = field(default_factory=list)  # as the user gave them
+
+    def job(self, composed: DictConfig) -> float:
+        from dragoman.sweep.job import run_job
+
+        with chdir(self.home):
+            return run_job(composed, self.id, self.overrides)
+
+    def absolute(self, out: object) -> str:
+        if out is None:
+            raise DragomanError("A sweep needs a folder. Set out=DIR.")
+        return str(self.home / Path(str(out)).expanduser())
+
+    def conclude(self) -> None:
+        if self.folder is None:
+            return
+        from dragoman.outputs import write_output
+        from dragoman.report.page import render
+        from dragoman.report.terminal import show
+        from dragoman.sweep import present
+        from dragoman.sweep.compare import compare
+        from dragoman.sweep.receipt import receipts_of
+
+        receipts = receipts_of(self.id, self.folder)
+        if not (tables := compare(receipts)):
+            return
+        report = present.report(tables, receipts)
+        texts = {"comparison.csv": present.as_csv(tables), "comparison.html": render(report)}
+        try:
+            report.files = [write_output(self.folder / n, t.encode()) for n, t in texts.items()]
+        except OSError as error:
+            problem = f"cannot write here ({error.strerror}). Fix that, and run the sweep again."
+            raise file_error(self.folder, None, problem) from error
+        finally:
+            show(report)
+
+
+@contextmanager
+def sweeping() -> Iterator[Sweep]:
+    """Around Hydra's main. The jobs that finished are compared, even if others failed."""
+    _current.set(sweep := Sweep())
+    OmegaConf.register_new_resolver("absolute", sweep.absolute, replace=True)
+    try:
+        yield sweep
+    except Exception:
+        sweep.conclude()
+        raise
+    sweep.conclude()
+
+
+class Prepare(Callback):
+    """Hydra's one way to see the whole sweep's config before any job starts."""
+
+    def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
+        hydra, sweep = config.hydra, _current.get()
+        sweep.overrides = list(hydra.overrides.task)
+        if config.out is not None:
+            sweep.folder = Path(hydra.sweep.dir)
+        if hydra.runtime.choices["hydra/sweeper"] == "optuna":
+            _aim(hydra.sweeper, config)
+        if hydra.runtime.choices["hydra/launcher"] == "ray":
+            _keep_local(hydra.launcher.ray.init)
+
+
+def _aim(search: DictConfig, config: DictConfig) -> None:
+    """Optuna would minimise an accuracy, and would not repeat its trials after being killed."""
+    task = TASKS.get(config.get("task"))
+    told = any("hydra.sweeper.direction=" in given for given in config.hydra.overrides.hydra)
+    if task and task.maximised and not told:
+        search.direction = "maximize"
+    if search.sampler.get("seed", 0) is None:
+        search.sampler.seed = config.seed
+
+
+def _keep_local(init: DictConfig) -> None:
+    """A cluster that Ray starts for one sweep would run code for anyone on the network."""
+    if (init.get("address") or os.environ.get("RAY_ADDRESS") or "local") == "local":
+        init.address = "local"
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # loopback, on Linux too

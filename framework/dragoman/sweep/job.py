@@ -1,0 +1,85 @@
+"""One job of a sweep. It may run on another machine, and so reports through its folder."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig
+
+from dragoman.cache import named_files
+from dragoman.config import resolve
+from dragoman.content import Opaque, digest
+from dragoman.corpus import read_parts
+from dragoman.errors import DragomanError
+from dragoman.experiments import task_of
+from dragoman.hub import fingerprint
+from dragoman.progress import tell
+from dragoman.registry import plugins_in
+from dragoman.report.sections import number
+from dragoman.runner import execute
+from dragoman.sweep.receipt import Receipt
+
+CACHE = ".cache"
+
+
+def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
+    """`fixed` holds the overrides that all jobs have."""
+    hydra = HydraConfig.get()
+    out, root = Path(hydra.runtime.output_dir), Path(hydra.sweep.dir)
+    settings = (override.partition("=") for override in hydra.overrides.task)
+    overrides = {key.lstrip("+"): value for key, _, value in settings if key != "out"}
+    receipt = Receipt(sweep, hydra.job.num, os.path.relpath(out, root), overrides)
+    name = f"Job {receipt.number} ({' '.join(o for o in hydra.overrides.task if o not in fixed)})"
+    # A worker may outlive a sweep that was killed. The sweep that resumes then waits for it.
+    with FileLock(out / ".job.lock"):
+        try:
+            config = resolve(composed) | {"out": str(out)}
+            if config["cache"] is None:
+                config["cache"] = str(root / CACHE)
+            receipt, state = _finish(receipt, config, out)
+        except Exception as error:
+            problem = str(error) if isinstance(error, DragomanError) else repr(error)
+            replace(receipt, error=problem).write(out)
+            if isinstance(error, DragomanError):
+                raise DragomanError(f"{name}: {problem}") from None
+            raise
+        receipt.write(out)
+    tell(f"{name} {state}. Dev score: {number(receipt.dev, 4)}.")
+    return receipt.dev
+
+
+def _finish(receipt: Receipt, config: dict[str, Any], out: Path) -> tuple[Receipt, str]:
+    """Runs the job, unless its folder still holds just what the same job left there."""
+    inputs, earlier = _inputs(config), Receipt.read(out)
+    if inputs and earlier and earlier.inputs == inputs and earlier.outputs == fingerprint(out):
+        where = {key: getattr(receipt, key) for key in ("sweep", "number", "folder", "overrides")}
+        return replace(earlier, **where), "was done before"
+    result = execute(config, {})
+    return replace(
+        receipt,
+        inputs=inputs,
+        outputs=fingerprint(out),
+        title=result.title,
+        maximised=task_of(config).maximised,
+        dev=result.score,
+        estimates=result.estimates(),
+    ), "is done"
+
+
+def _inputs(config: dict[str, Any]) -> str | None:
+    """The corpus counts as it is read, since a reader may open files that no setting names."""
+    parts = read_parts(config, {}, task_of(config).items)
+    turns = (turn for part in parts.values() for d in part for turn in getattr(d, "turns", ()))
+    audio = sorted({getattr(turn.audio, "path", turn.audio) for turn in turns if turn.audio})
+    settings = {key: value for key, value in config.items() if key not in ("out", "cache")}
+    files = named_files([settings | {"corpus": None}, audio])
+    try:
+        return digest(settings, [plugin.cls for plugin in plugins_in(config)], parts, files)
+    except Opaque:
+        return None

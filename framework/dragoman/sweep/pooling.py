@@ -1,0 +1,57 @@
+"""Intervals and tests that count both sources of chance: the test items, and the seed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.stats import t
+
+from dragoman.evaluation.estimate import Estimate
+
+
+@dataclass
+class Pooled:
+    value: float
+    interval: tuple[float, float] | None = None  # 95%
+    p: float | None = None  # two-sided, against a true value of 0
+
+
+def pool(seeds: Sequence[Estimate]) -> Pooled:
+    """The mean of n seeds' figures, by Obuchowski and Rockette's method, with seeds for readers.
+
+        variance = s²/n + max(c, 0)
+        degrees of freedom = variance² / ((s²/n)²/(n − 1) + c²/(items − 1))
+
+    s² is the variance between the seeds' figures. It misses the part of the sampling error that
+    they share, which is c, the mean covariance of two seeds' errors. For one seed, c is the
+    variance of its errors, and s² is left out.
+    """
+    values, items = np.array([seed.value for seed in seeds]), min(seed.items for seed in seeds)
+    n, mean = len(seeds), float(values.mean())
+    terms = [(values.var(ddof=1) / n, n - 1)] if n > 1 else []
+    if items > 1:
+        covariances = np.atleast_2d(np.cov([seed.errors for seed in seeds]))
+        shared = covariances[np.triu_indices(n, min(1, n - 1))].mean()
+        terms.append((max(shared, 0), items - 1))
+    variance = sum(part for part, _ in terms)
+    if items == 1 or not variance:
+        return Pooled(mean, p=None if mean else 1.0)
+    freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in terms)
+    half = float(t.ppf(0.975, freedom) * variance**0.5)
+    p = float(2 * t.sf(abs(mean) / variance**0.5, freedom))
+    return Pooled(mean, (mean - half, mean + half), p)
+
+
+def difference(ours: Estimate, theirs: Estimate) -> Estimate:
+    errors = np.subtract(ours.errors, theirs.errors).tolist()
+    return replace(ours, value=ours.value - theirs.value, errors=errors)
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    """Holm's adjustment: the i-th smallest of m, times m − i + 1, and never below an earlier."""
+    order = np.argsort(ps)
+    adjusted = np.empty(len(ps))
+    adjusted[order] = np.maximum.accumulate(np.sort(ps) * np.arange(len(ps), 0, -1))
+    return np.minimum(adjusted, 1).tolist()

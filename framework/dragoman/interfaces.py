@@ -1,7 +1,7 @@
 """What each kind of plugin must do.
 
 A plugin is a dataclass whose fields are its options. Whatever it fits, and a model then keeps,
-derives from `dragoman.stored.Stored`.
+derives from `dragoman.stored.Stored`. `dragoman.testing` checks these contracts.
 """
 
 from __future__ import annotations
@@ -31,7 +31,8 @@ class Tokenizer(Protocol):
 class Reader(Protocol):
     """A file format. It is chosen by `suffixes` (without `.gz`) unless the config names one.
 
-    A reader may have just one of the two methods.
+    A reader may have just one of the two methods. With a static method `recognises(path)`, it is
+    also chosen for any file or folder of which that is true.
     """
 
     suffixes: ClassVar[tuple[str, ...]]
@@ -114,7 +115,7 @@ class Clusterer(Protocol):
     def cluster(self, data: Any, k: int, context: Context) -> Ints | Floats | Clusters:
         """Labels [n], or memberships [n, k] whose rows sum to one. Label −1 sets an item aside.
 
-        `data` is unit vectors [n, d], dense or CSR, or distances [n, n]; 1 ≤ k ≤ n.
+        `data` is unit or zero vectors [n, d], dense or CSR, or distances [n, n]; 1 ≤ k ≤ n.
         """
 
 

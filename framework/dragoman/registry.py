@@ -1,17 +1,39 @@
 """Finds the installed plugins, and builds one from its config."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import MISSING, dataclass, fields, is_dataclass
 from functools import cache, partial
 from importlib.metadata import entry_points
-from typing import Any
+from typing import Any, get_type_hints
 
 import pluggy
 
 from dragoman import hookspecs
 from dragoman.errors import DragomanError, unknown
+from dragoman.progress import tell
 
 KINDS = [name.removeprefix("register_") for name in vars(hookspecs) if name.startswith("register_")]
+
+# What each kind's protocol cannot do without. A reader needs either of its methods.
+_METHODS = {
+    "featurizer": ["fit"],
+    "distance": ["table"],
+    "clusterer": ["cluster"],
+    "lm": ["build"],
+    "policy": ["tune", "fit"],
+    "tokenizer": ["__call__"],
+    "reader": ["dialogs or utterances"],
+    "classifier": ["fit"],
+    "translator": ["nbest"],
+    "recognizer": ["listen"],
+    "synthesizer": ["speak"],
+}
+# Class variables that are read from every plugin of a kind, to find those that fit together.
+_TRAITS = {
+    "featurizer": ("gives", ("vectors", "lms")),
+    "distance": ("takes", ("vectors", "lms")),
+    "clusterer": ("takes", ("vectors", "table", "either")),
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +50,7 @@ class Registry:
     def __init__(self) -> None:
         self.plugins: dict[str, dict[str, Plugin]] = {kind: {} for kind in KINDS}
         self.problems: list[str] = []
+        self._contested: dict[tuple[str, str], str] = {}  # problems not yet told, by kind and name
 
     def add(self, module: object, origin: str) -> None:
         """Register whatever the hook implementations in `module` offer."""
@@ -35,17 +58,19 @@ class Registry:
         manager.add_hookspecs(hookspecs)
         manager.register(module)
         manager.check_pending()
+        if not manager.get_hookcallers(module):
+            raise TypeError("it has no register_* function marked @dragoman.hookimpl")
         for kind in KINDS:
             hook = getattr(manager.hook, f"register_{kind}")
             hook(register=partial(self._register, kind, origin))
 
     def _register(self, kind: str, origin: str, name: str, cls: type) -> None:
-        if not is_dataclass(cls):
-            raise TypeError(f"{kind} '{name}' must be a dataclass")
-        if holder := self.plugins[kind].get(name):
-            self.problems.append(
-                f"{kind} '{name}' from {origin} is ignored: {holder.origin} has taken that name."
-            )
+        ignored = f"{kind} '{name}' from {origin} is ignored"
+        if problem := flaw(kind, cls) if isinstance(name, str) else "its name is not a string":
+            self.problems.append(f"{ignored}: {problem}.")
+        elif holder := self.plugins[kind].get(name):
+            self.problems.append(f"{ignored}: {holder.origin} has taken that name.")
+            self._contested[kind, name] = self.problems[-1]
         else:
             self.plugins[kind][name] = Plugin(kind, name, cls, origin)
 
@@ -54,7 +79,34 @@ class Registry:
             raise DragomanError(
                 " ".join([str(unknown(kind, name, self.plugins[kind])), *self.problems])
             )
+        if problem := self._contested.pop((kind, name), None):
+            tell(problem)  # the user may have meant the other one
         return self.plugins[kind][name]
+
+
+def flaw(kind: str, cls: Any) -> str | None:
+    """Why a class cannot be a plugin of this kind. Once registered, it could stop other runs."""
+    if not (isinstance(cls, type) and is_dataclass(cls)):
+        return "it must be a class, marked @dataclass"
+    for method in _METHODS[kind]:
+        if set(method.split(" or ")).isdisjoint(dir(cls)):
+            return f"it needs the method {method}"
+    if kind in _TRAITS:
+        trait, values = _TRAITS[kind]
+        if getattr(cls, trait, None) not in values:
+            return f"it needs the class variable `{trait}`, one of {', '.join(map(repr, values))}"
+    try:
+        get_type_hints(cls)
+        for field in fields(cls):
+            if field.default_factory is not MISSING:
+                field.default_factory()
+    except Exception as error:  # third-party code may raise anything
+        return f"the type or the default of an option cannot be evaluated ({_gist(error)})"
+    return None
+
+
+def _gist(error: BaseException) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())}".rstrip(":. ")
 
 
 @cache
@@ -66,19 +118,27 @@ def registry() -> Registry:
         origin = f"{dist.name} {dist.version}"
         try:
             found.add(point.load(), origin)
-        except Exception as error:  # third-party code may raise anything
-            found.problems.append(f"Plugin '{point.name}' from {origin} failed to load: {error!r}.")
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # third-party code may raise anything, or call sys.exit
+            problem = f"Plugin '{point.name}' from {origin} failed to load: {_gist(error)}."
+            found.problems.append(problem)
     return found
 
 
 def build(kind: str, config: Mapping[str, Any]) -> Any:
     """The plugin `config["name"]`, with the other entries as its options."""
+    options = dict(config)
+    return configured(registry().get(kind, str(options.pop("name", ""))), options)
+
+
+def configured(plugin: Plugin, options: Mapping[str, Any]) -> Any:
+    """An instance with these options, converted to their fields' types and checked."""
     # Here, because opening a model has no use for it.
     from omegaconf import OmegaConf
     from omegaconf.errors import OmegaConfBaseException
 
-    options = dict(config)
-    plugin = registry().get(kind, str(options.pop("name", "")))
+    kind = plugin.kind
     valid = [field.name for field in fields(plugin.cls)]
     for option in options:
         if option not in valid:

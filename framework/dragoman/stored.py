@@ -26,7 +26,18 @@ class Stored:
     def __init_subclass__(cls, tag: str | None = None) -> None:
         if tag:
             cls.tag = tag
-            Stored.classes[tag] = cls
+            # Installing a package must never change what the tags in stored models mean.
+            holder = Stored.classes.get(tag, cls)
+            if _is_ours(cls) or not _is_ours(holder):
+                Stored.classes[tag] = cls
+
+
+def _is_ours(cls: type) -> bool:
+    return cls.__module__.partition(".")[0] in ("dragoman", "dragoman_plugins")
+
+
+def full_name(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__qualname__}"
 
 
 class Packer:
@@ -59,12 +70,21 @@ class Packer:
             parts = [value.data, value.indices, value.indptr, value.shape]
             return {"type": "csr", "parts": self.pack(parts)}
         if "tag" in vars(type(value)) and dataclasses.is_dataclass(value):
+            tag = vars(type(value))["tag"]
+            # By name, since a class may be defined again, as by a reload or by `slots=True`.
+            if (holder := full_name(Stored.classes.get(tag, object))) != full_name(type(value)):
+                raise DragomanError(
+                    f"A {type(value).__qualname__} cannot be stored in a model, as its tag "
+                    f"'{tag}' does not lead to it, but to {holder}. Its plugin should give it a "
+                    'tag of its own: class Mine(Stored, tag="my_package.mine").'
+                )
             names = [field.name for field in dataclasses.fields(value) if field.init]
             fields = {name: self.pack(getattr(value, name)) for name in names}
-            return {"type": vars(type(value))["tag"], "fields": fields}
+            return {"type": tag, "fields": fields}
         raise DragomanError(
             f"A {type(value).__qualname__} cannot be stored in a model. Its plugin should make "
-            "it a dataclass that derives from dragoman.stored.Stored, with a tag."
+            "it a dataclass that derives from dragoman.stored.Stored, with a tag; or a list, a "
+            "dict, a NumPy array or a scipy.sparse.csr_array."
         )
 
 

@@ -2,11 +2,12 @@
 
 import argparse
 import inspect
+from typing import Any
 
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import OmegaConf
 
 from dragoman.config import register_configs
-from dragoman.registry import KINDS, registry
+from dragoman.registry import KINDS, Plugin, registry
 
 
 def main(argv: list[str]) -> None:
@@ -18,20 +19,26 @@ def main(argv: list[str]) -> None:
         for plugin in plugins.values():
             print(f"{plugin.kind}={plugin.name}  ({plugin.origin})")
             print(f"    {(inspect.getdoc(plugin.cls) or '').partition(chr(10))[0]}")
-            for line in _options(OmegaConf.structured(plugin.cls), plugin.kind):
+            for line in defaults(plugin):
                 print(f"    {line}")
             print()
     for problem in registry().problems:
         print(problem)
 
 
-def _options(config: DictConfig, prefix: str) -> list[str]:
+def defaults(plugin: Plugin) -> list[str]:
     """Each option with its default, written as an override."""
-    lines = []
-    for key, value in config.items_ex(resolve=False):
-        if isinstance(value, DictConfig) and value:
-            lines += _options(value, f"{prefix}.{key!s}")
-        else:
-            shown = str(value).lower() if isinstance(value, bool) else value
-            lines.append(f"{prefix}.{key!s}={'null' if value is None else shown}")
-    return lines
+    options = OmegaConf.to_container(OmegaConf.structured(plugin.cls), enum_to_str=True)
+    return _overrides(options, plugin.kind) if options else []
+
+
+def _overrides(value: Any, key: str) -> list[str]:
+    if isinstance(value, dict) and value:
+        return [line for name, item in value.items() for line in _overrides(item, f"{key}.{name}")]
+    return [f"{key}={_spelt(value)}"]
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(map(_spelt, value))}]"
+    return "null" if value is None else str(value).lower() if type(value) is bool else str(value)

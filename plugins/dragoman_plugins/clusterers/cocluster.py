@@ -29,7 +29,8 @@ class Cocluster:
         signed = scipy.sparse.csr_array(data)
         graph = scipy.sparse.hstack([signed.maximum(0), (-signed).maximum(0)], format="csr")
         graph = graph[:, np.flatnonzero(graph.sum(axis=0))]
-        rows, columns = (scipy.sparse.diags_array(graph.sum(axis=a) ** -0.5) for a in (1, 0))
+        degrees = (np.maximum(graph.sum(axis=a), 1e-30) for a in (1, 0))  # a zero row has none
+        rows, columns = (scipy.sparse.diags_array(d**-0.5) for d in degrees)
         scaled = rows @ graph @ columns
         terms = principal_directions(scaled, k, context.seed)
         items = scaled @ terms

@@ -7,9 +7,9 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from dragoman.arrays import Floats, Vectors, dense, unit_rows
+from dragoman.arrays import Floats, Vectors, blocks, dense, unit_rows
 
-_BLOCK = 512
+_BLOCK = 512  # rows
 
 
 @dataclass
@@ -24,10 +24,10 @@ class Cosine:
         n = rows.shape[0]
         table = np.zeros((n, n), np.float32)
         # Mirroring one triangle is exactly symmetric, and blocks need no second table's memory.
-        for start in range(0, n, _BLOCK):
-            stop = start + _BLOCK
-            cosines = dense(rows[start:stop] @ rows[start:].T)
+        for block in blocks(n, 1, _BLOCK):
+            onward = slice(block.start, None)
+            cosines = dense(rows[block] @ rows[onward].T)
             upper = np.triu(np.clip(1 - cosines, 0, 2), 1)
-            table[start:stop, start:] = upper
-            table[start:, start:stop] += upper.T
+            table[block, onward] = upper
+            table[onward, block] += upper.T
         return table

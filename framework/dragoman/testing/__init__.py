@@ -1,0 +1,31 @@
+"""A conformance suite for each kind of plugin. Subclass one in a file that pytest collects:
+
+class TestMine(ClustererSuite):
+    plugin = Mine()
+"""
+
+from dragoman.testing.classifier import ClassifierSuite
+from dragoman.testing.clusterer import ClustererSuite
+from dragoman.testing.distance import DistanceSuite
+from dragoman.testing.featurizer import FeaturizerSuite
+from dragoman.testing.lm import LMSuite
+from dragoman.testing.policy import PolicySuite
+from dragoman.testing.reader import ReaderSuite
+from dragoman.testing.recognizer import RecognizerSuite
+from dragoman.testing.synthesizer import SynthesizerSuite
+from dragoman.testing.tokenizer import TokenizerSuite
+from dragoman.testing.translator import TranslatorSuite
+
+__all__ = [
+    "ClassifierSuite",
+    "ClustererSuite",
+    "DistanceSuite",
+    "FeaturizerSuite",
+    "LMSuite",
+    "PolicySuite",
+    "ReaderSuite",
+    "RecognizerSuite",
+    "SynthesizerSuite",
+    "TokenizerSuite",
+    "TranslatorSuite",
+]

@@ -1,0 +1,147 @@
+"""Every built-in, under its kind's suite. The registry is walked, so a new one is covered too."""
+
+import json
+from functools import cache
+
+import pytest
+
+from dragoman import testing
+from dragoman.errors import DragomanError
+from dragoman.registry import KINDS, build, registry
+from dragoman.testing.samples import UTTERANCES
+from tests.voices import loaded_piper
+
+SUITES = {suite.kind: suite for suite in (getattr(testing, name) for name in testing.__all__)}
+BUILT_INS = [
+    (kind, name)
+    for kind in KINDS
+    for name, plugin in registry().plugins[kind].items()
+    if plugin.origin.startswith("dragoman ")
+]
+SMALL_MODELS = {
+    ("featurizer", "embedding"): {"model": "sentence-transformers/all-MiniLM-L12-v2"},
+    ("recognizer", "whisper"): {"model": "openai/whisper-tiny", "beam": 2},
+}
+NEURAL = {*SMALL_MODELS, ("translator", "neural"), ("recognizer", "ctc"), ("synthesizer", "piper")}
+KNOWN_FAILURES = {
+    ("featurizer", "nbest_tfidf", "test_survives_saving"): "its encoder holds the run's translator"
+}
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+# Model-written. By reader: its files, of which the first is the one to read. "." is the folder.
+ASK, ANSWER = "Where does it hurt?", "In my knee."
+TURNS = [("doctor", ASK), ("patient", ANSWER), ("doctor", "Since when?"), ("patient", "Monday.")]
+TIER = '"IntervalTier"\n"{}"\n0\n2\n1\n{}\n{}\n"{}"\n'
+CUES = f"1\n00:00:00,000 --> 00:00:01,000\n{ASK}\n\n2\n00:00:01,000 --> 00:00:02,000\n{ANSWER}\n"
+FILES = {
+    "jsonl": {"a.jsonl": lines({"turns": [{"speaker": s, "text": t} for s, t in TURNS]})},
+    "table": {"a.csv": "dialog,speaker,text\n" + "".join(f"1,{s},{t}\n" for s, t in TURNS)},
+    "text": {"a.txt": "".join(f"{s}: {t}\n" for s, t in TURNS)},
+    "sgd": {
+        "a.json": lines(
+            {
+                "dialogue_id": "1",
+                "services": ["Clinic_1"],
+                "turns": [{"speaker": s, "utterance": t} for s, t in TURNS],
+            }
+        )
+    },
+    "bcontrast": {"a.json": lines({"1": [{"speaker": "agent", "source": ASK, "target": "Wo?"}]})},
+    "clinc150": {"a.json": lines({"train": [[ASK, "pain"], [ANSWER, "knee"]]})},
+    "banking77": {"a.csv": f"text,category\n{ASK},pain\n{ANSWER},knee\n"},
+    "kaldi": {
+        ".": None,
+        "text": f"u1 {ASK}\nu2 {ANSWER}\n",
+        "segments": "u1 visit 0 1\nu2 visit 1 2\n",
+        "utt2spk": "u1 doctor\nu2 patient\n",
+    },
+    "lhotse": {
+        "supervisions.jsonl": lines(
+            *(
+                {"id": t, "recording_id": "v", "start": i, "duration": 1, "speaker": s, "text": t}
+                for i, (s, t) in enumerate(TURNS)
+            )
+        )
+    },
+    "textgrid": {
+        "a.TextGrid": 'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n2\n<exists>\n2\n'
+        + TIER.format("doctor", 0, 1, ASK)
+        + TIER.format("patient", 1, 2, ANSWER)
+    },
+    "srt": {"a.srt": CUES},
+    "webvtt": {"a.vtt": "WEBVTT\n\n" + CUES.replace(",000", ".000")},
+    "moses": {
+        "a.en": f"{ASK}\n{ANSWER}\n\nThanks.\nBye.\n",
+        "a.de": "Wo tut es weh?\nIm Knie.\n\nDanke.\nTschüss.\n",
+    },
+    "chat": {
+        "a.jsonl": lines(
+            {
+                "messages": [
+                    {"role": "user", "content": ASK},
+                    {"role": "assistant", "content": ANSWER},
+                ]
+            }
+        )
+    },
+}
+UTTERANCE_FILES = {"jsonl": lines({"text": ASK}, {"text": ANSWER}), "text": f"{ASK}\n{ANSWER}\n"}
+
+
+def setting(kind, name, folder):
+    """The plugin's options, and the samples that its suite asks for."""
+    options, given = SMALL_MODELS.get((kind, name), {}), {}
+    if kind == "reader":
+        assert name in FILES, f"Add a sample for reader={name} to FILES."
+        for file, text in FILES[name].items():
+            if text:
+                (folder / file).write_text(text, encoding="utf-8")
+        path = folder / next(iter(FILES[name]))
+        given = {"dialogs": path, "utterances": UTTERANCE_FILES.get(name, path)}
+    elif kind == "recognizer":
+        given = {"audio": loaded_piper().speak("Good morning.", "en")}
+    elif name == "nbest_file":
+        rows = (f"{i} ||| Satz {i} {j} ||| lm=0 ||| {-j}\n" for i in range(9) for j in range(5))
+        (folder / "lists").write_text("".join(rows))
+        (folder / "source").write_text("\n".join(UTTERANCES))
+        options = {"path": str(folder / "lists"), "source": str(folder / "source")}
+    return options, given
+
+
+@pytest.fixture(scope="module")
+def suite_of(tmp_path_factory):
+    @cache
+    def make(kind, name):
+        options, given = setting(kind, name, tmp_path_factory.mktemp(name))
+        plugin = build(kind, {"name": name, **options})
+        suite = type("BuiltIn", (SUITES[kind],), {"plugin": plugin, **given})()
+        try:
+            assert suite.usual is not None
+        except DragomanError as error:
+            if (kind, name) not in NEURAL or "cannot be converted" in str(error):
+                raise
+            return str(error)  # its extra or its model is absent
+        return suite
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "check"),
+    [(k, n, check) for k, n in BUILT_INS for check in dir(SUITES[k]) if check.startswith("test_")],
+)
+def test_built_in(suite_of, kind, name, check, request):
+    if reason := KNOWN_FAILURES.get((kind, name, check)):
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
+    if isinstance(suite := suite_of(kind, name), str):
+        pytest.skip(suite)
+    getattr(suite, check)()
+
+
+def test_every_kind_has_a_suite_and_every_built_in_loads():
+    assert sorted(SUITES) == sorted(KINDS) == sorted({kind for kind, _ in BUILT_INS})
+    assert not [problem for problem in registry().problems if "from dragoman " in problem]

@@ -6,6 +6,7 @@ from dragoman_plugins.clusterers.exchange import Exchange
 from dragoman_plugins.clusterers.graph import Graph
 from dragoman_plugins.clusterers.random import Random
 from dragoman_plugins.clusterers.reference import Reference
+from dragoman_plugins.clusterers.scikit_learn import ScikitLearn
 from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
 from dragoman_plugins.clusterers.vmf import VonMisesFisher
 
@@ -19,3 +20,4 @@ def register_clusterer(register: Register) -> None:
     register("exchange", Exchange)
     register("graph", Graph)
     register("cocluster", Cocluster)
+    register("sklearn", ScikitLearn)

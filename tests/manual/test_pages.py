@@ -1,4 +1,6 @@
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -9,9 +11,19 @@ from tests.manual.pages import PAGES, inlines, tokens
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 
+@pytest.fixture(scope="module")
+def followed(request, tmp_path_factory):
+    """The chosen pages are followed side by side, since each is a run of single-core commands."""
+    tests = [test for test in request.session.items if test.function is test_the_examples_run]
+    pages = [test.callspec.params["page"] for test in tests]
+    pool = ThreadPoolExecutor(min(os.cpu_count(), 4))
+    yield {page: pool.submit(follow, page, tmp_path_factory.mktemp(page.stem)) for page in pages}
+    pool.shutdown(cancel_futures=True)
+
+
 @each_page
-def test_the_examples_run(page, tmp_path):
-    if skipped := follow(page, tmp_path):
+def test_the_examples_run(page, followed):
+    if skipped := followed[page].result():
         pytest.skip(f"The other blocks ran. {'; '.join(skipped)}")
 
 

@@ -5,7 +5,9 @@ from functools import partial
 from itertools import groupby
 
 import numpy as np
+from scipy.cluster.hierarchy import leaves_list, linkage
 
+from dragoman.arrays import Floats, Ints, one_hot
 from dragoman.report.figures import Card, Cards, Dot, HeatMap, Label, Map
 from dragoman.report.items import ASIDE, COUNTED, Items
 from dragoman.report.png import LEVELS, data_uri
@@ -28,8 +30,8 @@ def map_section(items: Items) -> Section:
 
 def heat_section(items: Items) -> Section:
     caption = (
-        f"{_sampled(items, HEAT_ITEMS)}, as rows and as columns, the largest cluster first. A "
-        "block on the diagonal is a tight cluster, and one off it is two clusters that are alike. "
+        f"{_sampled(items, HEAT_ITEMS)}, as rows and as columns, with alike clusters together. A "
+        "block on the diagonal is a tight cluster, and one off it is two that are close. "
         f"Distances are {_measure(items)}."
     )
     return Section("Distance table", caption=caption, figure=partial(heat_map, items))
@@ -74,6 +76,8 @@ def heat_map(items: Items) -> HeatMap | None:
     if len(rows := items.sample(HEAT_ITEMS)) < 2:
         return None
     table = items.distances(rows)
+    order = _alike_together(table, items.cluster_of[rows])
+    rows, table = rows[order], table[np.ix_(order, order)]
     # The scale leaves out the extremes, or a few copies of one item would wash out the rest.
     near, far = np.percentile(table[np.triu_indices(len(rows), 1)], [0.5, 90]).tolist()
     near = near if near < far else 0.0
@@ -99,6 +103,17 @@ def cards(items: Items, sizes: Mapping[int, int], headings: Mapping[int, list[st
     return Cards(items.noun, made)
 
 
+def _alike_together(table: Floats, clusters: Ints) -> Ints:
+    """An order of the rows: clusters as the leaves of a tree, by their mean distances."""
+    _, _, which, sizes = np.unique_all(clusters)
+    if len(sizes) < 3:
+        return np.arange(len(clusters))
+    members = one_hot(which, len(sizes)).T
+    means = members @ (members @ table).T / np.outer(sizes, sizes)
+    leaves = leaves_list(linkage(means[np.triu_indices(len(sizes), 1)].clip(0), "average"))
+    return np.argsort(np.argsort(leaves)[which], kind="stable")
+
+
 def _sampled(items: Items, most: int) -> str:
     if (n := len(items.ids)) <= most:
         return f"All the training {items.noun} ({n:,})"
@@ -106,4 +121,8 @@ def _sampled(items: Items, most: int) -> str:
 
 
 def _measure(items: Items) -> str:
-    return "those that the clusterer was given" if items.pipeline.needs_table else "1\u00a0−\u00a0cosine"
+    return (
+        "those that the clusterer was given"
+        if items.pipeline.needs_table
+        else "1\u00a0−\u00a0cosine"
+    )

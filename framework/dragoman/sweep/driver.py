@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from contextvars import ContextVar
@@ -12,7 +11,7 @@ from typing import Any
 from uuid import uuid4
 
 from hydra.experimental.callback import Callback
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, open_dict
 
 from dragoman.errors import DragomanError, file_error
 from dragoman.experiments import TASKS
@@ -88,7 +87,9 @@ class Prepare(Callback):
         if hydra.runtime.choices["hydra/sweeper"] == "optuna":
             _aim(hydra.sweeper, config)
         if hydra.runtime.choices["hydra/launcher"] == "ray":
-            _keep_local(hydra.launcher.ray.init)
+            # The launcher would fill in a size, with which Ray refuses to join a running cluster.
+            with open_dict(hydra.launcher.ray.init) as init:
+                init.setdefault("object_store_memory", None)
 
 
 def _aim(search: DictConfig, config: DictConfig) -> None:
@@ -99,10 +100,3 @@ def _aim(search: DictConfig, config: DictConfig) -> None:
         search.direction = "maximize"
     if search.sampler.get("seed", 0) is None:
         search.sampler.seed = config.seed
-
-
-def _keep_local(init: DictConfig) -> None:
-    """A cluster that Ray starts for one sweep would run code for anyone on the network."""
-    if (init.get("address") or os.environ.get("RAY_ADDRESS") or "local") == "local":
-        init.address = "local"
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # loopback, on Linux too

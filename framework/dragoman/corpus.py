@@ -11,10 +11,11 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from dragoman.data import Dialog, Utterance
-from dragoman.errors import DragomanError, file_error, unknown
+from dragoman.errors import DragomanError, unknown
+from dragoman.formats import read_items
 from dragoman.interfaces import NamedCorpus
 from dragoman.records import dialog_from_record, utterance_from_record
-from dragoman.registry import build, registry
+from dragoman.registry import build
 
 T = TypeVar("T")
 Source = str | Path | Iterable[Any]
@@ -72,30 +73,11 @@ def read_parts(
         parts = named.parts(Path(corpus["root"]).expanduser() if corpus["root"] else None)
     for part, source in sources.items():
         if isinstance(source, str | Path):
-            path = Path(source).expanduser()
-            reader = _reader(config["reader"], named, path)
-            if not hasattr(reader, items):
-                raise file_error(path, None, f"its reader gives no {items}. Choose another reader.")
-            parts[part] = getattr(reader, items)(path)
+            reader = build("reader", config["reader"]) if config["reader"] else named
+            parts[part] = read_items(Path(source).expanduser(), items, reader, config.get("lang"))
         else:
             parts[part] = _from_memory(source, part, items == "dialogs")
     return parts
-
-
-def _reader(config: Mapping[str, Any] | None, named: Any, path: Path) -> Any:
-    if config:
-        return build("reader", config)
-    if named:
-        return named
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    readers = registry().plugins["reader"]
-    for name, plugin in readers.items():
-        if suffix in getattr(plugin.cls, "suffixes", ()):
-            return build("reader", {"name": name})
-    if not path.is_file():
-        raise file_error(path, None, "there is no such file. Check the path.")
-    choices = ", ".join(f"reader={name}" for name in readers)
-    raise file_error(path, None, f"its name does not tell its format. Add one of: {choices}.")
 
 
 def _from_memory(records: Iterable[Any], part: str, dialogs: bool) -> list[Any]:

@@ -10,6 +10,16 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
+class Clip:
+    """A part of a recording, in seconds. None stands for its end, and for a mix of its channels."""
+
+    path: str
+    start: float
+    end: float | None = None
+    channel: int | None = None  # from 0
+
+
+@dataclass(frozen=True, slots=True)
 class Turn:
     """What one speaker said. `translation` is in the corpus's other language."""
 
@@ -17,7 +27,7 @@ class Turn:
     speaker: str | None = None
     lang: str | None = None
     translation: str | None = None
-    audio: str | None = None
+    audio: str | Clip | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,9 +12,22 @@ from dragoman.errors import file_error
 
 MAX_BYTES = 512 * 2**20  # after decompression
 MAX_LINE = 32_000_000  # characters; generous, because a JSON array may be all on one line
+MAX_DEPTH = 100  # levels of nesting, in JSON and in a workbook's XML
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 _SAVE_AS_UTF8 = "this is not UTF-8 text. Save it as UTF-8 (from a spreadsheet, as 'CSV UTF-8')."
+_TOO_DEEP = f"the JSON is nested too deeply: more than {MAX_DEPTH} levels. Flatten it."
 _GAP = re.compile(r"\s*")
+
+
+def suffix_of(path: Path) -> str:
+    """In lower case, and without `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def stem_of(path: Path) -> str:
+    """The name without its suffix and `.gz`."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
 
 
 def read_text(path: Path) -> str:
@@ -22,14 +35,15 @@ def read_text(path: Path) -> str:
     return decode(path, read_bytes(path))
 
 
-def decode(path: Path, data: bytes) -> str:
+def decode(path: Path, data: bytes, encoding: str = "utf-8") -> str:
     """`read_text`, for a file whose bytes have been read."""
-    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
-        # Files that were joined end to end have a byte-order mark at each seam.
-        text = data.decode("utf-8").replace("\ufeff", "")
+        text = _with_newlines(data.decode(encoding))
     except UnicodeDecodeError as error:
-        raise file_error(path, data.count(b"\n", 0, error.start) + 1, _SAVE_AS_UTF8) from None
+        before = _with_newlines(data[: error.start].decode(encoding, "replace"))
+        raise file_error(path, before.count("\n") + 1, _SAVE_AS_UTF8) from None
+    # Files that were joined end to end have a byte-order mark at each seam.
+    text = text.replace("\ufeff", "")
     if (nul := text.find("\0")) >= 0:
         raise file_error(path, _line_at(text, nul), f"there is a NUL character, so {_SAVE_AS_UTF8}")
     if not text or text.isspace():
@@ -64,16 +78,26 @@ def read_json(path: Path) -> Iterator[tuple[int, Any]]:
         try:
             value, end = decoder.raw_decode(text, at)
         except RecursionError:
-            raise file_error(path, line, "the JSON is nested too deeply. Flatten it.") from None
+            raise file_error(path, line, _TOO_DEEP) from None
         except ValueError as error:
             problem = f"the record that starts here is not valid JSON ({error}). Correct it."
             raise file_error(path, line, problem) from None
+        if text.count("[", at, end) + text.count("{", at, end) > MAX_DEPTH and _too_deep(value):
+            raise file_error(path, line, _TOO_DEEP)
         yield line, value
         at = _after_gap(text, end)
         if text.startswith(",", at):
             at = _after_gap(text, at + 1)
     if in_array:
         raise file_error(path, line, "the array has no closing ']'. Check that the file is whole.")
+
+
+def first_keys(path: Path) -> set[str]:
+    """The keys, in lower case, of a JSON file's first record. Other files have none."""
+    if suffix_of(path) not in JSON_SUFFIXES or not path.is_file():
+        return set()
+    _, record = next(read_json(path), (0, None))
+    return {key.strip().lower() for key in record} if isinstance(record, dict) else set()
 
 
 def read_bytes(path: Path) -> bytes:
@@ -103,12 +127,24 @@ def check_size(path: Path, unpacked_bytes: int) -> None:
         raise file_error(path, None, problem)
 
 
+def _with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
 def _after_gap(text: str, offset: int) -> int:
     return next(_GAP.finditer(text, offset)).end()
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        inside = (outer.values() if isinstance(outer, dict) else outer for outer in level)
+        level = [item for items in inside for item in items if isinstance(item, (dict, list))]
+    return bool(level)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

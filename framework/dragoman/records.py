@@ -5,13 +5,13 @@ import re
 import reprlib
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, TypeVar
 
-from dragoman.data import Dialog, Turn, Utterance
+from dragoman.data import Clip, Dialog, Turn, Utterance
 from dragoman.errors import DragomanError, file_error
 
 Item = TypeVar("Item", Dialog, Utterance)
@@ -38,6 +38,7 @@ def dialog_from_record(record: Any, default_id: str | int, folder: Path | None =
     if not isinstance(listed, list | tuple):
         raise DragomanError(f'{where} has no list of "turns". Write it like {_DIALOG}.')
     turns = tuple(_turn(turn, f"turn {n} of {where}", folder) for n, turn in enumerate(listed, 1))
+    turns = _with_clips(turns, listed, where)
     if not any(turn.text for turn in turns):
         raise DragomanError(f"{where} has no turn with any text. Fill it in or remove it.")
     return Dialog(name, turns, _string(fields, "label", where))
@@ -47,7 +48,7 @@ def dialogs_from_records(path: Path, records: Iterable[tuple[int, Any]]) -> list
     """A file's dialogs, from its (line, record) pairs. Errors name the file and the line."""
     folder = Path(path).absolute().parent
     dialogs = _items(path, records, lambda r, n: dialog_from_record(r, n, folder), "dialogs")
-    return _with_usual_speakers(dialogs)
+    return with_usual_speakers(dialogs)
 
 
 def utterance_from_record(record: Any, default_id: str | int) -> Utterance:
@@ -71,8 +72,31 @@ def utterance_from_record(record: Any, default_id: str | int) -> Utterance:
 def utterances_from_records(path: Path, records: Iterable[tuple[int, Any]]) -> list[Utterance]:
     """A file's utterances, from its (line, record) pairs. A dialog gives its turns."""
     items = _items(path, _with_turns_apart(path, records), utterance_from_record, "utterances")
-    usual = _respellings(item.label for item in items)
-    return [replace(u, label=usual[u.label]) if u.label in usual else u for u in items]
+    return with_usual_labels(items)
+
+
+def plain(text: str) -> str:
+    """In Unicode NFC, without control characters, and with single spaces."""
+    return " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())
+
+
+def spelling(name: str) -> str:
+    """What a name's spellings share, so that "Agent." is not someone new."""
+    return unicodedata.normalize("NFKC", name).casefold().replace("’", "'").rstrip(".:")
+
+
+def clip(path: str, start: Any, end: Any, channel: int | None = None) -> Clip:
+    """From times in seconds, as numbers or text, which are checked. `end` may be None."""
+    try:
+        first, last = float(start), math.inf if end is None else float(end)
+    except (OverflowError, TypeError, ValueError):
+        first = last = math.nan
+    if not 0 <= first <= last or first == math.inf:
+        raise DragomanError(
+            f"the times {reprlib.repr(start)} and {reprlib.repr(end)} are not a start and a later "
+            "end. Give them in seconds from 0, like 61.5."
+        )
+    return Clip(path, first, None if last == math.inf else last, channel)
 
 
 def _with_turns_apart(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
@@ -109,17 +133,21 @@ def _items(
 
 
 def _respellings(names: Iterable[str | None]) -> dict[str | None, str]:
-    """Each stray spelling's commonest one, so that "Agent." is not someone new."""
+    """Each stray spelling's commonest one."""
     usual: dict[str, str] = {}
-    spelling: dict[str | None, str] = {}
+    strays: dict[str | None, str] = {}
     for name, _ in Counter(filter(None, names)).most_common():
-        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".:")
-        if usual.setdefault(key, name) != name:
-            spelling[name] = usual[key]
-    return spelling
+        if usual.setdefault(key := spelling(name), name) != name:
+            strays[name] = usual[key]
+    return strays
 
 
-def _with_usual_speakers(dialogs: list[Dialog]) -> list[Dialog]:
+def with_usual_labels(utterances: list[Utterance]) -> list[Utterance]:
+    usual = _respellings(u.label for u in utterances)
+    return [replace(u, label=usual[u.label]) if u.label in usual else u for u in utterances]
+
+
+def with_usual_speakers(dialogs: list[Dialog]) -> list[Dialog]:
     usual = _respellings(turn.speaker for dialog in dialogs for turn in dialog.turns)
     if not usual:
         return dialogs
@@ -135,14 +163,29 @@ def _turn(record: Any, where: str, folder: Path | None) -> Turn:
     fields = _fields(record, where, _TURN)
     if fields.get("text") is None:
         raise DragomanError(f'{where} has no "text". Write it like {_TURN}.')
-    lang, audio = _string(fields, "lang", where), _string(fields, "audio", where)
+    lang, audio = _string(fields, "lang", where), fields.get("audio")
+    if not isinstance(audio, Clip) and (audio := _string(fields, "audio", where)) and folder:
+        audio = str(folder / audio)
     return Turn(
         text=_string(fields, "text", where) or "",
         speaker=_string(fields, "speaker", where),
         lang=lang and lang.lower(),
         translation=_string(fields, "translation", where),
-        audio=str(folder / audio) if folder and audio else audio,
+        audio=audio,
     )
+
+
+def _with_clips(turns: tuple[Turn, ...], records: Sequence[Any], where: str) -> tuple[Turn, ...]:
+    """Times count where turns share a recording. A file that holds one turn is cut already."""
+    uses = Counter(turn.audio for turn in turns if turn.audio)
+    clipped = list(turns)
+    for n, (turn, record) in enumerate(zip(turns, records, strict=True)):
+        if isinstance(turn.audio, str) and uses[turn.audio] > 1:
+            fields = _fields(record, where, _TURN)
+            start, end = (_string(fields, key, where) for key in ("start", "end"))
+            if start or end:
+                clipped[n] = replace(turn, audio=clip(turn.audio, start, end))
+    return tuple(clipped)
 
 
 def _fields(record: Any, what: str, example: str) -> dict[str, Any]:
@@ -165,5 +208,5 @@ def _string(fields: Mapping[str, Any], key: str, where: str) -> str | None:
         problem = f"holds half of a character, {text[error.start]!r}. Complete it or remove it."
         raise DragomanError(f'"{key}" in {where} {problem}') from None
     if key != "audio":  # a file's name must stay as it is spelled on disk
-        text = " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())
+        text = plain(text)
     return text or None

@@ -1,10 +1,13 @@
 """Rows of a CSV, TSV or .xlsx file, as spreadsheets and people save it."""
 
+from __future__ import annotations
+
 import csv
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +16,7 @@ from dragoman.files import MAX_BYTES, decode, read_bytes
 from dragoman.workbooks import Sheet, Unreadable, is_workbook, read_sheets
 
 HEADER_WITHIN = 50  # lines
-_LONGEST_HEADER = 2**17  # characters
+_LONGEST_HEADER = 2**16  # characters; within the csv module's default limit on a cell
 # Tab comes first so that a table of one column, where all tie, keeps the commas in its text.
 _SEPARATORS = "\t,;|"
 _HOW_TO_QUOTE = "Put the whole cell in quotation marks, and double any that are inside it."
@@ -31,56 +34,104 @@ def read_table(
     In a workbook a line is a row, of `sheet` or else of the first with the required columns.
     Other files ignore `sheet`.
     """
+    table = open_table(path, [[name] for name in required], optional, sheet=sheet)
+    if missing := [name for name in required if not table.has(name)]:
+        advice = f"The table needs a header row with these names: {', '.join(required)}."
+        raise table.lacks(missing, advice)
+    return table.rows([*required, *filter(table.has, optional)])
+
+
+def open_table(
+    path: Path, required: Sequence[Sequence[str]], optional: Sequence[str], *, sheet: str | None
+) -> Header:
+    """The row most like a header. Each required column is a list of names, the usual one first."""
     data, wanted = read_bytes(path), _Wanted(required, optional)
     if is_workbook(path, data):
         return _from_workbook(path, read_sheets(path, data), sheet, wanted)
-    # The limit belongs to the whole process, and by default refuses a long utterance.
-    limit = csv.field_size_limit(MAX_BYTES)
-    try:
-        return _from_text(path, decode(path, data).removesuffix("\n").split("\n"), wanted)
-    finally:
-        csv.field_size_limit(limit)
+    return _from_text(path, decode(path, data).removesuffix("\n").split("\n"), wanted)
 
 
 @dataclass(frozen=True)
-class _Wanted:
-    """The columns that were asked for. A header is a list of names, each put through `_key`."""
+class Header:
+    """A table whose rows are yet to be read. `names` have been through `_key`."""
 
-    required: Sequence[str]
-    optional: Sequence[str]
+    place: str
+    line: int
+    names: list[str]
+    shown: str
+    read: Callable[[dict[str, int]], Rows]
 
-    def found(self, header: list[str]) -> tuple[int, ...]:
-        """How many of the required columns it has, and how many of the optional."""
-        return tuple(sum(_key(n) in header for n in ns) for ns in (self.required, self.optional))
+    def has(self, name: str) -> bool:
+        return _key(name) in self.names
 
-    def missing(self, header: list[str]) -> list[str]:
-        return [name for name in self.required if _key(name) not in header]
+    def index(self, name: str) -> int:
+        return self.names.index(_key(name))
 
-    def columns(self, place: str, line: int, header: list[str], shown: str) -> dict[str, int]:
-        if missing := self.missing(header):
-            raise file_error(
-                place,
-                line,
-                f"no column is named {' or '.join(map(repr, missing))} in {shown[:200]!r}. "
-                f"The table needs a header row with these names: {', '.join(self.required)}.",
-            )
-        names = [name for name in [*self.required, *self.optional] if _key(name) in header]
+    def rows(self, names: Sequence[str]) -> Rows:
         for name in names:
-            if header.count(_key(name)) > 1:
-                raise file_error(place, line, f"two columns are named {name!r}. Rename one.")
-        return {name: header.index(_key(name)) for name in names}
+            if self.names.count(_key(name)) > 1:
+                raise self.error(f"two columns are named {name!r}. Rename one.")
+        return self.read({name: self.index(name) for name in names})
+
+    def lacks(self, names: Sequence[str], advice: str) -> DragomanError:
+        listed = " or ".join(map(repr, names))
+        return self.error(f"no column is named {listed} in {self.shown[:200]!r}. {advice}")
+
+    def error(self, problem: str) -> DragomanError:
+        return file_error(self.place, self.line, problem)
 
 
-def _from_workbook(path: Path, sheets: list[Sheet], name: str | None, wanted: _Wanted) -> Rows:
+class _Wanted:
+    """The columns that were asked for."""
+
+    def __init__(self, required: Sequence[Sequence[str]], optional: Sequence[str]) -> None:
+        self.required = [[*map(_key, names)] for names in required]
+        self.usual = {names[0] for names in self.required}
+        self.optional = {*map(_key, optional)}
+
+    def found(self, names: list[str]) -> int:
+        return sum(any(name in names for name in either) for either in self.required)
+
+    def header(self, lines: Sequence[list[list[str]]]) -> tuple[int, int]:
+        """Which line is the header, and in which of its readings, each a list of names."""
+        ranks = []
+        above = 0  # the most cells in an earlier line
+        for top, readings in enumerate(lines):
+            widths = [sum(map(bool, names)) for names in readings]
+            for reading, (names, width) in enumerate(zip(readings, widths, strict=True)):
+                usual, optional = len(self.usual & {*names}), len(self.optional & {*names})
+                # "message" may be a cell of data, but then the rows above are as wide as its own.
+                if usual or optional > 1 or width > above:
+                    fit = self.found(names), usual + optional, usual or width > 1
+                    ranks.append((*fit, -top, len(names), -reading))
+            above = max(above, *widths)
+        *_, top, _, reading = max(ranks, default=(0, 0, 0))
+        return -top, -reading
+
+
+def _from_workbook(path: Path, sheets: list[Sheet], name: str | None, wanted: _Wanted) -> Header:
     named = [sheet for sheet in sheets if name is None or _key(sheet.name) == _key(name)]
     if not named:
         raise unknown(f"sheet in {path}:", str(name), (sheet.name for sheet in sheets))
-    sheet, top, titles = max(
-        ((sheet, *_sheet_header(sheet, wanted)) for sheet in named),
-        key=lambda found: (-len(wanted.missing([*map(_key, found[2])])), bool(found[2])),
-    )
+
+    def fit(header: Header) -> tuple[int, bool, bool]:
+        return wanted.found(header.names), wanted.usual <= {*header.names}, bool(header.names)
+
+    return max((_sheet_header(path, sheet, wanted) for sheet in named), key=fit)
+
+
+def _sheet_header(path: Path, sheet: Sheet, wanted: _Wanted) -> Header:
+    rows = [
+        (line, [c if isinstance(c := cells.get(i), str) else "" for i in range(max(cells) + 1)])
+        for line, cells in islice(sheet.rows.items(), HEADER_WITHIN)
+    ] or [(1, [])]
+    top, titles = rows[wanted.header([[[*map(_key, cells)]] for _, cells in rows])[0]]
     place = f"{path}, sheet {sheet.name!r}"
-    columns = wanted.columns(place, top, [*map(_key, titles)], ", ".join(titles))
+    read = partial(_sheet_rows, place, sheet, top)
+    return Header(place, top, [*map(_key, titles)], ", ".join(titles), read)
+
+
+def _sheet_rows(place: str, sheet: Sheet, top: int, columns: dict[str, int]) -> Rows:
     rows = []
     for line, cells in sheet.rows.items():
         if line > top and (cells != sheet.rows[top] or len(cells) == 1):
@@ -93,25 +144,11 @@ def _from_workbook(path: Path, sheets: list[Sheet], name: str | None, wanted: _W
     return rows
 
 
-def _sheet_header(sheet: Sheet, wanted: _Wanted) -> tuple[int, list[str]]:
-    """The first row that has the most of the wanted column names: its number and its cells."""
-    candidates = (
-        (line, [c if isinstance(c := cells.get(i), str) else "" for i in range(max(cells) + 1)])
-        for line, cells in islice(sheet.rows.items(), HEADER_WITHIN)
-    )
-    return max(candidates, key=lambda row: wanted.found([*map(_key, row[1])]), default=(1, []))
-
-
-def _from_text(path: Path, lines: list[str], wanted: _Wanted) -> Rows:
-    """The header is the first line that, with some separator, has the most of the wanted names."""
-    candidates = (
-        _Table(path, lines, top, separator, _names(line, separator))
-        for top, line in enumerate(lines[:HEADER_WITHIN])
-        for separator in _SEPARATORS
-    )
-    table = max(candidates, key=lambda t: (*wanted.found(t.names), -t.top, len(t.names)))
-    columns = wanted.columns(str(path), table.top + 1, table.names, lines[table.top])
-    return [(line, {name: cells[i] for name, i in columns.items()}) for line, cells in table.rows()]
+def _from_text(path: Path, lines: list[str], wanted: _Wanted) -> Header:
+    readings = [[_names(line, s) for s in _SEPARATORS] for line in lines[:HEADER_WITHIN]]
+    top, reading = wanted.header(readings)
+    table = _Table(path, lines, top, _SEPARATORS[reading], readings[top][reading])
+    return Header(str(path), top + 1, table.names, lines[top], table.read)
 
 
 @dataclass(frozen=True)
@@ -122,7 +159,17 @@ class _Table:
     separator: str
     names: list[str]
 
-    def rows(self) -> list[tuple[int, list[str]]]:
+    def read(self, columns: dict[str, int]) -> Rows:
+        # The limit belongs to the whole process, and by default refuses a long utterance.
+        limit = csv.field_size_limit(MAX_BYTES)
+        try:
+            return [
+                (line, {k: cells[i] for k, i in columns.items()}) for line, cells in self._rows()
+            ]
+        finally:
+            csv.field_size_limit(limit)
+
+    def _rows(self) -> list[tuple[int, list[str]]]:
         # Spreadsheets quote a TSV's cells; most other programs leave quotation marks as text.
         may_be_bare = self.separator == "\t" and '"' not in self.lines[self.top]
         failures = []
@@ -152,7 +199,7 @@ class _Table:
                 if len(self.names) == 1:  # so there is nothing to separate
                     row = [self.separator.join(row)]
                 cells = [unicodedata.normalize("NFC", cell.strip()) for cell in row]
-                if last > first and self._is_row(first, named) and self._is_row(last, named):
+                if last > first and self._joins_rows(first, last, cells, named):
                     problem = f"a quotation mark here joins the rows down to line {last}."
                     raise file_error(self.path, first, f"{problem} {_HOW_TO_QUOTE}")
                 # Files that were joined end to end repeat their header.
@@ -166,11 +213,19 @@ class _Table:
             problem = f"a quotation mark is misplaced or never closed. {_HOW_TO_QUOTE}"
             raise file_error(self.path, first, problem) from None
 
+    def _joins_rows(self, first: int, last: int, cells: list[str], width: int) -> bool:
+        """Whether a row that runs over lines is likelier to be several, and a stray quote."""
+        opening = self.lines[last - 1].partition(self.separator)[0]
+        # The last turn of a dialog in a cell may have commas, but it does not open as a row does.
+        spoken = re.search(": |：", opening) and not re.search("[:：\n]", cells[0])
+        return not spoken and self._is_row(first, width) and self._is_row(last, width)
+
     def _is_row(self, line: int, width: int) -> bool:
         """Whether a line has separators enough for a row. Prose has a space after its commas."""
         padded = self.separator == "\t" or f"{self.separator} " in self.lines[self.top]
         pattern = re.escape(self.separator) + ("" if padded else "(?! )")
-        return len(re.findall(pattern, self.lines[line - 1])) >= width - 1 > 0
+        text = self.lines[line - 1].removesuffix(self.separator * (len(self.names) - width))
+        return len(re.findall(pattern, text)) >= width - 1 > 0
 
     def _ragged(self, line: int, cells: int, named: int) -> DragomanError:
         return file_error(

@@ -3,11 +3,14 @@
 import re
 import warnings
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from xml.parsers import expat
 
 from dragoman import files
 from dragoman.errors import DragomanError, file_error
@@ -47,6 +50,9 @@ def read_sheets(path: Path, data: bytes) -> list[Sheet]:
         with zipfile.ZipFile(BytesIO(data)) as archive:
             # zipfile never unpacks more than the size that a member declares.
             files.check_size(path, sum(member.file_size for member in archive.infolist()))
+            for member in archive.infolist():
+                with archive.open(member) as part:
+                    _check_xml(path, part)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # of styles and features it skips
             # openpyxl gives either a formula's stored value or the formula, never both.
@@ -55,7 +61,7 @@ def read_sheets(path: Path, data: bytes) -> list[Sheet]:
                 for only in (True, False)
             )
             shown = sorted(values.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
-            sheets = [_sheet(sheet, formulas[sheet.title]) for sheet in shown]
+            sheets = [_sheet(path, sheet, formulas[sheet.title]) for sheet in shown]
         if not sheets:
             raise ValueError("no worksheet")
     except (DragomanError, MemoryError):
@@ -70,7 +76,31 @@ def read_sheets(path: Path, data: bytes) -> list[Sheet]:
     return sheets
 
 
-def _sheet(values: Any, formulas: Any) -> Sheet:
+def _check_xml(path: Path, part: IO[bytes]) -> None:
+    """openpyxl sets no limit on nesting, and expands the entities that a DOCTYPE defines."""
+    depth = 0
+
+    def enter(*_: object) -> None:
+        nonlocal depth
+        if (depth := depth + 1) > files.MAX_DEPTH:
+            problem = f"its XML is nested more than {files.MAX_DEPTH} levels deep."
+            raise file_error(path, None, f"{problem} Save it again from a spreadsheet.")
+
+    def leave(_: str) -> None:
+        nonlocal depth
+        depth -= 1
+
+    def refuse(*_: object) -> None:
+        raise ValueError("a workbook defines no entities")
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = enter, leave
+    parser.EntityDeclHandler = refuse
+    with suppress(expat.ExpatError):  # a picture, say; openpyxl reports damage that matters
+        parser.ParseFile(part)
+
+
+def _sheet(path: Path, values: Any, formulas: Any) -> Sheet:
     # Some programs state a wrong size, at which openpyxl would stop reading.
     values.reset_dimensions()
     formulas.reset_dimensions()
@@ -81,6 +111,14 @@ def _sheet(values: Any, formulas: Any) -> Sheet:
         if cells := {i: cell for i, cell in enumerate(map(_cell, row, written)) if cell}:
             rows[number] = cells
     _fill_merged(values, rows)
+    size = 0
+    for number, cells in rows.items():
+        # A text is stored once, however many cells hold it.
+        length = sum(len(cell) for cell in cells.values() if isinstance(cell, str))
+        files.check_size(path, size := size + length)
+        if length > files.MAX_LINE:
+            problem = f"the row has more than {files.MAX_LINE:,} characters. Shorten it."
+            raise file_error(path, number, problem)
     return Sheet(values.title, rows)
 
 
@@ -91,10 +129,11 @@ def _fill_merged(values: Any, rows: dict[int, dict[int, str | Unreadable]]) -> N
     # In read-only mode, openpyxl does not report merged cells.
     with values._get_source() as source:
         merged = _MERGED.findall(source.read())
+    bottom = max(rows, default=0)
     for letters, first, last in merged:
         column = column_index_from_string(letters.decode()) - 1
         if cell := rows.get(int(first), {}).get(column):
-            for number in rows.keys() & range(int(first) + 1, min(int(last), MAX_ROWS) + 1):
+            for number in rows.keys() & range(int(first) + 1, min(int(last), bottom) + 1):
                 rows[number][column] = cell
 
 
@@ -123,5 +162,10 @@ def _text(value: Any) -> str:
             return value.date().isoformat()
         case date() | time():
             return value.isoformat()
-    text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), str(value))
+    return _unescaped(str(value))
+
+
+@lru_cache(maxsize=1024)  # so that the many cells that share a text share its copy too
+def _unescaped(stored: str) -> str:
+    text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), stored)
     return re.sub(r"\r\n?", "\n", text).strip()

@@ -92,3 +92,14 @@ def test_bad_json_is_refused(path, text, message):
     path.write_text(text)
     with pytest.raises(DragomanError, match=message):
         list(read_json(path))
+
+
+@pytest.mark.parametrize("pair", [('{"a": ', "}"), ("[", "]")])
+def test_nesting_is_limited(path, pair):
+    def nested(depth):
+        path.write_text('{"text": "[[[", "a": ' + "0".join(x * (depth - 1) for x in pair) + "}")
+        return list(read_json(path))
+
+    assert len(nested(100)) == 1
+    with pytest.raises(DragomanError, match=r"line 1: .*more than 100 levels"):
+        nested(101)

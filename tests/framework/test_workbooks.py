@@ -114,3 +114,19 @@ def test_the_size_limit_counts_unpacked_bytes(save, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 2 * path.stat().st_size)
     with pytest.raises(DragomanError, match="holds more than"):
         texts(path)
+
+
+def test_a_text_counts_once_for_each_cell_that_holds_it(save, monkeypatch):
+    path = save(merge="A2:A40", a=[["id", "text"], ["a" * 30_000, "b"], *[[None, "b"]] * 38])
+    monkeypatch.setattr(files, "MAX_BYTES", 2**20)
+    with pytest.raises(DragomanError, match="holds more than 1 MiB"):
+        texts(path)
+
+
+def test_rows_and_nesting_are_limited(save, monkeypatch):
+    deep = b"<a>" * 100 + b"</a>" * 100 + b"</worksheet>"
+    with pytest.raises(DragomanError, match="more than 100 levels"):
+        texts(rewrite(save(a=[["text"], ["a"]]), b"</worksheet>", deep))
+    monkeypatch.setattr(files, "MAX_LINE", 10)
+    with pytest.raises(DragomanError, match="line 2: the row has more than 10"):
+        texts(save(a=[["text"], ["a" * 11]]))

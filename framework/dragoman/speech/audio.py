@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import io
+import math
 import wave
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
-from itertools import chain, groupby
+from itertools import chain, dropwhile, groupby, takewhile
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import scipy
 
 from dragoman.arrays import Floats
-from dragoman.data import Audio
+from dragoman.data import Audio, Clip
 from dragoman.errors import DragomanError, file_error
 from dragoman.hub import require
 
@@ -25,54 +26,96 @@ MOST_SECONDS = 30
 MOST_BYTES = 25 * 2**20
 # Only plain containers: a playlist would have FFmpeg open other files, or the network.
 FORMATS = "wav,w64,aiff,flac,mp3,ogg,matroska,webm,mov,mp4,m4a,aac"
+_RUN_UP = 0.5  # seconds; after a seek, a lossy codec needs some frames to settle
 SILENCE = 0.002  # the root mean square of the loudest 30 ms, −54 dB of full scale
 
 
-def read_audio(source: bytes | str | Path) -> Audio:
-    """A file, or its content, as mono at 16 kHz."""
+def read_audio(source: bytes | str | Path | Clip) -> Audio:
+    """A file, its content or a clip from it, as mono at 16 kHz. A clip's file may be any size."""
     if isinstance(source, bytes):
-        return _decode(source)
+        return _whole(source)
+    path = source.path if isinstance(source, Clip) else source
     try:
-        with Path(source).expanduser().open("rb") as file:
-            return _decode(file.read(MOST_BYTES + 1))
+        with Path(path).expanduser().open("rb") as file:
+            if isinstance(source, Clip):
+                return _part(file, source)
+            return _whole(file.read(MOST_BYTES + 1))
     except OSError as error:
-        raise file_error(source, None, f"it cannot be read ({error.strerror}).") from error
+        raise file_error(path, None, f"it cannot be read ({error.strerror}).") from error
     except DragomanError as error:
-        raise file_error(source, None, str(error)) from error
+        place = f"{path}, from {source.start:g} s" if isinstance(source, Clip) else path
+        raise file_error(place, None, str(error)) from error
 
 
-def _decode(content: bytes) -> Audio:
-    av = require("av", "speech")
+def _whole(content: bytes) -> Audio:
     if len(content) > MOST_BYTES:
         raise DragomanError(f"The audio is over {MOST_BYTES // 2**20} MiB. Send one utterance.")
-    try:
-        pieces = list(_pieces(av, content)) if content else []
-    except (av.FFmpegError, IndexError, OSError, ValueError) as error:
-        raise DragomanError(
-            "This is not audio, or it is damaged. Use WAV, FLAC, MP3, Ogg, WebM or M4A."
-        ) from error
+    pieces = []
+    if content:
+        with _opened(io.BytesIO(content)) as container:
+            pieces = list(_pieces(_within_limits(container.decode(audio=0))))
     if not pieces:
         raise DragomanError("The audio is empty. Record it again.")
     return Audio(np.concatenate(pieces), RATE)
 
 
-def _pieces(av: ModuleType, content: bytes) -> Iterator[Floats]:
-    options = {"format_whitelist": FORMATS}
-    with av.open(io.BytesIO(content), options=options, metadata_errors="ignore") as container:
-        frames = _within_limits(container.decode(audio=0))
-        # Recordings that were joined may differ, and a resampler takes only one kind of frame.
-        for _, alike in groupby(frames, lambda f: (f.rate, f.layout.name, f.format.name)):
-            resampler = av.AudioResampler("flt", rate=RATE)
-            for frame in chain(alike, [None]):  # None flushes
-                for piece in resampler.resample(frame):
-                    channels = np.nan_to_num(piece.to_ndarray()).reshape(piece.samples, -1)
-                    # FFmpeg's own mix of two channels is 3 dB louder than they are.
-                    yield channels.clip(-1, 1).mean(axis=1)
+def _part(file: IO[bytes], clip: Clip) -> Audio:
+    with _opened(file) as container:
+        stream = container.streams.audio[0]
+        zero = float((stream.start_time or 0) * stream.time_base)  # an encoder's delay
+        start, end = zero + clip.start, zero + (math.inf if clip.end is None else clip.end)
+        if clip.start > _RUN_UP:
+            container.seek(int(min((start - _RUN_UP) / stream.time_base, 2**62)), stream=stream)
+        frames = dropwhile(lambda f: _end_of(f) <= start, container.decode(stream))
+        if (first := next(frames, None)) is None:
+            raise DragomanError("The recording is over by then. Check the turn's times.")
+        rest = takewhile(lambda f: f.time < end, frames)
+        pieces = _pieces(_within_limits(chain([first], rest), slack=1), clip.channel)
+        samples = np.concatenate([np.zeros(0, np.float32), *pieces])
+    samples = samples[max(round((start - first.time) * RATE), 0) :]
+    samples = samples[: round(min((end - start) * RATE, len(samples)))]
+    check_length(len(samples) / RATE)
+    return Audio(samples, RATE)
 
 
-def _within_limits(frames: Iterable[Any]) -> Iterator[Any]:
+def _end_of(frame: Any) -> float:
+    if frame.time is None or not frame.rate:
+        raise ValueError("the frame has no time")
+    return float(frame.time + frame.samples / frame.rate)
+
+
+@contextmanager
+def _opened(file: IO[bytes]) -> Iterator[Any]:
+    av = require("av", "speech")
+    try:
+        options = {"format_whitelist": FORMATS}
+        with av.open(file, "r", options=options, metadata_errors="ignore") as container:
+            yield container
+    except (av.FFmpegError, IndexError, OSError, ValueError) as error:
+        raise DragomanError(
+            "This is not audio, or it is damaged. Use WAV, FLAC, MP3, Ogg, WebM or M4A."
+        ) from error
+
+
+def _pieces(frames: Iterable[Any], channel: int | None = None) -> Iterator[Floats]:
+    av = require("av", "speech")
+    # Recordings that were joined may differ, and a resampler takes only one kind of frame.
+    for _, alike in groupby(frames, lambda f: (f.rate, f.layout.name, f.format.name)):
+        resampler = av.AudioResampler("flt", rate=RATE)
+        for frame in chain(alike, [None]):  # None flushes
+            for piece in resampler.resample(frame):
+                channels = np.nan_to_num(piece.to_ndarray()).reshape(piece.samples, -1)
+                if channel is not None:
+                    if channel >= channels.shape[1]:
+                        raise DragomanError(f"It has no channel {channel}, counting from 0.")
+                    channels = channels[:, [channel]]
+                # FFmpeg's own mix of two channels is 3 dB louder than they are.
+                yield channels.clip(-1, 1).mean(axis=1)
+
+
+def _within_limits(frames: Iterable[Any], slack: int = 0) -> Iterator[Any]:
     """Counts as it goes, since a browser's recording states no duration, and a header may lie."""
-    seconds = Fraction()
+    seconds = Fraction(-slack)
     for frame in frames:
         if not 0 < frame.rate <= HIGHEST_RATE:
             raise ValueError("the sampling rate is not that of a recording")

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dragoman.cache import Shelf, identity
-from dragoman.data import Audio, Dialog, Hypothesis, Turn
+from dragoman.data import Clip, Dialog, Hypothesis, Turn
 from dragoman.errors import DragomanError, file_error
 from dragoman.hub import fingerprint
 from dragoman.interfaces import Tokenizer
@@ -73,29 +75,30 @@ def listen(
             )
         voices = voices[-1:] if tuning else voices[:-1]
     heard, speaking = [], identity(synthesizer) if voices else None
+    hashed = cache(fingerprint)  # many turns may share one long recording
     with Shelf("heard", [identity(recognizer), lang]) as shelf:
         for dialog, turn in track(turns, "Listening"):
             voice = None if turn.audio else voices[dialog % len(voices)]
             # A voice reads "7:00" as "seven zero zero", which no speaker does.
             digits = any(map(str.isdigit, turn.text))
             text = " ".join(tokenizer(turn.text)) if tokenizer and digits else turn.text
-            key = [speaking, voice, text] if voice else _file_key(turn)
+            key = _file_key(turn.audio, hashed) if turn.audio else [speaking, voice, text]
             if (stored := shelf.get(key)) is None:
-                audio = synthesizer.speak(text, lang, voice) if voice else _read(turn)
+                audio = (
+                    read_audio(turn.audio) if turn.audio else synthesizer.speak(text, lang, voice)
+                )
                 stored = _pack([] if is_silent(audio) else recognizer.listen(audio, lang))
                 shelf.put(key, stored)
             heard.append(_unpack(stored))
     return Material(dialogs, lang, heard, voices)
 
 
-def _file_key(turn: Turn) -> list[str]:
-    if not (path := Path(str(turn.audio))).is_file():
-        raise file_error(path, None, "there is no such audio file. Check the turn's 'audio'.")
-    return [fingerprint(path)]
-
-
-def _read(turn: Turn) -> Audio:
-    return read_audio(Path(str(turn.audio)))
+def _file_key(audio: str | Clip, hashed: Callable[[Path], str]) -> list[Any]:
+    if isinstance(audio, Clip):
+        return [*_file_key(audio.path, hashed), audio.start, audio.end, audio.channel]
+    if not os.path.isfile(audio):
+        raise file_error(audio, None, "there is no such audio file. Check the turn's 'audio'.")
+    return [hashed(Path(audio))]
 
 
 def _pack(heard: Any) -> bytes:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from dragoman.data import Dialog, Utterance
-from dragoman.files import read_json
+from dragoman.files import JSON_SUFFIXES, read_json
 from dragoman.records import dialogs_from_records, utterances_from_records
 
 
@@ -13,7 +13,7 @@ from dragoman.records import dialogs_from_records, utterances_from_records
 class JsonLines:
     """JSON with one dialog or utterance a line, or one array of them."""
 
-    suffixes: ClassVar[tuple[str, ...]] = (".jsonl", ".ndjson", ".json")
+    suffixes: ClassVar[tuple[str, ...]] = JSON_SUFFIXES
 
     def dialogs(self, path: Path) -> list[Dialog]:
         return dialogs_from_records(path, read_json(path))

@@ -1,18 +1,26 @@
 """Dialogs or utterances from a spreadsheet."""
 
+import unicodedata
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
 from dragoman.records import LABEL_NAMES, NOT_DIALOGS, dialogs_from_records, utterances_from_records
-from dragoman.tables import read_table
+from dragoman_plugins.readers.cells import Row, hold_dialogs, split_cells
+from dragoman_plugins.readers.columns import SYNONYMS, WHOLE, find_columns, how_to_name
+from dragoman_plugins.readers.languages import language_code
+from dragoman_plugins.readers.speakers import Speakers
+
+_NO_ID = {"", "nan", "n/a", "#n/a", "null", "#ref!", "#value!", "#div/0!", "#name?"}
+_OF_DIALOGS = ("speaker", "lang", "translation", "audio", "start", "end", "label")
 
 
 @dataclass
 class Table:
-    """CSV, TSV or .xlsx with one turn or utterance a row; the options name its columns."""
+    """CSV, TSV or .xlsx with a turn, a dialog or an utterance a row; the options name columns."""
 
     suffixes: ClassVar[tuple[str, ...]] = (".csv", ".tsv", ".xlsx")
 
@@ -22,33 +30,38 @@ class Table:
     lang: str = "lang"
     translation: str = "translation"
     audio: str = "audio"
+    start: str = "start"
+    end: str = "end"
     label: str = "label"
     id: str = "id"
     sheet: str | None = None  # of a workbook; by default the first that has the columns
+    speakers: list[str] | None = None  # the only names that start a turn in a cell; [] for none
 
     def dialogs(self, path: Path) -> list[Dialog]:
-        records: dict[str, tuple[int, dict[str, Any]]] = {}
-        for line, turn in self._rows(path, "speaker", "lang", "translation", "audio", "label"):
-            if "dialog" not in turn:
+        records: dict[str, Row] = {}
+        for number, (line, row) in enumerate(self._rows(path, _OF_DIALOGS, SYNONYMS), 1):
+            if "turns" in row:
+                row.setdefault("dialog", str(number))
+            if "dialog" not in row:
                 raise file_error(
                     path,
                     None,
                     "no column is named 'dialog', so this table holds utterances, not dialogs. "
-                    f"{NOT_DIALOGS} Or add that column, or set the reader's option `dialog`.",
+                    f"{NOT_DIALOGS} {how_to_name('dialog')}",
                 )
-            name, label = turn.pop("dialog"), turn.pop("label", "")
-            if not name:
-                problem = f"the {self.dialog!r} cell is blank. Fill it in on every row."
-                raise file_error(path, line, problem)
-            _, record = records.setdefault(name, (line, {"id": name, "turns": []}))
+            name, label = unicodedata.normalize("NFKC", row["dialog"]), row.get("label")
+            if name.lower() in _NO_ID:
+                problem = f"the {self.dialog!r} cell is {repr(name) if name else 'blank'}."
+                raise file_error(path, line, f"{problem} Fill it in on every row.")
+            _, record = records.setdefault(name, (line, {"id": row["dialog"], "turns": []}))
             if label and record.setdefault("label", label) != label:
                 problem = f"dialog {name!r} is labelled both {record['label']!r} and {label!r}."
                 raise file_error(path, line, f"{problem} Give it one label.")
-            record["turns"].append(turn)
+            record["turns"] += row.get("turns", [row])
         return dialogs_from_records(path, records.values())
 
     def utterances(self, path: Path) -> list[Utterance]:
-        rows = self._rows(path, "id", "translation", *LABEL_NAMES)
+        rows = self._rows(path, ["id", "translation", *LABEL_NAMES], ["text"])
         for _, row in rows:
             # Beside a dialog column, these two describe the dialog unless the user chose them.
             for key in ("id", "label"):
@@ -56,14 +69,21 @@ class Table:
                     row.pop(key, None)
         return utterances_from_records(path, rows)
 
-    def _rows(self, path: Path, *keys: str) -> list[tuple[int, dict[str, str]]]:
-        """Each row's line, and its cells under "dialog", "text" and `keys`, where they exist."""
-        columns = {key: getattr(self, key, key) for key in ("dialog", "text", *keys)}
-        # A column that the user has named must be there, or a typo would drop it unnoticed.
-        required = [name for key, name in columns.items() if key == "text" or name != key]
-        columns = {k: n for k, n in columns.items() if k == "text" or n != k or n not in required}
-        optional = [name for name in columns.values() if name not in required]
-        return [
-            (line, {key: row[name] for key, name in columns.items() if name in row})
-            for line, row in read_table(path, required, optional, sheet=self.sheet)
+    def _rows(self, path: Path, keys: Sequence[str], guessed: Collection[str]) -> list[Row]:
+        """Each row's line and its cells, by field. A cell that holds a dialog gives "turns"."""
+        options = {key: getattr(self, key, key) for key in ("text", "dialog", *keys)}
+        table, columns = find_columns(path, options, guessed, self.sheet)
+        rows: list[Row] = [
+            (line, {key: row[name] for key, name in columns.items()})
+            for line, row in table.rows(list(columns.values()))
         ]
+        if columns.get("lang", self.lang) != self.lang:
+            for _, row in rows:
+                row["lang"] = language_code(row["lang"])
+        speakers = Speakers(path, self.speakers, "table")
+        if hold_dialogs(speakers, rows, "dialog"):
+            problem = f"either {columns['dialog']!r} or {columns['text']!r} may hold the text."
+            raise table.error(f"{problem} {how_to_name('text')}")
+        if not split_cells(speakers, rows) and self.text == "text" and columns["text"] in WHOLE:
+            raise table.lacks(["text"], how_to_name("text"))
+        return rows

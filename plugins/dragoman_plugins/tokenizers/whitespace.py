@@ -1,5 +1,6 @@
 """For text that is tokenised already."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from dragoman.stored import Stored
@@ -7,7 +8,7 @@ from dragoman.stored import Stored
 
 @dataclass
 class Whitespace(Stored, tag="whitespace"):
-    """Splits at white space and changes nothing else."""
+    """Splits at white space and keeps case and punctuation."""
 
     def __call__(self, text: str) -> list[str]:
-        return text.split()
+        return unicodedata.normalize("NFC", text).split()

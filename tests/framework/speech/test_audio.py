@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import scipy
 
-from dragoman.data import Audio
+from dragoman.data import Audio, Clip
 from dragoman.errors import DragomanError
 from dragoman.speech.audio import (
     MOST_BYTES,
@@ -191,3 +191,25 @@ def test_resampling_and_writing():
         assert file.getparams()[:4] == (1, 2, 22050, 22050)
         samples = np.frombuffer(file.readframes(22050), "<i2") / 32767
     assert samples == pytest.approx(audio.samples, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["wav", "flac", "mp3", "m4a", "ogg", "webm"])
+@pytest.mark.parametrize("start", [0.25, 33.3])
+def test_a_clip_is_its_own_span_of_a_long_recording(tmp_path, kind, start):
+    rate = 22_050
+    recording = np.zeros(36 * rate, np.float32)
+    recording[round((start + 0.5) * rate) :][:rate] = tone(rate)
+    (path := tmp_path / "call").write_bytes(encode(kind, [recording], rate))
+    samples = read_audio(Clip(str(path), start, start + 2)).samples
+    loud = np.flatnonzero(np.abs(samples) > 0.2) / RATE
+    assert (len(samples) / RATE, loud[0], loud[-1]) == pytest.approx((2, 0.5, 1.5), abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("span", "message"),
+    [((50, 51), "over by then"), ((1, None), "over 30 seconds"), ((1, 2, 1), "no channel 1")],
+)
+def test_a_clip_that_cannot_be_heard_is_named(tmp_path, span, message):
+    (path := tmp_path / "call").write_bytes(as_wav(Audio(tone(8000, 40), 8000)))
+    with pytest.raises(DragomanError, match=f"call, from {span[0]} s: .*{message}"):
+        read_audio(Clip(str(path), *span))

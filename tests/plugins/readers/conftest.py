@@ -4,13 +4,14 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from dragoman.formats import read_items
 from dragoman_plugins.readers import public
 
 
 @pytest.fixture
 def write(tmp_path):
-    def write(text):
-        path = tmp_path / "corpus"
+    def write(text, name="corpus"):
+        path = tmp_path / name
         path.write_text(text, encoding="utf-8")
         return path
 
@@ -35,3 +36,14 @@ def upstream(tmp_path, monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield folder
         server.shutdown()
+
+
+@pytest.fixture
+def said():
+    """Reads a path as a run would, and gives each dialog's (speaker, text) pairs."""
+
+    def said(path, reader=None):
+        dialogs = read_items(path, "dialogs", reader)
+        return [[(turn.speaker, turn.text) for turn in dialog.turns] for dialog in dialogs]
+
+    return said

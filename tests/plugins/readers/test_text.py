@@ -48,3 +48,16 @@ def test_a_doubtful_speaker_is_settled_by_the_option(write):
 def test_a_dialog_starts_with_a_speaker(write):
     with pytest.raises(DragomanError, match="line 4: a dialog starts here without"):
         Transcript().dialogs(write("A: Hi\nB: So\n\nand more\nA: Fine\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A: Hi.\n\nB: So\n\nthen.\n\n\nA: Bye.\n\nB: Yes.\n",
+        "A: Hi. B: So then.\n\nA: Bye. B: Yes.\n",
+    ],
+    ids=["double-spaced", "a dialog to a line"],
+)
+def test_blocks_of_one_line_are_not_dialogs_of_one_turn(write, said, text):
+    expected = [[("A", "Hi."), ("B", "So then.")], [("A", "Bye."), ("B", "Yes.")]]
+    assert said(write(text), Transcript()) == expected

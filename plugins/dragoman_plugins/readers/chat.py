@@ -1,0 +1,73 @@
+"""Chats in the `messages` format of language models' APIs and training sets."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from dragoman.data import Dialog, Utterance
+from dragoman.errors import file_error
+from dragoman.files import JSON_SUFFIXES, first_keys, read_json
+from dragoman.records import dialogs_from_records, utterances_from_records
+
+_UNSPOKEN = {"system", "developer", "tool", "function", "ipython"}
+_TEXT_PARTS = {"text", "input_text", "output_text"}
+_FORMAT = 'Write each chat like {"messages": [{"role": "user", "content": "Hello"}]}.'
+
+
+@dataclass
+class Chat:
+    """JSON with a list of `messages` for each chat, each with a `role` and its `content`."""
+
+    suffixes: ClassVar[tuple[str, ...]] = JSON_SUFFIXES
+
+    @staticmethod
+    def recognises(path: Path) -> bool:
+        return "messages" in (keys := first_keys(path)) and keys.isdisjoint({"turns", "text"})
+
+    def dialogs(self, path: Path) -> list[Dialog]:
+        return dialogs_from_records(path, _records(path))
+
+    def utterances(self, path: Path) -> list[Utterance]:
+        return utterances_from_records(path, _records(path))
+
+
+def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    for line, record in read_json(path):
+        chat = _lowered(record)
+        if not isinstance(chat.get("messages"), list):
+            raise file_error(path, line, f'there is no list of "messages". {_FORMAT}')
+        turns = []
+        for number, message in enumerate(map(_lowered, chat["messages"]), 1):
+            role = message.get("role")
+            if isinstance(role, str) and role.strip().lower() in _UNSPOKEN:
+                continue
+            calls = "tool_calls" in message or "function_call" in message
+            text = _text(message.get("content"))
+            if not isinstance(role, str) or text is None or not ("content" in message or calls):
+                problem = f'message {number} needs a "role", and text or parts as its "content".'
+                raise file_error(path, line, f"{problem} {_FORMAT}")
+            if text.strip():
+                turns.append({"speaker": role, "text": text})
+        yield line, {"id": chat.get("id"), "label": chat.get("label"), "turns": turns}
+
+
+def _lowered(record: Any) -> dict[str, Any]:
+    return {k.strip().lower(): v for k, v in record.items()} if isinstance(record, dict) else {}
+
+
+def _text(content: Any) -> str | None:
+    """None if it is malformed. Pictures, tools' calls and their results have no text."""
+    match content:
+        case None:
+            return ""
+        case str():
+            return content
+        case list():
+            texts = [text for text in map(_text, content) if text is not None]
+            return " ".join(texts) if len(texts) == len(content) else None
+        case {"type": str(kind)} if kind not in _TEXT_PARTS:
+            return ""
+        case {"text": str(text)}:
+            return text
+    return None

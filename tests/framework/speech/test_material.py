@@ -1,0 +1,27 @@
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from dragoman.data import Audio, Clip, Dialog, Hypothesis, Turn
+from dragoman.speech.audio import RATE, as_wav
+from dragoman.speech.material import listen
+
+pytest.importorskip("av")
+
+
+@dataclass
+class Pitch:
+    def listen(self, audio, lang):
+        peak = np.abs(np.fft.rfft(audio.samples)).argmax()
+        return [Hypothesis(f"{peak * audio.rate / len(audio.samples):.0f} Hz", 0.0)]
+
+
+def test_each_turn_hears_its_own_span(tmp_path, monkeypatch):
+    monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path / "cache"))
+    tones = np.sin(2 * np.pi * np.outer([300, 500], np.arange(RATE)) / RATE).ravel() / 2
+    (path := tmp_path / "call.wav").write_bytes(as_wav(Audio(tones, RATE)))
+    turns = tuple(Turn("a", lang="en", audio=Clip(str(path), n, n + 1)) for n in (0, 1))
+    for _ in ("afresh", "from the cache"):
+        material = listen([Dialog("1", turns)], "en", Pitch(), None, tuning=False)
+        assert [best.text for [best] in material.heard] == ["300 Hz", "500 Hz"]

@@ -7,6 +7,7 @@ from pathlib import Path
 from dragoman.data import Hypothesis
 from dragoman.errors import file_error
 from dragoman.files import read_lines
+from dragoman.records import plain
 
 _FORMAT = "Write each line as: id ||| text ||| features ||| score"
 
@@ -36,4 +37,4 @@ def _parse(path: Path, number: int, line: str) -> tuple[int, Hypothesis]:
     if at < 0 or not math.isfinite(score):
         problem = f"the id must be a whole number from 0, and the score a number. {_FORMAT}"
         raise file_error(path, number, problem)
-    return at, Hypothesis(" ".join(fields[1].split()), score)
+    return at, Hypothesis(plain(fields[1]), score)

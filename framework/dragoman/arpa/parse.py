@@ -10,6 +10,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from dragoman.errors import DragomanError, file_error
@@ -19,8 +20,9 @@ from dragoman.ngram.text import EOS, MARKERS, UNK, Vocabulary
 BINARY_MAGIC = b"mmap lm "
 ROUNDING = 1e-3  # some tools write a certain word's log probability as a little above 0
 MOST_BACKOFF = 30.0
+LONGEST_LINE = 2**20
 
-_COUNT = re.compile(rb"ngram (\d+) ?= ?(\d+)")
+_COUNT = re.compile(rb"ngram (\d{1,18}) ?= ?(\d{1,18})")
 _WHOLE = "Copy or build the file again."
 
 
@@ -72,7 +74,8 @@ class _Parser:
                 break
             counts.append(int(match[2]))
         if not counts:
-            raise self._error(f"'ngram 1=COUNT' should follow \\data\\. {_WHOLE}")
+            problem = "'ngram 1=COUNT' should follow \\data\\, after a line feed."
+            raise self._error(f"{problem} {_WHOLE}")
         sections = []
         for n, count in enumerate(counts, 1):
             self._expect(heading, f"\\{n}-grams:")
@@ -85,9 +88,12 @@ class _Parser:
 
     def _rows(self) -> Iterator[list[bytes]]:
         packed = self.file.peek(2).startswith(b"\x1f\x8b")
+        file = gzip.GzipFile(fileobj=self.file) if packed else self.file
         try:
-            for line in gzip.GzipFile(fileobj=self.file) if packed else self.file:
+            for line in iter(partial(file.readline, LONGEST_LINE + 1), b""):
                 self.line += 1
+                if len(line) > LONGEST_LINE:
+                    raise self._error(f"the line is over {LONGEST_LINE:,} bytes long. {_WHOLE}")
                 if row := line.split():
                     yield row
         except (EOFError, gzip.BadGzipFile, zlib.error):

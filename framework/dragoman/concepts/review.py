@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dragoman.concepts import phrasebook
 from dragoman.concepts.inventory import OUTLIER, Concept, Edit, Review
 from dragoman.errors import DragomanError
+from dragoman.records import plain
 from dragoman.tables import read_table
 
 YES = {"yes", "y", "true", "x", "1", "ok", "ja", "wahr", "oui", "sí", "si", "✓", "✔"}
@@ -35,10 +37,13 @@ class _Place:
         return DragomanError(f"{self.path}, {self.sheet}, row {self.row}: {problem}")
 
     def number(self, cells: dict[str, str], column: str) -> int | None:
-        try:
-            return int(cells[column]) if cells[column] else None
-        except ValueError:
-            raise self.error(f"'{column}' must be a number, not {cells[column]!r}.") from None
+        if not cells[column]:
+            return None
+        with suppress(ValueError):
+            # A data frame writes 3 as 3.0 in a column that has blanks.
+            if (value := float(cells[column])).is_integer():
+                return int(value)
+        raise self.error(f"'{column}' must be a number, not {cells[column]!r}.")
 
     def flag(self, cells: dict[str, str], column: str) -> bool:
         if cells[column].casefold() not in YES | NO:
@@ -72,11 +77,11 @@ def _concept_rows(path: Path) -> tuple[str, dict[int, _Row]]:
         if number is None or number in rows:
             raise place.error("each row needs a concept number of its own.")
         concept = Concept(
-            " ".join(cells["representative"].split()),
-            " ".join(cells["canonical"].split()) or None,
+            plain(cells["representative"]),
+            plain(cells["canonical"]) or None,
             place.flag(cells, "approved"),
             place.flag(cells, "drop"),
-            [" ".join(text.split()) for text in cells["paraphrases"].splitlines() if text.strip()],
+            [text for text in map(plain, cells["paraphrases"].splitlines()) if text],
         )
         merge_into = place.number(cells, "merge into")
         if not concept.wording:
@@ -110,7 +115,7 @@ def _move_utterances(path: Path, rows: dict[int, _Row]) -> list[str]:
     deleted = defaultdict(list)
     columns = ["utterance", "concept", "written concept"]
     for line, cells in read_table(path, columns, sheet="utterances"):
-        place, text = _Place(path, "utterances", line), " ".join(cells["utterance"].split())
+        place, text = _Place(path, "utterances", line), plain(cells["utterance"])
         now, before = place.number(cells, "concept"), place.number(cells, "written concept")
         if now != before and before in rows:
             left = rows[before]

@@ -121,3 +121,9 @@ def test_files_that_cannot_be_read():
         read(ROUGH.replace("-0.6 b", "-0.6 é").encode("latin-1"))
     with pytest.raises(DragomanError, match="no such file"):
         read_arpa(Path("missing"))
+
+
+def test_a_line_is_limited_before_it_is_unpacked_whole(tmp_path):
+    (path := tmp_path / "lm.gz").write_bytes(gzip.compress(b"\\data\\\n" + b"a" * 2**21))
+    with pytest.raises(DragomanError, match="line 2: the line is over 1,048,576 bytes"):
+        read_arpa(path)

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dragoman.arrays import one_hot
-from dragoman.ngram.lines import text_of_lines
-from dragoman.ngram.text import unigram
+from dragoman.ngram.text import Text, unigram
 from dragoman_plugins.lms.kneser_ney import KneserNey
 
 ORDER = 3
@@ -17,7 +16,7 @@ ORDER = 3
 
 def estimate(data, labels=None):
     """The vocabulary, the background and, given each line's cluster, the clusters' bank."""
-    text, builder = text_of_lines(data), KneserNey(ORDER)
+    text, builder = Text.of(map(str.split, data.decode().splitlines())), KneserNey(ORDER)
     vocabulary = text.vocabulary
     lms = [builder.build(text, one_hot(np.zeros(len(text), int), 1), vocabulary.uniform())]
     if labels is not None:

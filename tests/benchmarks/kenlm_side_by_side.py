@@ -22,8 +22,7 @@ from sklearn.cluster import KMeans
 import dragoman
 from dragoman.arrays import dense, one_hot, row_norms
 from dragoman.interfaces import Context
-from dragoman.ngram.lines import text_of_lines
-from dragoman.ngram.text import UNK, Query
+from dragoman.ngram.text import UNK, Query, Text
 from dragoman.registry import build
 from dragoman.subdomains import dialog_vectors
 from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
@@ -123,7 +122,7 @@ def scoring(bench):
     weights = np.append(0.5, 0.5 * np.bincount(bench.labels) / len(bench.labels))
 
     def ask():
-        text = text_of_lines("\n".join([*lines, ""]).encode(), vocabulary)
+        text = Text.of(map(str.split, lines), vocabulary)
         text.tokens[text.tokens >= len(vocabulary)] = UNK
         return Query.sentences(text.tokens), text.starts[:-1] - np.arange(len(text))
 

@@ -11,6 +11,7 @@ from dataclasses import fields
 from pathlib import Path
 from types import TracebackType
 from typing import Any
+from uuid import uuid4
 
 from dragoman.errors import file_error
 from dragoman.hub import cache_dir, fingerprint
@@ -74,5 +75,7 @@ def named_files(values: Iterable[object]) -> list[str]:
         if isinstance(value, Mapping | list):
             found += named_files(value.values() if isinstance(value, Mapping) else value)
         elif isinstance(value, str | Path) and os.path.exists(path := os.path.expanduser(value)):
-            found.append(fingerprint(Path(path)))
+            # "/" or "." may be a mere separator, and far too much to read. It then matches nothing.
+            above = Path.cwd().is_relative_to(Path(path).resolve())
+            found.append(uuid4().hex if above else fingerprint(Path(path)))
     return found

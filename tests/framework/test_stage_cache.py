@@ -98,6 +98,11 @@ def test_a_plugin_stands_for_the_files_that_it_names(tmp_path):
     assert digest(plugin) != before
 
 
+def test_an_option_that_happens_to_name_the_root_folder_is_not_read():
+    plugin = build("featurizer", {"name": "embedding", "model": "/"})
+    assert digest(plugin) != digest(plugin)
+
+
 def test_a_hash_is_the_same_in_another_process_until_the_code_is_edited(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/__init__.py").write_text("def f(): pass")

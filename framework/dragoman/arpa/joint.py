@@ -66,10 +66,10 @@ def on_known_words(lms: list[LM], query: Query) -> Floats:
     return probabilities[probabilities.any(axis=1) & (query.words != UNK)]
 
 
-def best_weights(probabilities: Floats) -> Floats:
+def best_weights(probabilities: Floats, steps: int = MOST_STEPS) -> Floats:
     """λ_i ← mean_w λ_i·P_i(w) / Σ_j λ_j·P_j(w) (Jelinek and Mercer, 1980): [words, LMs] → [LMs]."""
     weights = np.full(probabilities.shape[1], 1 / probabilities.shape[1])
-    for _ in range(MOST_STEPS):
+    for _ in range(steps):
         earlier = weights
         weights = weights * (probabilities.T @ (1 / (probabilities @ weights))) / len(probabilities)
         if np.abs(weights - earlier).max() < 1e-7:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dragoman.arpa.joint import best_weights
 from dragoman.arrays import Floats, Ints, softmax
 from dragoman.live import replay
 from dragoman.ngram.text import BOS, EOS, UNK, Query
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
     from dragoman.training import Fold
 
 FLOOR = 0.002  # the background's least weight, so that no known word is impossible
-CAUTION = 5.0  # imagined words that only the background predicted
+CAUTION = 5  # imagined words that only the background predicted
+EM_STEPS = 60
 HIDDEN = 64
 MOST_ROWS = 3_000_000
 OUTLOOK_WORDS = 20_000
@@ -95,14 +97,10 @@ def later_turns(panel: Panel, fold: Fold, most_words: int) -> Iterator[Question]
 
 
 def constant_weights(record: Record) -> Floats:
-    """By expectation-maximisation. The background comes first."""
-    likelihoods = record.learnable()[0].astype(float)
-    weights = np.full(likelihoods.shape[1], 1 / likelihoods.shape[1])
-    for _ in range(60):
-        weights = weights * (likelihoods.T @ (1 / (likelihoods @ weights)))
-        weights[0] += CAUTION
-        weights /= weights.sum()
-    return weights
+    """The background comes first."""
+    likelihoods = record.learnable()[0]
+    imagined = np.eye(1, likelihoods.shape[1]).repeat(CAUTION, axis=0)
+    return best_weights(np.vstack([likelihoods, imagined]), EM_STEPS)
 
 
 def learn(record: Record, seed: int) -> Network:

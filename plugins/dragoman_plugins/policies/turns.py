@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, dense, offsets, one_hot, softmax, unit_rows
+from dragoman.arrays import Floats, Ints, blocks, dense, offsets, one_hot, softmax, unit_rows
 from dragoman.interfaces import LM
 from dragoman.live import Said
 from dragoman.placement import centroid_placer
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 FADE = 0.8  # what is left of the dialog's running vector after each turn
 SAMPLE = 16_000  # turns that are clustered; the others join the nearest mean
 TABLE_SAMPLE = 4_000  # for a clusterer that needs a table
-BLOCK = 8_192
 HIDDEN, MOST_ROWS = 128, 500_000  # of the network that predicts the next turn's clusters
 
 
@@ -115,8 +114,9 @@ def _cluster(vectors: Floats, k: int, training: Training, seed: int) -> Ints:
         vectors[sample], k, pipeline.context(training.lang, references)
     )
     placer = centroid_placer(vectors[sample], memberships)
-    blocks = np.split(vectors, range(BLOCK, len(vectors), BLOCK))
-    labels = np.concatenate([placer.logits(block).argmax(axis=1) for block in blocks])
+    labels = np.concatenate(
+        [placer.logits(vectors[block]).argmax(axis=1) for block in blocks(len(vectors), k)]
+    )
     placed = np.diff(memberships.indptr) > 0
     labels[sample[placed]] = memberships.argmax(axis=1)[placed]
     return np.unique_inverse(labels).inverse_indices

@@ -16,7 +16,7 @@ from dragoman.report.sections import Section, excerpt
 
 MAP_ITEMS = 1000
 HEAT_ITEMS = 480
-MOST_CARDS = 400
+MOST_CARDS = 300
 TYPICAL = 3
 
 

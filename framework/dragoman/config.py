@@ -103,6 +103,9 @@ def _explain(error: Exception) -> DragomanError:
         )
     parent, key = cause.parent_node, str(cause.key)
     if isinstance(parent, DictConfig) and key not in parent.keys():  # noqa: SIM118
+        if cause.full_key in KINDS:
+            choices = ", ".join(f"{key}={name}" for name in registry().plugins[key])
+            return DragomanError(f"Choose a {key} to set its options. Add one of: {choices}.")
         prefix = str(cause.full_key).removesuffix(key)
         return unknown("option", prefix + key, [f"{prefix}{name!s}" for name in parent])
     return DragomanError(f"{cause.full_key}: {str(cause).splitlines()[0]}")

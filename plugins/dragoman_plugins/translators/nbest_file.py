@@ -12,6 +12,7 @@ from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
 from dragoman.files import read_lines
 from dragoman.moses import read_lists
+from dragoman.records import plain
 from dragoman_plugins.translators.ranking import best
 
 
@@ -43,7 +44,7 @@ class NbestFile:
                 return [[] for _ in texts]
             sentences = [line for _, line in read_lines(Path(self.source).expanduser())]
             self._lists = self._read(sentences, self.source)
-        return [best(self._lists.get(_spaced(text), []), n) for text in texts]
+        return [best(self._lists.get(plain(text), []), n) for text in texts]
 
     def _read(self, sentences: Sequence[str], origin: str) -> dict[str, list[Hypothesis]]:
         if not self.path:
@@ -51,9 +52,5 @@ class NbestFile:
         path = Path(self.path).expanduser()
         lists: dict[str, list[Hypothesis]] = defaultdict(list)
         for at, found in read_lists(path, len(sentences), origin).items():
-            lists[_spaced(sentences[at])] += found
+            lists[plain(sentences[at])] += found
         return lists
-
-
-def _spaced(text: str) -> str:
-    return " ".join(text.split())

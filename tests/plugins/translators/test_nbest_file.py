@@ -54,3 +54,10 @@ def test_a_broken_line_is_named(path, line):
 def test_the_path_is_asked_for():
     with pytest.raises(DragomanError, match=r"Set translator\.path"):
         NbestFile().align(["hello"])
+
+
+def test_a_source_file_with_decomposed_accents_matches(tmp_path):
+    (tmp_path / "source").write_text("cafe\u0301\n", encoding="utf-8")
+    (tmp_path / "lists").write_text("0 ||| Kaffee ||| ||| -1\n")
+    lists = NbestFile(str(tmp_path / "lists"), str(tmp_path / "source"))
+    assert lists.nbest(["caf\u00e9"], "fr", "de", 1)[0][0].text == "Kaffee"

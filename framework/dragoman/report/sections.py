@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from dragoman.report.figures import Figure
-from dragoman.report.figures import Intervals as Intervals
 
 DEMO_NOTE = "The demo corpus is small and model-written: its figures are no benchmark."
 

@@ -11,7 +11,8 @@ from importlib.metadata import version
 from typing import Any
 
 from dragoman.evaluation.estimate import Unit
-from dragoman.report.sections import Intervals, Report, Section, number, percent
+from dragoman.report.figures import Intervals
+from dragoman.report.sections import Report, Section, number, percent
 from dragoman.sweep.compare import Row, varied
 from dragoman.sweep.pooling import Pooled
 from dragoman.sweep.receipt import Receipt
@@ -58,9 +59,8 @@ def _ranking(table: list[Row]) -> Section:
             cells.append(SPELL[headline.unit](row.figures()[headline.name][0].value))
             cells += [*_cells(row.gap, signed), _p(row.adjusted_p)] if row.gap else ["", "", ""]
         gaps = (row.gap for row in table)
-        plot = Intervals(
-            [(g.interval[0], g.value, g.interval[1]) if g and g.interval else None for g in gaps]
-        )
+        spans = [g and g.interval and (g.interval[0], g.value, g.interval[1]) for g in gaps]
+        plot = Intervals(spans, percent=signed is percent)
     text = tuple(range(len(best.settings)))
     return Section(title, columns, rows, CAPTION, True, text, figure=plot)
 

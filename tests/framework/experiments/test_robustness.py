@@ -65,7 +65,7 @@ def test_each_level_is_scored_and_reported(scripted, tmp_path):
     assert some["chrf"] == pytest.approx(sacrebleu.corpus_chrf(outputs, [GERMAN]).score)
     page = (tmp_path / "out/report.html").read_text()
     assert "synthetic" in page and "against the reference translations" in page
-    assert page.count("<polyline") == 2 and "20 dB" in page
+    assert page.count("<polyline") == 3 and "20 dB" in page
 
 
 def test_without_translations_mt_is_compared_with_itself(scripted):

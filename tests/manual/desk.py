@@ -39,6 +39,7 @@ class Desk(ExitStack):
             "PIP_NO_INDEX": "1",
             "PIP_NO_BUILD_ISOLATION": "0",  # pip reads 0 as "do not isolate"
             "PORT": str(self._port()),
+            "OPENBLAS_NUM_THREADS": "1",  # pages are followed side by side
             "no_proxy": "127.0.0.1,localhost",
         }
         self._prompts, self._numbers = {}, count()

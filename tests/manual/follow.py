@@ -8,7 +8,7 @@ import tomllib
 import yaml
 
 from tests.manual.desk import Desk
-from tests.manual.needs import lacking
+from tests.manual.needs import HYDRA, lacking
 from tests.manual.pages import ROOT, RUNNABLE, blocks, inlines
 
 UNRUN = str(ROOT / "tests/manual/unrun.py")
@@ -27,7 +27,7 @@ def follow(page, home):
                 _compare(block, printed)
             elif block.language not in RUNNABLE:
                 _parse(block)
-            elif "norun" in block.marks or (reason := next(filter(None, map(lacking, needs)), "")):
+            elif "norun" in block.marks or (reason := _unmet(needs)):
                 _parse(block)
                 printed = None
                 unrun += [(block.code, block.where)] if block.language == "sh" else []
@@ -36,11 +36,26 @@ def follow(page, home):
                 _check_addresses(block)
                 printed = desk.run(block.language, block.code, block.where)
         # At the desk, since a command may name the page's own files and plugins.
-        if unrun := [(code, at) for code, at in unrun if re.search(r"dragoman\s|tests[/.]", code)]:
-            setup = f"import runpy\ncheck = runpy.run_path({UNRUN!r})['check']\n"
-            calls = "".join(f"check({code!r}, {at!r})\n" for code, at in unrun)
-            desk.run("python", setup + calls, f"A command in {page.name} that is not run")
+        return skipped + _check_unrun(unrun, desk)
+
+
+def _check_unrun(commands, desk):
+    calls, skipped = "", []
+    for code, where in commands:
+        if re.search(r"dragoman\s|tests[/.]", code):
+            extras = re.findall(rf"hydra/(?:launcher|sweeper)=({'|'.join(HYDRA)})", code)
+            if reason := _unmet(extras):
+                skipped.append(f"{where}: {reason}")
+            else:
+                calls += f"check({code!r}, {where!r})\n"
+    if calls:
+        setup = f"import runpy\ncheck = runpy.run_path({UNRUN!r})['check']\n"
+        desk.run("python", setup + calls, "A command that is not run")
     return skipped
+
+
+def _unmet(needs):
+    return next(filter(None, map(lacking, needs)), None)
 
 
 def _compare(block, printed):

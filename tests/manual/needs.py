@@ -16,6 +16,11 @@ EXTRAS = {
     "voice": ("piper", {"synthesizer": "piper"}),
     "serve": ("fastapi_offline uvicorn", {}),
 }
+HYDRA = {"joblib": "launcher", "optuna": "sweeper", "ray": "launcher", "submitit": "launcher"}
+EXTRAS |= {
+    extra: (f"hydra_plugins hydra_plugins.hydra_{extra}_{kind}", {})
+    for extra, kind in HYDRA.items()
+}
 
 
 @cache

@@ -20,7 +20,9 @@ def check(code, where):
     """Raises SystemExit, which names the place."""
     try:
         for name in re.findall(r"(?<![\w/.-])tests[/.][\w/.-]*\w", code):
-            if not any((ROOT / path).exists() for path in (name, f"{name.replace('.', '/')}.py")):
+            name = re.sub(r"\.[A-Z]+$", "", name)  # a placeholder, as in tests.benchmarks.NAME
+            paths = name, name.replace(".", "/"), f"{name.replace('.', '/')}.py"
+            if not any((ROOT / path).exists() for path in paths):
                 raise DragomanError(f"there is no {name}")
         for command, *arguments in _commands(code):
             if command == "run":
@@ -56,7 +58,7 @@ def _compose(arguments):
         if word.startswith("-"):
             flag, _, value = word.partition("=")
             flags[flag] = value or (flag in _FLAGS_WITH_VALUES and next(words, None))
-        else:
+        elif word not in ("…", "..."):
             overrides.append(word)
     sweep = flags.keys() & {"-m", "--multirun"}
     for job in _jobs(overrides) if sweep else [overrides]:

@@ -1,15 +1,18 @@
 """The model is replaced under a running server."""
 
+import gc
 import json
 import shutil
+import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
 
 import pytest
 
 import dragoman
 from dragoman import watch
+from dragoman.cli import main
 from dragoman.watch import Watched
 from tests.framework.server.hosting import converse, hosted, new_session
 from tests.samples import planted
@@ -73,7 +76,7 @@ def test_dialogs_under_way_are_each_served_by_one_model(watched, models):
 
 
 def test_requests_are_answered_while_a_model_loads(watched, models, monkeypatch):
-    loading, release, old = Event(), Event(), watched.serving.id
+    loading, release, old = threading.Event(), threading.Event(), watched.serving.id
     monkeypatch.setattr(watch, "warm", lambda model: (loading.set(), release.wait(60)))
     models[1].save(watched.folder)
     with hosted(watched) as http, ThreadPoolExecutor(1) as pool:
@@ -143,3 +146,32 @@ def test_a_stage_is_kept_unless_its_options_change(models, tmp_path):
     (ctc, whisper), [voice] = (watched.model.stages.of(k) for k in ("recognizer", "synthesizer"))
     assert voice is old.stages.of("synthesizer")[0] and whisper is old.stages.of("recognizer")[1]
     assert ctc.beam == 7 != old.stages.of("recognizer")[0].beam
+
+
+def test_a_model_whose_translator_cannot_load_is_refused(models, tmp_path):
+    models[0].save(tmp_path / "model")
+    watched = Watched(tmp_path / "model")
+    gone = [f"translator.{option}={tmp_path / 'gone'}" for option in ("path", "source")]
+    models[1].using(["translator=nbest_file", *gone]).save(watched.folder)
+    assert not watched.refresh() and "gone" in watched.serving.problem
+
+
+def test_an_old_model_is_freed_with_its_last_session(watched, models):
+    with hosted(watched) as http:
+        old, path = weakref.ref(watched.model), new_session(http)
+        models[1].save(watched.folder)
+        assert watched.refresh()
+        gc.collect()
+        assert old() is not None
+        http.delete(path).raise_for_status()
+        assert converse(http, [SAID])
+        gc.collect()
+        assert old() is None
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-reload"]])
+def test_serve_watches_the_folder_unless_told_not_to(watched, monkeypatch, flags):
+    before, started = set(threading.enumerate()), []
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: started.extend(threading.enumerate()))
+    assert main(["serve", str(watched.folder), "--port=0", *flags]) == 0
+    assert any(t.name == "dragoman.watch" for t in set(started) - before) == (not flags)

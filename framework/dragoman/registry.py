@@ -95,6 +95,8 @@ def flaw(kind: str, cls: Any) -> str | None:
         trait, values = _TRAITS[kind]
         if getattr(cls, trait, None) not in values:
             return f"it needs the class variable `{trait}`, one of {', '.join(map(repr, values))}"
+    if kind == "reader" and not isinstance(getattr(cls, "suffixes", ()), tuple | list | set):
+        return 'its `suffixes` must be a tuple, such as (".txt",)'
     try:
         get_type_hints(cls)
         for field in fields(cls):

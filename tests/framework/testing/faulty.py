@@ -256,6 +256,8 @@ class Policy(Faulty):
         return held_out if self.fault == "keeps held-out words" else []
 
     def fit(self, training, settings):
+        if self.fault == "keeps a set":
+            return Recalling(training.background, self.fault, len(training.text.vocabulary), {3})
         if self.fault == "changes the background":
             training.background.base[UNK] *= 0.5
         recalled = list(getattr(self, "aside", settings))
@@ -339,7 +341,13 @@ class Recognizer(Faulty):
             audio.samples[:] *= 2
         rate = 16_000 if self.fault == "assumes a rate" else audio.rate
         pitch = np.abs(np.fft.rfft(audio.samples)).argmax() * rate / len(audio.samples)
-        return [Hypothesis(f"{pitch:.0f} hertz", 0.0)]
+        return np.array([pitch])
+
+    def decode(self, heard, fusion):
+        found = [Hypothesis(f"{heard[0]:.0f} hertz", 0.0)]
+        if fusion and self.fault == "decodes in place":
+            heard += 1
+        return found
 
 
 @dataclass
@@ -362,6 +370,13 @@ class HoldsACounter(Distance):
     """An option that no config can hold."""
 
     counts: Counter | set = field(default_factory=set)
+
+
+@dataclass
+class OneSuffix(Reader):
+    """A string, where a tuple was meant."""
+
+    suffixes = ".lines"
 
 
 @dataclass

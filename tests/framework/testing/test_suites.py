@@ -75,6 +75,7 @@ FAULTS = {
         ("strangers", "scorers_are_normalised", "someone new.*must be normalised"),
         ("unnormalised weights", "scorers_are_normalised", "weights must be normalised"),
         ("needs its language", "scorers_are_normalised", "another language.*KeyError"),
+        ("keeps a set", "survives_saving", "A set cannot be stored"),
         ("needs folds", "works_with_nothing_to_tune_on", "no folds.*IndexError"),
         ("fixed seed", "follows_the_seed", SEED),
     ],
@@ -101,6 +102,7 @@ FAULTS = {
     ],
     "Recognizer": [
         ("assumes a rate", "takes_any_rate", "44100 Hz.*hears other words"),
+        ("decodes in place", "copes_with_any_audio", "`decode` changed its input"),
         ("scales in place", "copes_with_any_audio", "changed its input"),
     ],
     "Synthesizer": [
@@ -156,6 +158,11 @@ def test_an_author_can_say_whether_a_plugin_is_random():
 def test_a_class_that_is_no_plugin(plugin, check, message):
     with pytest.raises(AssertionError, match=message):
         getattr(suite("Distance", plugin), check)()
+
+
+def test_a_reader_with_a_string_for_suffixes_is_refused():
+    with pytest.raises(AssertionError, match="must be a tuple"):
+        suite("Reader", faulty.OneSuffix()).test_can_be_registered()
 
 
 def test_imports_need_neither_pytest_nor_a_plugin():

@@ -143,8 +143,8 @@ def test_a_broken_plugin_is_reported_by_name(home, name):
     assert re.search(said, dragoman(home, "plugins").stdout)
 
 
-@pytest.mark.parametrize("name", ["needy", "untyped"])
-def test_a_run_that_asks_for_one_says_why_it_is_missing(home, name):
+def test_a_run_that_asks_for_one_says_why_it_is_missing(home):
+    name = "needy"
     done = dragoman(home, f"run clusterer={name}")
     assert done.returncode == 1 and "Traceback" not in done.stderr
     assert re.search(

@@ -18,6 +18,7 @@ import scipy
 from dragoman.cache import named_files
 from dragoman.data import Dialog, Utterance
 from dragoman.registry import registry
+from dragoman.stored import Stored
 
 
 class Opaque(Exception):
@@ -57,12 +58,15 @@ def _parts(value: Any) -> list[Any]:
         return [value.__module__, value.__qualname__, _source(value.__module__.partition(".")[0])]
     if is_dataclass(value) and not isinstance(value, type) and getattr(value, "cacheable", True):
         values = [getattr(value, field.name) for field in fields(value) if field.init]
-        return [type(value), values, named_files(values) if _is_plugin(type(value)) else None]
+        return [type(value), values, _files(value, values)]
     raise Opaque(type(value).__name__)
 
 
-def _is_plugin(cls: type) -> bool:
-    return any(p.cls is cls for kind in registry().plugins.values() for p in kind.values())
+def _files(holder: object, values: list[Any]) -> list[str]:
+    """A plugin's options may name files. So may what it fits, whose lists, though, hold words."""
+    if any(p.cls is type(holder) for kind in registry().plugins.values() for p in kind.values()):
+        return named_files(values)
+    return named_files(v for v in values if isinstance(holder, Stored) and isinstance(v, str))
 
 
 @cache

@@ -32,7 +32,8 @@ class Reader(Protocol):
     """A file format. It is chosen by `suffixes` (without `.gz`) unless the config names one.
 
     A reader may have just one of the two methods. With a static method `recognises(path)`, it is
-    also chosen for any file or folder of which that is true.
+    also chosen for any file or folder of which that is true. Of any other folder, it is given each
+    file that has one of its suffixes. An optional `lang_of(path)` states a file's language.
     """
 
     suffixes: ClassVar[tuple[str, ...]]
@@ -74,7 +75,7 @@ class Encoder(Protocol):
 
 @runtime_checkable
 class TermEncoder(Protocol):
-    """An encoder whose dimensions are terms."""
+    """An encoder whose dimensions are terms. Optional `spellings` give a readable word for each."""
 
     terms: list[str]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import psutil
-from scipy.sparse import csr_array
+import scipy
 
 from dragoman.arrays import Floats, Mask, Sparse, Vectors, dense, one_hot, row_norms
 from dragoman.errors import DragomanError
@@ -97,7 +97,7 @@ class Pipeline:
         labels = context.labels and [context.labels[row] for row in rows.tolist()]
         context = self.context(context.lang, labels)
         found, placer = _cluster(self.clusterer, data, min(k, len(rows)), context)
-        return csr_array(one_hot(rows, n).T @ found), placer
+        return scipy.sparse.csr_array(one_hot(rows, n).T @ found), placer
 
 
 @stage
@@ -106,8 +106,7 @@ def fit_encoder(featurizer: Featurizer, texts: Sequence[str], context: Context) 
 
 
 @stage
-def encode(featurizer: Featurizer, encoder: Encoder, texts: Sequence[str]) -> Any:
-    """The featurizer is here for the cache's key, as its options may name a model's files."""
+def encode(encoder: Encoder, texts: Sequence[str]) -> Any:
     return encoder.encode(texts)
 
 
@@ -148,7 +147,9 @@ def as_memberships(result: Any, n: int) -> Sparse:
         used = np.unique(given[given >= 0])
         return one_hot(np.where(given >= 0, np.searchsorted(used, given), -1), max(len(used), 1))
     kept = given * (given >= np.minimum(MEMBERSHIP_FLOOR, given.max(axis=1, keepdims=True)))
-    return csr_array(kept / np.maximum(kept.sum(axis=1, keepdims=True), 1e-30), dtype=np.float32)
+    return scipy.sparse.csr_array(
+        kept / np.maximum(kept.sum(axis=1, keepdims=True), 1e-30), dtype=np.float32
+    )
 
 
 def cluster_shares(memberships: Sparse) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from dragoman.arrays import Floats, Sparse, Vectors, one_hot, unit_rows
 from dragoman.data import Dialog
-from dragoman.interfaces import Encoder, Featurizer, Placer, TermEncoder
+from dragoman.interfaces import Encoder, Placer, TermEncoder
 from dragoman.live import texts_of
 from dragoman.pipeline import Pipeline, cluster_shares, encode, fit_encoder
 from dragoman.placement import LinearPlacer, centroid_placer
@@ -30,7 +30,7 @@ class DialogFeatures:
         turns = turn_texts(dialogs, lang, languages)
         documents = ["\n".join(texts) for texts in turns]
         encoder = fit_encoder(pipeline.featurizer, documents, pipeline.context(lang))
-        return cls(encoder, dialog_vectors(pipeline.featurizer, encoder, turns), documents)
+        return cls(encoder, dialog_vectors(encoder, turns), documents)
 
 
 def turn_texts(dialogs: Sequence[Dialog], lang: str, languages: list[str]) -> list[list[str]]:
@@ -39,10 +39,10 @@ def turn_texts(dialogs: Sequence[Dialog], lang: str, languages: list[str]) -> li
     return [[texts[lang] for texts in dialog if lang in texts] for dialog in everything]
 
 
-def dialog_vectors(featurizer: Featurizer, encoder: Encoder, dialogs: list[list[str]]) -> Vectors:
+def dialog_vectors(encoder: Encoder, dialogs: list[list[str]]) -> Vectors:
     """The normalised sum of each dialog's turns, just as a live session adds them up."""
     owners = np.repeat(np.arange(len(dialogs)), [len(turns) for turns in dialogs])
-    rows = encode(featurizer, encoder, [text for turns in dialogs for text in turns])
+    rows = encode(encoder, [text for turns in dialogs for text in turns])
     return unit_rows(one_hot(owners, len(dialogs)).T.tocsr() @ rows)
 
 

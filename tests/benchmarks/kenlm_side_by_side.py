@@ -64,7 +64,7 @@ class Bench:
     def vectors(self):
         turns = [[turn.text for turn in dialog.turns] for dialog in self.parts["train"]]
         encoder = Tfidf().fit(["\n".join(texts) for texts in turns], Context(0, "en", Words()))
-        vectors = dialog_vectors(Tfidf(), encoder, turns)
+        vectors = dialog_vectors(encoder, turns)
         # scikit-learn refuses wider indices.
         vectors.indices, vectors.indptr = np.int32(vectors.indices), np.int32(vectors.indptr)
         return vectors

@@ -23,9 +23,6 @@ SMALL_MODELS = {
     ("recognizer", "whisper"): {"model": "openai/whisper-tiny", "beam": 2},
 }
 NEURAL = {*SMALL_MODELS, ("translator", "neural"), ("recognizer", "ctc"), ("synthesizer", "piper")}
-KNOWN_FAILURES = {
-    ("featurizer", "nbest_tfidf", "test_survives_saving"): "its encoder holds the run's translator"
-}
 
 
 def lines(*records):
@@ -134,9 +131,7 @@ def suite_of(tmp_path_factory):
     ("kind", "name", "check"),
     [(k, n, check) for k, n in BUILT_INS for check in dir(SUITES[k]) if check.startswith("test_")],
 )
-def test_built_in(suite_of, kind, name, check, request):
-    if reason := KNOWN_FAILURES.get((kind, name, check)):
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
+def test_built_in(suite_of, kind, name, check):
     if isinstance(suite := suite_of(kind, name), str):
         pytest.skip(suite)
     getattr(suite, check)()

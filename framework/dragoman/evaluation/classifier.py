@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from dragoman.arrays import Ints
 from dragoman.concepts.calibrate import HeldOut
 from dragoman.concepts.matcher import Matcher
 from dragoman.data import Utterance
@@ -63,12 +64,24 @@ def evaluate(
         texts, labels = [u.text for u in parts[part]], [u.label for u in parts[part]]
         answers[part] = Answers(texts, [m.alternatives for m in matches[part]], labels, of_concept)
     test_labels = [u.label for u in parts.get("test", [])]
-    consistency = float(np.mean(ranked[:, 0] == inventory.concept_of[held_out.rows]))
+    consistency = _consistency(ranked[:, 0], inventory.concept_of[held_out.rows])
     metrics = {
         "classifier": answers["test"].accuracies(),
         "scope": scope(
             matches.get("test", []), test_labels, of_concept, matches.get("out_of_scope", [])
         ),
-        "dev": answers["dev"].accuracies() | {"consistency": consistency},
+        "dev": answers["dev"].accuracies() | consistency,
     }
     return metrics, answers["test"]
+
+
+def _consistency(given: Ints, own: Ints) -> dict[str, float]:
+    """The share p of utterances that return to their concept, and Cohen's κ = (p − c)/(1 − c).
+
+    c is that share by chance. With a single concept, p is 1, but κ is 0.
+    """
+    k = max(given.max(), own.max()) + 1
+    chance = np.bincount(given, minlength=k) @ np.bincount(own, minlength=k) / len(own) ** 2
+    share = float(np.mean(given == own))
+    kappa = float((share - chance) / (1 - chance)) if chance < 1 else 0.0
+    return {"consistency": share, "kappa": kappa}

@@ -85,7 +85,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         sections(metrics, items, matcher.inventory, held_out),
         metrics["signature"],
         model=Model(languages, {"concepts": config | {"out": None}}, concepts=concepts),
-        score=dev["consistency"] if dev["accuracy"] is None else dev["accuracy"],
+        score=dev["kappa"] if dev["accuracy"] is None else dev["accuracy"],
         metrics=metrics,
         estimates=estimates,
         clusters=[
@@ -99,13 +99,15 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
 
 
 def _check(config: dict[str, Any], pipeline: Pipeline, needs_vectors: bool) -> None:
-    if pipeline.featurizer.gives != "vectors":
-        why = f"featurizer={config['featurizer']['name']} gives no vectors"
-        if needs_vectors:
-            raise refuse(why, "classifier", lambda cls: not getattr(cls, "needs_vectors", False))
-        if config["k"] == "auto":
-            raise DragomanError(f"k=auto needs vectors, and {why}. Give k a number.")
-    if getattr(pipeline.featurizer, "needs_translator", False) and not config["translator"]:
+    translates = getattr(pipeline.featurizer, "needs_translator", False)
+    vectors = pipeline.featurizer.gives == "vectors"
+    lack = "vectors that a stored model can make" if vectors else "vectors"
+    why = f"featurizer={config['featurizer']['name']} gives no {lack}"
+    if needs_vectors and (not vectors or (translates and config["out"] is not None)):
+        raise refuse(why, "classifier", lambda cls: not getattr(cls, "needs_vectors", False))
+    if not vectors and config["k"] == "auto":
+        raise DragomanError(f"k=auto needs vectors, and {why}. Give k a number.")
+    if translates and not config["translator"]:
         raise refuse("The featurizer needs n-best lists", "translator", lambda cls: True)
     if not (isinstance(config["coverage"], int | float) and 0 < config["coverage"] <= 1):
         raise DragomanError(f"coverage must be above 0 and at most 1, not {config['coverage']}.")
@@ -138,7 +140,7 @@ def _find(
         lists = partial(cached_nbest, translator, source=source, target=target, n=config["nbest"])
         context = replace(context, nbest=lists)
     encoder = fit_encoder(pipeline.featurizer, texts, context)
-    encoded = encode(pipeline.featurizer, encoder, texts)
+    encoded = encode(encoder, texts)
     vectors = pipeline.featurizer.gives == "vectors"
     features = unit_rows(encoded) if vectors else measure(pipeline.distance, encoded)
     k = estimate_k(features, config["seed"]) if config["k"] == "auto" else config["k"]

@@ -91,8 +91,7 @@ class Trainer:
             d for d, row in zip(corpus.given, rows, strict=True) if row is None or not placed[row]
         ]
         texts = turn_texts(outside, found.lang, whole.languages)
-        encoder = found.features[found.lang].encoder
-        vectors = dialog_vectors(whole.pipeline.featurizer, encoder, texts)
+        vectors = dialog_vectors(found.features[found.lang].encoder, texts)
         # The prior breaks ties, so that a dialog with no terms goes to the largest cluster.
         logits = found.centroids[found.lang].logits(vectors) + 1e-6 * found.prior
         nearest = dict(zip(map(id, outside), logits.argmax(axis=1), strict=True))

@@ -88,8 +88,8 @@ class Prepare(Callback):
             _aim(hydra.sweeper, config)
         if hydra.runtime.choices["hydra/launcher"] == "ray":
             # The launcher would fill in a size, with which Ray refuses to join a running cluster.
-            with open_dict(hydra.launcher.ray.init) as init:
-                init.setdefault("object_store_memory", None)
+            with open_dict(hydra.launcher):
+                hydra.launcher.ray.init.setdefault("object_store_memory", None)
 
 
 def _aim(search: DictConfig, config: DictConfig) -> None:

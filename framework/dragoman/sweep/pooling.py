@@ -25,23 +25,30 @@ def pool(seeds: Sequence[Estimate]) -> Pooled:
         degrees of freedom = variance² / ((s²/n)²/(n − 1) + c²/(items − 1))
 
     s² is the variance between the seeds' figures. It misses the part of the sampling error that
-    they share, which is c, the mean covariance of two seeds' errors. For one seed, c is the
-    variance of its errors, and s² is left out.
+    they share, which is c, the mean covariance of two seeds' errors. A few seeds may agree by
+    luck, and one has no s², so the result is never surer than the items' bootstrap alone.
     """
     values, items = np.array([seed.value for seed in seeds]), min(seed.items for seed in seeds)
     n, mean = len(seeds), float(values.mean())
-    terms = [(values.var(ddof=1) / n, n - 1)] if n > 1 else []
+    candidates = [[(values.var(ddof=1) / n, n - 1)] if n > 1 else []]
     if items > 1:
         covariances = np.atleast_2d(np.cov([seed.errors for seed in seeds]))
-        shared = covariances[np.triu_indices(n, min(1, n - 1))].mean()
-        terms.append((max(shared, 0), items - 1))
-    variance = sum(part for part, _ in terms)
-    if items == 1 or not variance:
+        if n > 1:
+            candidates[0].append((max(covariances[np.triu_indices(n, 1)].mean(), 0), items - 1))
+        candidates.append([(covariances.mean(), items - 1)])
+    tests = [_t_test(mean, terms) for terms in candidates if any(part > 0 for part, _ in terms)]
+    if items == 1 or not tests:
         return Pooled(mean, p=None if mean else 1.0)
-    freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in terms)
-    half = float(t.ppf(0.975, freedom) * variance**0.5)
-    p = float(2 * t.sf(abs(mean) / variance**0.5, freedom))
+    half, p = map(max, zip(*tests, strict=True))
     return Pooled(mean, (mean - half, mean + half), p)
+
+
+def _t_test(mean: float, terms: list[tuple[float, int]]) -> tuple[float, float]:
+    """Half the interval, and p, from the parts of a variance and their degrees of freedom."""
+    variance = sum(part for part, _ in terms)
+    freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in terms)
+    error = variance**0.5
+    return float(t.ppf(0.975, freedom) * error), float(2 * t.sf(abs(mean) / error, freedom))
 
 
 def difference(ours: Estimate, theirs: Estimate) -> Estimate:

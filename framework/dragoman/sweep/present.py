@@ -59,7 +59,9 @@ def _ranking(table: list[Row]) -> Section:
             cells.append(SPELL[headline.unit](row.figures()[headline.name][0].value))
             cells += [*_cells(row.gap, signed), _p(row.adjusted_p)] if row.gap else ["", "", ""]
         gaps = (row.gap for row in table)
-        spans = [g and g.interval and (g.interval[0], g.value, g.interval[1]) for g in gaps]
+        spans = [
+            (g.interval[0], g.value, g.interval[1]) if g and g.interval else None for g in gaps
+        ]
         plot = Intervals(spans, percent=signed is percent)
     text = tuple(range(len(best.settings)))
     return Section(title, columns, rows, CAPTION, True, text, figure=plot)
@@ -114,7 +116,7 @@ def as_csv(tables: list[list[Row]]) -> str:
     lines = [_line(row, number) for number, table in enumerate(tables, 1) for row in table]
     columns = list(dict.fromkeys(key for line in lines for key in line))
     text = io.StringIO()
-    rows = [columns, *([line.get(column) for column in columns] for line in lines)]
+    rows: list[list[Any]] = [columns, *([line.get(column) for column in columns] for line in lines)]
     csv.writer(text).writerows(map(_inert, row) for row in rows)
     return text.getvalue()
 

@@ -57,7 +57,8 @@ class FeaturizerSuite(SeededSuite):
             )
 
     def test_survives_saving(self) -> None:
-        if self.plugin.gives == "vectors":  # an encoder of LMs is not kept
+        # No model keeps an encoder of LMs, or one that calls the run's translator.
+        if self.plugin.gives == "vectors" and not getattr(self.plugin, "needs_translator", False):
             self.check_saving(_fit(self.plugin, samples.UTTERANCES), lambda e: e.encode(_TEXTS))
 
     @staticmethod

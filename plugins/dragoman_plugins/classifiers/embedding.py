@@ -11,6 +11,7 @@ import numpy as np
 from dragoman.arrays import Floats, Ints, Vectors, blocks, dense, one_hot, unit_rows
 from dragoman.concepts.examples import Examples
 from dragoman.interfaces import Encoder
+from dragoman.pipeline import encode
 from dragoman.stored import Stored
 
 
@@ -54,7 +55,7 @@ class MemberRanker(Stored, tag="nearest_members"):
         scores = np.full((len(texts), self.k), -1, np.float32)
         if not len(self.present):
             return scores
-        vectors = unit_rows(self.encoder.encode(texts).astype(np.float32))
+        vectors = unit_rows(encode(self.encoder, texts).astype(np.float32))
         for block in blocks(len(texts), self.members.shape[0]):
             columns = vectors[block].T
             nearest = np.maximum.reduceat(dense(self.members @ columns), self.starts)

@@ -17,6 +17,7 @@ class Cosine:
     """One minus the cosine of the angle between two vectors."""
 
     takes: ClassVar[Literal["vectors", "lms"]] = "vectors"
+    cacheable: ClassVar[bool] = False  # the table is large, and quick to make again
 
     def table(self, features: Vectors) -> Floats:
         """d(x, y) = 1 − x·y/(‖x‖‖y‖): [n, d] → [n, n]. A zero row is at 1 from every other row."""

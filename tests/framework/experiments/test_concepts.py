@@ -137,3 +137,11 @@ def test_one_folder_holds_concepts_and_dialog_lms(tmp_path, capsys):
     assert capsys.readouterr().out == "Wo tut es weh?\n"
     assert main(["translate", str(tmp_path / "model"), "--json", "bananas"]) == 0
     assert json.loads(capsys.readouterr().out)["route"] == "none"
+
+
+def test_without_labels_one_big_concept_is_not_the_best_on_dev():
+    unlabelled = [{"text": phrase["text"]} for phrase in phrases()]
+    run = ["experiment=concepts", "featurizer=tfidf", "clusterer=spkmeans"]
+    one, five = (dragoman.run([*run, f"k={k}"], train=unlabelled) for k in (1, 5))
+    assert one.metrics["dev"]["consistency"] == 1
+    assert one.score == 0 and five.score > 0.8

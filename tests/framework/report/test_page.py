@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 import dragoman
+from dragoman.report.figures import Intervals
 from dragoman.report.page import render
 from dragoman.report.png import data_uri
-from dragoman.report.sections import Intervals, Report, Section
+from dragoman.report.sections import Report, Section
 from tests.framework.server.test_page import browser, chromium, expect  # noqa: F401
 from tests.samples import dialog, phrases, planted
 

@@ -45,7 +45,8 @@ def results(out):
 @pytest.fixture(scope="module")
 def serial(folder):
     dragoman(folder, *SWEEP, "out=serial")
-    assert len(found := results(folder / "serial")) == 1 + 4 * 3
+    found = results(folder / "serial")
+    assert len(found) == 1 + 4 * 3
     return found
 
 

@@ -41,6 +41,14 @@ def test_repeating_a_deterministic_run_adds_no_confidence():
     assert pool([run] * 5).interval == pytest.approx(pool([run]).interval)
 
 
+def test_seeds_that_agree_by_luck_do_not_hide_the_items_error():
+    first, second = np.random.default_rng(1).normal(size=(2, 30))
+    second += first.mean() - second.mean()
+    assert pool([mean_of(first), mean_of(second)]).interval == pytest.approx(
+        pool([mean_of((first + second) / 2)]).interval
+    )
+
+
 def test_one_item_gives_no_interval():
     assert pool([mean_of([3.0]), mean_of([4.0])]).interval is None
 

@@ -54,8 +54,9 @@ def test_a_sweep_ends_in_one_comparison(folder, capsys):
 def test_shared_stages_are_computed_once(monkeypatch):
     calls = Counter()
     for cls, name in (Tfidf, "fit"), (SphericalKMeans, "cluster"):
+        real = getattr(cls, name)
 
-        def counted(*args, real=getattr(cls, name), name=name):
+        def counted(*args, real=real, name=name):
             calls[name] += 1
             return real(*args)
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from dragoman.stored import Packer, undefined_tags, unpack
 FORMAT = 1
 MANIFEST = "manifest.json"
 _MISSING = errno.ENOENT, errno.ENOTDIR, errno.EISDIR
+# `np.load` reads a header with `ast`, which in Python 3.11 can fail if two threads use it at once.
+_ONE_READER = RLock()
 
 
 def check_place(folder: Path) -> None:
@@ -88,8 +91,9 @@ def _pack(packer: Packer, model: object) -> Any:
             raise
         raise cut_short from error
     try:
-        for path in packer.folder.iterdir():
-            np.load(path, mmap_mode="r")  # which compares the file's length with its header
+        with _ONE_READER:
+            for path in packer.folder.iterdir():
+                np.load(path, mmap_mode="r")  # which checks the file's length against its header
     except (ValueError, EOFError) as error:
         raise cut_short from error
     return root
@@ -154,7 +158,8 @@ def _read(folder: Path, verify: bool) -> tuple[Any, str]:
         arrays = folder / Path(manifest["arrays"]).name
         if verify and _name_for(arrays) != arrays.name:
             raise ValueError("its arrays are not those that were saved")
-        model = unpack(manifest["root"], manifest["objects"], arrays)
+        with _ONE_READER:
+            model = unpack(manifest["root"], manifest["objects"], arrays)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError) as error:
         if isinstance(error, OSError) and error.errno not in _MISSING:
             # Such as no permission, or too many open files. No run may replace it for that.

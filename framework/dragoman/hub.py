@@ -26,7 +26,8 @@ def require(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         raise DragomanError(
             f"This needs {module}, which cannot be imported ({_gist(error)}). "
-            f'In Dragoman\'s folder, run: pip install ".[{extra}]"'
+            f'In Dragoman\'s folder, run: pip install ".[{extra}]". If you installed from a URL, '
+            f'run: pip install "dragoman[{extra}] @ URL"'
         ) from error
 
 

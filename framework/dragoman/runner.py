@@ -16,7 +16,7 @@ from dragoman.errors import DamagedModel, DragomanError, file_error
 from dragoman.experiments import task_of
 from dragoman.experiments.result import Result
 from dragoman.model import Model, load
-from dragoman.outputs import write_output
+from dragoman.outputs import writing_outputs
 from dragoman.progress import tell
 from dragoman.report.page import render
 from dragoman.stage_cache import caching_in
@@ -99,5 +99,7 @@ def _write(result: Result, config: dict[str, Any], out: Path) -> None:
     }
     files = {name: text.encode() for name, text in texts.items()}
     files |= {name: make() for name, make in result.extras.items()}
-    result.model.save(out / "model")
-    result.files = [out / "model", *(write_output(out / name, t) for name, t in files.items())]
+    # The files take their room first, so that a full disk replaces neither them nor the model.
+    with writing_outputs({out / name: content for name, content in files.items()}) as paths:
+        result.model.save(out / "model")
+    result.files = [out / "model", *paths]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from copy import deepcopy
 from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
@@ -64,7 +65,8 @@ def _once(entry: Path, compute: Callable[[], T]) -> T:
         raise file_error(entry.parents[1], None, problem) from error
     try:
         with suppress(DragomanError):  # not there yet, or damaged
-            return cast(T, store.load(entry))
+            # A copy, since each mapped array holds a file open, and a run loads hundreds.
+            return cast(T, deepcopy(store.load(entry)))
         result = compute()
         with suppress(DragomanError, OSError):  # not storable, or no room: the run loses nothing
             store.save(result, {}, entry)

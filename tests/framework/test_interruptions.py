@@ -198,20 +198,17 @@ def test_a_kill_within_a_file_does_the_same(case):
         assert case.state() in (case.old, case.new) and case.recovers(), size
 
 
-def test_a_full_disk_gets_one_line_and_leaves_a_whole_file_and_no_debris(case):
+def test_a_full_disk_gets_one_line_and_leaves_the_old_and_no_debris(case):
     for size in case.sizes:
         case.restore()
         status, errors = in_child(limiting_files_to(size), case.command)
         assert status == 1 and errors.count("\n") == 1 and "cannot write here" in errors, errors
-        assert case.state() in (case.old, case.new), size
+        assert case.state() == case.old, size
         assert not list(Path("out").rglob("*draft*")) and len(list(Path().glob("out/*/arr*"))) < 2
     assert case.recovers()
 
 
-LXML = pytest.mark.xfail(strict=True, reason="lxml's error on a full disk is no OSError")
-
-
-@pytest.mark.parametrize("overrides", [SMALL, pytest.param(CONCEPTS, marks=LXML)])
+@pytest.mark.parametrize("overrides", [SMALL, CONCEPTS], ids=["dialog_lm", "concepts"])
 def test_a_whole_run_on_a_full_disk_gets_one_line(overrides):
     write_jsonl(Path("train.jsonl"), planted(9) if overrides is SMALL else phrases())
     command = ["run", "corpus.train=train.jsonl", *overrides]

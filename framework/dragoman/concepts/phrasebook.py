@@ -2,7 +2,9 @@
 
 import hashlib
 import io
+import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
@@ -36,6 +38,7 @@ def fingerprint(concept: Concept) -> str:
 
 
 def write(inventory: Inventory) -> bytes:
+    from lxml.etree import SerialisationError
     from openpyxl import Workbook
 
     members = inventory.members()
@@ -55,10 +58,16 @@ def write(inventory: Inventory) -> bytes:
         if text
     ]
     book = Workbook(write_only=True)
-    _add_sheet(book, "concepts", CONCEPTS, concepts)
-    _add_sheet(book, "utterances", UTTERANCES, utterances)
     file = io.BytesIO()
-    book.save(file)
+    try:
+        _add_sheet(book, "concepts", CONCEPTS, concepts)
+        _add_sheet(book, "utterances", UTTERANCES, utterances)
+        book.save(file)
+    except SerialisationError as error:  # openpyxl writes each sheet to a temporary file
+        for sheet in book.worksheets:
+            with suppress(Exception):  # or its writer would complain when it is collected
+                sheet.close()
+        raise OSError(f"no room for a temporary file in {tempfile.gettempdir()}") from error
     return file.getvalue()
 
 

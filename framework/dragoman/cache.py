@@ -4,17 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import sqlite3
-from collections.abc import Iterable, Mapping
-from dataclasses import fields
-from pathlib import Path
 from types import TracebackType
-from typing import Any
-from uuid import uuid4
 
 from dragoman.errors import file_error
-from dragoman.hub import cache_dir, fingerprint
+from dragoman.hub import cache_dir
 
 PATIENCE = 60  # seconds to wait for another run's write
 
@@ -55,27 +49,3 @@ class Shelf:
     def _unusable(self, error: sqlite3.Error) -> Exception:
         problem = f"this cache cannot be used ({error}). Delete it, and run again."
         return file_error(self._path, None, problem)
-
-
-def identity(plugin: Any) -> list[str]:
-    """Its class and its options, with the content of any file or folder that an option names.
-
-    An option that cannot change what is cached says so: `field(metadata={"cached": False})`.
-    """
-    kept = [field.name for field in fields(plugin) if field.metadata.get("cached", True)]
-    options = {name: getattr(plugin, name) for name in kept}
-    kind = type(plugin)
-    return [kind.__module__, kind.__name__, repr(options), *named_files(options.values())]
-
-
-def named_files(values: Iterable[object]) -> list[str]:
-    """A hash of each file or folder that one of the values names, at any depth."""
-    found = []
-    for value in values:
-        if isinstance(value, Mapping | list):
-            found += named_files(value.values() if isinstance(value, Mapping) else value)
-        elif isinstance(value, str | Path) and os.path.exists(path := os.path.expanduser(value)):
-            # "/" or "." may be a mere separator, and far too much to read. It then matches nothing.
-            above = Path.cwd().is_relative_to(Path(path).resolve())
-            found.append(uuid4().hex if above else fingerprint(Path(path)))
-    return found

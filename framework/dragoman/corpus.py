@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import DragomanError, unknown
-from dragoman.formats import read_items
+from dragoman.formats import Items, read_items
 from dragoman.interfaces import NamedCorpus
 from dragoman.records import dialog_from_record, utterance_from_record
 from dragoman.registry import build
@@ -56,7 +56,7 @@ def uses_demo(config: Mapping[str, Any], sources: Mapping[str, Source]) -> bool:
 def read_parts(
     config: Mapping[str, Any],
     sources: Mapping[str, Source],
-    items: Literal["dialogs", "utterances"],
+    items: Items,
 ) -> dict[str, list[Any]]:
     """The parts that the user gave or named. What is given takes the place of what is named."""
     corpus = config["corpus"]

@@ -12,6 +12,7 @@ from types import ModuleType
 
 from filelock import FileLock
 
+from dragoman.content import fingerprint
 from dragoman.errors import DragomanError
 from dragoman.progress import tell
 
@@ -44,17 +45,6 @@ def cache_dir() -> Path:
             "Set DRAGOMAN_CACHE to a folder that you can write to."
         ) from error
     return folder
-
-
-def fingerprint(path: Path) -> str:
-    """A hash of a file's content, or of the names and contents of a folder's visible files."""
-    digest = hashlib.sha256()
-    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        name = file.relative_to(path)
-        if file.is_file() and not any(part.startswith(".") for part in name.parts):
-            with file.open("rb") as stream:
-                digest.update(bytes(name) + hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()
 
 
 def fetch(model: str, patterns: Sequence[str], extra: str = "mt") -> Path:

@@ -51,7 +51,7 @@ def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
         store.check_place(out / "model")
     earlier = _earlier(out / "model") if out else None
     experiment = import_module(f"dragoman.experiments.{config['task']}")
-    with caching_in(cache), _threads(config["threads"]):
+    with _threads(config["threads"]), caching_in(cache and cache / f"threads-{config['threads']}"):
         result: Result = experiment.run(config, sources, earlier)
     if earlier and (joined := result.model.beside(earlier)) is not result.model:
         result.model = joined

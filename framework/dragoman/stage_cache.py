@@ -10,6 +10,7 @@ from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
+from dragoman.content import Opaque, digest
 from dragoman.errors import DragomanError, file_error
 
 P = ParamSpec("P")
@@ -39,8 +40,6 @@ def stage(function: Callable[P, T]) -> Callable[P, T]:
     def cached(*args: P.args, **kwargs: P.kwargs) -> T:
         if (folder := _folder.get()) is None:
             return function(*args, **kwargs)
-        from dragoman.content import Opaque, digest
-
         try:
             key = digest(function, args, kwargs)
         except Opaque:
@@ -62,7 +61,7 @@ def _once(entry: Path, compute: Callable[[], T]) -> T:
         lock.acquire()
     except OSError as error:
         problem = f"cannot write here ({error.strerror}). Fix that, or set cache=false."
-        raise file_error(entry.parents[1], None, problem) from error
+        raise file_error(entry.parent, None, problem) from error
     try:
         with suppress(DragomanError):  # not there yet, or damaged
             # A copy, since each mapped array holds a file open, and a run loads hundreds.

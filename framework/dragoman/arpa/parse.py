@@ -21,6 +21,7 @@ BINARY_MAGIC = b"mmap lm "
 ROUNDING = 1e-3  # some tools write a certain word's log probability as a little above 0
 MOST_BACKOFF = 30.0
 LONGEST_LINE = 2**20
+MOST_EXPANSION = 50  # a real LM may be of any size, but gzip packs it only some five times
 
 _COUNT = re.compile(rb"ngram (\d{1,18}) ?= ?(\d{1,18})")
 _WHOLE = "Copy or build the file again."
@@ -89,11 +90,17 @@ class _Parser:
     def _rows(self) -> Iterator[list[bytes]]:
         packed = self.file.peek(2).startswith(b"\x1f\x8b")
         file = gzip.GzipFile(fileobj=self.file) if packed else self.file
+        unpacked = allowed = 0
         try:
             for line in iter(partial(file.readline, LONGEST_LINE + 1), b""):
                 self.line += 1
                 if len(line) > LONGEST_LINE:
                     raise self._error(f"the line is over {LONGEST_LINE:,} bytes long. {_WHOLE}")
+                if (unpacked := unpacked + len(line)) > allowed:
+                    allowed = LONGEST_LINE + MOST_EXPANSION * self.file.tell()
+                    if unpacked > allowed:
+                        problem = f"the file unpacks to over {MOST_EXPANSION} times its size."
+                        raise self._error(f"{problem} If it is sound, unpack it yourself.")
                 if row := line.split():
                     yield row
         except (EOFError, gzip.BadGzipFile, zlib.error):

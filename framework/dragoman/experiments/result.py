@@ -29,7 +29,7 @@ class Result(Report):
 
 def signature(config: Mapping[str, Any], parts: Mapping[str, Sequence[object]]) -> str:
     """One line that lets others repeat a run: versions, settings and a hash of each part."""
-    fields = {key: config[key] for key in ("task", "k", "seed", "lang", "cluster_lang")}
+    fields = {key: config[key] for key in ("task", "k", "seed", "threads", "lang", "cluster_lang")}
     fields |= {key: config.get(key) for key in ("nbest", "coverage", "outliers", "dev_dialogs")}
     fields |= {kind: _spell(config[kind]) for kind in KINDS if config.get(kind)}
     for part, items in parts.items():

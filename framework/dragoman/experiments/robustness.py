@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.cache import Shelf, identity
+from dragoman.cache import Shelf
 from dragoman.concepts.corpus import load_utterances, sample
 from dragoman.concepts.matcher import Matcher
+from dragoman.content import identity
 from dragoman.corpus import Source
 from dragoman.data import Audio, Utterance
 from dragoman.errors import DragomanError

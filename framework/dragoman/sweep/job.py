@@ -12,13 +12,11 @@ from filelock import FileLock
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from dragoman.cache import named_files
 from dragoman.config import resolve
-from dragoman.content import Opaque, digest
+from dragoman.content import Opaque, digest, fingerprint, named_files
 from dragoman.corpus import read_parts
 from dragoman.errors import DragomanError
 from dragoman.experiments import task_of
-from dragoman.hub import fingerprint
 from dragoman.progress import tell
 from dragoman.registry import plugins_in
 from dragoman.report.sections import number

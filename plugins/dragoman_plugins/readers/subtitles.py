@@ -1,18 +1,20 @@
 """From subtitles' cues to turns."""
 
 import re
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from html import unescape
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
+from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
 from dragoman.files import read_lines
 from dragoman.records import plain, spelling
-from dragoman_plugins.readers.segments import Segment, audio_beside
+from dragoman_plugins.readers.segments import Segment, as_dialogs, as_utterances, audio_beside
 from dragoman_plugins.readers.speakers import Line, Speakers, has_speakers, is_prose
 
 LONGEST_CUE = 5000  # characters; the libraries' patterns are slow on much more
@@ -45,11 +47,32 @@ class _Piece:
     marked: bool  # as a change of speaker, by a name or a dash
 
 
-def read_cues(path: Path, parse: Callable[[str], list[Cue] | None], example: str) -> list[Cue]:
-    """`parse` gets each block of lines, since the libraries pass over those that they cannot read.
+@dataclass
+class Subtitles(ABC):
+    """What the formats share: all but the parsing of a cue."""
 
-    It gives None for a block that is rightly no cue.
-    """
+    reader: ClassVar[str]  # its name, for advice
+    example: ClassVar[str]  # of a cue's times
+
+    speakers: list[str] | None = None  # the only names that start a turn; [] if there are none
+
+    @abstractmethod
+    def parse(self, block: str) -> list[Cue] | None:
+        """The cues in a block of lines, or None for a block that is rightly no cue."""
+
+    def dialogs(self, path: Path) -> list[Dialog]:
+        return as_dialogs(path, self._turns(path))
+
+    def utterances(self, path: Path) -> list[Utterance]:
+        return as_utterances(path, self._turns(path))
+
+    def _turns(self, path: Path) -> list[Segment]:
+        cues = _read_cues(path, self.parse, self.example)
+        return _turns_of(cues, Speakers(path, self.speakers, self.reader))
+
+
+def _read_cues(path: Path, parse: Callable[[str], list[Cue] | None], example: str) -> list[Cue]:
+    """`parse` gets one block at a time, since the libraries pass over what they cannot read."""
     cues = []
     for number, block in _blocks(path):
         if len(block) > LONGEST_CUE:
@@ -77,7 +100,7 @@ def _blocks(path: Path) -> Iterator[tuple[int, str]]:
             yield numbers[0], "\n".join(texts)
 
 
-def turns_of(cues: list[Cue], speakers: Speakers) -> list[Segment]:
+def _turns_of(cues: list[Cue], speakers: Speakers) -> list[Segment]:
     """A turn is one speaker's sentence, or several in one cue. It may run over cues."""
     audio = audio_beside(speakers.path)
     voiced = any(_VOICE.search(cue.text) for cue in cues)

@@ -127,3 +127,9 @@ def test_a_line_is_limited_before_it_is_unpacked_whole(tmp_path):
     (path := tmp_path / "lm.gz").write_bytes(gzip.compress(b"\\data\\\n" + b"a" * 2**21))
     with pytest.raises(DragomanError, match="line 2: the line is over 1,048,576 bytes"):
         read_arpa(path)
+
+
+def test_a_gzip_file_that_unpacks_without_end_is_refused_early(tmp_path):
+    (path := tmp_path / "lm.arpa.gz").write_bytes(gzip.compress((b" " * 999 + b"\n") * 50_000))
+    with pytest.raises(DragomanError, match=r"line \d,?\d{3}: the file unpacks to over 50 times"):
+        read_arpa(path)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dragoman import hub
-from dragoman.cache import identity
+from dragoman.content import identity
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.speech.audio import resampled

@@ -8,15 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from dragoman.arrays import one_hot
+from dragoman.ngram.lines import text_of_lines
 from dragoman.ngram.text import Text, unigram
 from dragoman_plugins.lms.kneser_ney import KneserNey
 
 ORDER = 3
 
 
-def estimate(data, labels=None):
+def through_strings(data, known=None):
+    """As `dragoman run` numbers what its tokenizer gives."""
+    return Text.of(map(str.split, data.decode().splitlines()), known)
+
+
+def estimate(data, labels=None, read=text_of_lines):
     """The vocabulary, the background and, given each line's cluster, the clusters' bank."""
-    text, builder = Text.of(map(str.split, data.decode().splitlines())), KneserNey(ORDER)
+    text, builder = read(data), KneserNey(ORDER)
     vocabulary = text.vocabulary
     lms = [builder.build(text, one_hot(np.zeros(len(text), int), 1), vocabulary.uniform())]
     if labels is not None:
@@ -25,9 +31,9 @@ def estimate(data, labels=None):
     return vocabulary, *lms
 
 
-def build(path, labels=None):
+def build(path, labels=None, read=text_of_lines):
     """Estimate, and write all that a stored model would hold of the LMs. Gives the n-gram types."""
-    vocabulary, *lms = estimate(path.read_bytes(), labels)
+    vocabulary, *lms = estimate(path.read_bytes(), labels, read)
     index = lms[0].index
     arrays = [index.keys, index.suffixes, index.ends, index.slots]
     for lm in lms:

@@ -22,7 +22,8 @@ from sklearn.cluster import KMeans
 import dragoman
 from dragoman.arrays import dense, one_hot, row_norms
 from dragoman.interfaces import Context
-from dragoman.ngram.text import UNK, Query, Text
+from dragoman.ngram.lines import text_of_lines
+from dragoman.ngram.text import UNK, Query
 from dragoman.registry import build
 from dragoman.subdomains import dialog_vectors
 from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
@@ -104,6 +105,8 @@ def builds(bench):
     ours, theirs = bench.times([lambda: building.build(file), lambda: estimate_arpa(file)])
     row("one LM", ours, "lmplz", theirs)
     target("share of lmplz's time", ours / theirs, 1)
+    slower = bench.time(lambda: building.build(file, read=building.through_strings))
+    row("one LM, through Python strings", slower, "lmplz", theirs)
     fresh = bench.time(lambda: python("-m", building.__name__, file, 1), 2)
     row("one LM in a new process, with imports", fresh, "lmplz", theirs)
     ours, theirs = bench.time(lambda: building.build(file, labels)), bench.arpas[1]
@@ -121,13 +124,13 @@ def scoring(bench):
     models = [kenlm.Model(str(arpa), config) for arpa in bench.arpas[0]]
     weights = np.append(0.5, 0.5 * np.bincount(bench.labels) / len(bench.labels))
 
-    def ask():
-        text = Text.of(map(str.split, lines), vocabulary)
+    def ask(read=text_of_lines):
+        text = read("\n".join([*lines, ""]).encode(), vocabulary)
         text.tokens[text.tokens >= len(vocabulary)] = UNK
         return Query.sentences(text.tokens), text.starts[:-1] - np.arange(len(text))
 
-    def our_sentences():
-        query, starts = ask()
+    def our_sentences(read=text_of_lines):
+        query, starts = ask(read)
         return np.add.reduceat(np.log10(background.members(query)[:, 0]), starts)
 
     def their_sentences():
@@ -147,6 +150,8 @@ def scoring(bench):
     ours, theirs = bench.times([our_sentences, their_sentences], 30)
     row(f"one LM, {words} words", 1e3 * ours, "Model.score", 1e3 * theirs, "ms")
     target("share of kenlm's time", ours / theirs, 1)
+    slower = bench.time(lambda: our_sentences(building.through_strings), 30)
+    row("  through Python strings", 1e3 * slower, "Model.score", 1e3 * theirs, "ms")
     ours, theirs = (10 ** -(np.sum(f()) / words) for f in (our_sentences, their_sentences))
     row("  perplexity", ours, "kenlm", theirs, "")
     ours, theirs = bench.times([our_mixture, their_mixture])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +13,10 @@ from dragoman.arpa.listing import blocks_of
 from dragoman.arpa.read import read_arpa
 from dragoman.arpa.tabulate import Table, tabulate
 from dragoman.errors import file_error
-from dragoman.files import read_lines
+from dragoman.files import read_text
 from dragoman.interfaces import LM
-from dragoman.ngram.text import EOS, Query, Text, Vocabulary
+from dragoman.ngram.lines import text_of_lines
+from dragoman.ngram.text import EOS, Query, Vocabulary
 
 LEAST_KNOWN = 0.1  # of the dev text's words
 
@@ -35,10 +35,10 @@ class Mixed:
 
 
 def mix(paths: Sequence[Path], dev: Path) -> Mixed:
-    sentences = [re.findall(r"\S+", line, re.ASCII) for _, line in read_lines(dev)]
+    lines = read_text(dev).encode()
     files = [read_arpa(path) for path in paths]
     joint = Vocabulary(list(dict.fromkeys(word for own, _ in files for word in own.words)))
-    query = Query.sentences(Text.of(sentences, joint).tokens)
+    query = Query.sentences(text_of_lines(lines, joint).tokens)
     known = query.words < len(joint)
     if (share := known[query.words != EOS].mean()) < LEAST_KNOWN:
         raise file_error(

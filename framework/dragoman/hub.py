@@ -12,8 +12,8 @@ from types import ModuleType
 
 from filelock import FileLock
 
-from dragoman.content import fingerprint
 from dragoman.errors import DragomanError
+from dragoman.fingerprints import fingerprint
 from dragoman.progress import tell
 
 # A model's settings and its tokenizer's files. `converted` keeps them beside the weights.

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 
 from dragoman.cache import Shelf
-from dragoman.content import identity
 from dragoman.data import Hypothesis
+from dragoman.fingerprints import identity
 from dragoman.interfaces import Translator
 from dragoman.progress import track
 

@@ -14,7 +14,6 @@ import numpy as np
 from dragoman.cache import Shelf
 from dragoman.concepts.corpus import load_utterances, sample
 from dragoman.concepts.matcher import Matcher
-from dragoman.content import identity
 from dragoman.corpus import Source
 from dragoman.data import Audio, Utterance
 from dragoman.errors import DragomanError
@@ -23,6 +22,7 @@ from dragoman.evaluation.concepts import labels_of, scope
 from dragoman.evaluation.speech import translation_measures, word_error_rate
 from dragoman.experiments import concepts
 from dragoman.experiments.result import Result, signature
+from dragoman.fingerprints import identity
 from dragoman.fusion import choose
 from dragoman.model import Model
 from dragoman.nbest import cached_nbest

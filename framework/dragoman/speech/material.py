@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from dragoman.cache import Shelf
-from dragoman.content import fingerprint, identity
 from dragoman.data import Clip, Dialog, Hypothesis, Turn
 from dragoman.errors import DragomanError, file_error
+from dragoman.fingerprints import fingerprint, identity
 from dragoman.interfaces import Tokenizer
 from dragoman.moses import read_lists
 from dragoman.nbest import pack_list, unpack_list

@@ -13,10 +13,11 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from dragoman.config import resolve
-from dragoman.content import Opaque, digest, fingerprint, named_files
+from dragoman.content import Opaque, digest
 from dragoman.corpus import read_parts
 from dragoman.errors import DragomanError
 from dragoman.experiments import task_of
+from dragoman.fingerprints import fingerprint, named_files
 from dragoman.progress import tell
 from dragoman.registry import plugins_in
 from dragoman.report.sections import number
@@ -33,7 +34,9 @@ def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
     settings = (override.partition("=") for override in hydra.overrides.task)
     overrides = {key.lstrip("+"): value for key, _, value in settings if key != "out"}
     receipt = Receipt(sweep, hydra.job.num, os.path.relpath(out, root), overrides)
-    name = f"Job {receipt.number} ({' '.join(o for o in hydra.overrides.task if o not in fixed)})"
+    given = {override.lower() for override in fixed}  # Hydra respells false as False
+    own = (override for override in hydra.overrides.task if override.lower() not in given)
+    name = f"Job {receipt.number} ({' '.join(own)})"
     # A worker may outlive a sweep that was killed. The sweep that resumes then waits for it.
     with FileLock(out / ".job.lock"):
         try:

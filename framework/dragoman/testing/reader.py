@@ -11,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from dragoman.content import fingerprint
 from dragoman.data import Dialog, Turn, Utterance
 from dragoman.errors import DragomanError
+from dragoman.fingerprints import fingerprint
 from dragoman.testing.checks import given, require
 from dragoman.testing.suite import Suite
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from dragoman import hub
-from dragoman.content import identity
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.fingerprints import identity
 from dragoman.speech.audio import resampled
 from dragoman_plugins.recognizers.ctc import Ctc
 from dragoman_plugins.synthesizers.piper import Piper

@@ -15,13 +15,14 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from dragoman.errors import DragomanError, unknown
+from dragoman.errors import DragomanError, how_to_install, unknown
 from dragoman.interfaces import NamedCorpus
 from dragoman.registry import KINDS, registry
 
 _HERE = Path(__file__).parent
 # Inside the package when installed from a wheel, and at the top of a checkout.
 CONF = _HERE / "conf" if (_HERE / "conf").is_dir() else _HERE.parents[1] / "conf"
+SWEEP_EXTRAS = ("joblib", "optuna", "ray", "submitit")  # each brings Hydra's plugin of that name
 
 
 @dataclass
@@ -90,6 +91,8 @@ def clear_errors() -> Iterator[None]:
     except MissingConfigException as error:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
         problem = str(unknown(group, name, error.options)) if error.options else str(error)
+        if (extra := name.partition("_")[0]) in SWEEP_EXTRAS and group.startswith("hydra/"):
+            problem = f"{group}={name} is not installed. {how_to_install(extra)}"
         raise DragomanError(" ".join([problem, *registry().problems])) from error
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
         raise _explain(error) from error

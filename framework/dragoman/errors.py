@@ -30,3 +30,10 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> DragomanError:
     return DragomanError(
         f"Unknown {what} '{name}'.{hint} Choices: {', '.join(choices) or 'there are none'}."
     )
+
+
+def how_to_install(extra: str) -> str:
+    return (
+        f'In Dragoman\'s folder, run: pip install ".[{extra}]". If you installed from a URL, '
+        f'run: pip install "dragoman[{extra}] @ URL"'
+    )

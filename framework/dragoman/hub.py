@@ -12,7 +12,7 @@ from types import ModuleType
 
 from filelock import FileLock
 
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, how_to_install
 from dragoman.fingerprints import fingerprint
 from dragoman.progress import tell
 
@@ -27,8 +27,7 @@ def require(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         raise DragomanError(
             f"This needs {module}, which cannot be imported ({_gist(error)}). "
-            f'In Dragoman\'s folder, run: pip install ".[{extra}]". If you installed from a URL, '
-            f'run: pip install "dragoman[{extra}] @ URL"'
+            + how_to_install(extra)
         ) from error
 
 

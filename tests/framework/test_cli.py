@@ -60,6 +60,7 @@ def test_a_users_config_folder_composes_with_ours(folder, capsys):
         ("+clusterer.restart=2", "Did you mean 'restarts'?"),
         ("reader.text=words", "Choose a reader to set its options. Add one of: reader=jsonl"),
         ("experiment=concepts featurizer=nbest_tfidf", "stored model can make. Use one of"),
+        ("-m hydra/launcher=ray_somewhere", 'pip install ".[ray]"'),
         ("threads=0", "threads must be"),
         ("cache=true", "cache names a folder"),
         ("lm.order=7", "from 1 to 6"),

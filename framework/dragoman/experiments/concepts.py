@@ -75,7 +75,8 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
 
     def estimates() -> list[Estimate]:
         known = [(key, value) for key in ("acc", "nmi") if (value := agreement[key]) is not None]
-        return answers.estimates(parts.get("test") or given) + [
+        test = parts.get("test")
+        return answers.estimates(test or given, "" if test else "held_out_") + [
             Estimate(f"clustering_{key}", "share", value, basis_of(given)) for key, value in known
         ]
 

@@ -133,3 +133,5 @@ def test_concepts_are_compared_by_accuracy(folder):
     assert best["k"] == "5" and float(other["difference_high"]) < 0
     assert float(other["accuracy"]) == metrics("out/0")["classifier"]["accuracy"]
     assert float(other["clustering_nmi"]) == metrics("out/0")["clustering"]["nmi"]
+    assert main([*run, "corpus.train=phrases.jsonl"]) == 0
+    assert {"held_out_accuracy", "accuracy"} & comparison("out")[0].keys() == {"held_out_accuracy"}

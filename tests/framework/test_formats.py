@@ -1,5 +1,6 @@
 import pytest
 
+import dragoman
 from dragoman.errors import DragomanError
 from dragoman.formats import read_items
 from dragoman_plugins.readers import SubRip
@@ -45,3 +46,14 @@ def test_a_doubtful_folder_is_refused(fill, names, message):
 def test_a_named_reader_takes_only_its_own_files(fill):
     folder = fill(dict.fromkeys(["a.srt", "b.txt"], CUE))
     assert [d.id for d in read_items(folder, "dialogs", SubRip())] == ["a"]
+
+
+def test_each_table_may_be_one_dialog_but_that_is_never_guessed(fill):
+    table = "speaker,text\nAnn,A room please\nBo,For how long\n"
+    folder = fill({f"{name}.csv": table for name in "abcd"})
+    with pytest.raises(DragomanError, match="null if each file is one dialog"):
+        read_items(folder, "dialogs")
+    overrides = ["reader=table", "reader.dialog=null", "policy=static", "k=1"]
+    result = dragoman.run(overrides, train=folder)
+    assert [row["id"] for row in result.clusters] == list("abcd")
+    assert result.metrics["conditions"]["baseline"]["tokens"] == 8

@@ -24,7 +24,7 @@ class Table:
 
     suffixes: ClassVar[tuple[str, ...]] = (".csv", ".tsv", ".xlsx")
 
-    dialog: str = "dialog"
+    dialog: str | None = "dialog"  # null if the whole file is one dialog
     speaker: str = "speaker"
     text: str = "text"
     lang: str = "lang"
@@ -42,12 +42,14 @@ class Table:
         for number, (line, row) in enumerate(self._rows(path, _OF_DIALOGS, SYNONYMS), 1):
             if "turns" in row:
                 row.setdefault("dialog", str(number))
+            if self.dialog is None:
+                row["dialog"] = "1"
             if "dialog" not in row:
                 raise file_error(
                     path,
                     None,
                     "no column is named 'dialog', so this table holds utterances, not dialogs. "
-                    f"{NOT_DIALOGS} {how_to_name('dialog')}",
+                    f"{NOT_DIALOGS} {how_to_name('dialog')} Use null if each file is one dialog.",
                 )
             name, label = unicodedata.normalize("NFKC", row["dialog"]), row.get("label")
             if name.lower() in _NO_ID:
@@ -72,7 +74,8 @@ class Table:
     def _rows(self, path: Path, keys: Sequence[str], guessed: Collection[str]) -> list[Row]:
         """Each row's line and its cells, by field. A cell that holds a dialog gives "turns"."""
         options = {key: getattr(self, key, key) for key in ("text", "dialog", *keys)}
-        table, columns = find_columns(path, options, guessed, self.sheet)
+        named = {key: name for key, name in options.items() if name is not None}
+        table, columns = find_columns(path, named, guessed, self.sheet)
         rows: list[Row] = [
             (line, {key: row[name] for key, name in columns.items()})
             for line, row in table.rows(list(columns.values()))

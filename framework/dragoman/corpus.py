@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from dragoman.data import Dialog, Utterance
-from dragoman.errors import DragomanError, unknown
-from dragoman.formats import Items, read_items
+from dragoman.errors import DragomanError
+from dragoman.formats import Items, read_items, reader_for
 from dragoman.interfaces import NamedCorpus
+from dragoman.languages import languages_in, tagged, with_stated
 from dragoman.records import dialog_from_record, utterance_from_record
 from dragoman.registry import build
 
@@ -40,8 +40,8 @@ class Corpus:
 
 def load_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> Corpus:
     parts = read_parts(config, sources, "dialogs")
-    languages = _languages(parts["train"], config["lang"], config["translation_lang"])
-    parts = {part: [_tagged(d, languages, part) for d in items] for part, items in parts.items()}
+    languages = languages_in(parts["train"], config["lang"], config["translation_lang"])
+    parts = {part: [tagged(d, languages, part) for d in items] for part, items in parts.items()}
     rng = np.random.default_rng(config["seed"])
     train = parts["train"]
     train, test = (train, parts["test"]) if "test" in parts else hold_out(train, rng)
@@ -60,7 +60,7 @@ def read_parts(
 ) -> dict[str, list[Any]]:
     """The parts that the user gave or named. What is given takes the place of what is named."""
     corpus = config["corpus"]
-    sources = {part: str(corpus[part]) for part in PARTS if corpus[part]} | dict(sources)
+    sources = _given(config, sources)
     named = build("reader", {"name": corpus["name"]}) if corpus["name"] else None
     if named and not hasattr(named, items):
         raise DragomanError(f"corpus={corpus['name']} has no {items}. Choose another experiment.")
@@ -73,11 +73,35 @@ def read_parts(
         parts = named.parts(Path(corpus["root"]).expanduser() if corpus["root"] else None)
     for part, source in sources.items():
         if isinstance(source, str | Path):
-            reader = build("reader", config["reader"]) if config["reader"] else named
-            parts[part] = read_items(Path(source).expanduser(), items, reader, config.get("lang"))
+            parts[part] = read_items(Path(source).expanduser(), items, _chosen(config) or named)
         else:
             parts[part] = _from_memory(source, part, items == "dialogs")
     return parts
+
+
+def with_stated_languages(
+    config: dict[str, Any], sources: Mapping[str, Source], items: Items
+) -> dict[str, Any]:
+    """The config with the languages that the files state, as train.en does beside train.de."""
+    for part, source in _given(config, sources).items():
+        # A turn carries its own language, so dialogs may go either way.
+        if isinstance(source, str | Path) and (items == "utterances" or part == "train"):
+            path = Path(source).expanduser()
+            reader = _chosen(config) or reader_for(path)
+            if hasattr(reader, "languages_of"):
+                lang, other = reader.languages_of(path)
+                stated = {"lang": items == "utterances" and lang, "translation_lang": other}
+                config = with_stated(config, path, {k: v for k, v in stated.items() if v})
+    return config
+
+
+def _given(config: Mapping[str, Any], sources: Mapping[str, Source]) -> dict[str, Source]:
+    corpus = config["corpus"]
+    return {part: str(corpus[part]) for part in PARTS if corpus[part]} | dict(sources)
+
+
+def _chosen(config: Mapping[str, Any]) -> Any:
+    return build("reader", config["reader"]) if config["reader"] else None
 
 
 def _from_memory(records: Iterable[Any], part: str, dialogs: bool) -> list[Any]:
@@ -103,29 +127,3 @@ def split(items: Sequence[T], chosen: Iterable[int]) -> tuple[list[T], list[T]]:
     """The other items and the chosen ones, each in their order."""
     taken = set(chosen)
     return [x for i, x in enumerate(items) if i not in taken], [items[i] for i in sorted(taken)]
-
-
-def _languages(train: list[Dialog], lang: str | None, translation_lang: str) -> list[str]:
-    turns = [turn for dialog in train for turn in dialog.turns]
-    tags = Counter(turn.lang for turn in turns if turn.lang)
-    translated = any(turn.translation is not None for turn in turns)
-    # Where only one side's turns are tagged, the rest are in the default language.
-    if not tags or (len(tags) == 1 and tags.total() < len(turns)):
-        tags[lang or "en"] += len(turns)
-    languages = [tag for tag, _ in tags.most_common()]
-    if translated and len(languages) == 1:
-        languages.append(translation_lang)
-    if translated and len(set(languages)) != 2:
-        raise DragomanError(
-            f"A corpus with translations needs two languages, and this has {', '.join(languages)}. "
-            "Check the turns' 'lang', or set translation_lang."
-        )
-    return languages
-
-
-def _tagged(dialog: Dialog, languages: list[str], part: str) -> Dialog:
-    for turn in dialog.turns:
-        if turn.lang and turn.lang not in languages:
-            raise unknown(f"language in {part} dialog {dialog.id}:", turn.lang, languages)
-    turns = (turn if turn.lang else replace(turn, lang=languages[0]) for turn in dialog.turns)
-    return replace(dialog, turns=tuple(turns))

@@ -18,13 +18,11 @@ _ABOUT = {"readme", "license", "licence"}  # files that describe a corpus
 _HELD_OUT = {"dev", "valid", "validation", "test"}
 
 
-def read_items(path: Path, items: Items, reader: Any = None, lang: str | None = None) -> list[Any]:
-    """Without a `reader`, the path tells which. `lang` is the run's setting of that name."""
-    is_folder = os.path.isdir(path)
-    if reader is None and (name := _format(path, is_folder)):
-        reader = build("reader", {"name": name})
-    if is_folder and not _recognises(type(reader), path):
-        return _from_folder(path, items, reader, lang)
+def read_items(path: Path, items: Items, reader: Any = None) -> list[Any]:
+    """Without a `reader`, the path tells which."""
+    reader = reader or reader_for(path)
+    if os.path.isdir(path) and not _recognises(type(reader), path):
+        return _from_folder(path, items, reader)
     if reader is None:
         if not os.path.isfile(path):
             raise file_error(path, None, "there is no such file. Check the path.")
@@ -32,19 +30,15 @@ def read_items(path: Path, items: Items, reader: Any = None, lang: str | None = 
         raise file_error(path, None, f"its name does not tell its format. Add one of: {choices}.")
     if not hasattr(reader, items):
         raise file_error(path, None, f"its reader gives no {items}. Choose another reader.")
-    found: list[Any] = getattr(reader, items)(path)
-    # An utterance, unlike a turn, does not carry its language.
-    stated = items == "utterances" and hasattr(reader, "lang_of") and reader.lang_of(path)
-    if stated and not lang and stated != "en":
-        problem = f"its name says that it is in {stated!r}, and the default is English."
-        raise file_error(path, None, f"{problem} Add lang={stated}.")
-    return found
+    return getattr(reader, items)(path)
 
 
-def _format(path: Path, is_folder: bool) -> str | None:
+def reader_for(path: Path) -> Any:
+    """The reader that the path's name or content asks for, if any does."""
     plugins = registry().plugins["reader"].values()
     recognised = (plugin.name for plugin in plugins if _recognises(plugin.cls, path))
-    return next(recognised, None) or (None if is_folder else _by_suffix(path))
+    name = next(recognised, None) or (None if os.path.isdir(path) else _by_suffix(path))
+    return build("reader", {"name": name}) if name else None
 
 
 def _by_suffix(path: Path) -> str | None:
@@ -61,7 +55,7 @@ def _recognises(reader: Any, path: Path) -> bool:
     return False
 
 
-def _from_folder(folder: Path, items: Items, reader: Any, lang: str | None) -> list[Any]:
+def _from_folder(folder: Path, items: Items, reader: Any) -> list[Any]:
     """An item's id is its file's name, and then its own id if the file holds several."""
     found = []
     paths = _files(folder, getattr(reader, "suffixes", None))
@@ -69,7 +63,7 @@ def _from_folder(folder: Path, items: Items, reader: Any, lang: str | None) -> l
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise file_error(folder, None, f"two files are named {twice[0]!r}. Keep one of them.")
     for path, name in zip(paths, names, strict=True):
-        inside = read_items(path, items, reader, lang)
+        inside = read_items(path, items, reader)
         found += [replace(x, id=f"{name}/{x.id}" if len(inside) > 1 else name) for x in inside]
     return with_usual_speakers(found) if items == "dialogs" else with_usual_labels(found)
 

@@ -33,7 +33,8 @@ class Reader(Protocol):
 
     A reader may have just one of the two methods. With a static method `recognises(path)`, it is
     also chosen for any file or folder of which that is true. Of any other folder, it is given each
-    file that has one of its suffixes. An optional `lang_of(path)` states a file's language.
+    file that has one of its suffixes. An optional `languages_of(path)` gives the languages of
+    a file's text and of its translations, with None for one that the file does not state.
     """
 
     suffixes: ClassVar[tuple[str, ...]]

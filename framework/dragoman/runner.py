@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from dragoman import store
 from dragoman.config import compose_config, resolve
-from dragoman.corpus import Source
+from dragoman.corpus import Source, with_stated_languages
 from dragoman.errors import DamagedModel, DragomanError, file_error
 from dragoman.experiments import task_of
 from dragoman.experiments.result import Result
@@ -41,8 +41,7 @@ def run(
 
 
 def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
-    task_of(config)
-    config = dict(config)
+    config = with_stated_languages(dict(config), sources, task_of(config).items)
     cache = _cache(config.pop("cache"))  # it changes no result, and so is not stored with one
     out = None if config["out"] is None else Path(str(config["out"])).expanduser()
     if out:

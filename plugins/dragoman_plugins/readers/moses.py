@@ -32,9 +32,11 @@ class Moses:
             return len(_sides(path.parent, path.name)) > 1
         return _is_side(_side(path)) and len(_sides(path.parent, stem_of(path))) > 1
 
-    @staticmethod
-    def lang_of(path: Path) -> str | None:
-        return _side(path)[:2] if is_language_code(_side(path)) else None
+    def languages_of(self, path: Path) -> tuple[str | None, str | None]:
+        if not path.is_file():  # reading it will say what is wrong
+            return None, None
+        source, target = _lang(path), _lang(self._other(path))
+        return source, None if target == source else target  # as for en_US and en_GB
 
     def dialogs(self, path: Path) -> list[Dialog]:
         """A line that is blank in both files ends a dialog."""
@@ -59,7 +61,7 @@ class Moses:
         if any(source[len(target) :]) or any(target[len(source) :]):
             problem = f"it has {len(source):,} lines, and {other.name} has {len(target):,}."
             raise file_error(path, None, f"{problem} Align them line for line.")
-        lang = self.lang_of(path)
+        lang = _lang(path)
         for line, (text, translation) in enumerate(zip(source, target, strict=False), 1):
             pair = {"text": text, "translation": translation, "lang": lang}
             yield line, pair if text or translation else None
@@ -84,6 +86,10 @@ def _lines(path: Path) -> list[str]:
 
 def _side(path: Path) -> str:
     return suffix_of(path).removeprefix(".")
+
+
+def _lang(path: Path) -> str | None:
+    return _side(path)[:2] if is_language_code(_side(path)) else None
 
 
 def _is_side(suffix: str) -> bool:

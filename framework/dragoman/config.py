@@ -15,7 +15,8 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from dragoman.errors import DragomanError, how_to_install, unknown
+from dragoman.errors import DragomanError, unknown
+from dragoman.extras import how_to_install
 from dragoman.interfaces import NamedCorpus
 from dragoman.registry import KINDS, registry
 

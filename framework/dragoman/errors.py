@@ -32,8 +32,6 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> DragomanError:
     )
 
 
-def how_to_install(extra: str) -> str:
-    return (
-        f'In Dragoman\'s folder, run: pip install ".[{extra}]". If you installed from a URL, '
-        f'run: pip install "dragoman[{extra}] @ URL"'
-    )
+def gist(error: BaseException) -> str:
+    """Another library's error, short enough to quote in ours."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")

@@ -1,49 +1,22 @@
-"""Optional libraries and pretrained models, and the folder that keeps what is costly to remake."""
+"""Pretrained models: downloaded once, and converted once."""
 
 import hashlib
-import importlib
 import json
-import os
 import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from types import ModuleType
 
 from filelock import FileLock
 
-from dragoman.errors import DragomanError, how_to_install
+from dragoman.errors import DragomanError, gist
+from dragoman.extras import require
 from dragoman.fingerprints import fingerprint
 from dragoman.progress import tell
+from dragoman.user_cache import cache_dir
 
 # A model's settings and its tokenizer's files. `converted` keeps them beside the weights.
 _SETTINGS = ["*.json", "*.model", "*.spm", "*.txt"]
-
-
-def require(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, which the named extra installs."""
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise DragomanError(
-            f"This needs {module}, which cannot be imported ({_gist(error)}). "
-            + how_to_install(extra)
-        ) from error
-
-
-def cache_dir() -> Path:
-    """$DRAGOMAN_CACHE, or else the user's cache folder. All that is in it can be made again."""
-    import pooch
-
-    folder = Path(os.environ.get("DRAGOMAN_CACHE") or pooch.os_cache("dragoman")).expanduser()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DragomanError(
-            f"The cache folder {folder} cannot be made ({error.strerror}). "
-            "Set DRAGOMAN_CACHE to a folder that you can write to."
-        ) from error
-    return folder
 
 
 def fetch(model: str, patterns: Sequence[str], extra: str = "mt") -> Path:
@@ -64,7 +37,7 @@ def fetch(model: str, patterns: Sequence[str], extra: str = "mt") -> Path:
             folder = Path(hub.snapshot_download(model, allow_patterns=list(patterns)))
         except Exception as error:  # the hub raises its HTTP library's errors as well as its own
             raise DragomanError(
-                f"The model '{model}' is not a folder, and cannot be downloaded ({_gist(error)}). "
+                f"The model '{model}' is not a folder, and cannot be downloaded ({gist(error)}). "
                 "Check its name and your connection, or give a folder that holds the model."
             ) from error
         files = [file for file in folder.rglob("*") if file.is_file()]
@@ -111,7 +84,7 @@ def _convert(model: str, folder: Path, extra: str) -> None:
         draft.rename(folder)
     except Exception as error:  # three libraries read the files, each with errors of its own
         raise DragomanError(
-            f"The model '{model}' cannot be converted for CTranslate2 ({_gist(error)}). "
+            f"The model '{model}' cannot be converted for CTranslate2 ({gist(error)}). "
             "Name a whole Hugging Face model, of a kind that CTranslate2 supports."
         ) from error
     finally:
@@ -123,7 +96,3 @@ def _entry(shelf: str, model: str, variant: str) -> Path:
     digest = hashlib.sha256(f"{model}\0{variant}".encode()).hexdigest()[:16]
     name = re.sub(r"\W+", "-", model).strip("-")[-60:]
     return cache_dir() / shelf / f"{name}-{digest}"
-
-
-def _gist(error: Exception) -> str:
-    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")

@@ -14,13 +14,13 @@ from dragoman.arpa import binary, joint  # noqa: F401  (define classes that a st
 from dragoman.arrays import Floats
 from dragoman.concepts.review import read_review
 from dragoman.concepts.trained import Concepts, train, with_review
+from dragoman.engines import CHANGEABLE, Engines, speech_config
 from dragoman.errors import DragomanError, unknown
 from dragoman.interfaces import LM, Adapter
 from dragoman.live import Lexicon
 from dragoman.ngram import bank  # noqa: F401  (defines the classes that a stored model names)
 from dragoman.session import Session
 from dragoman.speech.tuned import Tuned
-from dragoman.stages import CHANGEABLE, Stages, speech_config
 from dragoman.stored import Stored
 
 
@@ -63,8 +63,8 @@ class Model(Stored, tag="model"):
         return self.dialog_lms
 
     @cached_property
-    def stages(self) -> Stages:
-        return Stages(list(self.configs.values()))
+    def engines(self) -> Engines:
+        return Engines(list(self.configs.values()))
 
     def using(self, overrides: Sequence[str]) -> Model:
         """This model with another recogniser, translator or voice, as in `dragoman run`.

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Sequence
 
-from dragoman.cache import Shelf
 from dragoman.data import Hypothesis
 from dragoman.fingerprints import identity
 from dragoman.interfaces import Translator
 from dragoman.progress import track
+from dragoman.shelf import Shelf
 
 _BATCH = 512  # hypotheses between writes: the most work that an interruption loses
 

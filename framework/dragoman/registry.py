@@ -103,11 +103,11 @@ def flaw(kind: str, cls: Any) -> str | None:
             if field.default_factory is not MISSING:
                 field.default_factory()
     except Exception as error:  # third-party code may raise anything
-        return f"the type or the default of an option cannot be evaluated ({_gist(error)})"
+        return f"the type or the default of an option cannot be evaluated ({_with_type(error)})"
     return None
 
 
-def _gist(error: BaseException) -> str:
+def _with_type(error: BaseException) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())}".rstrip(":. ")
 
 
@@ -123,7 +123,7 @@ def registry() -> Registry:
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # third-party code may raise anything, or call sys.exit
-            problem = f"Plugin '{point.name}' from {origin} failed to load: {_gist(error)}."
+            problem = f"Plugin '{point.name}' from {origin} failed to load: {_with_type(error)}."
             found.problems.append(problem)
     return found
 

@@ -56,7 +56,7 @@ def _by_machine(session: Session, text: str, speaker: str | None, lang: str) -> 
     weights = model.speech.translation.get(target) if model.speech else None
     fusion = session.fusion(weights, speaker, target)
     n = model.configs["dialog_lm"]["nbest"] if fusion else BEAM
-    [found] = model.stages.first("translator", lambda mt: mt.nbest([text], lang, target, n))
+    [found] = model.engines.first("translator", lambda mt: mt.nbest([text], lang, target, n))
     return choose(without_copies(text, found), fusion)
 
 

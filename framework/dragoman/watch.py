@@ -96,8 +96,8 @@ def _build_stages(model: Model, old: Model | None) -> None:
     """
     for kind in STAGES:
         with suppress(DragomanError):  # text is still served; a call that needs this stage says why
-            plugins = model.stages.of(kind)
-            loaded = old.stages.of(kind) if old else []
+            plugins = model.engines.of(kind)
+            loaded = old.engines.of(kind) if old else []
             plugins[:] = [next((same for same in loaded if same == new), new) for new in plugins]
 
 

@@ -13,7 +13,7 @@ from filelock import FileLock
 from onnx import helper, numpy_helper
 
 from dragoman.arrays import Floats
-from dragoman.hub import cache_dir
+from dragoman.user_cache import cache_dir
 
 _TINY = np.float32(1e-12)
 

@@ -49,7 +49,7 @@ def audio_to_audio(http, model):
         raise SystemExit(problem)
     if problem := speak(session, UTTERANCE, into)[1]:
         print(f"A voice for '{source}' reads the translation. {problem}")
-        voices = model.stages.of("synthesizer")
+        voices = model.engines.of("synthesizer")
         voice = voices[0]
         voices[:] = [SimpleNamespace(speak=lambda text, lang: voice.speak(text, source))]
     padding = max(SECONDS * said.rate - len(said.samples), 0)

@@ -40,11 +40,6 @@ def remote(tmp_path, monkeypatch):
     return state
 
 
-def test_a_missing_library_names_its_extra():
-    with pytest.raises(DragomanError, match=r'pip install "\.\[mt\]"'):
-        hub.require("no_such_library", "mt")
-
-
 def test_a_folder_is_used_as_it_is(remote, tmp_path):
     assert hub.fetch(str(tmp_path), ["*.json"]) == tmp_path
     assert remote.downloads == 0

@@ -4,7 +4,7 @@ import argparse
 from contextlib import nullcontext
 
 from dragoman.cli.model_options import add_model
-from dragoman.hub import require
+from dragoman.extras import require
 from dragoman.progress import tell
 from dragoman.server.limits import Limits
 

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.cache import Shelf
 from dragoman.concepts.corpus import load_utterances, sample
 from dragoman.concepts.matcher import Matcher
 from dragoman.corpus import Source
@@ -29,6 +28,7 @@ from dragoman.nbest import cached_nbest
 from dragoman.progress import track
 from dragoman.registry import build
 from dragoman.report.robustness import notes, sections
+from dragoman.shelf import Shelf
 from dragoman.speech.audio import is_silent
 from dragoman.speech.interpret import candidates, written
 from dragoman.speech.writing import Writing

@@ -18,7 +18,7 @@ import scipy
 from dragoman.arrays import Floats
 from dragoman.data import Audio, Clip
 from dragoman.errors import DragomanError, file_error
-from dragoman.hub import require
+from dragoman.extras import require
 
 RATE = 16_000
 HIGHEST_RATE = 768_000  # a damaged header's rate could make the resampler's filter huge

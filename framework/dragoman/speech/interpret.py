@@ -42,8 +42,8 @@ def transcribe(session: Session, audio: Audio, speaker: str | None, lang: str) -
     check_length(len(audio.samples) / audio.rate)
     if is_silent(audio):
         return ""
-    stages, tuned = session.model.stages, session.model.speech
-    recognizer, heard = stages.first("recognizer", lambda r: (r, r.listen(audio, lang)))
+    engines, tuned = session.model.engines, session.model.speech
+    recognizer, heard = engines.first("recognizer", lambda r: (r, r.listen(audio, lang)))
     fusion = session.fusion(tuned.recognition.get(lang), speaker, lang) if tuned else None
     text = choose(candidates(recognizer, heard, fusion), fusion)
     return written(text, tuned.writing.get(lang) if tuned else None)
@@ -54,6 +54,6 @@ def speak(session: Session, text: str | None, lang: str) -> tuple[Audio | None, 
     if not text:
         return None, None
     try:
-        return session.model.stages.first("synthesizer", lambda s: s.speak(text, lang)), None
+        return session.model.engines.first("synthesizer", lambda s: s.speak(text, lang)), None
     except DragomanError as error:
         return None, str(error)

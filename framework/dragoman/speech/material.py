@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.cache import Shelf
 from dragoman.data import Clip, Dialog, Hypothesis, Turn
 from dragoman.errors import DragomanError, file_error
 from dragoman.fingerprints import fingerprint, identity
@@ -20,6 +19,7 @@ from dragoman.interfaces import Tokenizer
 from dragoman.moses import read_lists
 from dragoman.nbest import pack_list, unpack_list
 from dragoman.progress import track
+from dragoman.shelf import Shelf
 from dragoman.speech.audio import is_silent, read_audio
 
 

@@ -14,7 +14,7 @@ _HOMES = "sklearn.cluster", "sklearn.mixture"
 
 def find(name: str) -> type:
     """A bare name is one of scikit-learn's clusterers or mixtures; a dotted one is imported."""
-    from dragoman.hub import require
+    from dragoman.extras import require
 
     require("sklearn", "sklearn")
     home, _, short = name.rpartition(".")

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from dragoman.arrays import Floats, Ints, unit_rows
-from dragoman.hub import fetch, require
+from dragoman.extras import require
+from dragoman.hub import fetch
 from dragoman_plugins.onnx_running import loading, session
 
 LONGEST = 512  # tokens; BERT has no more positions

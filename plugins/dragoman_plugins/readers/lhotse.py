@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
+from dragoman.extras import require
 from dragoman.files import JSON_SUFFIXES, first_keys, read_json, suffix_of
-from dragoman.hub import require
 from dragoman_plugins.readers.languages import language_code
 from dragoman_plugins.readers.segments import (
     Segment,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dragoman.errors import DragomanError, file_error
-from dragoman.hub import cache_dir
+from dragoman.user_cache import cache_dir
 
 HOST = "https://raw.githubusercontent.com"
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from dragoman.arrays import Floats
 from dragoman.data import Audio
-from dragoman.hub import fetch, require
+from dragoman.extras import require
+from dragoman.hub import fetch
 from dragoman.speech.audio import resampled
 from dragoman_plugins.onnx_running import loading, session
 

@@ -10,6 +10,7 @@ from dragoman import hub
 from dragoman.arrays import Floats
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
+from dragoman.extras import require
 from dragoman_plugins.recognizers.whisper_features import RATE, log_mel
 from dragoman_plugins.translators.ranking import best
 
@@ -24,8 +25,8 @@ class WhisperModel:
     """Nothing changes after loading, so threads may share one."""
 
     def __init__(self, name: str) -> None:
-        self._ctranslate2 = hub.require("ctranslate2", "speech")
-        tokenizers = hub.require("tokenizers", "speech")
+        self._ctranslate2 = require("ctranslate2", "speech")
+        tokenizers = require("tokenizers", "speech")
         folder = hub.converted(name, "speech")
         try:
             self._model = self._ctranslate2.models.Whisper(str(folder))

@@ -11,6 +11,7 @@ from threading import Lock
 from dragoman import hub
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage, file_error, unknown
+from dragoman.extras import require
 from dragoman_plugins.synthesizers.piper_voice import Voice
 
 _REPOSITORY = "rhasspy/piper-voices"
@@ -65,7 +66,7 @@ class Piper:
 
 def _require_piper() -> None:
     try:
-        hub.require("piper", "voice")
+        require("piper", "voice")
     except DragomanError as error:
         raise DragomanError(f"piper-tts is GPL-3, so it is an extra of its own. {error}") from error
 

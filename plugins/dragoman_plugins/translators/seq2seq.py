@@ -11,6 +11,7 @@ from typing import Any
 from dragoman import hub
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.extras import require
 from dragoman_plugins.translators.ranking import best
 
 # The source's and the target's tokenizer, by the config's `model_type`.
@@ -26,7 +27,7 @@ class Seq2Seq:
 
     def __init__(self, name: str) -> None:
         ctranslate2, sentencepiece = (
-            hub.require(module, "mt") for module in ("ctranslate2", "sentencepiece")
+            require(module, "mt") for module in ("ctranslate2", "sentencepiece")
         )
         folder = hub.converted(name)
         self.name = name

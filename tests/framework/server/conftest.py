@@ -7,6 +7,7 @@ import dragoman
 from dragoman import hub
 from dragoman.data import Audio
 from dragoman.errors import DragomanError
+from dragoman.extras import require
 from dragoman.speech.audio import as_wav
 from tests.samples import phrases, planted
 
@@ -66,7 +67,7 @@ def model(stored, machine):
 def voice(tmp_path_factory):
     """An override for an English voice that is labelled German, to save a second download."""
     try:
-        hub.require("piper", "voice")
+        require("piper", "voice")
         file = hub.fetch("rhasspy/piper-voices", [VOICE, f"{VOICE}.json"], "voice") / VOICE
     except DragomanError as error:
         pytest.skip(str(error))
@@ -82,7 +83,7 @@ def speaking(model, voice):
     """The model with a real voice and the default recogniser."""
     speaking = model.using([voice])
     try:
-        hub.fetch(speaking.stages.of("recognizer")[0].model, ["config.json"], "speech")
+        hub.fetch(speaking.engines.of("recognizer")[0].model, ["config.json"], "speech")
     except DragomanError as error:
         pytest.skip(str(error))
     return speaking
@@ -91,7 +92,7 @@ def speaking(model, voice):
 @pytest.fixture(scope="session")
 def recording(speaking, tmp_path_factory):
     """A synthetic "Do you have a fever?", and then four seconds of silence."""
-    said = speaking.stages.of("synthesizer")[0].speak("Do you have a fever?", "de")
+    said = speaking.engines.of("synthesizer")[0].speak("Do you have a fever?", "de")
     padded = np.pad(said.samples, (said.rate // 2, 4 * said.rate))
     path = tmp_path_factory.mktemp("recording") / "fever.wav"
     path.write_bytes(as_wav(Audio(padded, said.rate)))

@@ -143,9 +143,9 @@ def test_a_stage_is_kept_unless_its_options_change(models, tmp_path):
     assert not watched.refresh() and watched.model is old
     models[1].using(["recognizer.beam=7"]).save(watched.folder)
     assert watched.refresh()
-    (ctc, whisper), [voice] = (watched.model.stages.of(k) for k in ("recognizer", "synthesizer"))
-    assert voice is old.stages.of("synthesizer")[0] and whisper is old.stages.of("recognizer")[1]
-    assert ctc.beam == 7 != old.stages.of("recognizer")[0].beam
+    (ctc, whisper), [voice] = (watched.model.engines.of(k) for k in ("recognizer", "synthesizer"))
+    assert voice is old.engines.of("synthesizer")[0] and whisper is old.engines.of("recognizer")[1]
+    assert ctc.beam == 7 != old.engines.of("recognizer")[0].beam
 
 
 def test_a_model_whose_translator_cannot_load_is_refused(models, tmp_path):

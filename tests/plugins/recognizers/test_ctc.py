@@ -6,6 +6,7 @@ import pytest
 from dragoman import hub
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.extras import require
 from dragoman.fingerprints import identity
 from dragoman.speech.audio import resampled
 from dragoman_plugins.recognizers.ctc import Ctc
@@ -33,7 +34,7 @@ def settings(folder, **changes):
 
 def test_the_real_model_hears_a_voice_as_transformers_does():
     try:
-        hub.require("onnxruntime", "speech")
+        require("onnxruntime", "speech")
         folder = hub.fetch(Ctc.model, ["*.json", "model.safetensors"])
         audio = Piper().speak(TEXT, "en")
     except DragomanError as error:

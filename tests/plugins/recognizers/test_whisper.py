@@ -10,6 +10,7 @@ from dragoman import hub
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.experiments.robustness import with_noise
+from dragoman.extras import require
 from dragoman.speech.audio import as_wav, resampled
 from dragoman_plugins.recognizers.whisper import Whisper
 from dragoman_plugins.recognizers.whisper_features import RATE, is_steady, log_mel
@@ -35,8 +36,8 @@ NOISES = {
 @pytest.fixture(scope="module")
 def tiny():
     try:
-        hub.require("tokenizers", "speech")
-        hub.require("ctranslate2", "speech")
+        require("tokenizers", "speech")
+        require("ctranslate2", "speech")
         hub.converted(TINY, "speech")
     except DragomanError as error:
         if "cannot be converted" in str(error):

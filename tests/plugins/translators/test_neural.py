@@ -7,14 +7,15 @@ import pytest
 
 from dragoman import hub
 from dragoman.errors import DragomanError
+from dragoman.extras import require
 from dragoman_plugins.translators.neural import Neural
 
 
 @pytest.fixture(scope="module")
 def t5():
     try:
-        hub.require("sentencepiece", "mt")
-        hub.require("ctranslate2", "mt")
+        require("sentencepiece", "mt")
+        require("ctranslate2", "mt")
         hub.converted(Neural.model)
     except DragomanError as error:
         if "cannot be converted" in str(error):

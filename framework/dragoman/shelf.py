@@ -8,7 +8,7 @@ import sqlite3
 from types import TracebackType
 
 from dragoman.errors import file_error
-from dragoman.hub import cache_dir
+from dragoman.user_cache import cache_dir
 
 PATIENCE = 60  # seconds to wait for another run's write
 

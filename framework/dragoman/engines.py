@@ -19,7 +19,7 @@ def speech_config(overrides: Sequence[str] = ()) -> dict[str, Any]:
     return resolve(compose_config(["experiment=speech", *overrides]))
 
 
-class Stages:
+class Engines:
     """Later configs win. Where none names a recogniser or a voice, the speech preset's serves."""
 
     def __init__(self, configs: Sequence[Mapping[str, Any]]) -> None:

@@ -3,10 +3,11 @@
 import re
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 
-from dragoman.report.sections import Report
+from dragoman.report.sections import Report, Section
 
 MOST_ROWS = 16
 # Users' text must not steer the terminal, nor reverse the figures beside it.
@@ -18,19 +19,36 @@ def show(report: Report) -> None:
     for note in report.notes:
         console.print(_plain(note), soft_wrap=True)
     for section in report.sections:
-        if not (section.headline and section.rows):
-            continue
-        table = Table(title=_plain(section.title), title_justify="left", box=box.SIMPLE_HEAD)
-        for i, column in enumerate(map(_plain, section.columns)):
-            text = i in section.text_columns
-            table.add_column(column, justify="left" if text else "right", no_wrap=not text or not i)
-        for row in section.rows[:MOST_ROWS]:
-            table.add_row(*map(_plain, row))
-        if len(section.rows) > MOST_ROWS:
-            table.caption = f"{len(section.rows) - MOST_ROWS} more in the report"
-        console.print(table)
+        if section.headline and section.rows:
+            console.print(_table(section, console.width), crop=False)
     if report.files:
         console.print(_plain("Wrote " + ", ".join(map(str, report.files))), soft_wrap=True)
+
+
+def _table(section: Section, width: int) -> Table:
+    """Text wraps between words. Sooner than cut a name or a figure, the table runs wide."""
+    title = _plain(section.title)
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, collapse_padding=True)
+    rows = [list(map(_plain, row)) for row in section.rows[:MOST_ROWS]]
+    narrowest = 2  # the box's edges
+    for i, cells in enumerate(zip(map(_plain, section.columns), *rows, strict=True)):
+        text = i in section.text_columns
+        wraps = text and i > 0 and any(" " in cell for cell in cells)
+        unbroken = " ".join(cells).split() if wraps else cells
+        table.add_column(
+            cells[0],
+            justify="left" if text else "right",
+            no_wrap=not wraps,
+            overflow="fold",
+        )
+        narrowest += max(map(cell_len, unbroken), default=0) + 2  # with a space and a divider
+    if narrowest > width:
+        table.width = narrowest
+    for row in rows:
+        table.add_row(*row)
+    if len(section.rows) > MOST_ROWS:
+        table.caption = f"{len(section.rows) - MOST_ROWS} more in the report"
+    return table
 
 
 def _plain(text: str) -> str:

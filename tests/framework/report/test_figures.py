@@ -210,6 +210,18 @@ def test_an_excerpt_ends_between_words_where_it_can():
     ]
 
 
+@pytest.mark.parametrize("width", [30, 60, 80, 200])
+def test_the_terminal_cuts_no_name_or_figure(capsys, monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    columns = ["corpus", "clusterer", "featurizer.min_terms", "terms", "interval of Δ", "p"]
+    row = ["bcontrast", "spkmeans", "50", "予約する pizza " * 9, "+2.19 to +2.94", "<0.001*"]
+    section = Section("", columns, [row], headline=True, text_columns=(0, 1, 2, 3))
+    terminal.show(Report("", [], [section], ""))
+    out = capsys.readouterr().out
+    assert [cell for cell in [*columns, *row[:3], *row[4:]] if cell not in out] == []
+    assert (out.count("予約する"), out.count("pizza")) == (9, 9)
+
+
 def test_users_text_cannot_steer_the_terminal(capsys):
     text = "[red]a\x1b[2J\u202eb"
     section = Section("Table", [text], [[text]], headline=True)

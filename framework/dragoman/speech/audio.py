@@ -25,7 +25,7 @@ HIGHEST_RATE = 768_000  # a damaged header's rate could make the resampler's fil
 MOST_SECONDS = 30
 MOST_BYTES = 25 * 2**20
 # Only plain containers: a playlist would have FFmpeg open other files, or the network.
-FORMATS = "wav,w64,aiff,flac,mp3,ogg,matroska,webm,mov,mp4,m4a,aac"
+FORMATS = "wav,w64,aiff,flac,mp3,ogg,matroska,webm,mov,mp4,m4a,aac,nistsphere"
 _RUN_UP = 0.5  # seconds; after a seek, a lossy codec needs some frames to settle
 SILENCE = 0.002  # the root mean square of the loudest 30 ms, −54 dB of full scale
 

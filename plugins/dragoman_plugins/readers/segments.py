@@ -13,7 +13,7 @@ from dragoman.files import stem_of
 from dragoman.progress import tell
 from dragoman.records import NOT_DIALOGS, clip, dialogs_from_records, utterances_from_records
 
-_AUDIO = (".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".webm", ".mp4", ".mkv", ".mov")
+_AUDIO = (".wav", ".flac", ".sph", ".mp3", ".m4a", ".ogg", ".opus", ".webm", ".mp4", ".mkv", ".mov")
 
 
 @dataclass

@@ -64,6 +64,18 @@ def test_every_format_keeps_its_length_pitch_and_level(kind, rate, channels):
     assert audio.samples[4000:12000].std() == pytest.approx(0.4 / 2**0.5, rel=0.1)
 
 
+def test_a_side_of_a_call_is_cut_from_a_sphere_file(tmp_path):
+    fields = "channel_count -i 2", "sample_rate -i 8000", "sample_n_bytes -i 2"
+    header = "\n".join(["NIST_1A", "   1024", *fields, "sample_byte_format -s2 10", "end_head\n"])
+    late = np.concatenate([tone(8000, 2, level=0), tone(8000)])
+    sides = np.column_stack([tone(8000, 3, level=0), late]) * 32767
+    path = tmp_path / "call.sph"
+    path.write_bytes(header.encode().ljust(1024) + sides.astype(">i2").tobytes())
+    samples = read_audio(Clip(str(path), 2, 2.5, channel=1)).samples
+    assert (len(samples), pitch(samples, RATE)) == (RATE / 2, pytest.approx(440, abs=2))
+    assert samples.std() == pytest.approx(0.4 / 2**0.5, rel=0.05)
+
+
 def test_a_voice_in_one_channel_is_heard():
     audio = read_audio(encode("wav", [tone(96_000, level=0), tone(96_000)], 96_000))
     assert np.abs(audio.samples).max() == pytest.approx(0.2, rel=0.05)

@@ -36,7 +36,7 @@ def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
     receipt = Receipt(sweep, hydra.job.num, os.path.relpath(out, root), overrides)
     given = {override.lower() for override in fixed}  # Hydra respells false as False
     own = (override for override in hydra.overrides.task if override.lower() not in given)
-    name = f"Job {receipt.number} ({' '.join(own)})"
+    name = f"Job {receipt.number} ({' '.join(own)})".removesuffix(" ()")
     # A worker may outlive a sweep that was killed. The sweep that resumes then waits for it.
     with FileLock(out / ".job.lock"):
         try:

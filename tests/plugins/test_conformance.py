@@ -22,7 +22,13 @@ SMALL_MODELS = {
     ("featurizer", "embedding"): {"model": "sentence-transformers/all-MiniLM-L12-v2"},
     ("recognizer", "whisper"): {"model": "openai/whisper-tiny", "beam": 2},
 }
-NEURAL = {*SMALL_MODELS, ("translator", "neural"), ("recognizer", "ctc"), ("synthesizer", "piper")}
+NEED_EXTRAS = {
+    *SMALL_MODELS,
+    ("reader", "lhotse"),
+    ("recognizer", "ctc"),
+    ("synthesizer", "piper"),
+    ("translator", "neural"),
+}
 
 
 def lines(*records):
@@ -119,7 +125,7 @@ def suite_of(tmp_path_factory):
         try:
             assert suite.usual is not None
         except DragomanError as error:
-            if (kind, name) not in NEURAL or "cannot be converted" in str(error):
+            if (kind, name) not in NEED_EXTRAS or "cannot be converted" in str(error):
                 raise
             return str(error)  # its extra or its model is absent
         return suite

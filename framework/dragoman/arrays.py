@@ -57,6 +57,11 @@ def distinct(vectors: Vectors) -> tuple[Ints, Ints]:
     return rows[first], which
 
 
+def strongest(memberships: Sparse) -> Ints:
+    """Each row's largest column, or −1 for an empty row. It undoes `one_hot`."""
+    return np.where(np.diff(memberships.indptr) > 0, memberships.argmax(axis=1), -1)
+
+
 def one_hot(labels: Ints, k: int) -> Sparse:
     """Labels [n] as memberships [n, k]. A negative label gives an empty row."""
     rows = np.flatnonzero(labels >= 0)

@@ -64,7 +64,7 @@ def _parts(value: Any) -> list[Any]:
 
 def _files(holder: object, values: list[Any]) -> list[str]:
     """A plugin's options may name files. So may what it fits, whose lists, though, hold words."""
-    if any(p.cls is type(holder) for kind in registry().plugins.values() for p in kind.values()):
+    if registry().has(type(holder)):
         return named_files(values)
     return named_files(v for v in values if isinstance(holder, Stored) and isinstance(v, str))
 

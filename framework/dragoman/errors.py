@@ -22,6 +22,12 @@ def file_error(path: str | PathLike[str], line: int | None, problem: str) -> Dra
     return DragomanError(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")
 
 
+def unwritable(path: str | PathLike[str], error: OSError, remedy: str) -> DragomanError:
+    """`remedy` follows "Fix that,"."""
+    problem = f"cannot write here ({error.strerror or error}). Fix that, {remedy}."
+    return file_error(path, None, problem)
+
+
 def unknown(what: str, name: str, valid: Iterable[str]) -> DragomanError:
     """An error for a name that does not exist, with the nearest one that does."""
     choices = sorted(valid)

@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -97,7 +97,13 @@ def first_keys(path: Path) -> set[str]:
     if suffix_of(path) not in JSON_SUFFIXES or not path.is_file():
         return set()
     _, record = next(read_json(path), (0, None))
-    return {key.strip().lower() for key in record} if isinstance(record, dict) else set()
+    return set(lowered(record))
+
+
+def lowered(record: Any) -> dict[str, Any]:
+    """A record with its keys trimmed and in lower case. What is no mapping has none."""
+    pairs = record.items() if isinstance(record, Mapping) else ()
+    return {str(key).strip().lower(): value for key, value in pairs}
 
 
 def read_bytes(path: Path) -> bytes:

@@ -9,10 +9,13 @@ from typing import Any
 from uuid import uuid4
 
 
-def fingerprint(path: Path) -> str:
-    """A hash of a file's content, or of the names and contents of a folder's visible files."""
+def fingerprint(path: Path, pattern: str = "*") -> str:
+    """A hash of a file's content, or of the names and contents of a folder's visible files.
+
+    Stored models name their arrays by it, so it must not change.
+    """
     digest = hashlib.sha256()
-    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+    for file in sorted(path.rglob(pattern)) if path.is_dir() else [path]:
         name = file.relative_to(path)
         if file.is_file() and not any(part.startswith(".") for part in name.parts):
             with file.open("rb") as stream:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from dragoman.data import Clip, Dialog, Turn, Utterance
 from dragoman.errors import DragomanError, file_error
+from dragoman.files import lowered
 
 Item = TypeVar("Item", Dialog, Utterance)
 
@@ -191,7 +192,7 @@ def _with_clips(turns: tuple[Turn, ...], records: Sequence[Any], where: str) -> 
 def _fields(record: Any, what: str, example: str) -> dict[str, Any]:
     if not isinstance(record, Mapping):
         raise DragomanError(f"{what} must look like {example}, not {reprlib.repr(record)}.")
-    return {str(key).strip().lower(): value for key, value in record.items()}
+    return lowered(record)
 
 
 def _string(fields: Mapping[str, Any], key: str, where: str) -> str | None:

@@ -74,6 +74,9 @@ class Registry:
         else:
             self.plugins[kind][name] = Plugin(kind, name, cls, origin)
 
+    def has(self, cls: type) -> bool:
+        return any(p.cls is cls for kind in self.plugins.values() for p in kind.values())
+
     def get(self, kind: str, name: str) -> Plugin:
         if name not in self.plugins[kind]:
             raise DragomanError(

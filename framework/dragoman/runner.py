@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from dragoman import store
 from dragoman.config import compose_config, resolve
 from dragoman.corpus import Source, with_stated_languages
-from dragoman.errors import DamagedModel, DragomanError, file_error
+from dragoman.errors import DamagedModel, DragomanError, file_error, unwritable
 from dragoman.experiments import task_of
 from dragoman.experiments.result import Result
 from dragoman.model import Model, load
@@ -61,8 +61,7 @@ def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
         try:
             _write(result, config, out)
         except OSError as error:
-            problem = f"cannot write here ({error.strerror or error}). Fix that, or change `out`."
-            raise file_error(out, None, problem) from error
+            raise unwritable(out, error, "or change `out`") from error
     return result
 
 

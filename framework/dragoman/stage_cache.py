@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
 from dragoman.content import Opaque, digest
-from dragoman.errors import DragomanError, file_error
+from dragoman.errors import DragomanError, unwritable
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -60,8 +60,7 @@ def _once(entry: Path, compute: Callable[[], T]) -> T:
     try:
         lock.acquire()
     except OSError as error:
-        problem = f"cannot write here ({error.strerror}). Fix that, or set cache=false."
-        raise file_error(entry.parent, None, problem) from error
+        raise unwritable(entry.parent, error, "or set cache=false") from error
     try:
         with suppress(DragomanError):  # not there yet, or damaged
             # A copy, since each mapped array holds a file open, and a run loads hundreds.

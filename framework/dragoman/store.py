@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from dragoman.errors import DamagedModel, DragomanError, file_error
+from dragoman.fingerprints import fingerprint
 from dragoman.outputs import flush
 from dragoman.registry import plugins_in, registry
 from dragoman.stored import Packer, undefined_tags, unpack
@@ -100,11 +101,7 @@ def _pack(packer: Packer, model: object) -> Any:
 
 
 def _name_for(arrays: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(arrays.glob("[0-9]*.npy")):
-        with path.open("rb") as file:
-            digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
-    return f"arrays-{digest.hexdigest()[:12]}"
+    return "arrays-" + fingerprint(arrays, "[0-9]*.npy")[:12]
 
 
 def _replace(folder: Path, draft: Path, arrays: str) -> None:

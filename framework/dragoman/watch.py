@@ -13,7 +13,7 @@ from dragoman.errors import DragomanError
 from dragoman.model import Model
 from dragoman.progress import tell
 
-STAGES = ("recognizer", "translator", "synthesizer")
+ENGINES = ("recognizer", "translator", "synthesizer")
 
 
 @dataclass(frozen=True)
@@ -84,17 +84,17 @@ class Watched:
         if old and old.id == name:
             return replace(old, problem=None)
         model = model.using(self._overrides) if self._overrides else model
-        _build_stages(model, old.model if old else None)
+        _build_engines(model, old.model if old else None)
         warm(model)
         return Serving(model, name)
 
 
-def _build_stages(model: Model, old: Model | None) -> None:
+def _build_engines(model: Model, old: Model | None) -> None:
     """A plugin with the same options as an old one is that one, with all that it has loaded.
 
     Building now also keeps Hydra, whose state is global, out of the sessions' threads.
     """
-    for kind in STAGES:
+    for kind in ENGINES:
         with suppress(DragomanError):  # text is still served; a call that needs this stage says why
             plugins = model.engines.of(kind)
             loaded = old.engines.of(kind) if old else []

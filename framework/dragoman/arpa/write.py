@@ -9,7 +9,7 @@ import numpy as np
 
 from dragoman.arpa.listing import level, spelled
 from dragoman.arpa.tabulate import Table
-from dragoman.errors import file_error
+from dragoman.errors import file_error, unwritable
 from dragoman.outputs import write_whole
 
 LINES = 1 << 16  # formatted at a time
@@ -35,8 +35,7 @@ def write_arpa(table: Table, path: Path) -> str:
     try:
         write_whole(path, gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
     except OSError as error:
-        problem = f"cannot write here ({error.strerror or error}). Fix that, or change --arpa."
-        raise file_error(path, None, problem) from error
+        raise unwritable(path, error, "or change --arpa") from error
     return f"Wrote {path}: " + ", ".join(f"{c:,} {n}-grams" for n, c in enumerate(counts, 1)) + "."
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from dragoman.errors import file_error
+from dragoman.errors import unwritable
 
 
 def main(argv: list[str]) -> None:
@@ -17,8 +17,7 @@ def main(argv: list[str]) -> None:
     try:
         model.save(args.model)
     except OSError as error:
-        problem = f"cannot write here ({error.strerror or error}). Fix that, and review again."
-        raise file_error(args.model, None, problem) from error
+        raise unwritable(args.model, error, "and review again") from error
     assert model.concepts
     review = model.concepts.reviews[-1]
     print(f"Concepts edited: {len(review.edits)}. Utterances set aside: {len(review.set_aside)}.")

@@ -8,7 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, Mask, Vectors, dense, one_hot, row_norms, unit_rows
+from dragoman.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Vectors,
+    dense,
+    one_hot,
+    row_norms,
+    strongest,
+    unit_rows,
+)
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
 from dragoman.data import Utterance
 from dragoman.interfaces import Context
@@ -31,7 +41,7 @@ def discover(
     vectors = pipeline.featurizer.gives == "vectors"
     said = np.array([bool(utterance.text) for utterance in utterances])
     memberships, _ = pipeline.cluster(features, k, context, said, table=not vectors)
-    concept_of = np.where(said & (np.diff(memberships.indptr) > 0), memberships.argmax(axis=1), -1)
+    concept_of = np.where(said, strongest(memberships), OUTLIER)
     if outliers and vectors:
         concept_of[_outliers(features, concept_of)] = OUTLIER
     # One sentence has one concept, whatever the clusterer made of its copies.

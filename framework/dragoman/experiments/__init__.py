@@ -1,13 +1,14 @@
 """A module for each task, with a function `run(config, sources, earlier_model)`."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from dragoman.errors import unknown
+from dragoman.formats import Items
 
 
 class Task(NamedTuple):
-    items: Literal["dialogs", "utterances"]
+    items: Items
     maximised: bool  # whether a higher dev score is the better
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dragoman.arpa.background import Background
+from dragoman.arrays import strongest
 from dragoman.choose_k import choose_k
 from dragoman.corpus import Corpus
 from dragoman.errors import unknown
@@ -84,7 +85,8 @@ class Trainer:
         """A cluster for every dialog of the training file: its own, or else the nearest."""
         corpus, whole = self.corpus, self.final
         found = whole.subdomains()
-        placed = np.diff(found.memberships.indptr) > 0
+        own = strongest(found.memberships)
+        placed = own >= 0
         row_of = {id(dialog): row for row, dialog in enumerate(whole.dialogs)}
         rows = [row_of.get(id(dialog)) for dialog in corpus.given]
         outside = [
@@ -95,7 +97,6 @@ class Trainer:
         # The prior breaks ties, so that a dialog with no terms goes to the largest cluster.
         logits = found.centroids[found.lang].logits(vectors) + 1e-6 * found.prior
         nearest = dict(zip(map(id, outside), logits.argmax(axis=1), strict=True))
-        own = found.memberships.argmax(axis=1)
         return [
             {
                 "id": dialog.id,

@@ -10,7 +10,7 @@ from math import log
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, Vectors, dense
+from dragoman.arrays import Floats, Ints, Vectors, dense, strongest
 from dragoman.pipeline import Pipeline
 from dragoman.report.sections import excerpt
 from dragoman.training import TrainingSet
@@ -33,8 +33,7 @@ class Items:
     @classmethod
     def of_dialogs(cls, whole: TrainingSet, terms: list[list[str]]) -> Items:
         found = whole.subdomains()
-        placed = np.diff(found.memberships.indptr) > 0
-        cluster_of = np.where(placed, found.memberships.argmax(axis=1), ASIDE)
+        cluster_of = strongest(found.memberships)
         ids, own = [dialog.id for dialog in whole.dialogs], found.features[found.lang]
         return cls("dialogs", ids, own.documents, cluster_of, own.vectors, whole.pipeline, terms)
 

@@ -13,7 +13,7 @@ from uuid import uuid4
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from dragoman.errors import DragomanError, file_error
+from dragoman.errors import DragomanError, unwritable
 from dragoman.experiments import TASKS
 
 _current: ContextVar[Sweep] = ContextVar("sweep")
@@ -57,8 +57,7 @@ class Sweep:
         try:
             report.files = [write_output(self.folder / n, t.encode()) for n, t in texts.items()]
         except OSError as error:
-            problem = f"cannot write here ({error.strerror}). Fix that, and run the sweep again."
-            raise file_error(self.folder, None, problem) from error
+            raise unwritable(self.folder, error, "and run the sweep again") from error
         finally:
             show(report)
 

@@ -61,8 +61,7 @@ _process = cache(Process)
 
 def process_for(cls: type) -> Process:
     """Installed plugins share one. Any other's imports its module, as an entry point would."""
-    installed = any(p.cls is cls for kind in registry().plugins.values() for p in kind.values())
-    return _process(None if installed else cls.__module__)
+    return _process(None if registry().has(cls) else cls.__module__)
 
 
 def serve() -> None:

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, blocks, dense, offsets, one_hot, softmax, unit_rows
+from dragoman.arrays import (
+    Floats,
+    Ints,
+    blocks,
+    dense,
+    offsets,
+    one_hot,
+    softmax,
+    strongest,
+    unit_rows,
+)
 from dragoman.interfaces import LM
 from dragoman.live import Said
 from dragoman.placement import centroid_placer
@@ -117,8 +127,8 @@ def _cluster(vectors: Floats, k: int, training: Training, seed: int) -> Ints:
     labels = np.concatenate(
         [placer.logits(vectors[block]).argmax(axis=1) for block in blocks(len(vectors), k)]
     )
-    placed = np.diff(memberships.indptr) > 0
-    labels[sample[placed]] = memberships.argmax(axis=1)[placed]
+    own = strongest(memberships)
+    labels[sample] = np.where(own >= 0, own, labels[sample])
     return np.unique_inverse(labels).inverse_indices
 
 

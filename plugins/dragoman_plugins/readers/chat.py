@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
-from dragoman.files import JSON_SUFFIXES, first_keys, read_json
+from dragoman.files import JSON_SUFFIXES, first_keys, lowered, read_json
 from dragoman.records import dialogs_from_records, utterances_from_records
 
 _UNSPOKEN = {"system", "developer", "tool", "function", "ipython"}
@@ -34,11 +34,11 @@ class Chat:
 
 def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     for line, record in read_json(path):
-        chat = _lowered(record)
+        chat = lowered(record)
         if not isinstance(chat.get("messages"), list):
             raise file_error(path, line, f'there is no list of "messages". {_FORMAT}')
         turns = []
-        for number, message in enumerate(map(_lowered, chat["messages"]), 1):
+        for number, message in enumerate(map(lowered, chat["messages"]), 1):
             role = message.get("role")
             if isinstance(role, str) and role.strip().lower() in _UNSPOKEN:
                 continue
@@ -50,10 +50,6 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             if text.strip():
                 turns.append({"speaker": role, "text": text})
         yield line, {"id": chat.get("id"), "label": chat.get("label"), "turns": turns}
-
-
-def _lowered(record: Any) -> dict[str, Any]:
-    return {k.strip().lower(): v for k, v in record.items()} if isinstance(record, dict) else {}
 
 
 def _text(content: Any) -> str | None:

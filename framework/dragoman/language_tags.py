@@ -1,0 +1,46 @@
+"""Parses language tags (BCP 47, and ISO 639's three-letter codes) for the whole framework."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from langcodes import Language, LanguageTagError
+
+UNDETERMINED = "und"
+
+
+@lru_cache(maxsize=1024)
+def _parse(tag: str) -> Language | None:
+    try:
+        return Language.get(tag.strip()).prefer_macrolanguage()
+    except LanguageTagError:
+        return None
+
+
+def language_of(tag: str) -> str:
+    """The tag's language, by its shortest code: "en" for "en_US" and "eng", "zh" for "cmn_Hans".
+
+    A corpus may name its languages freely, so a name that is no tag stands for itself.
+    """
+    parsed = _parse(tag)
+    return (parsed.language or UNDETERMINED) if parsed else tag.lower()
+
+
+def same_language(a: str, b: str) -> bool:
+    """Whether two tags name one language, whatever their regions and scripts."""
+    return language_of(a) == language_of(b)
+
+
+def closest(tag: str, offered: Iterable[str]) -> str | None:
+    """The offered tag of the same language, or None. One that is spelled alike comes first, and
+    then one that agrees in script and in region, stated or likely: "cmn_Hant" for "zh-TW"."""
+    alike = [other for other in offered if same_language(tag, other)]
+
+    def agreement(other: str) -> tuple[bool, ...]:
+        spelled = other.lower().replace("_", "-") == tag.lower().replace("_", "-")
+        ours, theirs = _parse(tag), _parse(other)
+        if not (ours and theirs):
+            return (spelled,)
+        a, b = ours.maximize(), theirs.maximize()
+        return spelled, a.script == b.script, a.territory == b.territory
+
+    return max(alike, key=agreement, default=None)

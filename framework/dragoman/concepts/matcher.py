@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from dragoman.arrays import Floats, Ints
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
+from dragoman.concepts.suggestions import MAX_SUGGESTIONS, Suggestion, suggest
 from dragoman.interfaces import Ranker
 from dragoman.meaning import differences
 from dragoman.stored import Stored
@@ -24,6 +25,8 @@ class Match:
     in_scope: bool
     confidence: float
     alternatives: list[int]
+    # Concepts that serve and are in scope: the one that matched, if any, and then the nearest.
+    suggestions: list[Suggestion] = field(default_factory=list)
 
 
 @dataclass
@@ -56,14 +59,19 @@ class Matcher(Stored, tag="matcher"):
     ) -> Match:
         if not text.strip():
             return Match(None, False, 0.0, nearest[:ALTERNATIVES])
-        for number, confidence in zip(nearest, confidences, strict=True):
-            concept = self.inventory.concepts[number]
-            if confidence <= 1 - self.coverage:
-                break
-            if (concept.serves or not serving) and self._means(text, concept):
-                return Match(number, True, confidence, nearest[:ALTERNATIVES])
-        in_scope = confidences[0] > 1 - self.coverage
-        return Match(None, in_scope, confidences[0], nearest[:ALTERNATIVES])
+        concepts = self.inventory.concepts
+        confidence_of = dict(zip(nearest, confidences, strict=True))
+        in_scope = [n for n in nearest if confidence_of[n] > 1 - self.coverage]
+        usable = (n for n in in_scope if concepts[n].serves or not serving)
+        matched = next((n for n in usable if self._means(text, concepts[n])), None)
+        offered = sorted((n for n in in_scope if concepts[n].serves), key=lambda n: n != matched)
+        return Match(
+            matched,
+            bool(in_scope),
+            confidences[0] if matched is None else confidence_of[matched],
+            nearest[:ALTERNATIVES],
+            [suggest(text, n, concepts[n], self.lang) for n in offered[:MAX_SUGGESTIONS]],
+        )
 
     def _means(self, text: str, concept: Concept) -> bool:
         """A known paraphrase excuses other words, but never a negation, a number or the like."""

@@ -44,3 +44,13 @@ def closest(tag: str, offered: Iterable[str]) -> str | None:
         return spelled, a.script == b.script, a.territory == b.territory
 
     return max(alike, key=agreement, default=None)
+
+
+def same_writing(a: str, b: str) -> bool:
+    """Whether two tags name one language in one script, stated or likely."""
+    return same_language(a, b) and _script_of(a) == _script_of(b)
+
+
+def _script_of(tag: str) -> str | None:
+    parsed = _parse(tag)
+    return parsed.maximize().script if parsed else None

@@ -1,9 +1,10 @@
 """Hydra's side: the schema, a config for every plugin, and errors that name the nearest key."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, field, make_dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,10 +16,15 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from dragoman.errors import DragomanError, unknown
+from dragoman.errors import DragomanError, secrets_removed, unknown
 from dragoman.extras import how_to_install
 from dragoman.interfaces import NamedCorpus
-from dragoman.registry import KINDS, registry
+from dragoman.registry import KINDS, Plugin, registry
+from dragoman.secrets.composing import concealed_overrides, with_references_unresolved
+from dragoman.secrets.configs import concealed
+from dragoman.secrets.names import KeyPath, is_secret, map_leaves
+from dragoman.secrets.redaction import remember
+from dragoman.secrets.references import DEFAULT, is_reference
 
 _HERE = Path(__file__).parent
 # Inside the package when installed from a wheel, and at the top of a checkout.
@@ -43,9 +49,8 @@ def register_configs() -> None:
     store.store(group="corpus", name="files", node=CorpusConfig)
     for kind, plugins in registry().plugins.items():
         for name, plugin in list(plugins.items()):
-            named = [("name", str, field(default=name, kw_only=True))]
             try:
-                node = make_dataclass(plugin.cls.__name__, named, bases=(plugin.cls,))
+                node = schema(plugin)
                 store.store(group=kind, name=name, node=node, provider=plugin.origin)
             except (OmegaConfBaseException, TypeError) as error:
                 del plugins[name]
@@ -55,8 +60,26 @@ def register_configs() -> None:
                 store.store(group="corpus", name=name, node=CorpusConfig(name))
 
 
+def schema(plugin: Plugin) -> type:
+    """A plugin's config: its name and its options, with no secret among their defaults."""
+    cls = plugin.cls
+    declared: list[Any] = [("name", str, field(default=plugin.name, kw_only=True))]
+    defaults: Any = OmegaConf.to_container(OmegaConf.structured(cls), enum_to_str=True)
+
+    def hide(path: KeyPath, value: Any) -> Any:
+        return DEFAULT if is_secret(path, value, cls) and not is_reference(value) else value
+
+    hidden = map_leaves(defaults, hide)
+    for name in (n for n in hidden if hidden[n] != defaults[n] or is_secret((n,), "any", cls)):
+        # Untyped, so that a reference fits. `configured` checks the value's type.
+        default = field(default_factory=partial(deepcopy, hidden[name]), kw_only=True)
+        declared.append((name, Any, default))
+    return make_dataclass(cls.__name__, declared, bases=(cls,))
+
+
 def compose_config(overrides: Sequence[str], config_dir: str | Path | None = None) -> DictConfig:
     register_configs()
+    concealed_overrides(overrides, _only_remember)
     if config_dir:
         overrides = [f"hydra.searchpath=['file://{Path(config_dir).absolute()}']", *overrides]
     outer = GlobalHydra.instance().hydra  # the caller may be a Hydra application itself
@@ -68,13 +91,23 @@ def compose_config(overrides: Sequence[str], config_dir: str | Path | None = Non
         GlobalHydra.instance().hydra = outer
 
 
+def _only_remember(variable: str, value: str) -> str:
+    """Composing writes nothing, but its errors quote the overrides."""
+    remember(value)
+    return variable
+
+
 def resolve(config: DictConfig) -> dict[str, Any]:
-    """The config as plain values, with the framework's own keys checked."""
+    """The config as plain values, with the framework's own keys checked.
+
+    Secrets become references, so the result may be written anywhere.
+    """
     with clear_errors():
+        config, literals = with_references_unresolved(config)
         plain = OmegaConf.to_container(
             config, resolve=True, throw_on_missing=True, enum_to_str=True
         )
-    values = cast(dict[str, Any], plain)
+    values = concealed(cast(dict[str, Any], plain), literals)
     if values["k"] != "auto" and not (type(values["k"]) is int and values["k"] >= 1):
         raise DragomanError(f"k must be 'auto' or a whole number from 1, not '{values['k']}'.")
     if not (type(values["seed"]) is int and 0 <= values["seed"] < 2**32):
@@ -84,9 +117,21 @@ def resolve(config: DictConfig) -> dict[str, Any]:
     return dict.fromkeys(KINDS) | {"compare": {}} | values
 
 
+def as_yaml(config: Mapping[str, Any]) -> str:
+    """A resolved config as a file's text. OmegaConf takes no subclass of `str`."""
+    plain = map_leaves(config, lambda _, value: str(value) if isinstance(value, str) else value)
+    return OmegaConf.to_yaml(plain)
+
+
 @contextmanager
 def clear_errors() -> Iterator[None]:
     """Put Hydra's and OmegaConf's errors in our words."""
+    with secrets_removed(), _reworded():
+        yield
+
+
+@contextmanager
+def _reworded() -> Iterator[None]:
     try:
         yield
     except MissingConfigException as error:

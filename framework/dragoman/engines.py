@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from threading import Lock
 from typing import Any, TypeVar
 
-from dragoman.errors import UnsupportedLanguage
+from dragoman.errors import DragomanError, UnsupportedLanguage, secrets_removed, with_type
 from dragoman.registry import build
 
 T = TypeVar("T")
@@ -19,6 +20,18 @@ def speech_config(overrides: Sequence[str] = ()) -> dict[str, Any]:
     return resolve(compose_config(["experiment=speech", *overrides]))
 
 
+@contextmanager
+def engine_errors(kind: str) -> Iterator[None]:
+    """Turn any exception from building or using an engine into a `DragomanError` with no secret."""
+    with secrets_removed():
+        try:
+            yield
+        except DragomanError:
+            raise
+        except Exception as error:  # third-party code may raise anything
+            raise DragomanError(f"The {kind} failed ({with_type(error)}).") from error
+
+
 class Engines:
     """Later configs win. Where none names a recogniser or a voice, the speech preset's serves."""
 
@@ -29,7 +42,7 @@ class Engines:
 
     def of(self, kind: str) -> list[Any]:
         """The plugin of this kind, and then its fallback for other languages."""
-        with self._lock:
+        with self._lock, engine_errors(kind):
             if kind not in self._built:
                 configs = list(self._configs)
                 if kind != "translator" and not any(config.get(kind) for config in configs):
@@ -40,11 +53,15 @@ class Engines:
         return self._built[kind]
 
     def first(self, kind: str, use: Callable[[Any], T]) -> T:
-        """`use` the first plugin of this kind that supports the language."""
+        """`use` the first plugin of this kind that supports the language.
+
+        Whatever goes wrong is raised as a `DragomanError`.
+        """
         problem = UnsupportedLanguage(f"This model has no {kind}.")
         for plugin in self.of(kind):
             try:
-                return use(plugin)
+                with engine_errors(kind):
+                    return use(plugin)
             except UnsupportedLanguage as error:
                 problem = error
         raise problem

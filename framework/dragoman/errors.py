@@ -1,16 +1,31 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from os import PathLike
+
+from dragoman.secrets.redaction import redacted
 
 
 class DragomanError(Exception):
     """Something the user can put right. The command line prints it without a traceback."""
 
+    def __init__(self, *args: object) -> None:
+        super().__init__(*(_without_secrets(arg) for arg in args))
+
+
+def _without_secrets(arg: object) -> object:
+    return arg if (text := redacted(str(arg))) == str(arg) else text
+
 
 class UnsupportedLanguage(DragomanError):
     """From a recogniser, a translator or a voice. A session then tries its fallback."""
+
+
+class UnrecognisedSpeech(DragomanError):
+    """From a recogniser that heard speech, and cannot transcribe the whole of it."""
 
 
 class DamagedModel(DragomanError):
@@ -41,3 +56,23 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> DragomanError:
 def gist(error: BaseException) -> str:
     """Another library's error, short enough to quote in ours."""
     return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+
+
+def with_type(error: BaseException) -> str:
+    """Another library's error on one line, after the name of its class."""
+    return f"{type(error).__name__}: {' '.join(redacted(str(error)).split())}".rstrip(":. ")
+
+
+@contextmanager
+def secrets_removed() -> Iterator[None]:
+    """Replace an exception whose traceback would show a secret. Others pass as they are."""
+    try:
+        yield
+    except Exception as error:
+        shown = "".join(traceback.format_exception(error))
+        if redacted(shown) == shown:
+            raise
+        if isinstance(error, DragomanError) and redacted(str(error)) == str(error):
+            raise error from None  # only its cause quotes the secret
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        raise DragomanError(f"{with_type(error)} ({frame.filename}, line {frame.lineno})") from None

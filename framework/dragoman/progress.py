@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
+from dragoman.secrets.redaction import redacted
+
 T = TypeVar("T")
 
 
 def tell(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(redacted(message), file=sys.stderr)
 
 
 @cache

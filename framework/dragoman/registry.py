@@ -9,8 +9,9 @@ from typing import Any, get_type_hints
 import pluggy
 
 from dragoman import hookspecs
-from dragoman.errors import DragomanError, unknown
+from dragoman.errors import DragomanError, secrets_removed, unknown, with_type
 from dragoman.progress import tell
+from dragoman.secrets.fields import with_values
 
 KINDS = [name.removeprefix("register_") for name in vars(hookspecs) if name.startswith("register_")]
 
@@ -106,12 +107,8 @@ def flaw(kind: str, cls: Any) -> str | None:
             if field.default_factory is not MISSING:
                 field.default_factory()
     except Exception as error:  # third-party code may raise anything
-        return f"the type or the default of an option cannot be evaluated ({_with_type(error)})"
+        return f"the type or the default of an option cannot be evaluated ({with_type(error)})"
     return None
-
-
-def _with_type(error: BaseException) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())}".rstrip(":. ")
 
 
 @cache
@@ -126,7 +123,7 @@ def registry() -> Registry:
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # third-party code may raise anything, or call sys.exit
-            problem = f"Plugin '{point.name}' from {origin} failed to load: {_with_type(error)}."
+            problem = f"Plugin '{point.name}' from {origin} failed to load: {with_type(error)}."
             found.problems.append(problem)
     return found
 
@@ -137,8 +134,12 @@ def build(kind: str, config: Mapping[str, Any]) -> Any:
     return configured(registry().get(kind, str(options.pop("name", ""))), options)
 
 
+@secrets_removed()
 def configured(plugin: Plugin, options: Mapping[str, Any]) -> Any:
-    """An instance with these options, converted to their fields' types and checked."""
+    """An instance with these options, converted to their fields' types and checked.
+
+    Only here does a secret take the place of its reference.
+    """
     # Here, because opening a model has no use for it.
     from omegaconf import OmegaConf
     from omegaconf.errors import OmegaConfBaseException
@@ -150,7 +151,8 @@ def configured(plugin: Plugin, options: Mapping[str, Any]) -> Any:
             raise unknown(f"option of {kind} {plugin.name}:", option, valid)
     try:
         node = OmegaConf.structured(plugin.cls)
-        for option, value in options.items():
+        defaults: Any = OmegaConf.to_container(node, enum_to_str=True)
+        for option, value in with_values(options, defaults, plugin.cls, kind).items():
             node[option] = value  # not merged, or an entry that the user deleted would come back
         return OmegaConf.to_object(node)
     except (OmegaConfBaseException, ValueError) as error:

@@ -6,7 +6,7 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from dragoman.config import register_configs
+from dragoman.config import register_configs, schema
 from dragoman.registry import KINDS, Plugin, registry
 
 
@@ -28,7 +28,8 @@ def main(argv: list[str]) -> None:
 
 def defaults(plugin: Plugin) -> list[str]:
     """Each option with its default, written as an override."""
-    options = OmegaConf.to_container(OmegaConf.structured(plugin.cls), enum_to_str=True)
+    options: Any = OmegaConf.to_container(OmegaConf.structured(schema(plugin)), enum_to_str=True)
+    del options["name"]
     return _overrides(options, plugin.kind) if options else []
 
 

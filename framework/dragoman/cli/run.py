@@ -2,6 +2,10 @@
 
 import os
 import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from unittest.mock import patch
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -10,6 +14,7 @@ from omegaconf import DictConfig
 
 from dragoman.config import CONF, clear_errors, register_configs, resolve
 from dragoman.errors import DragomanError
+from dragoman.secrets.composing import ConcealingLoader, MaskingLoader, concealed_overrides, export
 from dragoman.sweep.driver import sweeping
 
 
@@ -25,13 +30,27 @@ def _run_once(composed: DictConfig) -> float:
     return result.score
 
 
+@contextmanager
+def _hydra_adapted(flags: list[str]) -> Iterator[None]:
+    """Change two things in Hydra 1.3 that it has no hook for, and restore the environment after."""
+    resolves = any(len(flag) > len("--r") and "--resolve".startswith(flag) for flag in flags)
+    loader = MaskingLoader if resolves else ConcealingLoader
+    with (
+        patch.dict(os.environ, HYDRA_FULL_ERROR="1"),  # Hydra raises its errors, and we word them
+        patch("hydra._internal.hydra.ConfigLoaderImpl", loader),
+        # From Python 3.14, argparse checks each help text, and one of Hydra's is not a string.
+        patch.object(ArgumentParser, "_check_help", create=True),
+    ):
+        yield
+
+
 def main(argv: list[str]) -> None:
     register_configs()
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors, and we word them
     # Hydra reads sys.argv, and takes overrides only in one unbroken run.
     overrides = [arg for arg in argv if arg[:1] == "~" or ("=" in arg and arg[:1] != "-")]
-    sys.argv = ["dragoman run", *overrides, *(arg for arg in argv if arg not in overrides)]
-    with sweeping() as sweep:
+    flags = [arg for arg in argv if arg not in overrides]
+    with _hydra_adapted(flags), sweeping() as sweep:
+        sys.argv = ["dragoman run", *concealed_overrides(overrides, export), *flags]
 
         def task(composed: DictConfig) -> float:
             """Returns the dev score, so that a sweeper never selects on test data."""

@@ -1,0 +1,108 @@
+"""Secrets in the fields of a plugin, and of the objects that it fits."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import fields
+from functools import reduce
+from operator import getitem
+from typing import Any, NoReturn
+
+from dragoman.errors import DragomanError
+from dragoman.secrets.names import KeyPath, is_secret, leaves, map_leaves
+from dragoman.secrets.redaction import MIN_DISTINCTIVE_LENGTH, remember
+from dragoman.secrets.references import (
+    DEFAULT,
+    REFERENCE,
+    escaped,
+    reference_to,
+    references,
+    revealed,
+    variable_for,
+)
+
+
+def with_values(
+    options: Mapping[str, Any], defaults: Mapping[str, Any], cls: type, kind: str
+) -> dict[str, Any]:
+    """A plugin's options with their secrets filled in, escaped for OmegaConf."""
+
+    def note(path: KeyPath, value: Any) -> None:
+        if is_secret(path, value, cls) and not REFERENCE.search(str(value)):
+            remember(str(value))
+            references.setdefault(str(value), reference_to(variable_for((kind, *path))))
+
+    def fill(path: KeyPath, given: Any) -> Any:
+        option = ".".join(map(str, (kind, *path)))
+        value = _default(path, defaults, option) if given == DEFAULT else given
+        note(path, value)
+        if isinstance(value, str) and REFERENCE.search(value):
+            value = revealed(value, option)
+        elif not is_secret(path, value, cls):
+            return value
+        return escaped(value) if isinstance(value, str) else value
+
+    for path, value in leaves(defaults):
+        note(path, value)
+    return dict(map_leaves(options, fill))
+
+
+def _default(path: KeyPath, defaults: Mapping[str, Any], option: str) -> Any:
+    try:
+        return reduce(getitem, path, defaults)
+    except (LookupError, TypeError):
+        raise DragomanError(f"{option} has no default. Give it a value.") from None
+
+
+class Withheld(str):
+    """The text of a field that held a secret, with a reference in the secret's place."""
+
+
+def public_fields(holder: Any) -> dict[str, Any]:
+    """A dataclass's arguments, for storing or hashing. Each that holds a secret is `Withheld`."""
+    cls = type(holder)
+    values = {field.name: getattr(holder, field.name) for field in fields(holder) if field.init}
+    if cls.__module__.partition(".")[0] in ("dragoman", "dragoman_plugins"):
+        return values  # ours hold no secret, but do hold words, one of which may spell a secret
+    known = sorted(references, key=len, reverse=True)
+
+    def public(path: KeyPath, value: Any) -> Any:
+        if isinstance(value, Unavailable):
+            return Withheld(value.reference)
+        if not isinstance(value, str | int):
+            return value
+        held = [secret for secret in known if secret in str(value)]
+        if held and not is_secret(path, value, cls):  # then it may be a word of the corpus
+            held = [s for s in held if len(s) >= MIN_DISTINCTIVE_LENGTH and not s.isalpha()]
+        if not held:
+            return value
+        return Withheld(re.sub("|".join(map(re.escape, held)), _reference_for, str(value)))
+
+    return dict(map_leaves(values, public))
+
+
+def _reference_for(found: re.Match[str]) -> str:
+    return references[found[0]]
+
+
+def restored(withheld: str) -> str | Unavailable | None:
+    """What a stored field held, from the environment."""
+    try:
+        return revealed(withheld, "An option that this model was trained with")
+    except DragomanError as error:
+        return Unavailable(withheld, str(error))
+
+
+class Unavailable:
+    """A stored field's secret whose variable is unset. The model opens, and any use says so."""
+
+    def __init__(self, reference: str, problem: str) -> None:
+        self.reference, self._problem = reference, problem
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise DragomanError(self._problem)
+
+    # A stage's cache copies what it loads, and computes the stage again if that is refused.
+    __deepcopy__ = __getattr__ = _refuse
+    __str__ = __format__ = __add__ = __radd__ = __len__ = __getitem__ = __eq__ = __hash__ = _refuse

@@ -20,6 +20,7 @@ from dragoman.interfaces import LM
 from dragoman.live import Lexicon, Listener, Step, texts_of
 from dragoman.ngram.text import Query, Text, unigram
 from dragoman.pipeline import Pipeline, build_lm
+from dragoman.privacy import WordCounts
 from dragoman.roles import Roles
 from dragoman.subdomains import DialogFeatures, Subdomains, turn_texts
 
@@ -60,6 +61,10 @@ class TrainingSet:
             if both
         }
         return Lexicon(tokenizer, vocabularies, self.roles, glosses)
+
+    @cached_property
+    def word_counts(self) -> WordCounts:
+        return WordCounts.of(self.dialogs, self.pipeline.tokenizer)
 
     @cached_property
     def _features(self) -> dict[str, DialogFeatures]:

@@ -71,7 +71,8 @@ class Trainer:
         found = whole.subdomains()
         backgrounds = {lang: side.baseline for lang, side in whole.sides.items()}
         banks = {lang: side.subdomain_bank() for lang, side in whole.sides.items()}
-        lms = DialogLMs(whole.lexicon, adapters, found.prior, top_terms(found), backgrounds, banks)
+        terms, counts = top_terms(found), whole.word_counts
+        lms = DialogLMs(whole.lexicon, adapters, found.prior, terms, backgrounds, banks, counts)
         return Model(self.languages, {"dialog_lm": self.config | {"out": None}}, lms)
 
     def baseline(self, whole: TrainingSet) -> Model:

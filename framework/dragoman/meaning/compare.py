@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
+from dragoman.language_tags import language_of
 from dragoman.meaning.lexicon import Lexicon, lexicon
 from dragoman.meaning.reading import Reading, read
-from dragoman.meaning.tokens import PAUSE, QUESTION
+from dragoman.meaning.tokens import HYPHEN, MINUS, QUESTION, STATEMENT
 
 Kind = Literal["negation", "number", "unit", "name", "opposite", "roles", "wording"]
 _LISTED: tuple[Kind, ...] = ("negation", "number", "unit", "name", "opposite", "roles")
@@ -29,7 +31,7 @@ def differences(text: str, wording: str, lang: str) -> list[Difference]:
     If the list is empty, a translation of `wording` may be said for `text`. `lang` is the language
     of both, as a tag such as "en" or "de-AT".
     """
-    lang = lang.lower().replace("_", "-").partition("-")[0]
+    lang = language_of(lang)
     a, b, known = read(text, lang), read(wording, lang), lexicon(lang)
     found: dict[Kind, list[str]] = {}
     for kind, word in (
@@ -41,33 +43,30 @@ def differences(text: str, wording: str, lang: str) -> list[Difference]:
 
 
 def _in_marks(a: Reading, b: Reading, known: Lexicon) -> Iterator[tuple[Kind, str]]:
-    """Differences between texts of the same words: in their pauses and articles."""
-    # A recogniser leaves pauses out, but two texts must not put them in different places.
-    harmless = known.known and (a.pauses <= b.pauses or b.pauses <= a.pauses)
-    for at in sorted(a.pauses ^ b.pauses):
+    """Differences between texts of the same words: in their commas, stops and hyphens."""
+    for at, mark in sorted(a.marks ^ b.marks):
         before, after = a.words[at - 1 : at + 1]
-        answers = before in known.lists["answer"] and after in known.lists["clause_start"]
-        if before in known.lists["negation"] and not answers:
+        if before in known.lists["negation"]:
             yield "negation", before
         elif after in known.lists["negation"] and before in known.lists["auxiliary"]:
             yield "negation", after
         elif before[-1].isdigit() and after not in known.lists["clause_start"]:
             yield "number", before
-        elif not harmless:
-            yield "roles", f"{before}{PAUSE} {after}"
-    ours, theirs = dict(a.articles), dict(b.articles)
-    if not (ours.keys() <= theirs.keys() or theirs.keys() <= ours.keys()):
-        yield from (("wording", article) for article in (*ours.values(), *theirs.values()))
-    for at in sorted(ours.keys() & theirs.keys()):
-        if {ours[at], theirs[at]} in known.opposites:
-            yield from (("opposite", article) for article in (ours[at], theirs[at]))
+        else:
+            yield "roles", f"{before}-{after}" if mark == HYPHEN else f"{before}{mark} {after}"
 
 
 def _in_case(a: Reading, b: Reading, known: Lexicon) -> Iterator[tuple[Kind, str]]:
-    """Words that a capital changes, such as German Sie and sie."""
-    changed = (a.capitalised ^ b.capitalised) & (a.uncapitalised ^ b.uncapitalised)
-    for word in sorted(changed & known.lists["case_matters"]):
-        yield _kind(word, [], True, known), word
+    """Words that a capital changes. One that the other text lacks is `_in_words`'s to name."""
+    for word in a.capitals.changed(b.capitals):
+        if a.words != b.words and not (word in a.words and word in b.words):
+            continue
+        if word in known.lists["roles"]:
+            yield "roles", word
+        elif any(before[-1].isdigit() for before, each in pairwise(a.words) if each == word):
+            yield "unit", word
+        else:
+            yield "name", word
 
 
 def _in_words(a: Reading, b: Reading, known: Lexicon) -> Iterator[tuple[Kind, str]]:
@@ -76,7 +75,7 @@ def _in_words(a: Reading, b: Reading, known: Lexicon) -> Iterator[tuple[Kind, st
     only_a, only_b = list(ours - theirs), list(theirs - ours)
     for reading, words, others in ((a, only_a, only_b), (b, only_b, only_a)):
         for word in words:
-            named = word in reading.capitalised and word not in known.lists["clause_start"]
+            named = any(form != word for form in reading.capitals.spellings.get(word, ()))
             yield (
                 _kind(word, others, named and "capitals_name" in known.lists["traits"], known),
                 word,
@@ -93,9 +92,9 @@ def _in_words(a: Reading, b: Reading, known: Lexicon) -> Iterator[tuple[Kind, st
 
 def _kind(word: str, others: list[str], named: bool, known: Lexicon) -> Kind:
     """What sort of word this is, given the other text's words that have no counterpart."""
-    if word in (QUESTION, ";", "¿"):
+    if word in (QUESTION, STATEMENT, "¿", ";", ":", "(", ")", "...", "'d", "'s"):
         return "roles"
-    if any(letter.isnumeric() for letter in word):
+    if word == MINUS or any(letter.isnumeric() for letter in word):
         return "number"
     for kind in _LISTED:
         if word in known.lists[kind]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from importlib.resources import files
+from itertools import product
 from typing import Any
 
 
@@ -16,7 +17,10 @@ class Lexicon:
         self.known = bool(data)
         self.spellings = _to_first(data.get("spellings", []))
         self.units = _to_first(data.get("units", []))
-        self.numbers: dict[str, int] = data.get("numbers", {})
+        self.numbers: dict[str, int] = dict(data.get("numbers", {}))
+        for tens, ones in product(data.get("numbers", {}).items(), repeat=2):
+            if tens[1] in range(20, 100, 10) and 0 < ones[1] < 10:
+                self.numbers[f"{tens[0]}-{ones[0]}"] = tens[1] + ones[1]
         self.lists: defaultdict[str, frozenset[str]] = defaultdict(frozenset)
         for name, words in data.get("lists", {}).items():
             self.lists[name] = frozenset(words.split())
@@ -24,11 +28,12 @@ class Lexicon:
         self.opposites = frozenset(
             frozenset(pair.split("/")) for pair in data.get("opposites", "").split()
         )
+        self._sources: dict[str, str] = data.get("patterns", {})
+        self._patterns = {name: self._compile(source) for name, source in self._sources.items()}
         self._rules = {
             stage: [(self._compile(old), new) for old, new in rules]
             for stage, rules in data.get("rules", {}).items()
         }
-        self._question = self._compile(data.get("question", "(?!)"))
 
     def rewrite(self, stage: str, words: Iterable[str]) -> list[str]:
         """The words after each rule of `stage` in turn."""
@@ -38,20 +43,25 @@ class Lexicon:
                 text = " ".join(pattern.sub(new, text).split())
         return text.split()
 
-    def asks(self, words: Iterable[str]) -> bool:
-        """Whether the words begin as only a question does."""
-        return bool(self._question.match(" ".join(words)))
+    def begins_with(self, pattern: str, words: Iterable[str]) -> bool:
+        """Whether the language has a pattern of that name, and the words begin with it."""
+        return pattern in self._patterns and bool(self._patterns[pattern].match(" ".join(words)))
 
     def _compile(self, pattern: str) -> re.Pattern[str]:
-        """A pattern of whole tokens, in which `<name>` is any word of that list."""
-        pattern = re.sub(
-            r"<(\w+)>",
-            lambda found: f"(?:{'|'.join(map(re.escape, sorted(self.lists[found[1]])))})",
-            pattern,
-        )
+        """A pattern of whole tokens."""
         # A leading ^ stays in front, which spares the search every later position.
         start = "^" if pattern.startswith("^") else r"(?<!\S)"
-        return re.compile(rf"{start}(?:{pattern})(?!\S)")
+        return re.compile(rf"{start}(?:{self._expand(pattern)})(?!\S)")
+
+    def _expand(self, pattern: str) -> str:
+        """`<name>` becomes the pattern of that name, or else any word of that list."""
+
+        def named(found: re.Match[str]) -> str:
+            if found[1] in self._sources:
+                return f"(?:{self._expand(self._sources[found[1]])})"
+            return f"(?:{'|'.join(map(re.escape, sorted(self.lists[found[1]])))})"
+
+        return re.sub(r"<(\w+)>", named, pattern)
 
 
 def _to_first(rows: list[str]) -> dict[str, str]:

@@ -4,13 +4,18 @@ from dragoman.meaning.lexicon import Lexicon
 
 
 def with_digits(words: list[str], lexicon: Lexicon) -> list[str]:
-    """Each well-formed run of number words as one numeral: "two three" stays two numerals."""
+    """Each well-formed run of number words as one numeral: "two three" stays two numerals.
+
+    A run stays in words where its end may belong to what follows: "twenty five mg tablets".
+    """
     result = []
     at = 0
     while at < len(words):
         if words[at] in lexicon.numbers:
-            value, at = _number(words, at, lexicon.numbers, 10**12)
-            result.append(str(value))
+            value, end = _number(words, at, lexicon.numbers, 10**12)
+            ambiguous = end - at > 1 and lexicon.begins_with("attribute", words[end : end + 2])
+            result += words[at:end] if ambiguous else [str(value)]
+            at = end
         else:
             result.append(words[at])
             at += 1

@@ -2,23 +2,21 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
+from dragoman.meaning.capitals import Capitals
 from dragoman.meaning.lexicon import Lexicon, lexicon
 from dragoman.meaning.numerals import with_digits, with_units
-from dragoman.meaning.tokens import PAUSE, QUESTION, lower, tokens
+from dragoman.meaning.tokens import COMMA, HYPHEN, QUESTION, STATEMENT, STOP, lower, tokens
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """`pauses` and `articles` hold positions in `words`, each that of the word that follows."""
+    """`marks` has the commas, stops and hyphens, each with the position of the word after it."""
 
     words: tuple[str, ...]
-    pauses: frozenset[int]
-    articles: tuple[tuple[int, str], ...]
+    marks: frozenset[tuple[int, str]]
     asks: bool
-    capitalised: frozenset[str]
-    uncapitalised: frozenset[str]
+    capitals: Capitals
 
 
 @lru_cache(maxsize=16384)
@@ -29,44 +27,39 @@ def read(text: str, lang: str) -> Reading:
     parts = with_digits(known.rewrite("words", parts), known)
     parts = with_units(known.rewrite("numbers", parts), known)
     parts = known.rewrite("phrases", parts)
-    parts = _without_idle_question_marks(parts, known)
+    parts = _with_sentence_types(parts, known)
 
     words: list[str] = []
-    pauses, articles = set(), []
+    marks = set()
     for part in parts:
-        if part == PAUSE:
-            pauses.add(len(words))
-        elif part.startswith("~") and part[1:] in known.lists["article"]:
-            articles.append((len(words), part[1:]))
-        else:
+        if part not in (COMMA, STOP, HYPHEN):
             words.append(part)
-
-    # Case says nothing at the start of a sentence, nor in a text that is all in one case.
-    cased = text not in (text.lower(), text.upper())
-    inner = [
-        word for before, word in pairwise(written) if cased and before not in (PAUSE, QUESTION)
-    ]
+        elif words and words[-1] != QUESTION:
+            marks.add((len(words), part))
     return Reading(
         words=tuple(words),
-        pauses=frozenset(pauses - {0, len(words)}),
-        articles=tuple(articles),
-        asks=QUESTION in words or known.asks(words),
-        capitalised=frozenset(lower(word, lang) for word in inner if not word.islower()),
-        uncapitalised=frozenset(word for word in inner if word.islower()),
+        marks=frozenset((at, mark) for at, mark in marks if at < len(words)),
+        asks=QUESTION in words or known.begins_with("question", words),
+        capitals=Capitals.of(written, lang),
     )
 
 
-def _without_idle_question_marks(parts: list[str], known: Lexicon) -> list[str]:
-    """A question mark is a mere pause where the clause asks by its word order."""
+def _with_sentence_types(parts: list[str], known: Lexicon) -> list[str]:
+    """Keeps a last mark as a word only where it goes against the clause's word order.
+
+    So "Was there pain" is "Was there pain?", and "Was there yesterday." stays a statement.
+    """
     result: list[str] = []
-    start = 0
-    for part in parts:
-        if part != QUESTION:
-            result.append(part)
-        elif start < len(result) or not result:
-            sentence = result[start:]
-            clauses = " ".join(sentence).split(PAUSE)
-            idle = known.asks(sentence) or known.asks(clauses[-1].split())
-            result.append(PAUSE if idle else QUESTION)
-            start = len(result)
+    clause = sentence = 0
+    for before, part in zip(["", *parts], parts, strict=False):
+        if part == before == QUESTION:
+            continue
+        if part == QUESTION and known.begins_with("question", result[clause:]):
+            part = STOP
+        elif part == STOP and known.begins_with("question", result[clause:]):
+            result += [] if known.begins_with("plain_question", result[sentence:]) else [STATEMENT]
+        result.append(part)
+        if part in (COMMA, STOP, QUESTION):
+            clause = len(result)
+            sentence = sentence if part == COMMA else clause
     return result

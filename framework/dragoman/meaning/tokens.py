@@ -1,11 +1,13 @@
-"""Splitting a text of any language into words, numbers, symbols and pauses."""
+"""Splitting a text of any language into words, numbers, symbols and punctuation."""
 
 import unicodedata
 
 import regex
 
-PAUSE = ","
-QUESTION = "?"
+COMMA, STOP, QUESTION = ",", ".", "?"
+HYPHEN = "--"  # inside a word. Any other dash is a token of its own, as in "HIV-".
+MINUS = "−"
+STATEMENT = "!"  # never a token: it marks a statement that has the word order of a question
 
 _MARKS = str.maketrans(
     dict.fromkeys("’‘ʼ´`", "'")
@@ -15,26 +17,31 @@ _MARKS = str.maketrans(
     | {"⁄": "/"}
 )
 # NFKC on the whole text would turn 10² into 102 and 1½ into 11/2.
-_VARIANT = regex.compile(r"[\uff01-\uffee\ufb00-\ufb06µ℃℉]+")
+_VARIANT = regex.compile(r"[\uff01-\uffee\ufb00-\ufb06µ℃℉…]+")
 _TOKEN = regex.compile(
     r"""(?P<word>
         (?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*(?:(?:st|nd|rd|th)\b|['"]+)?
       | [\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)*'?
-      | [:;]-?[()] | != | (?<=\p{Greek}\s*);
-      | -(?=\.?\d)(?<!\p{L}-) | (?<=\d\s*)-(?=\s*\d) | (?<=\b\p{L}{1,2}\ ?)-(?!\w)
+      | [:;]-?[()] | != | \.{3} | (?<=\d)-(?=\d)
     )
-    | (?<=\w)-(?=\w) | ['"“”„«»「」] | ^¿(?=.*\?)
-    | (?P<pause>[-.,;:!()…。、،؛।])
+    | (?P<hyphen>(?<=\w)-(?=\w)) | (?P<minus>-(?=\.?\d))
+    | (?P<comma>[,、،]) | (?P<stop>[.!。।])
+    | ['"“”„«»「」] | ^¿(?=.*\?)
     | (?P<word>\S)""",
     regex.VERBOSE,
 )
+_PUNCTUATION = {"hyphen": HYPHEN, "minus": MINUS, "comma": COMMA, "stop": STOP}
 
 
 def tokens(text: str) -> list[str]:
-    """The tokens, in their case. Whatever is not known to be mere punctuation is kept."""
+    """The tokens, in their case. Only quotation marks and invisible characters are dropped."""
     text = unicodedata.normalize("NFC", text.translate(_MARKS))
     text = _VARIANT.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return [found["word"] or PAUSE for found in _TOKEN.finditer(text) if found.lastgroup]
+    return [
+        _PUNCTUATION.get(found.lastgroup, found[0])
+        for found in _TOKEN.finditer(text)
+        if found.lastgroup
+    ]
 
 
 def lower(word: str, lang: str) -> str:

@@ -1,6 +1,7 @@
 """Model-written development pairs, and seeded mutations of sentences."""
 
 import random
+import re
 import string
 from pathlib import Path
 
@@ -9,6 +10,11 @@ import pytest
 from dragoman.meaning import Difference, differences
 
 LINES = Path(__file__).with_name("development_pairs.txt").read_text(encoding="utf-8").splitlines()
+NEAR = re.findall(
+    r"^(\w+): (.*) ([=≠]) (.*)$",
+    Path(__file__).with_name("near_pairs.txt").read_text(encoding="utf-8"),
+    re.MULTILINE,
+)
 SENTENCES = [
     "I am allergic to the tablets",
     "can you tell me where it hurts",
@@ -27,6 +33,21 @@ def test_development_pair(line):
     lang, kind, a, b = line.split("|")
     for found in (kinds(a, b, lang), kinds(b, a, lang)):
         assert not found if kind == "same" else kind in found
+
+
+@pytest.mark.parametrize(("lang", "a", "sign", "b"), NEAR)
+def test_near_pair(lang, a, sign, b):
+    assert bool(kinds(a, b, lang)) == bool(kinds(b, a, lang)) == (sign == "≠")
+
+
+@pytest.mark.parametrize("lang", ["en", "de", "fi"])
+def test_a_mark_or_a_capital_is_noticed_anywhere(lang):
+    words = ["the", "nurse", "says", "his", "wound", "heals", "well"]
+    for at in range(1, len(words)):
+        before, word, after = " ".join(words[:at]), words[at], " ".join(words[at + 1 :])
+        changed = [f"{mark} {word}" for mark in ",.!?:;-"] + [f" {word.upper()}", f" the {word}"]
+        for change in changed:
+            assert kinds(" ".join(words), f"{before}{change} {after}", lang)
 
 
 def test_a_difference_names_its_words():

@@ -1,8 +1,10 @@
 """The paired bootstrap. Dialogs are resampled whole, since their turns are not independent."""
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from dragoman.arrays import Floats
+from dragoman.evaluation.bounds import MIN_SPREAD, Bounds
 
 RESAMPLES = 1000
 
@@ -13,6 +15,28 @@ def resampled_sums(statistics: Floats, seed: int) -> Floats:
     return np.array([statistics[rng.integers(n, size=n)].sum(axis=0) for _ in range(RESAMPLES)])
 
 
-def interval(samples: Floats) -> list[float]:
-    """The central 95%."""
-    return np.percentile(samples, [2.5, 97.5]).tolist()
+def interval(value: float, samples: Floats, dialogs: int, bounds: Bounds) -> list[float] | None:
+    """The 95% percentile interval, widened for few dialogs.
+
+    There is none from one dialog, or from dialogs that all score alike: they show no error.
+    """
+    ends = np.percentile(samples, [2.5, 97.5]).tolist()
+    if dialogs < 2 or ends[1] - ends[0] < MIN_SPREAD:
+        return None
+    return [bounds.stretch(value, end, _widening(dialogs)) for end in ends]
+
+
+def p_value(difference: float, samples: Floats, dialogs: int) -> float | None:
+    """The two-sided p of a paired difference, given its resamples; none from one dialog.
+
+    It is at least 2^(1 − n), the chance that n dialogs all favour one side.
+    """
+    if dialogs < 2:
+        return None
+    as_large = _widening(dialogs) * np.abs(samples - difference) >= abs(difference)
+    return max(float((as_large.sum() + 1) / (len(samples) + 1)), 2.0 ** (1 - dialogs))
+
+
+def _widening(n: int) -> float:
+    """√(n/(n − 1)) · t_{n−1}/z: by how much resamples of n dialogs understate a mean's error."""
+    return float(np.sqrt(n / (n - 1)) * stdtrit(n - 1, 0.975) / ndtri(0.975))

@@ -40,7 +40,7 @@ def compare(clusters: Ints, labels: Sequence[str | None]) -> dict[str, float | N
         max(h_joint - h_found, 0.0),
         information,
         table[linear_sum_assignment(table, maximize=True)].sum() / n,
-        2 * information / (h_found + h_true) if h_found + h_true else 1.0,
+        min(2 * information / (h_found + h_true), 1.0) if h_found + h_true else 1.0,
     )
     return dict(zip(CLUSTER_MEASURES, map(float, values), strict=True))
 

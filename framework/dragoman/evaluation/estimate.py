@@ -11,6 +11,7 @@ import numpy as np
 
 from dragoman.arrays import Floats
 from dragoman.evaluation.bootstrap import RESAMPLES
+from dragoman.evaluation.bounds import CHANGE, OF_FIGURE, SHARE, Bounds
 
 Unit = Literal["number", "share", "change"]
 
@@ -23,6 +24,12 @@ class Estimate:
     basis: str  # figures compare only where this is the same
     items: int = 0  # how many it was measured on; 0 if they are no sample, but all there are
     errors: list[float] = field(default_factory=list)  # one for each resample of the items
+
+    @property
+    def bounds(self) -> Bounds:
+        """The values that the figure can have."""
+        by_unit = {"number": Bounds(0), "share": SHARE, "change": CHANGE}
+        return OF_FIGURE.get(self.name, by_unit[self.unit])
 
     @classmethod
     def over(

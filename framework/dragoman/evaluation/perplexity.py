@@ -11,6 +11,7 @@ import numpy as np
 from dragoman.arrays import Floats, Ints, Mask
 from dragoman.data import Dialog
 from dragoman.evaluation.bootstrap import interval, resampled_sums
+from dragoman.evaluation.bounds import CHANGE
 from dragoman.evaluation.estimate import Estimate, ratio
 from dragoman.live import texts_of
 from dragoman.model import Model
@@ -88,7 +89,11 @@ class Scores:
         loss = baseline.by_dialog("log10_prob") - self.by_dialog("log10_prob")
         losses, tokens = resampled_sums(np.column_stack([loss, self.by_dialog("tokens")]), seed).T
         change = self.perplexity / baseline.perplexity - 1
-        return summary | {"change": change, "interval": interval(10 ** (losses / tokens) - 1)}
+        changes = 10 ** (losses / tokens) - 1
+        return summary | {
+            "change": change,
+            "interval": interval(change, changes, len(loss), CHANGE),
+        }
 
 
 def score_dialogs(

@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import jiwer
 import numpy as np
+import regex
 import sacrebleu
 
 from dragoman.arrays import Floats
-from dragoman.evaluation.bootstrap import interval, resampled_sums
+from dragoman.evaluation.bootstrap import interval, p_value, resampled_sums
+from dragoman.evaluation.bounds import OF_FIGURE
 from dragoman.interfaces import Tokenizer
+from dragoman.language_tags import language_of
+
+# Letters of the scripts whose spaces, if they have any, do not part words. Korean's part phrases.
+_UNSPACED = regex.compile(
+    r"(?=\p{L})[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Yi}\p{Tibetan}\p{Javanese}"
+    r"\p{Balinese}\p{Line_Break=Complex_Context}]"  # the last is Thai, Lao, Khmer, Burmese and Tai
+)
 
 
 @dataclass
 class Measure:
     statistics: Callable[[int, str], Floats]  # of one turn's output
     score: Callable[[Floats], float]  # of their sum
+    signature: str = ""  # sacreBLEU's
 
     def overall(self, texts: Sequence[str | None]) -> float:
         return self.score(self.by_dialog(texts, [0] * len(texts))[0])
@@ -31,17 +41,18 @@ class Measure:
 
     def summary(self, name: str, ours: Floats, baseline: Floats, seed: int) -> dict[str, Any]:
         """The score, its 95% interval, and a two-sided paired bootstrap test against `baseline`."""
+        # A dialog with no references is no evidence, and a resample of such would score 0.
+        scored = ours.any(axis=1) | baseline.any(axis=1)
         mine, theirs = (
-            np.array([self.score(row) for row in resampled_sums(each, seed)])
+            np.array([self.score(row) for row in resampled_sums(each[scored], seed)])
             for each in (ours, baseline)
         )
-        score = self.score(ours.sum(axis=0))
-        summary = {name: score, f"{name}_interval": interval(mine)}
+        score, dialogs = self.score(ours.sum(axis=0)), int(scored.sum())
+        summary = {name: score, f"{name}_interval": interval(score, mine, dialogs, OF_FIGURE[name])}
         if ours is baseline:
             return summary
         difference = score - self.score(baseline.sum(axis=0))
-        as_large = np.abs(mine - theirs - difference) >= abs(difference)
-        return summary | {f"{name}_p": float((as_large.sum() + 1) / (len(as_large) + 1))}
+        return summary | {f"{name}_p": p_value(difference, mine - theirs, dialogs)}
 
 
 def word_error_rate(references: Sequence[str], tokenizer: Tokenizer) -> Measure:
@@ -60,19 +71,59 @@ def word_error_rate(references: Sequence[str], tokenizer: Tokenizer) -> Measure:
 
 
 def translation_measures(references: Sequence[str | None], lang: str) -> dict[str, Measure]:
-    """Cased and detokenised. A turn with no reference counts for nothing."""
-    bleu = sacrebleu.BLEU(trg_lang=lang if lang == "zh" else "")
-    metrics = {"bleu": bleu, "chrf": sacrebleu.CHRF(), "ter": sacrebleu.TER(case_sensitive=True)}
-    return {name: _measure(metric, references) for name, metric in metrics.items()}
+    """BLEU, chrF and TER, cased and detokenised. A turn with no reference counts for nothing."""
+    texts = [text for text in references if text]
+    tokens = _tokenization(" ".join(texts), lang)
+    bleu = sacrebleu.BLEU(tokenize=tokens)
+    # Without one 4-gram in the references, even they would score 0.
+    if all(len(bleu.tokenizer(text).split()) < bleu.max_ngram_order for text in texts):
+        bleu = sacrebleu.BLEU(tokenize=tokens, effective_order=True)
+    chinese = tokens == "zh"
+    ter = sacrebleu.TER(normalized=chinese, asian_support=chinese, case_sensitive=True)
+    return {
+        "bleu": _measure(bleu, references),
+        "chrf": _measure(sacrebleu.CHRF(), references),
+        # TER's Asian support splits Han characters, but neither kana nor any other script.
+        "ter": _measure(ter, references, by_character=tokens == "char"),
+    }
 
 
-def _measure(metric: Any, references: Sequence[str | None]) -> Measure:
+def signatures(measures: Mapping[str, Measure]) -> dict[str, str]:
+    """sacreBLEU's signature of each measure, with which others can repeat it."""
+    return {name: measure.signature for name, measure in measures.items()}
+
+
+def _tokenization(text: str, lang: str) -> str:
+    """The name of sacreBLEU's tokenizer for this text. Those with a dictionary need a download.
+
+    The script decides, since a corpus's language may be unnamed, or romanised.
+    """
+    letters, rest = _UNSPACED.findall(text), _UNSPACED.sub(" ", text)
+    if len(letters) <= len(regex.findall(r"\p{L}[\p{L}\p{M}]*", rest)):
+        return "13a"
+    only_han = regex.fullmatch(r"\p{Han}+", "".join(letters))
+    language = language_of(lang)
+    return "zh" if language == "zh" or (only_han and language != "ja") else "char"
+
+
+def _measure(metric: Any, references: Sequence[str | None], by_character: bool = False) -> Measure:
     """Through the two methods that sacreBLEU's own significance tests use."""
 
     @cache
     def statistics(turn: int, text: str) -> Floats:
-        reference = references[turn]
-        [row] = metric._extract_corpus_statistics([text], [[reference or "-"]])
-        return np.array(row, float) * (reference is not None)
+        reference = references[turn] or "-"
+        if by_character:
+            text, reference = " ".join(text), " ".join(reference)
+        [row] = metric._extract_corpus_statistics([text], [[reference]])
+        return np.array(row, float) * bool(references[turn])
 
-    return Measure(statistics, lambda total: metric._compute_score_from_stats(total.tolist()).score)
+    def score(total: Floats) -> float:
+        found = metric._compute_score_from_stats(total.tolist()).score
+        # BLEU goes through logarithms, which make a perfect score 100.00000000000004.
+        return found if isinstance(metric, sacrebleu.TER) else min(found, 100.0)
+
+    metric.corpus_score(["-"], [["-"]])  # it has no signature until it has counted references
+    signature = metric.get_signature()
+    if by_character:
+        signature.update("tok", "char")
+    return Measure(statistics, score, str(signature))

@@ -12,6 +12,7 @@ from dragoman.model import Model
 from dragoman.subdomains import Subdomains
 
 TOP_TERMS = 10
+MIN_COSINE = 1e-6  # less is single precision's rounding error
 
 
 def quality(found: Subdomains) -> dict[str, Any]:
@@ -19,19 +20,20 @@ def quality(found: Subdomains) -> dict[str, Any]:
 
     coherence   H = (1/n) Σ_h Σ_x P(h|x) · μ_h·x
     similarity  S = 1/(n(K−1)) Σ_h Σ_{x not in h} μ_h·x, by hard assignments
+    ratio       H/S, where S is positive
     """
     rows = np.flatnonzero(np.diff(found.memberships.indptr))
     memberships = dense(found.memberships[rows])
     cosines = found.centroids[found.lang].logits(found.features[found.lang].vectors[rows])
     n, k = memberships.shape
-    own = cosines[np.arange(n), memberships.argmax(axis=1)]
-    coherence = float((memberships * cosines).sum() / n) if n else None
-    similarity = float((cosines.sum() - own.sum()) / (n * (k - 1))) if n and k > 1 else None
+    coherence = _mean_cosine((memberships * cosines).sum(axis=1))
+    similarity = _mean_cosine(cosines[memberships.argmax(axis=1)[:, None] != np.arange(k)])
+    ratio = coherence / similarity if coherence and similarity and similarity > 0 else None
     return {
         "k": k,
         "coherence": coherence,
         "similarity": similarity,
-        "ratio": coherence / similarity if coherence and similarity else None,
+        "ratio": ratio,
         "set_aside": found.memberships.shape[0] - n,
         "sizes": np.bincount(memberships.argmax(axis=1), minlength=k).tolist(),
         "top_terms": top_terms(found),
@@ -70,6 +72,14 @@ def convergence(model: Model, means: Floats, dialogs: Sequence[Dialog]) -> dict[
             vectors = unit_rows(np.array(known, means.dtype) @ means)
             cosines += (vectors[:-1] @ vectors[-1]).tolist()
     return {
-        "cosine": float(np.mean(cosines)) if cosines else None,
+        "cosine": _mean_cosine(np.array(cosines)),
         "zero_turns": float(np.mean(openings)) if openings else None,
     }
+
+
+def _mean_cosine(cosines: Floats) -> float | None:
+    """The mean, which rounding may neither take past ±1 nor move off zero."""
+    if not cosines.size:
+        return None
+    mean = float(np.clip(cosines.mean(dtype=np.float64), -1, 1))
+    return mean if abs(mean) >= MIN_COSINE else 0.0

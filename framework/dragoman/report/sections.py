@@ -37,11 +37,11 @@ class Report:
 
 
 def number(value: float | None, digits: int = 2) -> str:
-    return "–" if value is None else f"{value:,.{digits}f}"
+    return "–" if value is None else f"{value:z,.{digits}f}"
 
 
 def percent(value: float | None) -> str:
-    return "–" if value is None else f"{value:+.1%}".replace("-", "−")
+    return "–" if value is None else f"{value:+z.1%}".replace("-", "−")
 
 
 def change(summary: dict[str, Any]) -> list[str]:

@@ -86,7 +86,7 @@ def _table(title: str, conditions: dict[str, Any]) -> Section:
             p = scores.get(f"{key}_p")
             rows[-1] += [
                 number(scores[key] * (100 if key == "wer" else 1)),
-                number(p, 3) if p else "",
+                "" if name == "baseline" else number(p, 3),
             ]
     columns = [column for key in keys for column in (NAMES[key], "p")]
     return Section(title, ["condition", *columns], rows, CAPTION, headline=True)

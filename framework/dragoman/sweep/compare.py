@@ -11,8 +11,6 @@ from dragoman.evaluation.estimate import Estimate, Unit
 from dragoman.sweep.pooling import Pooled, difference, holm, pool
 from dragoman.sweep.receipt import Receipt
 
-RANGES = {"number": (0, math.inf), "share": (0, 1), "change": (-1, math.inf)}
-
 
 @dataclass
 class Row:
@@ -35,7 +33,9 @@ class Row:
         for job in self.jobs.values():
             for estimate in job.estimates:
                 found.setdefault(estimate.name, []).append(estimate)
-        return {name: (_bounded(seeds), seeds[0].unit) for name, seeds in found.items()}
+        return {
+            name: (pool(seeds, seeds[0].bounds), seeds[0].unit) for name, seeds in found.items()
+        }
 
     def headlines(self) -> dict[tuple[tuple[str, ...], str], Estimate]:
         """By what must match for two figures to be paired."""
@@ -45,17 +45,6 @@ class Row:
         """A run with no test figure can be set only beside others of its kind."""
         found = {(self.first.title, e.name, e.basis) for e in self.headlines().values()}
         return found or {(self.first.title, "", "")}
-
-
-def _bounded(seeds: list[Estimate]) -> Pooled:
-    """With few seeds, an interval can reach values that its figure cannot have."""
-    pooled = pool(seeds)
-    least, most = RANGES[seeds[0].unit]
-    if pooled.interval:
-        low, high = pooled.interval
-        # A word error rate can pass 100%.
-        pooled.interval = max(low, least), min(high, most) if pooled.value <= most else high
-    return pooled
 
 
 def varied(receipts: Sequence[Receipt]) -> list[str]:
@@ -93,7 +82,7 @@ def _ranked(table: list[Row]) -> list[Row]:
     theirs = best.headlines()
     for row in others:
         pairs = [difference(e, theirs[key]) for key, e in row.headlines().items() if key in theirs]
-        row.gap = pool(pairs) if pairs else None
+        row.gap = pool(pairs, pairs[0].bounds.of_difference()) if pairs else None
     tested = [(row, row.gap.p) for row in others if row.gap and row.gap.p is not None]
     for (row, _), p in zip(tested, holm([p for _, p in tested]), strict=True):
         row.adjusted_p = p

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.stats import t
 
+from dragoman.evaluation.bounds import MIN_SPREAD, Bounds
 from dragoman.evaluation.estimate import Estimate
 
 
@@ -18,7 +19,7 @@ class Pooled:
     p: float | None = None  # two-sided, against a true value of 0
 
 
-def pool(seeds: Sequence[Estimate]) -> Pooled:
+def pool(seeds: Sequence[Estimate], bounds: Bounds | None = None) -> Pooled:
     """The mean of n seeds' figures, by Obuchowski and Rockette's method, with seeds for readers.
 
         variance = s²/n + max(c, 0)
@@ -27,6 +28,7 @@ def pool(seeds: Sequence[Estimate]) -> Pooled:
     s² is the variance between the seeds' figures. It misses the part of the sampling error that
     they share, which is c, the mean covariance of two seeds' errors. A few seeds may agree by
     luck, and one has no s², so the result is never surer than the items' bootstrap alone.
+    With few seeds, mean ± t·√variance would reach values that are out of `bounds`.
     """
     values, items = np.array([seed.value for seed in seeds]), min(seed.items for seed in seeds)
     n, mean = len(seeds), float(values.mean())
@@ -36,11 +38,12 @@ def pool(seeds: Sequence[Estimate]) -> Pooled:
         if n > 1:
             candidates[0].append((max(covariances[np.triu_indices(n, 1)].mean(), 0), items - 1))
         candidates.append([(covariances.mean(), items - 1)])
-    tests = [_t_test(mean, terms) for terms in candidates if any(part > 0 for part, _ in terms)]
+    varying = [terms for terms in candidates if sum(part for part, _ in terms) > MIN_SPREAD**2]
+    tests = [_t_test(mean, terms) for terms in varying]
     if items == 1 or not tests:
         return Pooled(mean, p=None if mean else 1.0)
     half, p = map(max, zip(*tests, strict=True))
-    return Pooled(mean, (mean - half, mean + half), p)
+    return Pooled(mean, bounds.around(mean, half) if bounds else (mean - half, mean + half), p)
 
 
 def _t_test(mean: float, terms: list[tuple[float, int]]) -> tuple[float, float]:

@@ -133,7 +133,9 @@ def test_the_gain_chart_has_the_metrics():
     [language], chart = result.metrics["languages"].values(), figure(result, "Gain by turn")
     assert [name for _, name in chart.x.ticks] == ["1", "2", "3–4", "5–8"]
     assert chart.lines[0].points == list(enumerate(g["change"] for g in language["by_turn"]))
-    assert chart.lines[0].intervals == [tuple(g["interval"]) for g in language["by_turn"]]
+    first, *later = language["by_turn"]
+    assert first["interval"] is None  # nothing adapts before the first turn, so nothing varies
+    assert chart.lines[0].intervals[1:] == [tuple(g["interval"]) for g in later]
 
 
 def test_the_replays_tracks_add_up_when_there_are_many_subdomains():

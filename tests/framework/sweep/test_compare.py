@@ -61,3 +61,31 @@ def test_settings_stay_text():
     assert cells == ["'=1+1", "<b>x</b>", "-0.5", "'-x.csv"]
     page = render(present.report(tables, jobs))
     assert "&lt;b&gt;x" in page and "<b>x" not in page
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "values", "least", "most"),
+    [
+        ("perplexity", "number", (20, 31), 1, np.inf),
+        ("perplexity_change", "change", (-0.2, -0.5), -1, np.inf),
+        ("bleu", "number", (70, 90), 0, 100),
+        ("accuracy", "share", (0.7, 0.9), 0, 1),
+        ("wer", "share", (0.6, 1.1), 0, np.inf),
+    ],
+)
+def test_two_seeds_that_disagree_give_an_interval_of_possible_values(
+    name, unit, values, least, most
+):
+    jobs = [
+        Receipt("s", 0, "0", {"seed": str(v)}, dev=1, estimates=[Estimate(name, unit, v, "")])
+        for v in values
+    ]
+    [[row]] = compare(jobs)
+    low, high = row.figures()[name][0].interval
+    assert least < low < min(values) < max(values) < high < most
+
+
+def test_items_that_all_score_alike_give_no_interval():
+    alike = Estimate.over("loss", "number", range(30), np.tile([0.3, 7], (30, 1)), ratio)
+    [[row]] = compare([Receipt("s", 0, "0", {}, dev=1, estimates=[alike])])
+    assert row.figures()["loss"][0].interval is None

@@ -1,10 +1,10 @@
 """From words to index terms."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
+from dragoman.language_tags import language_of
 from dragoman.stored import Stored
 from dragoman_plugins.featurizers.contractions import expand
 
@@ -33,9 +33,11 @@ class Analyzer(Stored, tag="tfidf.analyzer"):
     lang: str
     stem: bool
     stop_words: bool
+    # Terms that were stored without this had no rules for a three-letter code, such as "eng".
+    long_codes: bool = False
 
     def __call__(self, word: str) -> list[str]:
-        lang, word = _language(self.lang), word.lower()
+        lang, word = _language(self.lang, self.long_codes), word.lower()
         words = list(expand(word)) if lang == "en" else [word]
         if self.stop_words:
             words = [part for part in words if part not in _stop_list(lang)]
@@ -45,9 +47,9 @@ class Analyzer(Stored, tag="tfidf.analyzer"):
 
 
 @cache
-def _language(code: str) -> str:
-    """The code without its region or script: "en-US" and "en_GB" give "en"."""
-    lang = re.split("[-_]", code.lower())[0]
+def _language(code: str, long_codes: bool) -> str:
+    """The code of the tag's stop list and stemmer: "en" for "en-US" and "eng"."""
+    lang = language_of(code) if long_codes or not code[2:3].isalpha() else code.lower()
     return "nb" if lang == "no" else lang
 
 

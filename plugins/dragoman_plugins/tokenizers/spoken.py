@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from dragoman.language_tags import language_of
 from dragoman.stored import Stored
 from dragoman_plugins.tokenizers.spoken_numbers import spell_cardinals, spell_english
 from dragoman_plugins.tokenizers.words import Words
@@ -36,7 +37,7 @@ class Spoken(Stored, tag="spoken"):
 
     def __call__(self, text: str) -> list[str]:
         text = text.replace("_", " ")
-        if self.lang.lower().replace("_", "-").partition("-")[0] != "en":
+        if language_of(self.lang) != "en":
             return _WORDS(spell_cardinals(text, self.lang))
         said = " ".join([_VARIANTS.get(word, word) for word in _WORDS(spell_english(text))])
         return _O_K.sub("okay", said).split()

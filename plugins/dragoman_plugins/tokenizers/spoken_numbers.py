@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
+
+from dragoman.language_tags import closest, language_of
 
 _LONGEST = 15  # digits in a number that anyone would say as a whole
 _CURRENCIES = {
@@ -104,14 +106,23 @@ def spell_english(text: str) -> str:
 
 def spell_cardinals(text: str, lang: str) -> str:
     """Each run of digits as a number in `lang`, or as it is where num2words cannot say it."""
+    code = _converter(lang)
 
     def say(match: re.Match[str]) -> str:
         try:
-            return _whole(match[0], lang)
+            return _whole(match[0], code) if code else match[0]
         except Exception:  # each language of num2words fails in its own way
             return match[0]
 
     return _replace(re.compile(r"\d+"), say, text)
+
+
+@cache
+def _converter(lang: str) -> str | None:
+    """num2words' code for the tag. By itself it would read "est", Estonian, as "es"."""
+    from num2words import CONVERTER_CLASSES
+
+    return lang if lang in CONVERTER_CLASSES else closest(language_of(lang), CONVERTER_CLASSES)
 
 
 def _replace(pattern: re.Pattern[str], say: Callable[[re.Match[str]], str], text: str) -> str:

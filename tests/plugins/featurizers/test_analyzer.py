@@ -12,12 +12,19 @@ from dragoman_plugins.featurizers.analyzer import _SNOWBALL, Analyzer
         ("de", "katzen", ["katz"]),
         ("de-at", "und", []),
         ("no", "ikke", []),
+        ("eng", "ponies", ["poni"]),
+        ("deu_Latn", "katzen", ["katz"]),
         ("tlh", "ponies", ["ponies"]),
         ("", "don't", ["don't"]),
     ],
 )
 def test_by_language(lang, word, terms):
-    assert Analyzer(lang, stem=True, stop_words=True)(word) == terms
+    assert Analyzer(lang, stem=True, stop_words=True, long_codes=True)(word) == terms
+
+
+def test_terms_that_were_stored_unstemmed_stay_so():
+    assert Analyzer("eng", stem=True, stop_words=True)("ponies") == ["ponies"]
+    assert Analyzer("en-US", stem=True, stop_words=True)("ponies") == ["poni"]
 
 
 def test_each_step_can_be_turned_off():

@@ -56,3 +56,10 @@ def test_german_words_stay_whole():
 def test_other_languages_get_their_own_numbers_or_keep_digits():
     assert Spoken("de")("21 Tische") == ["einundzwanzig", "tische"]
     assert Spoken("xx")("21 tables") == ["21", "tables"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "said"), [("eng", "five percent"), ("deu", "fünf"), ("de-AT", "fünf"), ("est", "5")]
+)
+def test_any_tag_names_its_own_language(lang, said):
+    assert Spoken(lang)("5%") == said.split()

@@ -1,9 +1,10 @@
 """Parses language tags (BCP 47, and ISO 639's three-letter codes) for the whole framework."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from langcodes import Language, LanguageTagError
+from langcodes.registry_parser import parse_registry
 
 UNDETERMINED = "und"
 
@@ -22,7 +23,20 @@ def language_of(tag: str) -> str:
     A corpus may name its languages freely, so a name that is no tag stands for itself.
     """
     parsed = _parse(tag)
-    return (parsed.language or UNDETERMINED) if parsed else tag.lower()
+    language = (parsed.language or UNDETERMINED) if parsed else tag.lower()
+    return "no" if language == "nb" else language  # as in CLDR, Norwegian is Bokmål
+
+
+def is_one_language(tag: str) -> bool:
+    """Whether the tag names a language, and not a family such as "roa", nor "mul" or "und"."""
+    parsed = _parse(tag)
+    return bool(parsed and parsed.is_valid()) and language_of(tag) not in _collective()
+
+
+@cache
+def _collective() -> frozenset[str]:
+    scopes = "collection", "special"
+    return frozenset(entry["Subtag"] for entry in parse_registry() if entry.get("Scope") in scopes)
 
 
 def same_language(a: str, b: str) -> bool:

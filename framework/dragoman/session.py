@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dragoman.data import Audio, Turn
-from dragoman.errors import DragomanError, unknown
+from dragoman.errors import DragomanError, secrets_removed, unknown
 from dragoman.fusion import OFF, Fusion, Weights
+from dragoman.language_tags import closest
 from dragoman.live import Listener
 from dragoman.speech.audio import read_audio
-from dragoman.speech.interpret import Interpretation, speak, transcribe
+from dragoman.speech.interpret import Interpretation, interpret
 from dragoman.translation import Translation, translate
 from dragoman.turn_scorer import Score, TurnScorer
 
@@ -40,10 +41,12 @@ class Session:
     def listener(self) -> Listener:
         return Listener(self.model.lms.lexicon)
 
+    @secrets_removed()
     def score(self, text: str, speaker: str | None = None, lang: str | None = None) -> list[Score]:
         """Each token of `text` as the next turn, and then `</s>`."""
         return self.scorer(speaker, lang).sentence(self.model.lms.lexicon.tokenizer(text))
 
+    @secrets_removed()
     def next_words(
         self, prefix: str = "", speaker: str | None = None, lang: str | None = None
     ) -> dict[str, float]:
@@ -56,25 +59,24 @@ class Session:
         scorer = self._adapters[lang].scorer(self.states[lang], self.listener.speaker(speaker))
         return TurnScorer(scorer, self.listener.copy(), lang)
 
+    @secrets_removed()
     def translate(
         self, text: str, speaker: str | None = None, lang: str | None = None, concepts: bool = True
     ) -> Translation:
-        """By a concept where that is safe, otherwise by MT, and otherwise not at all.
+        """Translate by a concept where that is safe, or else by MT that passes the check.
 
         `concepts=False` goes straight to MT, as when the speaker has turned the concept down.
         """
         return translate(self, text, speaker, self._lang(lang, self.model.languages), concepts)
 
+    @secrets_removed()
     def interpret(
         self, audio: Audio | bytes | str | Path, speaker: str | None = None, lang: str | None = None
     ) -> Interpretation:
         """From audio, or a file of it, to its transcript, its translation and speech."""
         lang = self._lang(lang, self.model.languages)
         heard = audio if isinstance(audio, Audio) else read_audio(audio)
-        transcript = transcribe(self, heard, speaker, lang)
-        translation = self.translate(transcript, speaker, lang)
-        spoken = speak(self, translation.text, self.model.other(lang))
-        return Interpretation(transcript, translation, *spoken)
+        return interpret(self, heard, speaker, lang)
 
     def fusion(self, weights: Weights | None, speaker: str | None, lang: str) -> Fusion | None:
         """The next turn's LM at these weights; None if they turn it off."""
@@ -82,6 +84,7 @@ class Session:
             return None
         return Fusion(self.scorer(speaker, lang), self.model.lms.lexicon.tokenizer, weights)
 
+    @secrets_removed()
     def observe(
         self,
         text: str,
@@ -131,7 +134,7 @@ class Session:
         return session
 
     def _lang(self, lang: str | None, valid: Collection[str] | None = None) -> str:
-        lang, valid = (lang or self.model.lang).lower(), valid or self.model.lms.adapters
-        if lang not in valid:
-            raise unknown("language", lang, valid)
-        return lang
+        lang, valid = lang or self.model.lang, valid or self.model.lms.adapters
+        if not (found := closest(lang, valid)):
+            raise unknown("language", lang.lower(), valid)
+        return found

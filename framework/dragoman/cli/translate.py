@@ -54,9 +54,7 @@ def _transcript(session: Session, args: argparse.Namespace) -> str:
     from dragoman.speech.audio import read_audio
     from dragoman.speech.interpret import transcribe
 
-    if (lang := _lang(session, args)) not in session.model.languages:
-        raise unknown("language", lang, session.model.languages)
-    return transcribe(session, read_audio(args.audio), args.speaker, lang)
+    return transcribe(session, read_audio(args.audio), args.speaker, _lang(session, args))
 
 
 def _translate(session: Session, text: str, args: argparse.Namespace) -> None:
@@ -74,7 +72,7 @@ def _translate(session: Session, text: str, args: argparse.Namespace) -> None:
 
         speech, problem = speak(session, result.text, session.model.other(_lang(session, args)))
         if speech is None:
-            reason = problem or "There is no translation to speak."
+            reason = problem or f"There is no translation to speak. {result.problem}"
             raise DragomanError(f"{args.speech} was not written. {reason}")
         _write(speech, args.speech)
 
@@ -91,7 +89,11 @@ def _write(speech: Audio, name: str) -> None:
 
 
 def _lang(session: Session, args: argparse.Namespace) -> str:
-    return (args.lang or session.model.lang).lower()
+    from dragoman.language_tags import closest
+
+    if not (lang := closest(args.lang or session.model.lang, session.model.languages)):
+        raise unknown("language", args.lang, session.model.languages)
+    return lang
 
 
 def _path(name: str) -> Path:
@@ -104,4 +106,5 @@ def _route(result: Translation) -> str:
         return f"[concept {result.concept}, {status}: {result.source!r}]"
     if result.route == "mt":
         return "[mt]"
-    return f"[none: no concept serves, and no MT does] {result.problem or ''}".rstrip()
+    draft = f" The draft was: {result.draft}" if result.draft else ""
+    return f"[none] {result.problem}{draft}"

@@ -17,7 +17,7 @@ from dragoman.speech.material import Material
 from dragoman.speech.writing import Writing
 from dragoman.stage_cache import stage
 from dragoman.stored import Stored
-from dragoman.translation import BEAM, without_copies
+from dragoman.verification.search import BEAM, NBest, translate_all
 
 # Called with each turn's number, the list that is chosen from, and the fusion that chooses.
 Watch = Callable[[int, Sequence[Hypothesis], Fusion | None], None]
@@ -42,7 +42,8 @@ class Simulation:
     material: Material
     recognizer: Any
     writing: Writing | None
-    nbest: Callable[..., list[list[Hypothesis]]] | None  # texts, and optionally another n
+    nbest: NBest | None
+    n: int = BEAM  # translations to rescore
 
     @stage
     def recognise(
@@ -81,11 +82,12 @@ class Simulation:
         assert self.nbest
         # Alone, MT does best with its usual narrow beam, as in a session; a wide one favours
         # short output, which would flatter the LM.
-        lists = self.nbest(texts, n=BEAM) if weights == OFF else self.nbest(texts)
+        n = BEAM if weights == OFF else self.n
         output, target = Output(texts), model.other(self.material.lang)
-        if any(texts) and not any(lists):
+        found = translate_all(self.nbest, texts, self.material.lang, target, n)
+        if any(texts) and not any(each.text or each.draft for each in found):
             raise DragomanError("The translator has no list for any turn. Check its options.")
-        lists = list(map(without_copies, texts, lists))
+        lists = [each.hypotheses for each in found]
 
         def step(number: int, turn: Turn, session: Session) -> tuple[str, str | None]:
             fusion = session.fusion(weights, turn.speaker, target)

@@ -1,0 +1,53 @@
+"""What the check reports."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal[
+    "number",
+    "unit",
+    "currency",
+    "comparison",
+    "name",
+    "negation",
+    "opposite",
+    "term",
+    "order",
+    "question",
+    "invented",
+    "cut",
+    "untranslated",
+]
+_WHOLE = {
+    "question": "it turns a question into a statement",
+    "invented": "it says something that was not said",
+    "cut": "it leaves out part of what was said",
+}
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """One way in which a translation departs from its source, and the words of each concerned."""
+
+    kind: Kind
+    source: str = ""
+    translation: str = ""
+
+    def __str__(self) -> str:
+        if self.kind in _WHOLE:
+            return _WHOLE[self.kind]
+        if self.kind == "untranslated":
+            return f"it leaves '{self.source}' untranslated"
+        if self.kind == "order":
+            return f"it separates or swaps '{self.source}'"
+        if self.source and self.translation:
+            return f"it has '{self.translation}' for '{self.source}' ({self.kind})"
+        if self.source:
+            return f"it lacks '{self.source}' ({self.kind})"
+        return f"it adds '{self.translation}' ({self.kind})"
+
+
+def explain(mismatches: Iterable[Mismatch]) -> str:
+    """A sentence that says why a translation was refused."""
+    return f"The translation was refused: {'; '.join(map(str, mismatches))}."

@@ -1,0 +1,118 @@
+"""Finds the entries of word lists in a text's tokens. docs/verification.md has their syntax."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, lru_cache
+
+GAP, NUMBER, WORD = "…", "#", "@"
+MAX_GAP = 8  # tokens
+PUNCTUATION = frozenset(".,;:!?")
+
+
+class Strength(IntEnum):
+    LOOSE = 0  # it may be the counterpart of another word
+    OPTIONAL = 1  # it may also contradict one
+    REQUIRED = 2  # it also needs a counterpart
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    forms: tuple[str, ...]  # in lower case, then its lemma, and NUMBER or WORD if it is one
+
+    @property
+    def lower(self) -> str:
+        return self.forms[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """An entry, as found at these positions."""
+
+    section: str
+    sense: str
+    strength: Strength
+    at: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    section: str
+    sense: str
+    strength: Strength
+    slots: tuple[tuple[str, ...], ...]  # for each token, its alternatives
+
+    @classmethod
+    def parse(cls, section: str, sense: str, forms: str) -> Iterator[Pattern]:
+        for form in filter(str.strip, re.split(r",\s", forms.strip())):
+            bare = form.strip().lstrip("?")
+            strength = Strength(2 - len(form.strip()) + len(bare))
+            slots = tuple(("/",) if s == "/" else tuple(s.split("/")) for s in bare.split())
+            yield cls(section, sense, strength, slots)
+
+
+class PatternSet:
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self._by_first: dict[str, list[Pattern]] = defaultdict(list)
+        forms: set[str] = set()
+        for pattern in patterns:
+            forms.update(*pattern.slots)
+            for form in pattern.slots[0]:
+                self._by_first[form].append(pattern)
+        # Each wildcard form under its first letters, so that a word is tried on few.
+        self._wildcards: dict[str, list[str]] = defaultdict(list)
+        for form in forms:
+            if len(form) > 1 and form.strip("*+") != form:
+                self._wildcards[form.strip("*+")[:2]].append(form)
+        self._fitting = lru_cache(maxsize=65536)(self._find_fitting)
+
+    def find(self, tokens: Sequence[Token]) -> list[Mention]:
+        fitting = [self._fitting(token.forms) for token in tokens]
+        found = {
+            Mention(pattern.section, pattern.sense, pattern.strength, at)
+            for start, forms in enumerate(fitting)
+            for form in forms
+            for pattern in self._by_first.get(form, ())
+            if (at := _match(pattern.slots, fitting, start))
+        }
+        return sorted(found, key=lambda m: (m.at, m.section, m.sense, m.strength))
+
+    def _find_fitting(self, forms: tuple[str, ...]) -> frozenset[str]:
+        """The forms in the lists that a token fits."""
+        return frozenset(forms) | {
+            wildcard
+            for form in forms
+            for at in range(len(form))
+            for wildcard in self._wildcards.get(form[at : at + 2], ())
+            if _compiled(wildcard).fullmatch(form)
+        }
+
+
+@cache
+def _compiled(wildcard: str) -> re.Pattern[str]:
+    return re.compile(wildcard.replace("*", r"\w*").replace("+", r"\w+"))
+
+
+def _match(
+    slots: Sequence[tuple[str, ...]], fitting: Sequence[frozenset[str]], start: int
+) -> tuple[int, ...]:
+    """The positions that the slots take from `start`, or none. A gap stays inside its clause."""
+    at, taken, reach = start, [], 0
+    for slot in slots:
+        if slot == (GAP,):
+            reach = MAX_GAP
+            continue
+        while at < len(fitting) and fitting[at].isdisjoint(slot):
+            if not reach or fitting[at] & PUNCTUATION:
+                return ()
+            at, reach = at + 1, reach - 1
+        if at == len(fitting):
+            return ()
+        taken.append(at)
+        at, reach = at + 1, 0
+    return tuple(taken)

@@ -1,0 +1,91 @@
+"""Rewrites a text so that MT can translate it, and puts its names back afterwards."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import regex
+
+from dragoman.language_tags import language_of
+from dragoman.sentences import sentences
+from dragoman.verification.analysis import analyse
+from dragoman.verification.names import is_foreign, names
+from dragoman.verification.numerals import has_compound_number, normalised, with_digits
+from dragoman.verification.wordlists import WordLists, wordlists
+
+MIN_IN_DIGITS = 13  # MT does well with the words for smaller numbers
+# Surnames that MT copies, whatever the sentence.
+PLACEHOLDERS = "Jansen", "Novak", "Larsen", "Kovac", "Olsen", "Berger", "Nielsen", "Horvat"
+_FRACTION = regex.compile(r"(?<![\d/.,])(?:(\d+) )?([1357])/([248])(?![\d/])")
+_RARE_CURRENCY = regex.compile(r"[\p{Sc}--[$€]] ?\d(?:[\d.,]*\d)?", regex.VERSION1)
+
+
+@dataclass(frozen=True)
+class Preedited:
+    text: str
+    masked: tuple[tuple[str, str], ...] = ()  # each placeholder, with what it stands for
+
+    def restore(self, translation: str) -> str:
+        for placeholder, original in self.masked:
+            translation = translation.replace(placeholder, original)
+        return translation
+
+
+def preedit(text: str, source: str, target: str, mask_all: bool = False) -> Preedited:
+    """Spell out symbols, write spoken numbers as digits, and write sentences as sentences.
+
+    A placeholder stands for each name that has a foreign letter; with `mask_all`, for every name,
+    and for prices in currencies that MT tends to replace.
+    """
+    lists = wordlists(language_of(source))
+    if not lists.listed:
+        return Preedited(text)
+    edited = _spelled_out(_in_digits(normalised(text), lists), lists)
+    originals = _names(edited, lists, wordlists(language_of(target)), mask_all)
+    if mask_all:
+        originals += _RARE_CURRENCY.findall(edited)
+        edited = regex.sub(r'["“”„«»]', "", edited)  # or MT takes speech for a title
+    free = [word for word in PLACEHOLDERS if word.lower() not in text.lower()]
+    masked = tuple(zip(free, sorted(dict.fromkeys(originals), key=len, reverse=True), strict=False))
+    for placeholder, original in masked:
+        edited = regex.sub(rf"(?<!\w){regex.escape(original)}(?!\w)", placeholder, edited)
+    return Preedited(" ".join(_as_sentence(s, lists) for s in sentences(edited, source)), masked)
+
+
+def _in_digits(text: str, lists: WordLists) -> str:
+    """Small numbers stay words, unless the text has a time, a price or the like made of them."""
+    return with_digits(text, lists, 0 if has_compound_number(text, lists) else MIN_IN_DIGITS)
+
+
+def _spelled_out(text: str, lists: WordLists) -> str:
+    def decimal(found: regex.Match[str]) -> str:
+        whole, above, below = (int(part or 0) for part in found.groups())
+        value = str(whole + above / below).replace(".", lists.decimal_mark)
+        return value if above < below else found[0]
+
+    text = _FRACTION.sub(decimal, text)
+    for symbol, words in lists.spoken.items():
+        if symbol[-1].isalpha():
+            text = regex.sub(rf" ?(?<!\p{{L}}){symbol}\b", f" {words}", text)
+        else:
+            text = regex.sub(rf" ?{regex.escape(symbol)} ?(?=[-\p{{Sc}}]?\d)", f" {words} ", text)
+    return text.strip()
+
+
+def _names(text: str, lists: WordLists, other: WordLists, every: bool) -> list[str]:
+    """A name of several words is one."""
+    analysis = analyse(text, lists.lang)
+    words = {analysis.tokens[at].text for at in names(analysis, other)}
+    if not words:
+        return []
+    word = "|".join(map(regex.escape, sorted(words, key=len, reverse=True)))
+    found = regex.findall(rf"(?<!\w)(?:{word})(?:[ -](?:{word}))*(?!\w)", text)
+    return [name for name in found if every or is_foreign(name, lists)]
+
+
+def _as_sentence(sentence: str, lists: WordLists) -> str:
+    """Small models answer a line with no capital or no final mark with text that they recall."""
+    sentence = lists.rewrite("sentence", sentence)
+    if regex.match(r"\p{Ll}+\b(?!\p{Lu})", sentence):
+        sentence = sentence[0].upper() + sentence[1:]
+    return f"{sentence}." if sentence[-1].isalnum() else sentence

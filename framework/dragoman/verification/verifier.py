@@ -1,0 +1,22 @@
+"""Runs every comparison of a translation with its source."""
+
+from dragoman.language_tags import language_of
+from dragoman.verification.adequacy import compare_content
+from dragoman.verification.analysis import analyse
+from dragoman.verification.mismatch import Mismatch
+from dragoman.verification.names import compare_names
+from dragoman.verification.quantities import compare_quantities
+from dragoman.verification.terms import compare_terms
+
+_COMPARISONS = compare_quantities, compare_names, compare_terms, compare_content
+
+
+def verify(source: str, translation: str, source_lang: str, target_lang: str) -> list[Mismatch]:
+    """How a translation departs from its source. If the list is empty, it may be said.
+
+    With word lists for both languages, whatever is listed needs a counterpart. Otherwise only a
+    contradiction counts, such as another digit, symbol or unit.
+    """
+    a, b = analyse(source, language_of(source_lang)), analyse(translation, language_of(target_lang))
+    strict = a.lists.listed and b.lists.listed
+    return list(dict.fromkeys(m for compare in _COMPARISONS for m in compare(a, b, strict)))

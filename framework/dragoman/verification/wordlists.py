@@ -1,0 +1,104 @@
+"""Loads a language's word lists, from its file in `languages/` and from CLDR."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+import regex
+
+from dragoman.language_tags import UNDETERMINED
+from dragoman.verification.patterns import Pattern, PatternSet
+
+_SECTIONS = "number", "unit", "clock", "currency", "comparison", "negation", "term"
+_NO_MONTHS = {"may", "march", "mars", "august"}  # also common words, so they need no counterpart
+
+
+class WordLists:
+    """The language's own lists, if it has any, and the symbols that all languages share."""
+
+    def __init__(self, lang: str) -> None:
+        data = {} if lang == UNDETERMINED else _read(lang)
+        self.lang, self.listed = lang, bool(data)
+        self.capitals_mark_names: bool = data.get("capitals_mark_names", False)
+        self.alphabet = frozenset("abcdefghijklmnopqrstuvwxyz" + data.get("alphabet", ""))
+        self.articles, self.one, self.not_always_numbers, self.conjunctions, self.ranges = (
+            frozenset(data.get(key, "").split())
+            for key in ("articles", "one", "not_always_numbers", "conjunctions", "ranges")
+        )
+        self.decimal_mark: str = data.get("decimal_mark", "")
+        self.length: float = data.get("length", 1.0)
+        self.spoken: dict[str, str] = data.get("spoken", {})
+        self.scales: dict[str, int] = _read(UNDETERMINED)["scales"]
+        self.drug = regex.compile(_read(UNDETERMINED)["drug_stems"], regex.VERBOSE)
+        self._rules = {
+            stage: [(regex.compile(old, regex.IGNORECASE), new) for old, new in rules]
+            for stage, rules in data.get("rules", {}).items()
+        }
+        calendar = _from_cldr(lang) if data else ()
+        self.patterns = PatternSet([*_patterns(_read(UNDETERMINED)), *_patterns(data), *calendar])
+
+    def rewrite(self, stage: str, text: str) -> str:
+        """The text after each of the stage's rules in turn."""
+        for pattern, new in self._rules.get(stage, []):
+            text = pattern.sub(new, text)
+        return text
+
+    def knows(self, word: str) -> bool:
+        """Whether the language's dictionary has the word, in either case."""
+        from simplemma import is_known
+
+        return self.listed and is_known(word, self.lang)
+
+    def lemma(self, word: str) -> str:
+        from simplemma import lemmatize
+
+        return lemmatize(word, self.lang).lower() if self.knows(word) else word.lower()
+
+
+@lru_cache(maxsize=64)
+def wordlists(lang: str) -> WordLists:
+    return WordLists(lang)
+
+
+@cache
+def _read(lang: str) -> dict[str, Any]:
+    for file in (files(__package__) / "languages").iterdir():
+        if file.name == f"{lang}.toml":
+            return tomllib.loads(file.read_text(encoding="utf-8"))
+    return {}
+
+
+def _patterns(data: dict[str, Any]) -> Iterator[Pattern]:
+    for section in (*_SECTIONS, "name"):
+        for sense, forms in data.get(section, {}).items():
+            yield from Pattern.parse(section, sense, forms)
+    for pair, sides in data.get("opposite", {}).items():
+        for side, forms in enumerate(sides):
+            yield from Pattern.parse("opposite", f"{pair}/{side}", forms)
+    for sense, words in data.get("words", {}).items():
+        yield from Pattern.parse("word", sense, ", ".join(words.split()))
+    for section in "idioms", "before_name":
+        yield from Pattern.parse(section, "", data.get(section, ""))
+
+
+def _from_cldr(lang: str) -> Iterator[Pattern]:
+    """Weekdays, months, countries and languages. A month also stands for its number."""
+    from babel import Locale
+
+    locale = Locale(lang)
+    for number, day in locale.days["format"]["wide"].items():
+        yield from Pattern.parse("term", f"weekday {number}", f"{day}, {day}s, ?{day}*".lower())
+    for number, month in locale.months["format"]["wide"].items():
+        month, short = month.lower(), locale.months["format"]["abbreviated"][number].lower()
+        forms = f"?{month}, ?{short.rstrip('.')}"
+        dated = f"{month} #, # {month}, # ./of {month}" if month in _NO_MONTHS else month
+        yield from Pattern.parse("term", f"month {number}", f"{dated}, {forms}")
+        yield from Pattern.parse("number", str(number), forms)
+    for code, name in [*locale.territories.items(), *locale.languages.items()]:
+        if len(code) == 2 and (words := regex.findall(r"\p{L}+", name.lower())):
+            ending = "*" if len(words[-1]) > 5 else ""  # as an adjective
+            yield from Pattern.parse("name", code, " ".join(words) + ending)

@@ -8,19 +8,14 @@ from functools import reduce
 from itertools import islice, product
 from threading import Lock
 
-import regex
-
 from dragoman.data import Hypothesis
+from dragoman.sentences import sentences
 from dragoman_plugins.translators.ranking import best
 from dragoman_plugins.translators.seq2seq import Seq2Seq
 
 # These models learn from single sentences. Given two they may drop one, and they leave out parts
 # of a long one well before they run out of positions. The limits are in subword pieces.
 _LONGEST_SENTENCE, _LONGEST_TEXT = 128, 1024
-# A full stop ends no sentence after one letter ("p.m.") or a title without a vowel ("Dr.").
-_SENTENCE_GAP = regex.compile(
-    r"(?<=[.!?])(?<!\b(?:(?<!['’])\p{L}|\p{Lu}[b-df-hj-np-tv-xz]+)\.)\s+|(?<=[。！？])"
-)
 _LOADING = Lock()
 
 
@@ -42,17 +37,17 @@ class Neural:
         with _LOADING:
             model = self._loaded = self._loaded or Seq2Seq(self.model)
         prefix = model.prefix(source, target)
-        parts = [_parts(model, text) for text in texts]
+        parts = [_parts(model, text, source) for text in texts]
         found = iter(model.search([prefix + part for text in parts for part in text], n))
         return [_joined(list(islice(found, len(text))), n) for text in parts]
 
 
-def _parts(model: Seq2Seq, text: str) -> list[list[str]]:
+def _parts(model: Seq2Seq, text: str, lang: str) -> list[list[str]]:
     """The pieces of each sentence; none, if the text cannot be translated whole."""
-    worded = (part for part in _SENTENCE_GAP.split(text) if any(map(str.isalnum, part)))
-    sentences = list(map(model.pieces, worded))
-    fits = all(len(pieces) <= _LONGEST_SENTENCE and model.reads(pieces) for pieces in sentences)
-    return sentences if fits and sum(map(len, sentences)) <= _LONGEST_TEXT else []
+    worded = (part for part in sentences(text, lang) if any(map(str.isalnum, part)))
+    parts = list(map(model.pieces, worded))
+    fits = all(len(pieces) <= _LONGEST_SENTENCE and model.reads(pieces) for pieces in parts)
+    return parts if fits and sum(map(len, parts)) <= _LONGEST_TEXT else []
 
 
 def _joined(lists: list[list[Hypothesis]], n: int) -> list[Hypothesis]:

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import regex
 
 from dragoman import hub
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.extras import require
+from dragoman.language_tags import language_of
+from dragoman_plugins.translators.marian_languages import MarianLanguages
 from dragoman_plugins.translators.ranking import best
 
 # The source's and the target's tokenizer, by the config's `model_type`.
 _TOKENIZERS = {"t5": ("spiece.model", "spiece.model"), "marian": ("source.spm", "target.spm")}
 _END = "</s>"
-_NOT_TEXT = re.compile(r"<pad>|<extra_id_\d+>")
+_NOT_TEXT = regex.compile(r"<pad>|<extra_id_\d+>")
+_MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sc}\p{Sm}]")
 _LEAST_BEAM = 4
 _ROWS = 128  # hypotheses in flight at a time, which bounds the decoder's memory
 
@@ -40,8 +44,11 @@ class Seq2Seq:
                 sentencepiece.SentencePieceProcessor(model_file=str(original / file))
                 for file in _TOKENIZERS[self._config["model_type"]]
             )
-            self._languages = _settings(original / "tokenizer_config.json")
-            self._tags = [w for w in _settings(original / "vocab.json") if w.startswith(">>")]
+            self._languages = MarianLanguages.read(
+                _settings(original / "tokenizer_config.json"),
+                _settings(original / "metadata.json"),
+                list(_settings(original / "vocab.json")),
+            )
             self._translator = ctranslate2.Translator(str(folder))
         except (OSError, RuntimeError, ValueError) as error:
             raise DragomanError(
@@ -54,28 +61,22 @@ class Seq2Seq:
         return self._source.encode(text.encode(errors="replace").decode(), out_type=str)
 
     def reads(self, pieces: list[str]) -> bool:
-        """Whether it knows any of the letters or digits. If not, it would make a sentence up."""
-        known = (p for p in pieces if self._source.piece_to_id(p) != self._source.unk_id())
-        return any(map(str.isalnum, "".join(known)))
+        """Whether it has a piece for each letter, digit and sign. If not, it would make one up."""
+        unknown = (p for p in pieces if self._source.piece_to_id(p) == self._source.unk_id())
+        return not _MEANINGFUL.search("".join(unknown))
 
     def prefix(self, source: str, target: str) -> list[str]:
         """The pieces that ask the model for this pair of languages."""
-        source, target = (re.split("[-_]", lang)[0].lower() for lang in (source, target))
         if self._config["model_type"] == "t5":
             tasks = self._config.get("task_specific_params") or {}
-            if task := tasks.get(f"translation_{source}_to_{target}"):
+            if task := tasks.get(f"translation_{language_of(source)}_to_{language_of(target)}"):
                 return self.pieces(task["prefix"])
             pairs = [task.split("_", 1)[1] for task in tasks if task.startswith("translation_")]
             offered = ", ".join(pairs).replace("_", " ") or "no pair that its config names"
+        elif (prefix := self._languages.prefix(source, target)) is not None:
+            return prefix
         else:
-            ours = [str(self._languages.get(f"{side}_lang")) for side in ("source", "target")]
-            # Only a two-letter code can be compared; others may name a family of languages.
-            fits = all(len(a) != 2 or a == b for a, b in zip(ours, (source, target), strict=True))
-            if fits and not self._tags:
-                return []
-            if fits and f">>{target}<<" in self._tags:
-                return [f">>{target}<<"]
-            offered = f"{ours[0]} to {', '.join(tag.strip('<>') for tag in self._tags) or ours[1]}"
+            offered = str(self._languages)
         raise UnsupportedLanguage(
             f"The model '{self.name}' does not translate {source} to {target}; it translates "
             f"{offered}. Choose other languages, or set translator.model to a model for these."

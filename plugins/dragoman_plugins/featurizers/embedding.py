@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 from dragoman.arrays import Floats
 from dragoman.errors import DragomanError
 from dragoman.interfaces import Context
 from dragoman.stored import Stored
-from dragoman_plugins.featurizers.embedding_model import LONGEST, load
+from dragoman_plugins.featurizers.embedding_definition import Definition
+from dragoman_plugins.featurizers.embedding_model import MAX_TOKENS, define, load
 
 
 @dataclass
@@ -20,30 +21,46 @@ class Embedding:
     gives: ClassVar[Literal["vectors", "lms"]] = "vectors"
 
     model: str = "sentence-transformers/all-mpnet-base-v2"  # on huggingface.co, or a folder
-    max_tokens: int = 128  # the rest of a longer text is ignored
+    max_tokens: int | None = None  # a lower limit than the model's own; the rest is ignored
+    prefix: str | None = None  # put before each text, in place of the model's default prompt
 
     def __post_init__(self) -> None:
         if not self.model.strip():
             raise ValueError("model must name a model on huggingface.co, or a folder")
-        if not 3 <= self.max_tokens <= LONGEST:
-            raise ValueError(f"max_tokens must be from 3 to {LONGEST}, not {self.max_tokens}")
+        if self.max_tokens is not None and not 3 <= self.max_tokens <= MAX_TOKENS:
+            raise ValueError(f"max_tokens must be from 3 to {MAX_TOKENS}, not {self.max_tokens}")
 
     def fit(self, texts: Sequence[str], context: Context) -> EmbeddingEncoder:
         """Nothing is learnt. The model is loaded now, so that a run fails before any work."""
         try:
-            name = load(self.model).name
+            definition = define(self.model)
+            name = load(self.model, definition.folder).name
         except DragomanError as error:
             raise DragomanError(
                 f"{error}\nOr use featurizer=tfidf, which needs no extra and no download."
             ) from error
-        return EmbeddingEncoder(name, self.max_tokens)
+        if self.prefix is not None:
+            definition = replace(definition, prompt=self.prefix)
+        max_tokens = min(filter(None, (self.max_tokens, definition.max_tokens, MAX_TOKENS)))
+        if (taken := load(name, definition.folder).prompt_tokens(definition)) + 2 > max_tokens:
+            raise DragomanError(
+                f"The prefix takes {taken} of the {max_tokens} tokens that '{self.model}' reads, "
+                "which leaves none for the text. Shorten featurizer.prefix, or raise max_tokens."
+            )
+        return EmbeddingEncoder(name, max_tokens, definition)
 
 
 @dataclass
 class EmbeddingEncoder(Stored, tag="embedding"):
     model: str
     max_tokens: int
+    definition: Definition | None = None  # format 1 stored none
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """Unit rows [texts, d], and zero for a blank text. No row depends on the other texts."""
-        return load(self.model).embed(texts, self.max_tokens)
+        if self.definition is None:
+            # Its stored vectors were made in this way, and new ones must compare with them.
+            model = load(self.model)
+            return model.embed(texts, self.max_tokens, model.format_1_definition())
+        model = load(self.model, self.definition.folder)
+        return model.embed(texts, self.max_tokens, self.definition)

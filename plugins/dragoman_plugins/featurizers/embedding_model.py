@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, unit_rows
+from dragoman.arrays import Floats, Ints
 from dragoman.extras import require
 from dragoman.hub import fetch
+from dragoman_plugins.featurizers.embedding_definition import Definition, read_definition, read_json
 from dragoman_plugins.onnx_running import loading, session
 
-LONGEST = 512  # tokens; BERT has no more positions
+MAX_TOKENS = 512  # BERT has no more positions
 _SETTINGS = ["config.json", "tokenizer.json", "1_Pooling/config.json"]
 _GRAPHS = ["onnx/model.onnx", "model.onnx"]
 _NEEDS = (
@@ -31,79 +32,113 @@ class SentenceModel:
     def __init__(self, name: str, folder: Path, graph: Path) -> None:
         import tokenizers
 
-        self.name = name
-        settings = _read(folder / "tokenizer.json") | {"padding": None, "truncation": None}
+        self.name, self._folder = name, folder
+        settings = json.loads((folder / "tokenizer.json").read_bytes())
+        settings |= {"padding": None, "truncation": None}
         tokenizer: Any = tokenizers.Tokenizer.from_str(json.dumps(settings))
         # From version 1.0 of the library, only a compiled tokenizer encodes.
         self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-        pooling = folder / "1_Pooling" / "config.json"
-        self._first_token = pooling.is_file() and _read(pooling).get("pooling_mode_cls_token")
+        ids = self._tokenizer.encode("a").ids
+        own = self._tokenizer.encode("a", add_special_tokens=False).ids
+        self._end_markers = ids[::-1].index(own[-1])
         self._session = session(graph)
         self._inputs = [each.name for each in self._session.get_inputs()]
-        self._width = self._run(np.array([self._tokenizer.encode("a").ids])).shape[1]
+        self._sample = self._run(np.array([ids]))
 
-    def embed(self, texts: Sequence[str], max_tokens: int) -> Floats:
+    def format_1_definition(self) -> Definition:
+        """As much of the definition as models of format 1 followed: one flag of the pooling."""
+        first = read_json(self._folder / "1_Pooling/config.json").get("pooling_mode_cls_token")
+        return Definition(["cls" if first else "mean"])
+
+    def prompt_tokens(self, definition: Definition) -> int:
+        """How many tokens the prompt takes, with any start marker."""
+        prompt = definition.prompt
+        return len(self._encode(prompt, definition)) - self._end_markers if prompt else 0
+
+    def embed(self, texts: Sequence[str], max_tokens: int, definition: Definition) -> Floats:
         """Unit rows [texts, d]. Texts go through with others of their length, so none is padded."""
         rows: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for row, text in enumerate(texts):
-            if ids := self._tokenize(text, max_tokens):
+            if ids := self._tokenize(text, max_tokens, definition):
                 rows[ids].append(row)
         by_length = defaultdict(list)
         for ids in rows:
             by_length[len(ids)].append(ids)
-        vectors = np.zeros((len(texts), self._width), np.float32)
+        width = definition.vectors(self._sample, 0).shape[1]
+        vectors, prompt = np.zeros((len(texts), width), np.float32), self.prompt_tokens(definition)
         for length, group in by_length.items():
             step = max(_BATCH // length, 1)
             for start in range(0, len(group), step):
                 batch = group[start : start + step]
-                for ids, vector in zip(batch, self._run(np.array(batch)), strict=True):
+                pooled = definition.vectors(self._run(np.array(batch)), prompt)
+                for ids, vector in zip(batch, pooled, strict=True):
                     vectors[rows[ids]] = vector
         return vectors
 
-    def _tokenize(self, text: str, max_tokens: int) -> tuple[int, ...]:
-        """The text's tokens, or none for a blank text. One that is cut keeps its end marker."""
+    def _tokenize(self, text: str, max_tokens: int, definition: Definition) -> tuple[int, ...]:
+        """The text's tokens, or none for a blank text. One that is cut keeps its end markers."""
+        if not (text := text.strip()[: _CHARACTERS * max_tokens]):
+            return ()
+        ids = self._encode(definition.prompt + text, definition)
+        end = len(ids) - self._end_markers
+        return (*ids[: min(end, max_tokens - self._end_markers)], *ids[end:])
+
+    def _encode(self, text: str, definition: Definition) -> list[int]:
         # The tokenizer refuses lone surrogates, which undecodable command-line bytes become.
-        text = text.strip()[: _CHARACTERS * max_tokens].encode(errors="replace").decode()
-        ids = self._tokenizer.encode(text).ids if text else []
-        return (*ids[:-1][: max_tokens - 1], *ids[-1:])
+        text = text.encode(errors="replace").decode()
+        return self._tokenizer.encode(text.lower() if definition.lower_case else text).ids
 
     def _run(self, ids: Ints) -> Floats:
-        """[texts, t] → unit rows [texts, d]."""
+        """[texts, t] → the tokens' states [texts, t, d]."""
         ids = ids.astype(np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
-        return unit_rows(states[:, 0] if self._first_token else states.mean(axis=1))
+        return self._session.run(None, {name: feed[name] for name in self._inputs})[0]
 
 
-def load(model: str) -> SentenceModel:
-    """Once for each process. A folder's name is made absolute, to serve from any directory."""
+def define(model: str) -> Definition:
+    """The model's definition, once it has been seen to fit the model's encoder."""
+    _require_extra()
+    with loading(model, _NEEDS):
+        definition = read_definition(model)
+        load(model, definition.folder).embed([], MAX_TOKENS, definition)
+    return definition
+
+
+def load(model: str, inside: str = "") -> SentenceModel:
+    """The encoder in the model's folder `inside`, loaded once for each process.
+
+    A folder's name is made absolute, to serve from any directory.
+    """
     folder = Path(model).expanduser()
-    return _load(str(folder.resolve()) if folder.is_dir() else model)
+    return _load(str(folder.resolve()) if folder.is_dir() else model, inside)
 
 
 @cache
-def _load(model: str) -> SentenceModel:
+def _load(model: str, inside: str) -> SentenceModel:
+    _require_extra()
+    with loading(model, _NEEDS):
+        return SentenceModel(model, *_files(model, inside))
+
+
+def _require_extra() -> None:
     for module in "onnxruntime", "tokenizers", "onnx", "safetensors":
         require(module, "embed")
-    with loading(model, _NEEDS):
-        return SentenceModel(model, *_files(model))
 
 
-def _files(model: str) -> tuple[Path, Path]:
-    """The model's folder and its graph. Ours is preferred, since it runs about twice as fast."""
+def _files(model: str, inside: str) -> tuple[Path, Path]:
+    """The encoder's folder and its graph. Ours is preferred, since it runs about twice as fast."""
     from dragoman_plugins.featurizers.embedding_onnx import converted, convertible
 
-    folder = fetch(model, _SETTINGS, "embed")
-    if (folder / "config.json").is_file() and convertible(config := _read(folder / "config.json")):
-        weights = fetch(model, [*_SETTINGS, "model.safetensors"], "embed") / "model.safetensors"
+    def fetched(*names: str) -> Path:
+        patterns = [Path(inside, name).as_posix() for name in (*_SETTINGS, *names)]
+        return fetch(model, patterns, "embed") / inside
+
+    if convertible(config := read_json(fetched() / "config.json")):
+        weights = fetched("model.safetensors") / "model.safetensors"
         if weights.is_file():
-            return weights.parent, converted(weights, config, LONGEST)
-    folder = fetch(model, [*_SETTINGS, *_GRAPHS], "embed")
+            return weights.parent, converted(weights, config, MAX_TOKENS)
+    folder = fetched(*_GRAPHS)
     for name in _GRAPHS:
         if (folder / name).is_file():
             return folder, folder / name
     raise FileNotFoundError("it has no weights that can be used")
-
-
-def _read(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes())

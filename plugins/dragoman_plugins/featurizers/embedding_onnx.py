@@ -27,6 +27,7 @@ def convertible(config: Mapping[str, Any]) -> bool:
         config.get("model_type") in _ATTENTION
         and config.get("hidden_act") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
+        and not config.get("is_decoder")
     )
 
 

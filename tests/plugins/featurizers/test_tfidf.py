@@ -92,3 +92,8 @@ def test_by_default_stop_words_count_in_utterances_and_not_in_dialogs():
     short, long = ["where is the fever", "a cough"], ["where is the fever " * 9, "a cough " * 20]
     found = [Tfidf().fit(texts, Context(0, "en", Words())).terms for texts in (short, long)]
     assert found == [["a", "cough", "fever", "is", "the", "where"], ["cough", "fever"]]
+
+
+def test_an_unseen_term_weighs_as_the_rarest_and_a_stop_word_as_nothing():
+    shares = fit(TEXTS).known_share(["the knees", "knee Peru", "Peru", ""])
+    assert shares == pytest.approx([1, 0.5**0.5, 0, 0])

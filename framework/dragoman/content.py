@@ -1,12 +1,13 @@
-"""Hashes of what a result was made from: values, plugins' options and files, and code."""
+"""Keys for every cache: hashes of the values, options, files and code that a result came from."""
 
 from __future__ import annotations
 
 import hashlib
+import site
 import sys
-import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields, is_dataclass
+from enum import Enum
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
@@ -19,6 +20,8 @@ from dragoman.data import Dialog, Utterance
 from dragoman.fingerprints import named_files
 from dragoman.registry import registry
 from dragoman.stored import Stored
+
+_TOLD_BY_REPR = str, int, float, np.generic, Enum, Path, Dialog, Utterance
 
 
 class Opaque(Exception):
@@ -33,8 +36,26 @@ def digest(*values: object) -> str:
     return hashed.hexdigest()
 
 
+def identity(plugin: Any, without: Collection[str] = ()) -> list[Any]:
+    """What stands for a plugin in a `digest`: its code, version, options and the files they name.
+
+    `without` names options that cannot change the result.
+    """
+    if not getattr(plugin, "cacheable", True):
+        raise Opaque(type(plugin).__name__)
+    kind, names = type(plugin), [f.name for f in fields(plugin) if f.init and f.name not in without]
+    options = {name: getattr(plugin, name) for name in names}
+    return [kind, _origins(kind), options, named_files(options.values())]
+
+
+def _origins(kind: type) -> list[str]:
+    """The distribution, with its version, that registers this class as a plugin, if any does."""
+    plugins = (plugin for named in registry().plugins.values() for plugin in named.values())
+    return [plugin.origin for plugin in plugins if plugin.cls is kind]
+
+
 def _pieces(value: Any) -> Iterator[Any]:
-    if value is None or isinstance(value, str | int | float | np.generic | Dialog | Utterance):
+    if value is None or isinstance(value, _TOLD_BY_REPR):
         yield f"{value!a};".encode()
     elif isinstance(value, np.ndarray):
         yield f"{value.dtype}{value.shape}".encode()
@@ -56,17 +77,14 @@ def _parts(value: Any) -> list[Any]:
         return [value.func, value.args, value.keywords]
     if isinstance(value, type | FunctionType) and "<" not in value.__qualname__:
         return [value.__module__, value.__qualname__, _source(value.__module__.partition(".")[0])]
+    if registry().has(type(value)):
+        return identity(value)
     if is_dataclass(value) and not isinstance(value, type) and getattr(value, "cacheable", True):
         values = [getattr(value, field.name) for field in fields(value) if field.init]
-        return [type(value), values, _files(value, values)]
+        # What a plugin fits may name files too, but its lists hold words.
+        names = (v for v in values if isinstance(value, Stored) and isinstance(v, str))
+        return [type(value), values, named_files(names)]
     raise Opaque(type(value).__name__)
-
-
-def _files(holder: object, values: list[Any]) -> list[str]:
-    """A plugin's options may name files. So may what it fits, whose lists, though, hold words."""
-    if registry().has(type(holder)):
-        return named_files(values)
-    return named_files(v for v in values if isinstance(holder, Stored) and isinstance(v, str))
 
 
 @cache
@@ -85,5 +103,6 @@ def _source(package: str) -> str:
 @cache
 def _environment() -> bytes:
     """Our own code, and the version of every library, any of which a plugin may use."""
-    libraries = sorted(p.name for p in Path(sysconfig.get_path("purelib")).glob("*.dist-info"))
+    folders = map(Path, [*site.getsitepackages(), site.getusersitepackages()])
+    libraries = sorted(path.name for folder in folders for path in folder.glob("*.*-info"))
     return ascii([sys.version_info[:3], libraries, _source("dragoman")]).encode()

@@ -1,11 +1,10 @@
-"""Hashes of files, and of a plugin's options with the files that they name."""
+"""Hashes of files and folders."""
 
+import glob
 import hashlib
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 
@@ -23,25 +22,20 @@ def fingerprint(path: Path, pattern: str = "*") -> str:
     return digest.hexdigest()
 
 
-def identity(plugin: Any) -> list[str]:
-    """Its class and its options, with the content of any file or folder that an option names.
-
-    An option that cannot change what is cached says so: `field(metadata={"cached": False})`.
-    """
-    kept = [field.name for field in fields(plugin) if field.metadata.get("cached", True)]
-    options = {name: getattr(plugin, name) for name in kept}
-    kind = type(plugin)
-    return [kind.__module__, kind.__name__, repr(options), *named_files(options.values())]
-
-
 def named_files(values: Iterable[object]) -> list[str]:
-    """A hash of each file or folder that one of the values names, at any depth."""
+    """A hash of each file or folder that one of the values names, at any depth.
+
+    A file includes those beside it that extend its name, such as `voice.onnx.json`.
+    """
     found = []
     for value in values:
-        if isinstance(value, Mapping | list):
+        if isinstance(value, Mapping | list | tuple):
             found += named_files(value.values() if isinstance(value, Mapping) else value)
         elif isinstance(value, str | Path) and os.path.exists(path := os.path.expanduser(value)):
             # "/" or "." may be a mere separator, and far too much to read. It then matches nothing.
             above = Path.cwd().is_relative_to(Path(path).resolve())
             found.append(uuid4().hex if above else fingerprint(Path(path)))
+            if os.path.isfile(path):
+                beside = filter(os.path.isfile, sorted(glob.glob(f"{glob.escape(path)}.*")))
+                found += [fingerprint(Path(file)) for file in beside]
     return found

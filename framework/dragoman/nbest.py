@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 
 from dragoman.data import Hypothesis
-from dragoman.fingerprints import identity
 from dragoman.interfaces import Translator
 from dragoman.progress import track
 from dragoman.shelf import Shelf
@@ -21,7 +20,7 @@ def cached_nbest(
     """
     if not getattr(translator, "cacheable", True):
         return translator.nbest(texts, source, target, n)
-    with Shelf("nbest", [identity(translator), source, target, n]) as shelf:
+    with Shelf("nbest", [translator], [source, target, n]) as shelf:
         stored = {text: shelf.get(text) for text in texts}
         # Texts of like length make a batch with little padding.
         missing = sorted((text for text in stored if stored[text] is None), key=len)

@@ -5,10 +5,16 @@ from __future__ import annotations
 import hashlib
 import json
 import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from pathlib import Path
 from types import TracebackType
+from typing import Any
 
+from dragoman.content import Opaque, digest, identity
 from dragoman.errors import file_error
-from dragoman.user_cache import cache_dir
+from dragoman.outputs import open_private
+from dragoman.user_cache import ShelfName, cache_dir, shelf_files
 
 PATIENCE = 60  # seconds to wait for another run's write
 
@@ -16,15 +22,27 @@ PATIENCE = 60  # seconds to wait for another run's write
 class Shelf:
     """A context manager. Each entry is written whole, at once, so runs may share it or be killed.
 
-    Keys, and the `setting` that they all share, are anything that JSON can hold.
+    Entries are those of these `plugins` under this `setting`, by their `content.digest`. Where
+    there is no digest, nothing is kept after the context. Keys are anything that JSON can hold.
+
+    An option that cannot change the entries says so: `field(metadata={"cached": False})`.
     """
 
-    def __init__(self, name: str, setting: object) -> None:
-        self._path, self._setting = cache_dir() / f"{name}.sqlite", setting
+    def __init__(self, name: ShelfName, plugins: Sequence[Any], setting: object) -> None:
+        self._path = cache_dir() / f"{name}.sqlite"
+        self._setting: str | None
+        try:
+            self._setting = digest([identity(p, _uncached(p)) for p in plugins], setting)
+        except Opaque:
+            self._setting = None
 
     def __enter__(self) -> Shelf:
         try:
-            self._db = sqlite3.connect(self._path, timeout=PATIENCE)
+            if self._setting and not self._path.exists():
+                open_private(self._path, "ab").close()  # SQLite gives its journal the same mode
+            self._db = sqlite3.connect(
+                self._path if self._setting else ":memory:", timeout=PATIENCE
+            )
             self._db.execute("CREATE TABLE IF NOT EXISTS shelf (key BLOB PRIMARY KEY, value BLOB)")
         except sqlite3.Error as error:
             raise self._unusable(error) from error
@@ -49,3 +67,15 @@ class Shelf:
     def _unusable(self, error: sqlite3.Error) -> Exception:
         problem = f"this cache cannot be used ({error}). Delete it, and run again."
         return file_error(self._path, None, problem)
+
+
+def _uncached(plugin: Any) -> list[str]:
+    return [field.name for field in fields(plugin) if not field.metadata.get("cached", True)]
+
+
+def clear() -> Iterator[Path]:
+    """Delete every shelf, and yield each file as it goes."""
+    for file in shelf_files(cache_dir()):
+        file.resolve().unlink()  # the data itself, if the user has linked it from another disk
+        file.unlink(missing_ok=True)
+        yield file

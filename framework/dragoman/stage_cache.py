@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from copy import deepcopy
@@ -12,21 +16,82 @@ from typing import ParamSpec, TypeVar, cast
 
 from dragoman.content import Opaque, digest
 from dragoman.errors import DragomanError, unwritable
+from dragoman.outputs import PRIVATE_FILE, make_private, make_private_folder, open_private
+from dragoman.user_cache import cache_dir
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _folder: ContextVar[Path | None] = ContextVar("stage_cache", default=None)
+# A cache is FOLDER/STAGE/KEY, with each entry's locks and draft beside it.
+_ENTRY = re.compile(r"[0-9a-f]{32}(\.lock)?|\.[0-9a-f]{32}\.(lock|draft)")
+_FOLDERS = "threads-[0-9]*"  # as runs name them
 
 
 @contextmanager
 def caching_in(folder: Path | None) -> Iterator[None]:
     """Outside this context, or with no folder, stages are simply computed."""
+    if folder:
+        _prepare(folder)
     token = _folder.set(folder)
     try:
         yield
     finally:
         _folder.reset(token)
+
+
+def _prepare(folder: Path) -> None:
+    """Make the folder private, and record it in the user's cache so that `clear` finds it."""
+    try:
+        make_private_folder(folder)
+        if folder.stat().st_mode & 0o077:
+            make_private(folder)
+    except OSError as error:
+        raise unwritable(folder, error, "or set cache=false") from error
+    path = os.fsencode(folder.resolve())
+    record = _records() / f"{hashlib.sha256(path).hexdigest()}.path"
+    try:
+        make_private_folder(record.parent)
+        with open_private(record, "wb") as file:
+            file.write(path)
+    except OSError as error:
+        raise unwritable(record.parent, error, "or set DRAGOMAN_CACHE") from error
+
+
+def _records() -> Path:
+    return cache_dir() / "stage-caches"
+
+
+def clear(searched: Iterable[Path] = ()) -> Iterator[Path]:
+    """Delete the stage caches that runs have used, and any under `searched`. Yields each folder.
+
+    Only entries are deleted, since `cache` may name a folder that holds other things too.
+    """
+    recorded = (Path(os.fsdecode(record.read_bytes())) for record in _records().glob("*.path"))
+    found = (
+        folder
+        for root in map(Path.resolve, searched)
+        for folder in [root, *root.rglob(_FOLDERS)]
+        if folder.match(_FOLDERS)
+    )
+    for folder in sorted({*filter(Path.is_absolute, recorded), *found}):
+        if entries := [path for path in folder.glob("*/*") if _is_entry(path)]:
+            for entry in entries:
+                if entry.is_dir():
+                    shutil.rmtree(entry)
+                else:
+                    entry.unlink()
+            for emptied in *{entry.parent for entry in entries}, folder:
+                with suppress(OSError):  # it holds something else
+                    emptied.rmdir()
+            yield folder
+
+
+def _is_entry(path: Path) -> bool:
+    """Whether this is a stage's result, or its draft or one of its locks."""
+    if not _ENTRY.fullmatch(path.name) or path.is_symlink() or path.parent.is_symlink():
+        return False
+    return bool(path.suffix) or any(path.glob("arrays-*"))
 
 
 def stage(function: Callable[P, T]) -> Callable[P, T]:
@@ -56,8 +121,9 @@ def _once(entry: Path, compute: Callable[[], T]) -> T:
     from dragoman import store
 
     # The system releases this lock when its holder dies, so a killed run blocks nobody.
-    lock = FileLock(f"{entry}.lock")
+    lock = FileLock(f"{entry}.lock", mode=PRIVATE_FILE)
     try:
+        make_private_folder(entry.parent)
         lock.acquire()
     except OSError as error:
         raise unwritable(entry.parent, error, "or set cache=false") from error

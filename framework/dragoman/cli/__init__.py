@@ -5,7 +5,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, secrets_removed
+from dragoman.secrets.redaction import redacted
 
 COMMANDS = {
     "run": "train and evaluate a model; with no arguments, on the embedded demo",
@@ -15,6 +16,7 @@ COMMANDS = {
     "export": "write a stored model's background, a cluster or a dialog's mixture as ARPA",
     "mix": "interpolate ARPA files into one, with weights tuned on a text",
     "review": "put the edits in a phrasebook into a stored model",
+    "clear-cache": "delete the caches that hold users' text; downloaded models stay",
 }
 
 
@@ -30,9 +32,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         commands.add_parser(name, help=summary)
     command = parser.parse_args(argv[:1] or ["--help"]).command
     try:
-        import_module(f"dragoman.cli.{command}").main(argv[1:])
+        with secrets_removed():
+            import_module(f"dragoman.cli.{command.replace('-', '_')}").main(argv[1:])
     except (DragomanError, OSError) as error:
-        print(f"dragoman: {error}", file=sys.stderr)
+        print(f"dragoman: {redacted(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

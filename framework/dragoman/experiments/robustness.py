@@ -18,10 +18,9 @@ from dragoman.data import Audio, Utterance
 from dragoman.errors import DragomanError
 from dragoman.evaluation.classifier import Answers
 from dragoman.evaluation.concepts import labels_of, scope
-from dragoman.evaluation.speech import translation_measures, word_error_rate
+from dragoman.evaluation.speech import signatures, translation_measures, word_error_rate
 from dragoman.experiments import concepts
 from dragoman.experiments.result import Result, signature
-from dragoman.fingerprints import identity
 from dragoman.fusion import choose
 from dragoman.model import Model
 from dragoman.nbest import cached_nbest
@@ -29,8 +28,8 @@ from dragoman.progress import track
 from dragoman.registry import build
 from dragoman.report.robustness import notes, sections
 from dragoman.shelf import Shelf
-from dragoman.speech.audio import is_silent
 from dragoman.speech.interpret import candidates, written
+from dragoman.speech.material import hear
 from dragoman.speech.writing import Writing
 from dragoman.translation import BEAM
 
@@ -76,6 +75,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         "synthetic_voices": voices[: len(spoken)],
         "languages": [source, target],
         "utterances": trained.metrics["utterances"] | {"spoken": len(spoken)},
+        "sacrebleu": signatures({name: quality[name] for name in ("bleu", "chrf")}),
         "signature": signature(config, parts | {"spoken": spoken}),
     }
     return replace(
@@ -130,9 +130,9 @@ def _hear(
     """The transcripts at each ratio, with no LM. The voices take turns."""
     recognizer, voices = build("recognizer", config["recognizer"]), synthesizer.voices(lang)
     # The search's options count too, since it is the transcript that is kept.
-    setting = [identity(recognizer), repr(recognizer), identity(synthesizer), lang, config["seed"]]
+    setting = recognizer, lang, config["seed"]
     heard: list[list[str]] = [[] for _ in snrs]
-    with Shelf("heard_in_noise", setting) as shelf:
+    with Shelf("heard_in_noise", [recognizer, synthesizer], setting) as shelf:
         for number, text in track(list(enumerate(texts)), "Listening"):
             voice = voices[number % len(voices)]
             speech = cache(partial(synthesizer.speak, text, lang, voice))
@@ -140,8 +140,7 @@ def _hear(
             for level, snr in zip(heard, snrs, strict=True):
                 if (stored := shelf.get(key := [voice, text, snr])) is None:
                     audio = speech() if snr is None else with_noise(speech(), snr, seed)
-                    sound = [] if is_silent(audio) else recognizer.listen(audio, lang)
-                    said = choose(candidates(recognizer, sound, None), None)
+                    said = choose(candidates(recognizer, hear(recognizer, audio, lang), None), None)
                     shelf.put(key, stored := json.dumps(said or "").encode())
                 level.append(json.loads(stored))
     return heard

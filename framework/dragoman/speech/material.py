@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.data import Clip, Dialog, Hypothesis, Turn
-from dragoman.errors import DragomanError, file_error
-from dragoman.fingerprints import fingerprint, identity
+from dragoman.data import Audio, Clip, Dialog, Hypothesis, Turn
+from dragoman.errors import DragomanError, UnrecognisedSpeech, file_error
+from dragoman.fingerprints import fingerprint
 from dragoman.interfaces import Tokenizer
 from dragoman.moses import read_lists
 from dragoman.nbest import pack_list, unpack_list
-from dragoman.progress import track
+from dragoman.progress import tell, track
 from dragoman.shelf import Shelf
 from dragoman.speech.audio import is_silent, read_audio
 
@@ -74,23 +74,32 @@ def listen(
                 "testing uses none that tuning did."
             )
         voices = voices[-1:] if tuning else voices[:-1]
-    heard, speaking = [], identity(synthesizer) if voices else None
+    heard = []
     hashed = cache(fingerprint)  # many turns may share one long recording
-    with Shelf("heard", [identity(recognizer), lang]) as shelf:
+    with Shelf("heard", [recognizer, synthesizer] if voices else [recognizer], lang) as shelf:
         for dialog, turn in track(turns, "Listening"):
             voice = None if turn.audio else voices[dialog % len(voices)]
             # A voice reads "7:00" as "seven zero zero", which no speaker does.
             digits = any(map(str.isdigit, turn.text))
             text = " ".join(tokenizer(turn.text)) if tokenizer and digits else turn.text
-            key = _file_key(turn.audio, hashed) if turn.audio else [speaking, voice, text]
+            key = _file_key(turn.audio, hashed) if turn.audio else [voice, text]
             if (stored := shelf.get(key)) is None:
                 audio = (
                     read_audio(turn.audio) if turn.audio else synthesizer.speak(text, lang, voice)
                 )
-                stored = _pack([] if is_silent(audio) else recognizer.listen(audio, lang))
+                stored = _pack(hear(recognizer, audio, lang))
                 shelf.put(key, stored)
             heard.append(_unpack(stored))
     return Material(dialogs, lang, heard, voices)
+
+
+def hear(recognizer: Any, audio: Audio, lang: str) -> Any:
+    """What `listen` gives. Speech that it cannot transcribe is scored as empty, as silence is."""
+    try:
+        return [] if is_silent(audio) else recognizer.listen(audio, lang)
+    except UnrecognisedSpeech as error:
+        tell(f"A turn counts as empty. {error}")
+        return []
 
 
 def _file_key(audio: str | Clip, hashed: Callable[[Path], str]) -> list[Any]:

@@ -25,3 +25,20 @@ def test_each_turn_hears_its_own_span(tmp_path, monkeypatch):
     for _ in ("afresh", "from the cache"):
         material = listen([Dialog("1", turns)], "en", Pitch(), None, tuning=False)
         assert [best.text for [best] in material.heard] == ["300 Hz", "500 Hz"]
+
+
+@dataclass
+class Changeable:
+    cacheable = False
+
+    def listen(self, audio, lang):
+        return [Hypothesis(self.answer, 0.0)]
+
+
+def test_a_recogniser_may_opt_out_of_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path / "cache"))
+    (path := tmp_path / "call.wav").write_bytes(as_wav(Audio(np.sin(np.arange(RATE)) / 2, RATE)))
+    dialogs, recognizer = [Dialog("1", (Turn("a", lang="en", audio=str(path)),))], Changeable()
+    for recognizer.answer in "one", "two":
+        [[best]] = listen(dialogs, "en", recognizer, None, tuning=False).heard
+        assert best.text == recognizer.answer

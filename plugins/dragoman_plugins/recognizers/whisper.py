@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import json
-import re
 from dataclasses import dataclass
 from threading import Lock
 
 from dragoman import hub
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.language_tags import closest
 from dragoman.speech.audio import check_length, is_silent, resampled
-from dragoman_plugins.recognizers.whisper_features import RATE, is_steady
+from dragoman_plugins.recognizers.voice_activity import is_steady
+from dragoman_plugins.recognizers.whisper_features import RATE
 from dragoman_plugins.recognizers.whisper_model import WhisperModel
 
 _GENERATION = "generation_config.json"
-# Where Whisper's code is not the usual one.
-_CODES = {"jv": "jw", "nb": "no", "fil": "tl"}
 
 
 @dataclass
@@ -40,8 +39,7 @@ class Whisper:
         check_length(len(audio.samples) / audio.rate)
         with self._lock:
             self._prompts = self._prompts or _prompts(self.model)
-        code = re.split("[-_]", lang)[0].lower()
-        if not (prompt := self._prompts.get(_CODES.get(code, code))):
+        if not (code := closest(lang, self._prompts)):
             raise UnsupportedLanguage(
                 f"The model '{self.model}' does not recognise '{lang}'. "
                 f"It knows {', '.join(sorted(self._prompts))}."
@@ -50,7 +48,7 @@ class Whisper:
             return []
         with self._lock:
             model = self._loaded = self._loaded or WhisperModel(self.model)
-        return model.search(samples, prompt, self.beam)
+        return model.transcribe(samples, self._prompts[code], self.beam)
 
 
 def _prompts(model: str) -> dict[str, list[str]]:

@@ -12,6 +12,7 @@ from dragoman import hub
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage, file_error, unknown
 from dragoman.extras import require
+from dragoman.language_tags import closest, same_language
 from dragoman_plugins.synthesizers.piper_voice import Voice
 
 _REPOSITORY = "rhasspy/piper-voices"
@@ -24,7 +25,7 @@ class Piper:
     """Piper's neural voices. The same text in the same voice always sounds the same."""
 
     # Names in rhasspy/piper-voices, or .onnx files with their .onnx.json beside them.
-    # A language's first voice is its default.
+    # A language's first voice is its default, unless another is of the region that is asked for.
     models: list[str] = field(default_factory=lambda: list(_DEFAULTS))
 
     def __post_init__(self) -> None:
@@ -39,7 +40,13 @@ class Piper:
         self._locks = {name: Lock() for name in self.models}
 
     def voices(self, lang: str) -> list[str]:
-        return [name for name in self._locks if _language(name) == _primary(lang)]
+        """The language's voices, as listed. If `lang` has a region, that region's come first."""
+        locales = {name: _locale(name) for name in self._locks}
+        found = [name for name, locale in locales.items() if same_language(locale, lang)]
+        if lang.isalpha():  # it names no region
+            return found
+        nearest = closest(lang, locales.values())
+        return sorted(found, key=lambda name: locales[name] != nearest)
 
     def speak(self, text: str, lang: str, voice: str | None = None) -> Audio:
         if not (voices := self.voices(lang)):
@@ -71,17 +78,13 @@ def _require_piper() -> None:
         raise DragomanError(f"piper-tts is GPL-3, so it is an extra of its own. {error}") from error
 
 
-def _primary(lang: str) -> str:
-    return re.split("[-_]", lang)[0].lower()
-
-
-def _language(name: str) -> str:
-    if not name.endswith(".onnx"):
-        return _primary(name)
+def _locale(name: str) -> str:
+    if parts := _NAME.fullmatch(name):
+        return parts["locale"]
     path = Path(f"{name}.json").expanduser()
     try:
         config = json.loads(path.read_bytes())
-        return _primary(config.get("language", {}).get("code") or config["espeak"]["voice"])
+        return str(config.get("language", {}).get("code") or config["espeak"]["voice"])
     except (OSError, ValueError, LookupError, AttributeError, TypeError) as error:
         problem = "this is missing, or is not a Piper voice's config. Check synthesizer.models."
         raise file_error(path, None, problem) from error

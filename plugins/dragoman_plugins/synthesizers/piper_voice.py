@@ -11,12 +11,15 @@ import regex
 
 from dragoman.arrays import Floats
 from dragoman.data import Audio
-from dragoman.errors import file_error
+from dragoman.errors import DragomanError, file_error, gist
+from dragoman.user_cache import cache_dir
 from dragoman_plugins.onnx_running import session
 
 # Piper reads [[this]] as phonemes, and eSpeak reads control characters as commands.
 _MARKUP = regex.compile(r"[\[\]\p{Cc}\p{Cs}]")
-_LONGEST = 600  # phonemes at a time, since attention's memory grows with their square
+_MAX_PHONEMES = 600  # at a time, since attention's memory grows with their square
+# Phonemizers other than eSpeak, by the extra of piper-tts that installs them.
+_EXTRAS = {"pinyin": "zh", "japanese": "ja", "thai": "th"}
 _PEAK = 0.9  # of full scale, which leaves room for a resampler's overshoot
 
 
@@ -32,6 +35,9 @@ class Voice:
         except Exception as error:  # ONNX Runtime's errors have no common class
             problem = "this is missing, or is not a Piper voice. Check synthesizer.models."
             raise file_error(path, None, problem) from error
+        # Its Chinese phonemizer downloads a model, by default into the working folder.
+        self._voice.download_dir = cache_dir() / "piper"
+        self._name = path.stem
         # The model's noise cannot be seeded for each call. Without it, speech is repeatable.
         self._settings = piper.SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
 
@@ -40,13 +46,25 @@ class Voice:
         samples = np.concatenate([np.zeros(0, np.float32), *pieces])
         return Audio(samples, self._voice.config.sample_rate)
 
+    def _phonemes(self, text: str) -> list[list[str]]:
+        """Each sentence's."""
+        try:
+            return self._voice.phonemize(text)
+        except ImportError as error:
+            if not (extra := _EXTRAS.get(self._voice.config.phoneme_type.value)):
+                raise
+            raise DragomanError(
+                f"The voice '{self._name}' needs a phonemizer of its own ({gist(error)}). "
+                f"Install it: pip install 'piper-tts[{extra}]'"
+            ) from error
+
     def _pieces(self, text: str) -> Iterator[Floats]:
         # Piper's own `synthesize` would log the text, and any phoneme that the voice lacks.
-        for sentence in self._voice.phonemize(text):
+        for sentence in self._phonemes(text):
             known = [
                 phoneme for phoneme in sentence if phoneme in self._voice.config.phoneme_id_map
             ]
-            for start in range(0, len(known), _LONGEST):
-                ids = self._voice.phonemes_to_ids(known[start : start + _LONGEST])
+            for start in range(0, len(known), _MAX_PHONEMES):
+                ids = self._voice.phonemes_to_ids(known[start : start + _MAX_PHONEMES])
                 samples = np.asarray(self._voice.phoneme_ids_to_audio(ids, self._settings))
                 yield samples * (_PEAK / max(float(np.abs(samples).max()), 1e-3))

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 import pytest
@@ -8,12 +9,15 @@ import scipy
 
 from dragoman import hub
 from dragoman.data import Audio
-from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.errors import DragomanError, UnrecognisedSpeech, UnsupportedLanguage
 from dragoman.experiments.robustness import with_noise
 from dragoman.extras import require
 from dragoman.speech.audio import as_wav, resampled
+from dragoman_plugins.recognizers import whisper_model
+from dragoman_plugins.recognizers.voice_activity import is_steady
 from dragoman_plugins.recognizers.whisper import Whisper
-from dragoman_plugins.recognizers.whisper_features import RATE, is_steady, log_mel
+from dragoman_plugins.recognizers.whisper_features import RATE, log_mel
+from dragoman_plugins.recognizers.whisper_model import WhisperModel, is_loop
 from tests.voices import loaded_piper
 
 TINY = "openai/whisper-tiny"
@@ -89,6 +93,57 @@ def test_speech_in_noise_is_not_taken_for_noise(tiny, speech):
     assert "table" in tiny.listen(with_noise(speech, 5, [0]), "en")[0].text
     for audio in speech, loaded_piper().speak("No.", "en"):
         assert not is_steady(resampled(with_noise(audio, 0, [0]), RATE))
+
+
+def test_speech_beyond_the_token_limit_is_transcribed_in_parts(tiny, monkeypatch):
+    sentences = TEXT, "Please do not take more than that."
+    first, second = (resampled(loaded_piper().speak(text, "en"), RATE) for text in sentences)
+    audio = Audio(np.concatenate([first, np.zeros(RATE // 2, "f4"), second]), RATE)
+    monkeypatch.setattr(whisper_model, "_MAX_TOKENS", 14)  # each sentence fits, but not both
+    found = tiny.listen(audio, "en")
+    assert found[0].text == " ".join(sentences)
+    assert all("than that" in hypothesis.text for hypothesis in found)
+
+
+def test_a_transcript_that_was_cut_is_never_given(tiny, speech, monkeypatch):
+    monkeypatch.setattr(whisper_model, "_MAX_TOKENS", 4)
+    with pytest.raises(UnrecognisedSpeech, match="ran out of tokens"):
+        tiny.listen(speech, "en")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "डॉक्टर ने कहा कि मुझे यह दवा दिन में दो बार खाना खाने के बाद लेनी है, लेकिन मुझे तीन दिन से "
+        "सिर में और पेट में दर्द हो रहा है और मैं रात को ठीक से सो नहीं पा रही हूँ। मेरी बेटी कल सुबह "
+        "सारे कागज़ लेकर अस्पताल आएगी। कृपया मुझे बताइए कि सबसे पास की दवा की दुकान कहाँ है और वह कब "
+        "खुलती है।",
+        "மருத்துவர் இந்த மருந்தை ஒரு நாளைக்கு இரண்டு முறை சாப்பிட்ட பிறகு எடுத்துக்கொள்ள வேண்டும் "
+        "என்று சொன்னார். எனக்கு மூன்று நாட்களாக தலைவலியும் வயிற்று வலியும் இருக்கிறது.",
+    ],
+    ids=["Hindi", "Tamil"],
+)
+def test_loops_are_told_from_ordinary_text_in_any_script(text):
+    assert len(text.encode()) > 2.4 * len(zlib.compress(text.encode()))  # Whisper's own test
+    assert not is_loop(text)
+    assert is_loop(text[:40] + text[40:55] * 15)
+
+
+def test_repeating_a_word_is_no_loop():
+    assert not is_loop("No, no, no, no, no!") and not is_loop("It is 0 0 0 0 0 0 7.")
+    assert is_loop("I'm sorry. " * 12)
+
+
+@pytest.mark.parametrize(
+    ("lang", "code"),
+    [
+        *[("jv", "jw"), ("jav", "jw"), ("nb-NO", "no"), ("no", "no"), ("nn", "nn"), ("fil", "tl")],
+        *[("tl", "tl"), ("iw", "he"), ("cmn_Hant", "zh"), ("deu", "de"), ("PT_br", "pt")],
+    ],
+)
+def test_a_tag_finds_whispers_own_code(tiny, speech, lang, code, monkeypatch):
+    monkeypatch.setattr(WhisperModel, "transcribe", lambda self, samples, prompt, beam: prompt)
+    assert tiny.listen(speech, lang)[1] == f"<|{code}|>"
 
 
 def test_inference_imports_neither_torch_nor_transformers(tiny, speech, tmp_path):

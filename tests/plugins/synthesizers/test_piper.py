@@ -33,6 +33,15 @@ def test_voices_are_listed_by_language_with_no_download(monkeypatch):
         piper.speak("Hello", "en", "en_US-jon-medium")
 
 
+def test_a_region_chooses_among_a_languages_voices():
+    names = ["pt_PT-tugão-medium", "pt_BR-faber-medium", "no_NO-talesyntese-medium"]
+    piper = Piper([*names, "zh_CN-huayan-medium"])
+    assert piper.voices("pt") == piper.voices("por") == piper.voices("pt-pt") == names[:2]
+    assert piper.voices("pt-br") == names[1::-1]
+    assert piper.voices("nb") == piper.voices("no") == names[2:]
+    assert piper.voices("cmn-Hans") == ["zh_CN-huayan-medium"]
+
+
 @pytest.mark.parametrize("models", [[], ["john"], ["en_US-*-medium"]])
 def test_bad_options(models):
     with pytest.raises(ValueError):
@@ -69,15 +78,29 @@ def test_nothing_is_logged(piper, caplog, capfd):
     assert not caplog.records and capfd.readouterr() == ("", "")
 
 
-def test_a_local_voice_has_its_configs_language(piper, tmp_path):
+def local_voice(tmp_path, changes):
     name = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
     folder = hub.fetch("rhasspy/piper-voices", [name, f"{name}.json"])
     (tmp_path / "mine.onnx").symlink_to(folder / name)
-    config = json.loads((folder / f"{name}.json").read_bytes()) | {"language": {"code": "cy_GB"}}
+    config = json.loads((folder / f"{name}.json").read_bytes()) | changes
     (tmp_path / "mine.onnx.json").write_text(json.dumps(config))
-    local = Piper([str(tmp_path / "mine.onnx")])
+    return Piper([str(tmp_path / "mine.onnx")])
+
+
+def test_a_local_voice_has_its_configs_language(piper, tmp_path):
+    local = local_voice(tmp_path, {"language": {"code": "cy_GB"}})
     assert not local.voices("en")
     assert same(local.speak("Hello.", "cy"), piper.speak("Hello.", "en"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "extra", "module"),
+    [("pinyin", "zh", "unicode_rbnf"), ("japanese", "ja", "pyopenjtalk"), ("thai", "th", "tltk")],
+)
+def test_a_missing_phonemizer_is_explained(piper, tmp_path, monkeypatch, kind, extra, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(DragomanError, match=rf"'mine' needs .*piper-tts\[{extra}\]"):
+        local_voice(tmp_path, {"phoneme_type": kind}).speak("Hello.", "en")
 
 
 def test_a_broken_local_voice_is_named(piper, tmp_path):

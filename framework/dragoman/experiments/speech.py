@@ -11,6 +11,7 @@ from typing import Any
 from dragoman.corpus import Source, load_dialogs, uses_demo
 from dragoman.data import Dialog
 from dragoman.errors import DragomanError
+from dragoman.evaluation.speech import signatures
 from dragoman.experiments.result import Result, signature
 from dragoman.experiments.trainer import Trainer, dialog_pipeline
 from dragoman.fusion import OFF
@@ -48,11 +49,10 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     hears = stages["recognizer"] or config["lists"]["dev"]
     nbest = None
     if stages["translator"] and all(any(t.translation for _, t in m.spoken) for m in materials):
-        asked = {"source": lang, "target": target, "n": config["nbest"]}
-        nbest = partial(cached_nbest, stages["translator"], **asked)
+        nbest = partial(cached_nbest, stages["translator"], source=lang, target=target)
     dev, test = (
         Trial(
-            Simulation(m, stages["recognizer"], writing if hears else None, nbest),
+            Simulation(m, stages["recognizer"], writing if hears else None, nbest, config["nbest"]),
             pipeline.tokenizer,
             target,
         )
@@ -82,6 +82,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         "languages": [lang, target],
         "dialogs": {part: len(dialogs) for part, dialogs in parts.items()},
         "turns": len(materials[1].spoken),
+        "sacrebleu": signatures(test.quality) if nbest else None,
         "signature": signature(config, parts),
     }
     # Weights that were tuned on another system's lists say nothing about our recogniser.

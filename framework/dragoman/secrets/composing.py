@@ -14,7 +14,7 @@ from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import ChoiceSweep, Glob, Override, Quote, QuotedString, Sweep
 from hydra.errors import HydraException
-from omegaconf import DictConfig, OmegaConf, flag_override
+from omegaconf import DictConfig, ListConfig, OmegaConf, flag_override
 from omegaconf.errors import OmegaConfBaseException
 
 from dragoman.errors import DragomanError
@@ -25,9 +25,11 @@ from dragoman.secrets.configs import (
     options_with_secret_variables,
     secrets_in,
 )
-from dragoman.secrets.names import KeyPath, is_secret, is_secret_name, map_leaves
+from dragoman.secrets.names import KeyPath, is_secret, is_secret_name, leaves, map_leaves
 from dragoman.secrets.redaction import MASK, remember
 from dragoman.secrets.references import REFERENCE, escaped
+
+_ECHOES = ("hydra", "overrides"), ("hydra", "job")  # where Hydra repeats the command line
 
 
 def export(variable: str, value: str) -> str:
@@ -110,7 +112,7 @@ def replace_literals(config: DictConfig, keep: Keeper) -> None:
     """Put a reference in place of each secret that a config holds literally."""
     found = [
         (path, written, as_reference(path, written, partial(reduce, getitem, path, config), keep))
-        for path, written in secrets_in(_as_written(config))
+        for path, written in secrets_in(as_written(config))
     ]
     for path, written, reference in found:
         if reference != written:
@@ -126,7 +128,7 @@ def with_references_unresolved(config: DictConfig) -> tuple[DictConfig, dict[str
         return variable
 
     replace_literals(config, keep)
-    written = _as_written(config)
+    written = as_written(config)
     for path, text in [*secrets_in(written), *options_with_secret_variables(written)]:
         _set(config, path, REFERENCE.sub(lambda found: escaped(found[0]), text))
     return config, literals
@@ -138,6 +140,9 @@ class ConcealingLoader(ConfigLoaderImpl):
     def load_configuration(self, *args: Any, **kwargs: Any) -> DictConfig:
         config = super().load_configuration(*args, **kwargs)
         replace_literals(config, export)
+        # Sweeps often name their folders by it, and reading it would resolve the references.
+        job = config.hydra.job
+        job.override_dirname = escaped(as_written(job)["override_dirname"])
         return config
 
 
@@ -146,15 +151,19 @@ class MaskingLoader(ConfigLoaderImpl):
 
     def load_configuration(self, *args: Any, **kwargs: Any) -> DictConfig:
         config = super().load_configuration(*args, **kwargs)
-        written = _as_written(config)
-        for path, text in options_with_secret_variables(written):
+        written = as_written(config)
+        echoes = [
+            (p, text) for p, text in leaves(written) if p[:2] in _ECHOES and "${" in str(text)
+        ]
+        for path, text in [*options_with_secret_variables(written), *echoes]:
             _set(config, path, REFERENCE.sub(MASK, text))
         for path, _ in secrets_in(written):
             _set(config, path, MASK)
         return config
 
 
-def _as_written(config: DictConfig) -> Any:
+def as_written(config: DictConfig | ListConfig) -> Any:
+    """A node as plain values. Reading it in any other way resolves its references."""
     return OmegaConf.to_container(config, resolve=False, enum_to_str=True)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -49,6 +50,16 @@ def concealed(
     return dict(map_leaves(config, conceal))
 
 
+def values_behind(config: Mapping[str, Any]) -> list[str | None]:
+    """What a concealed config's references stand for now, for a hash of all that a result needs."""
+    return [
+        text.literals.get(found[1], os.environ.get(found[1]))
+        for _, text in leaves(config)
+        if isinstance(text, Reference)
+        for found in REFERENCE.finditer(text)
+    ]
+
+
 def tell_what_is_not_kept(config: Mapping[str, Any]) -> None:
     """Say which variables a stored model will need, in place of secrets given literally."""
     named = {found[1] for _, value in leaves(config) for found in REFERENCE.finditer(str(value))}
@@ -60,7 +71,7 @@ def as_reference(path: KeyPath, written: Any, evaluate: Callable[[], Any], keep:
     """A secret as it was written, if that is a reference, and otherwise one to its kept value."""
     if written == DEFAULT or is_reference(written, _ANY_REFERENCE):
         return written
-    if not (value := evaluate()) and value != 0:
+    if not (value := evaluate()):
         return value
     with_default = _WITH_DEFAULT.fullmatch(str(written))
     return reference_to(keep(with_default[1] if with_default else variable_for(path), str(value)))

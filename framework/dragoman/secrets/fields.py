@@ -60,7 +60,7 @@ class Withheld(str):
 
 
 def public_fields(holder: Any) -> dict[str, Any]:
-    """A dataclass's arguments, for storing or hashing. Each that holds a secret is `Withheld`."""
+    """A dataclass's arguments, for storing. Each that holds a secret is `Withheld`."""
     cls = type(holder)
     values = {field.name: getattr(holder, field.name) for field in fields(holder) if field.init}
     if cls.__module__.partition(".")[0] in ("dragoman", "dragoman_plugins"):

@@ -54,7 +54,7 @@ def declared(path: KeyPath, cls: type | None) -> bool | None:
 
 def is_secret(path: KeyPath, value: object, cls: type | None = None) -> bool:
     """Whether `value`, at `path` among the options of `cls`, is a secret or a part of one."""
-    if value is None or isinstance(value, bool) or value in ("", "???"):
+    if value is None or isinstance(value, bool) or value in ("", 0, "???"):
         return False
     if (said := declared(path, cls)) is not None:
         return said

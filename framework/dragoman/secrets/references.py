@@ -19,7 +19,7 @@ references: dict[str, str] = {}  # what stood for each value that a plugin was g
 
 
 class Reference(str):
-    """Text such as `Bearer ${oc.env:KEY}`, which is all that is printed, hashed or stored.
+    """Text such as `Bearer ${oc.env:KEY}`, which is all that is printed or stored.
 
     A secret that was given literally travels with it, in memory only, as the variable's value.
     """

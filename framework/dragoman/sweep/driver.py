@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +15,8 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from dragoman.errors import DragomanError, unwritable
 from dragoman.experiments import TASKS
+from dragoman.outputs import make_private, make_private_folder, open_private, write_output
+from dragoman.secrets.composing import as_written
 
 _current: ContextVar[Sweep] = ContextVar("sweep")
 
@@ -42,13 +44,13 @@ class Sweep:
     def conclude(self) -> None:
         if self.folder is None:
             return
-        from dragoman.outputs import write_output
         from dragoman.report.page import render
         from dragoman.report.terminal import show
         from dragoman.sweep import present
         from dragoman.sweep.compare import compare
         from dragoman.sweep.receipt import receipts_of
 
+        _protect(self.folder)
         receipts = receipts_of(self.id, self.folder)
         if not (tables := compare(receipts)):
             return
@@ -80,15 +82,31 @@ class Prepare(Callback):
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         hydra, sweep = config.hydra, _current.get()
-        sweep.overrides = list(hydra.overrides.task)
+        sweep.overrides = as_written(hydra.overrides.task)
         if config.out is not None:
             sweep.folder = Path(hydra.sweep.dir)
+            _reserve(sweep.folder, hydra.runtime.choices)
         if hydra.runtime.choices["hydra/sweeper"] == "optuna":
             _aim(hydra.sweeper, config)
         if hydra.runtime.choices["hydra/launcher"] == "ray":
             # The launcher would fill in a size, with which Ray refuses to join a running cluster.
             with open_dict(hydra.launcher):
                 hydra.launcher.ray.init.setdefault("object_store_memory", None)
+
+
+def _reserve(folder: Path, choices: DictConfig) -> None:
+    """Create for the owner alone what Hydra and its plugins would create for everyone to read."""
+    with suppress(OSError):  # Hydra then meets the same error, which a callback cannot raise
+        make_private_folder(folder)
+        open_private(folder / "multirun.yaml", "ab").close()
+        if str(choices["hydra/launcher"]).startswith("submitit"):
+            make_private_folder(folder / ".submitit")
+        _protect(folder)
+
+
+def _protect(folder: Path) -> None:
+    for name in "multirun.yaml", "optimization_results.yaml", ".submitit":
+        make_private(folder / name)
 
 
 def _aim(search: DictConfig, config: DictConfig) -> None:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from filelock import FileLock
 from hydra.core.hydra_config import HydraConfig
@@ -15,13 +15,16 @@ from omegaconf import DictConfig
 from dragoman.config import resolve
 from dragoman.content import Opaque, digest
 from dragoman.corpus import read_parts
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, secrets_removed, with_type
 from dragoman.experiments import task_of
 from dragoman.fingerprints import fingerprint, named_files
+from dragoman.outputs import PRIVATE_FILE, make_private
 from dragoman.progress import tell
 from dragoman.registry import plugins_in
 from dragoman.report.sections import number
 from dragoman.runner import execute
+from dragoman.secrets.composing import as_written
+from dragoman.secrets.configs import values_behind
 from dragoman.sweep.receipt import Receipt
 
 CACHE = ".cache"
@@ -31,21 +34,24 @@ def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
     """`fixed` holds the overrides that all jobs have."""
     hydra = HydraConfig.get()
     out, root = Path(hydra.runtime.output_dir), Path(hydra.sweep.dir)
-    settings = (override.partition("=") for override in hydra.overrides.task)
+    task = as_written(cast(DictConfig, hydra.overrides))["task"]
+    settings = (override.partition("=") for override in task)
     overrides = {key.lstrip("+"): value for key, _, value in settings if key != "out"}
     receipt = Receipt(sweep, hydra.job.num, os.path.relpath(out, root), overrides)
     given = {override.lower() for override in fixed}  # Hydra respells false as False
-    own = (override for override in hydra.overrides.task if override.lower() not in given)
+    own = (override for override in task if override.lower() not in given)
     name = f"Job {receipt.number} ({' '.join(own)})".removesuffix(" ()")
+    if out.absolute() != root.absolute():  # which may be a folder of the user's own
+        make_private(out)  # Hydra has created it
     # A worker may outlive a sweep that was killed. The sweep that resumes then waits for it.
-    with FileLock(out / ".job.lock"):
+    with FileLock(out / ".job.lock", mode=PRIVATE_FILE):
         try:
             config = resolve(composed) | {"out": str(out)}
             if config["cache"] is None:
                 config["cache"] = str(root / CACHE)
             receipt, state = _finish(receipt, config, out)
         except Exception as error:
-            problem = str(error) if isinstance(error, DragomanError) else repr(error)
+            problem = str(error) if isinstance(error, DragomanError) else with_type(error)
             replace(receipt, error=problem).write(out)
             if isinstance(error, DragomanError):
                 raise DragomanError(f"{name}: {problem}") from None
@@ -55,6 +61,7 @@ def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
     return receipt.dev
 
 
+@secrets_removed()
 def _finish(receipt: Receipt, config: dict[str, Any], out: Path) -> tuple[Receipt, str]:
     """Runs the job, unless its folder still holds just what the same job left there."""
     inputs, earlier = _inputs(config), Receipt.read(out)
@@ -80,7 +87,9 @@ def _inputs(config: dict[str, Any]) -> str | None:
     audio = sorted({getattr(turn.audio, "path", turn.audio) for turn in turns if turn.audio})
     settings = {key: value for key, value in config.items() if key not in ("out", "cache")}
     files = named_files([settings | {"corpus": None}, audio])
+    classes = [plugin.cls for plugin in plugins_in(config)]
     try:
-        return digest(settings, [plugin.cls for plugin in plugins_in(config)], parts, files)
+        # An option that is only named like a secret, such as `glossary_key`, may change the result.
+        return digest(settings, values_behind(settings), classes, parts, files)
     except Opaque:
         return None

@@ -1,0 +1,133 @@
+"""A stored model keeps the reference, and reads the variable when it builds the plugin."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import dragoman
+from dragoman import DragomanError
+from dragoman.cli import main
+from dragoman.engines import Engines
+from dragoman.errors import UnsupportedLanguage
+
+TAIL = "Zq7madeUp41x"
+KEY = f"good-{TAIL}"
+STAND_IN = "DRAGOMAN_SECRET_TRANSLATOR_API_KEY"
+CONCEPTS = ["experiment=concepts", "corpus.train=phrases.jsonl", "k=5", "translation_lang=de"]
+CONCEPTS += ["clusterer=spkmeans", "out=out"]
+
+
+def train(*overrides):
+    return dragoman.run([*CONCEPTS, "featurizer=tfidf", *overrides]).model
+
+
+def translated(model=None):
+    return (model or dragoman.load("out/model")).session().translate("Good morning.")
+
+
+def test_the_variable_is_read_when_the_model_is_used(monkeypatch, leaks):
+    monkeypatch.setenv("ACME", KEY)
+    train("translator=remote", "translator.api_key=${oc.env:ACME}")
+    assert {"out/config.yaml", "out/model/manifest.json"} <= set(leaks("${oc.env:ACME}"))
+    assert translated().text == "Guten Morgen."
+    monkeypatch.setenv("ACME", f"revoked-{TAIL}")
+    assert translated().problem == "The translator failed (PermissionError: 401 for '***')."
+    monkeypatch.delenv("ACME")
+    assert "translator.api_key comes from the environment variable ACME" in translated().problem
+    assert not leaks(TAIL)
+
+
+def test_a_literal_serves_only_the_process_that_was_given_it(monkeypatch, capfd):
+    model = train("translator=remote", f"translator.api_key={KEY}")
+    assert f"set {STAND_IN}" in capfd.readouterr().err
+    assert translated(model).text == "Guten Morgen."
+    assert f"not kept. Set the environment variable {STAND_IN}" in translated().problem
+    monkeypatch.setenv(STAND_IN, KEY)
+    assert translated().text == "Guten Morgen."
+
+
+def test_models_in_one_process_keep_their_own_keys(leaks):
+    model = train()
+    good, bad = (
+        model.using(["translator=remote", f"translator.api_key={key}"])
+        for key in (KEY, f"bad-{TAIL}")
+    )
+    assert translated(good).text == "Guten Morgen." and "401" in translated(bad).problem
+    good.save("copy")
+    assert not leaks(TAIL)
+
+
+@pytest.mark.parametrize(("key", "shown"), [(KEY, "Guten Morgen."), (f"bad-{TAIL}", "401 for")])
+def test_translate_takes_a_key(key, shown, leaks, capfd):
+    train()
+    given = ["--set", "translator=remote", "--set", f"translator.api_key={key}"]
+    main(["translate", "out/model", "Good morning.", "--json", *given])
+    assert shown in (printed := capfd.readouterr().out)
+    assert not leaks(TAIL, printed)
+
+
+def test_the_server_shows_and_logs_no_key(leaks, monkeypatch, caplog):
+    pytest.importorskip("fastapi_offline")
+    from dragoman.watch import Watched
+    from tests.framework.server.hosting import hosted, new_session
+
+    monkeypatch.setenv("ACME", KEY)
+    train("featurizer=vectors", "featurizer.token=${oc.env:ACME}")
+    watched = Watched("out/model", ["translator=remote", f"translator.api_key=bad-{TAIL}"])
+    with hosted(watched) as http:
+        said = {"url": f"{new_session(http)}/translate", "json": {"text": "Good morning."}}
+        replies = [http.get("/api/model").raise_for_status().text, http.post(**said).text]
+        monkeypatch.setenv("ACME", f"revoked-{TAIL}")
+        watched.serving = type(watched.serving)(dragoman.load("out/model"), "revoked")
+        replies += [http.post(**said | {"url": f"{new_session(http)}/translate"}).text]
+    assert "401 for '***'" in replies[1]
+    assert not leaks(TAIL, "".join([*replies, caplog.text]))
+
+
+def test_a_fitted_object_is_stored_without_its_key(monkeypatch, leaks):
+    monkeypatch.setenv("ACME", KEY)
+    overrides = "featurizer=vectors", "featurizer.token=${oc.env:ACME}"
+    train(*overrides)
+    assert not leaks(TAIL)
+    assert dragoman.load("out/model").session().translate("where does it hurt").route == "concept"
+    monkeypatch.delenv("ACME")
+    model = dragoman.load("out/model")
+    with pytest.raises(DragomanError, match="the environment variable ACME"):
+        model.session().translate("where does it hurt")
+    model.save("copy")
+    assert "copy/manifest.json" in leaks("Bearer ${oc.env:ACME}")
+
+
+def test_a_secret_that_is_a_word_of_the_corpus_changes_no_word(monkeypatch):
+    monkeypatch.setenv("ACME", KEY)
+    overrides = ["featurizer=vectors", "featurizer.token=${oc.env:ACME}", "translator=remote"]
+    train(*overrides, "translator.password=penicillin")
+    manifest = json.loads(Path("out/model/manifest.json").read_text())
+    [encoder] = [entry for entry in manifest["objects"] if entry["type"] == "acme.encoder"]
+    assert "penicillin" in encoder["fields"]["words"]
+
+
+def test_a_model_that_holds_a_secret_works_and_does_not_pass_it_on(monkeypatch, leaks):
+    """As version 0.2.0 stored it: in the config, and in the fitted object."""
+    monkeypatch.setenv("ACME", KEY)
+    variable = "${oc.env:ACME}"
+    overrides = ["featurizer=vectors", f"featurizer.token={variable}", "translator=remote"]
+    train(*overrides, f"translator.api_key={variable}")
+    manifest = Path("out/model/manifest.json")
+    text = manifest.read_text().replace(f'{{"secret": "Bearer {variable}"}}', f'"Bearer {KEY}"')
+    manifest.write_text(text.replace(variable, KEY))
+    monkeypatch.delenv("ACME")
+    assert translated().text == "Guten Morgen."
+    dragoman.load("out/model").save("copy")
+    assert leaks(TAIL) == [str(manifest)]
+    dragoman.run(["corpus.train=dialogs.jsonl", "k=2", "policy=static", "out=out"])
+    assert dragoman.load("out/model").concepts and not leaks(TAIL)
+
+
+def test_an_engines_own_exception_is_a_dragoman_error():
+    engines = Engines([{"translator": {"name": "remote"}}])
+    with pytest.raises(DragomanError, match=r"The translator failed \(KeyError: 'x'\)"):
+        engines.first("translator", lambda _: {}["x"])
+    with pytest.raises(UnsupportedLanguage):
+        Engines([{}]).first("translator", repr)

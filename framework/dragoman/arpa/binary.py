@@ -5,14 +5,16 @@ from __future__ import annotations
 import tempfile
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from dragoman.arpa.read import LEAST_WORD, UNKNOWN
 from dragoman.arrays import Floats, Ints
-from dragoman.errors import file_error
+from dragoman.errors import DragomanError, file_error
 from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, Vocabulary, unigram
 from dragoman.progress import tell
 from dragoman.stored import Stored
@@ -57,8 +59,7 @@ class Binary(Stored, tag="kenlm_binary"):
 
     @cached_property
     def _model(self) -> Any:
-        import kenlm
-
+        kenlm = _kenlm()
         config = kenlm.Config()
         config.load_method, config.show_progress = kenlm.LoadMethod.READ, False
         with tempfile.TemporaryDirectory() as folder:  # kenlm opens nothing but paths
@@ -77,8 +78,7 @@ class Binary(Stored, tag="kenlm_binary"):
         return self._totals[state]
 
     def _states(self, tokens: Ints) -> list[Any]:
-        import kenlm
-
+        kenlm = _kenlm()
         states = [kenlm.State() for _ in tokens]
         for t, token in enumerate(tokens.tolist()):
             if token == BOS:
@@ -88,6 +88,16 @@ class Binary(Stored, tag="kenlm_binary"):
             else:
                 self._model.BaseScore(states[t - 1], self.vocabulary.words[token], states[t])
         return states
+
+
+def _kenlm() -> ModuleType:
+    try:
+        return import_module("kenlm")
+    except ImportError as error:
+        raise DragomanError(
+            "A KenLM binary needs the kenlm module, which is not installed, and which builds only "
+            "on Python 3.11 and 3.12. Use one of those, or train with the ARPA file."
+        ) from error
 
 
 def read_binary(path: Path) -> tuple[Vocabulary, Binary]:
@@ -106,6 +116,8 @@ def read_binary(path: Path) -> tuple[Vocabulary, Binary]:
     except (OSError, UnicodeDecodeError) as error:
         problem = "this KenLM binary is damaged, not UTF-8, or of a kind that the kenlm module"
         raise file_error(path, None, f"{problem} cannot load. Give the ARPA file.") from error
+    except DragomanError as error:
+        raise file_error(path, None, str(error)) from error
     if not lm.sums_to_one():
         lm.normalise = True
         tell(

@@ -87,9 +87,10 @@ def _end_of(frame: Any) -> float:
 @contextmanager
 def _opened(file: IO[bytes]) -> Iterator[Any]:
     av = require("av", "speech")
+    # Tags need not be UTF-8. PyAV 19 allows for that itself, but does not run on Python 3.11.
+    tags = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
     try:
-        options = {"format_whitelist": FORMATS}
-        with av.open(file, "r", options=options, metadata_errors="ignore") as container:
+        with av.open(file, "r", options={"format_whitelist": FORMATS}, **tags) as container:
             yield container
     except (av.FFmpegError, IndexError, OSError, ValueError) as error:
         raise DragomanError(

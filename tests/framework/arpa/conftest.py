@@ -1,4 +1,3 @@
-import kenlm
 import numpy as np
 import pytest
 
@@ -23,7 +22,12 @@ def train():
 
 
 @pytest.fixture
-def sums_in_kenlm():
+def kenlm():
+    return pytest.importorskip("kenlm", reason="kenlm does not build on Python 3.13 or later")
+
+
+@pytest.fixture
+def sums_in_kenlm(kenlm):
     """The sum over the vocabulary, after each prefix of a sentence."""
 
     def sums(path, sentence):

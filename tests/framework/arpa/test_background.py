@@ -1,7 +1,6 @@
 import subprocess
 from pathlib import Path
 
-import kenlm
 import pytest
 
 from dragoman import DragomanError
@@ -34,7 +33,7 @@ def assert_normalised(model):
         assert {"ticket", "w3", "<unk>"} <= following.keys() and "<s>" not in following
 
 
-def test_an_arpa_file_is_the_baseline_and_is_exported_as_it_came(train, tmp_path):
+def test_an_arpa_file_is_the_baseline_and_is_exported_as_it_came(kenlm, train, tmp_path):
     path = general(tmp_path)
     peer = kenlm.Model(str(path))
     result, model = train(f"background={path}")
@@ -50,6 +49,7 @@ def test_an_arpa_file_is_the_baseline_and_is_exported_as_it_came(train, tmp_path
 
 
 @pytest.mark.parametrize("options", [["probing"], ["trie"], ["-q", "4", "trie"]])
+@pytest.mark.usefixtures("kenlm")
 def test_a_binary_serves_as_its_arpa_does(train, tmp_path, capsys, options):
     path = binary(arpa := general(tmp_path), *options)
     wanted = train("policy=posterior", f"background={arpa}")[0].metrics["conditions"]
@@ -78,6 +78,7 @@ def test_files_that_cannot_serve(train, tmp_path):
         train(f"background={path}")
 
 
+@pytest.mark.usefixtures("kenlm")
 def test_a_binary_without_unk_gives_every_word_a_chance(train, tmp_path):
     lines = (path := general(tmp_path)).read_text().splitlines(keepends=True)
     lines[1] = f"ngram 1={int(lines[1].split('=')[1]) - 1}\n"

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import kenlm
 import numpy as np
 import pytest
 
@@ -15,7 +14,7 @@ TEXTS = [turn["text"] for dialog in planted(6, seed=9) for turn in dialog["turns
 @pytest.mark.parametrize(
     "overrides", [["lm.order=1"], ["lm.order=5", "clusterer=vmf"], ["lm=witten_bell"]]
 )
-def test_a_single_lm_scores_in_kenlm_as_it_does_here(train, overrides):
+def test_a_single_lm_scores_in_kenlm_as_it_does_here(kenlm, train, overrides):
     _, model = train("policy=static", *overrides)
     session = model.session()
     assert main(["export", "out/model", "--arpa", "all.arpa.gz"]) == 0
@@ -31,7 +30,9 @@ def test_a_single_lm_scores_in_kenlm_as_it_does_here(train, overrides):
 
 
 @pytest.mark.parametrize(("policy", "caches"), [("mixture", True), ("posterior", False)])
-def test_a_history_gives_a_normalised_mixture_that_suits_it(train, sums_in_kenlm, policy, caches):
+def test_a_history_gives_a_normalised_mixture_that_suits_it(
+    kenlm, train, sums_in_kenlm, policy, caches
+):
     _, model = train(f"policy={policy}")
     said = "zorro the fever and cough tablet"
     Path("so_far.txt").write_text(f"guest: {said}\n")
@@ -48,7 +49,7 @@ def test_a_history_gives_a_normalised_mixture_that_suits_it(train, sums_in_kenlm
     assert adapted.score("fever", eos=False) == pytest.approx(exact, abs=1e-5)
 
 
-def test_the_other_language_and_a_speaker(train):
+def test_the_other_language_and_a_speaker(kenlm, train):
     train("policy=speaker", bilingual=True)
     write_jsonl(Path("h.jsonl"), planted(1, bilingual=True))
     options = ["--lang", "xx", "--history", "h.jsonl", "--speaker"]

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import kenlm
 import numpy as np
 import pytest
 
@@ -29,7 +28,7 @@ def files(tmp_path, texts):
     ]
 
 
-def test_the_mixture_is_the_best_one_and_is_normalised(files, texts, sums_in_kenlm, capsys):
+def test_the_mixture_is_the_best_one_and_is_normalised(kenlm, files, texts, sums_in_kenlm, capsys):
     dev = zipf_sentences(150, 2, size=40) + mirrored(zipf_sentences(50, 3, size=40)) + [["zebra"]]
     write_sentences(Path("dev"), dev)
     vocabularies = [{word for words in text for word in words} for text in texts]

@@ -2,7 +2,6 @@ import gzip
 import itertools
 from pathlib import Path
 
-import kenlm
 import numpy as np
 import pytest
 
@@ -83,7 +82,7 @@ def test_no_word_is_impossible(never):
 
 
 @needs_lmplz
-def test_it_scores_as_kenlm_does(tmp_path):
+def test_it_scores_as_kenlm_does(kenlm, tmp_path):
     path = lmplz(write_sentences(tmp_path / "t", zipf_sentences(400, 0)), 4, tmp_path / "lm")
     (vocabulary, bank), peer = read_arpa(path), kenlm.Model(str(path))
     sentences = zipf_sentences(50, 1)

@@ -1,4 +1,3 @@
-import kenlm
 import numpy as np
 import pytest
 
@@ -13,6 +12,7 @@ from tests.peers import lmplz, needs_lmplz, write_sentences
 @needs_lmplz
 @pytest.mark.parametrize(("corpus", "order"), [("sgd", 3), ("bcontrast", 3), ("bcontrast", 5)])
 def test_background_perplexity_is_lmplzs(shared_data, tmp_path, corpus, order):
+    kenlm = pytest.importorskip("kenlm")
     parts = build("reader", {"name": corpus}).parts(shared_data)
     train, test = (
         [Words()(turn.text) for dialog in parts[part] for turn in dialog.turns]

@@ -10,12 +10,13 @@ from operator import getitem
 from typing import Any, NoReturn
 
 from dragoman.errors import DragomanError
-from dragoman.secrets.names import KeyPath, is_secret, leaves, map_leaves
+from dragoman.secrets.names import KeyPath, is_secret, map_leaves
 from dragoman.secrets.redaction import MIN_DISTINCTIVE_LENGTH, remember
 from dragoman.secrets.references import (
     DEFAULT,
     REFERENCE,
     escaped,
+    note,
     reference_to,
     references,
     revealed,
@@ -28,23 +29,19 @@ def with_values(
 ) -> dict[str, Any]:
     """A plugin's options with their secrets filled in, escaped for OmegaConf."""
 
-    def note(path: KeyPath, value: Any) -> None:
-        if is_secret(path, value, cls) and not REFERENCE.search(str(value)):
-            remember(str(value))
-            references.setdefault(str(value), reference_to(variable_for((kind, *path))))
-
     def fill(path: KeyPath, given: Any) -> Any:
         option = ".".join(map(str, (kind, *path)))
         value = _default(path, defaults, option) if given == DEFAULT else given
-        note(path, value)
         if isinstance(value, str) and REFERENCE.search(value):
             value = revealed(value, option)
         elif not is_secret(path, value, cls):
             return value
+        elif given == DEFAULT:
+            note(str(value), reference_to(variable_for((kind, *path))))
+        else:  # not from a run's config, as in a conformance suite, so nothing stands for it
+            remember(str(value))
         return escaped(value) if isinstance(value, str) else value
 
-    for path, value in leaves(defaults):
-        note(path, value)
     return dict(map_leaves(options, fill))
 
 

@@ -30,7 +30,7 @@ class Reference(str):
         reference = super().__new__(cls, text)
         reference.literals = dict(literals or {})
         for variable, value in reference.literals.items():
-            _note(value, reference_to(variable))
+            note(value, reference_to(variable))
         return reference
 
 
@@ -58,14 +58,15 @@ def revealed(text: str, option: str) -> str | None:
         value = literals.get(found["variable"], os.environ.get(found["variable"]))
         if value is None and not found["default"]:
             raise _unset(found["variable"], option)
-        return _note(value or "", found[0])
+        return note(value or "", found[0])
 
     value = REFERENCE.sub(value_of, text)
     only = REFERENCE.fullmatch(text)
     return None if only and only["default"] == "null" and not value else value
 
 
-def _note(value: str, reference: str) -> str:
+def note(value: str, reference: str) -> str:
+    """Record that `reference` stands for the secret `value`, and return the value."""
     if value:
         remember(value)
         references[value] = reference

@@ -52,7 +52,7 @@ class Vectors:
     """A featurizer whose stored encoder needs the key too."""
 
     gives = "vectors"
-    token: str = ""
+    token: str
 
     def fit(self, texts, context):
         return Encoder(f"Bearer {self.token}", sorted({w for text in texts for w in text.split()}))

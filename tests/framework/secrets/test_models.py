@@ -10,6 +10,7 @@ from dragoman import DragomanError
 from dragoman.cli import main
 from dragoman.engines import Engines
 from dragoman.errors import UnsupportedLanguage
+from dragoman.testing import FeaturizerSuite
 
 TAIL = "Zq7madeUp41x"
 KEY = f"good-{TAIL}"
@@ -93,8 +94,7 @@ def test_a_fitted_object_is_stored_without_its_key(monkeypatch, leaks):
     assert dragoman.load("out/model").session().translate("where does it hurt").route == "concept"
     monkeypatch.delenv("ACME")
     model = dragoman.load("out/model")
-    with pytest.raises(DragomanError, match="the environment variable ACME"):
-        model.session().translate("where does it hurt")
+    assert "the environment variable ACME" in translated(model).problem
     model.save("copy")
     assert "copy/manifest.json" in leaks("Bearer ${oc.env:ACME}")
 
@@ -131,3 +131,12 @@ def test_an_engines_own_exception_is_a_dragoman_error():
         engines.first("translator", lambda _: {}["x"])
     with pytest.raises(UnsupportedLanguage):
         Engines([{}]).first("translator", repr)
+
+
+def test_a_plugin_that_stores_its_key_passes_its_suite():
+    from acme_service import Vectors
+
+    suite = type("Suite", (FeaturizerSuite,), {"plugin": Vectors(KEY)})()
+    suite.test_options_fit_a_config()
+    encoder = suite.plugin.fit(["a b", "c"], None)
+    suite.check_saving(encoder, lambda fitted: fitted.encode(["a"]))

@@ -15,7 +15,7 @@ from typing import ClassVar, Literal
 import numpy as np
 import scipy
 
-from dragoman.arrays import Floats, Mask, Sparse, row_norms
+from dragoman.arrays import Floats, Mask, Sparse
 from dragoman.interfaces import Context, Tokenizer
 from dragoman.stored import Stored
 from dragoman_plugins.featurizers.analyzer import Analyzer
@@ -125,17 +125,14 @@ class TfidfEncoder(Stored, tag="tfidf"):
         return np.array([sum(self._count(text).values()) >= least for text in texts], bool)
 
     def known_share(self, texts: Sequence[str]) -> Floats:
-        """‖x‖/‖x′‖, where x′ also has each term that training never saw, weighted as the rarest.
-
-        A cosine to `encode`'s row x, times this, is the cosine to the whole text.
-        """
-        unseen = np.zeros(len(texts))
+        """The share of each text's words that training has, as they are or as another form."""
+        shares = np.ones(len(texts))
         for row, text in enumerate(texts):
-            for word in self.tokenizer(text):
-                terms = () if word in self.known else _analyze_new(self.analyzer, word)
-                unseen[row] += sum(term not in self._term_columns for term in terms)
-        norms = row_norms(self.encode(texts))
-        return norms / np.maximum(np.sqrt(norms**2 + unseen * self.idf.max(initial=0) ** 2), 1e-9)
+            words = self.tokenizer(text)
+            new = (_analyze_new(self.analyzer, word) for word in words if word not in self.known)
+            unseen = sum(any(term not in self._term_columns for term in terms) for terms in new)
+            shares[row] -= unseen / max(len(words), 1)
+        return shares
 
     @cached_property
     def spellings(self) -> list[str]:

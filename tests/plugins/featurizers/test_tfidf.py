@@ -94,6 +94,6 @@ def test_by_default_stop_words_count_in_utterances_and_not_in_dialogs():
     assert found == [["a", "cough", "fever", "is", "the", "where"], ["cough", "fever"]]
 
 
-def test_an_unseen_term_weighs_as_the_rarest_and_a_stop_word_as_nothing():
-    shares = fit(TEXTS).known_share(["the knees", "knee Peru", "Peru", ""])
-    assert shares == pytest.approx([1, 0.5**0.5, 0, 0])
+def test_a_word_is_known_in_any_form():
+    shares = fit(TEXTS).known_share(["the doctors", "knee Peru", "Peru", ""])
+    assert shares == pytest.approx([1, 0.5, 0, 1])

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from dragoman.alignment import check_aligned
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import DragomanError
 from dragoman.formats import Items, read_items, reader_for
@@ -39,7 +40,7 @@ class Corpus:
 
 
 def load_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> Corpus:
-    parts = read_parts(config, sources, "dialogs")
+    parts = read_aligned(config, sources, "dialogs")
     languages = languages_in(parts["train"], config["lang"], config["translation_lang"])
     parts = {part: [tagged(d, languages, part) for d in items] for part, items in parts.items()}
     rng = np.random.default_rng(config["seed"])
@@ -76,6 +77,16 @@ def read_parts(
             parts[part] = read_items(Path(source).expanduser(), items, _chosen(config) or named)
         else:
             parts[part] = _from_memory(source, part, items == "dialogs")
+    return parts
+
+
+def read_aligned(
+    config: Mapping[str, Any], sources: Mapping[str, Source], items: Items
+) -> dict[str, list[Any]]:
+    """As `read_parts`, but refuses a part of the user's own whose translations are shifted."""
+    parts = read_parts(config, sources, items)
+    for part, source in _given(config, sources).items():
+        check_aligned(parts[part], source if isinstance(source, str | Path) else part)
     return parts
 
 

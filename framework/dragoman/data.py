@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ class Dialog:
     id: str
     turns: tuple[Turn, ...]
     label: str | None = None
+    line: int | None = field(default=None, repr=False, compare=False)  # where it starts in a file
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,10 @@ class Utterance:
     text: str
     label: str | None = None
     translation: str | None = None
+    # What a file says of it, if anything. Signatures hash the repr, so these stay out of it.
+    lang: str | None = field(default=None, repr=False, compare=False)
+    dialog: str | None = field(default=None, repr=False, compare=False)
+    line: int | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

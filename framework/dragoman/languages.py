@@ -1,13 +1,18 @@
 """Which languages a corpus is in."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-from dragoman.data import Dialog
+from dragoman.data import Dialog, Utterance
 from dragoman.errors import DragomanError, file_error, unknown
+from dragoman.language_tags import UNDETERMINED, closest, same_language, same_writing
+
+# Two translations of a sentence share some half of their trigrams, and few across languages.
+MIN_RESEMBLANCE = 0.15
 
 
 def languages_in(train: list[Dialog], lang: str | None, translation_lang: str) -> list[str]:
@@ -22,11 +27,15 @@ def languages_in(train: list[Dialog], lang: str | None, translation_lang: str) -
     if translated and len(languages) == 1:
         languages.append(translation_lang)
     if translated and len(set(languages)) != 2:
-        raise DragomanError(
-            f"A corpus with translations needs two languages, and this has {', '.join(languages)}. "
-            "Check the turns' 'lang', or set translation_lang."
-        )
+        raise _not_two(languages)
     return languages
+
+
+def _not_two(languages: list[str]) -> DragomanError:
+    return DragomanError(
+        f"A corpus with translations needs two languages, and this has {', '.join(languages)}. "
+        "Check the turns' 'lang', or set translation_lang."
+    )
 
 
 def tagged(dialog: Dialog, languages: list[str], part: str) -> Dialog:
@@ -37,13 +46,65 @@ def tagged(dialog: Dialog, languages: list[str], part: str) -> Dialog:
     return replace(dialog, turns=tuple(turns))
 
 
+def oriented(
+    parts: Mapping[str, list[Utterance]], lang: str | None, translation_lang: str
+) -> tuple[dict[str, list[Utterance]], list[str]]:
+    """The parts with every text in the source language, and the source and target languages.
+
+    In a bilingual dialog, the other side's turns give their translations as text.
+    """
+    train = parts["train"]
+    tags = [tag for tag, _ in Counter(u.lang for u in train if u.lang).most_common()]
+    # Where only one side's turns are tagged, the rest are in the default language.
+    default = not tags or closest("en", tags) or (len(tags) == 1 and not all(u.lang for u in train))
+    others = (tag for tag in tags if not same_language(tag, translation_lang))
+    source = lang or ("en" if default else next(others, "en"))
+    if not any(u.translation for u in train):
+        return dict(parts), [source, translation_lang]
+    named = [source] + [translation_lang] * (translation_lang != UNDETERMINED)
+    languages = named + [tag for tag in tags if not closest(tag, named)]
+    if len(languages) > 2:
+        raise _not_two(languages)
+    languages = [*languages, UNDETERMINED][:2]
+
+    def turned(u: Utterance) -> Utterance:
+        if not u.lang or closest(u.lang, languages) != languages[1] or source == languages[1]:
+            return u
+        return replace(u, text=u.translation or "", translation=u.text or None, lang=source)
+
+    return {part: [*map(turned, items)] for part, items in parts.items()}, languages
+
+
+def agree(a: str, b: str) -> bool:
+    """Whether text in one language will do as the other. An unnamed language may be any."""
+    return UNDETERMINED in (a, b) or same_writing(a, b)
+
+
+def pair_name(languages: Sequence[str]) -> str:
+    source, target = languages
+    return f"from '{source}'" + f" into '{target}'" * (target != UNDETERMINED)
+
+
+def in_another_language(ours: Mapping[str, str], theirs: Mapping[str, str]) -> bool:
+    """Whether two sets of translations, by source, are too unlike to be in one language."""
+    shared = [_resemblance(ours[text], theirs[text]) for text in ours.keys() & theirs.keys()]
+    return len(shared) > 1 and median(shared) < MIN_RESEMBLANCE
+
+
+def _resemblance(a: str, b: str) -> float:
+    """Dice's coefficient of two texts' character trigrams."""
+    padded = (f" {text.casefold()} " for text in (a, b))
+    ours, theirs = ({text[i : i + 3] for i in range(len(text) - 2)} for text in padded)
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs))
+
+
 def with_stated(config: Mapping[str, Any], path: Path, stated: Mapping[str, str]) -> dict[str, Any]:
     """The config with the languages that a file states. A setting may add only a region."""
     settled = dict(config)
     for key, lang in stated.items():
         if config[key] in (None, "und"):
             settled[key] = lang
-        elif config[key].replace("_", "-").partition("-")[0] != lang:
+        elif not same_language(config[key], lang):
             what = "it is" if key == "lang" else "its translations are"
             problem = f"{what} in {lang!r}, and the run's {key} is {config[key]!r}."
             raise file_error(path, None, f"{problem} Name the right file, or set {key}={lang}.")

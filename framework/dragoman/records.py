@@ -67,6 +67,8 @@ def utterance_from_record(record: Any, default_id: str | int) -> Utterance:
         text=_string(fields, "text", where) or "",
         label=_string(fields, label, where),
         translation=_string(fields, "translation", where),
+        lang=lang.lower() if isinstance(lang := fields.get("lang"), str) and lang else None,
+        dialog=str(dialog) if isinstance(dialog := fields.get("dialog"), str | int) else None,
     )
 
 
@@ -101,14 +103,16 @@ def clip(path: str, start: Any, end: Any, channel: int | None = None) -> Clip:
 
 
 def _with_turns_apart(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
-    for line, record in records:
+    for number, (line, record) in enumerate(records, 1):
         fields = _fields(record, "a dialog", _DIALOG) if isinstance(record, Mapping) else {}
         if "turns" not in fields:
             yield line, record
         elif isinstance(fields["turns"], list):
             # An id on a turn is seldom unique beyond its dialog.
+            own = {"id": None, "dialog": fields.get("dialog") or f"#{number}"}
             for turn in fields["turns"]:
-                yield line, {**turn, "id": None} if isinstance(turn, Mapping) else turn
+                turn = {"text": turn} if isinstance(turn, str) else turn
+                yield line, {**turn, **own} if isinstance(turn, Mapping) else turn
         else:
             raise file_error(path, line, f'"turns" is not a list. Write a dialog like {_DIALOG}.')
 
@@ -127,7 +131,7 @@ def _items(
             problem = f"line {lines[item.id]} has the id {item.id!r} too. Give each its own."
             raise file_error(path, line, problem)
         lines[item.id] = line
-        items.append(item)
+        items.append(replace(item, line=line))
     if not items:
         raise file_error(path, None, f"there are no {what} in it. Check that it is the right file.")
     return items

@@ -1,18 +1,19 @@
 """Runs one experiment, and writes what it found."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import import_module
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from omegaconf import OmegaConf
 from threadpoolctl import threadpool_limits
 
 from dragoman import store
-from dragoman.config import compose_config, resolve
+from dragoman.config import as_yaml, compose_config, resolve
 from dragoman.corpus import Source, with_stated_languages
-from dragoman.errors import DamagedModel, DragomanError, file_error, unwritable
+from dragoman.errors import DamagedModel, DragomanError, file_error, secrets_removed, unwritable
 from dragoman.experiments import task_of
 from dragoman.experiments.result import Result
 from dragoman.model import Model, load
@@ -20,6 +21,9 @@ from dragoman.outputs import writing_outputs
 from dragoman.progress import tell
 from dragoman.report.page import render
 from dragoman.stage_cache import caching_in
+from dragoman.succession import Succession
+
+MAX_ATTEMPTS = 3  # to train while others write; after those, they wait
 
 
 def run(
@@ -40,29 +44,55 @@ def run(
     return execute(config, {part: items for part, items in given.items() if items is not None})
 
 
+@secrets_removed()
 def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
+    # Items in memory may be read more than once.
+    sources = {k: v if isinstance(v, str | Path) else list(v) for k, v in sources.items()}
     config = with_stated_languages(dict(config), sources, task_of(config).items)
     cache = _cache(config.pop("cache"))  # it changes no result, and so is not stored with one
-    out = None if config["out"] is None else Path(str(config["out"])).expanduser()
-    if out:
-        if any(path.is_file() for path in (out, *out.parents)):
-            raise file_error(out, None, "a file is in the way. Give `out` a folder.")
-        store.check_place(out / "model")
-    earlier = _earlier(out / "model") if out else None
-    experiment = import_module(f"dragoman.experiments.{config['task']}")
-    with _threads(config["threads"]), caching_in(cache and cache / f"threads-{config['threads']}"):
-        result: Result = experiment.run(config, sources, earlier)
-    if earlier and (joined := result.model.beside(earlier)) is not result.model:
-        result.model = joined
-        result.notes.append(
-            "The model holds both dialog LMs and concepts: this run kept the other."
-        )
-    if out:
-        try:
+
+    def train(earlier: Model | None) -> Result:
+        stages = cache and cache / f"threads-{config['threads']}"
+        with _threads(config["threads"]), caching_in(stages):
+            return Succession(config, sources).train(earlier)
+
+    if config["out"] is None:
+        return train(None)
+    out = Path(str(config["out"])).expanduser()
+    if any(path.is_file() for path in (out, *out.parents)):
+        raise file_error(out, None, "a file is in the way. Give `out` a folder.")
+    store.check_place(out / "model")
+    earlier = _earlier(out / "model")
+    # Training takes no lock, so that reviews need not wait. One that arrives makes it start again.
+    for attempt in count(1):
+        result = train(earlier)
+        with _writing(out):
+            if not (earlier and earlier.home and not earlier.home.is_replaced()):
+                seen, earlier = earlier, _earlier(out / "model", quiet=True)
+                if result.model.concepts and _reviews(seen) != _reviews(earlier):
+                    tell(f"The concepts in {out} changed during this run. Training again on that.")
+                    if attempt < MAX_ATTEMPTS:
+                        continue
+                    result = train(earlier)
+            Succession(config, sources).join(result, earlier)
             _write(result, config, out)
-        except OSError as error:
-            raise unwritable(out, error, "or change `out`") from error
+        break
     return result
+
+
+@contextmanager
+def _writing(out: Path) -> Iterator[None]:
+    try:
+        with store.locked(out / "model"):
+            yield
+    except OSError as error:
+        raise unwritable(out, error, "or change `out`") from error
+
+
+def _reviews(model: Model | None) -> str | None:
+    """It changes with every review of the model, and every phrasebook that it hands out."""
+    concepts = model.concepts if model else None
+    return repr([concepts.decisions, concepts.reviews]) if concepts else None
 
 
 def _cache(setting: object) -> Path | None:
@@ -71,26 +101,27 @@ def _cache(setting: object) -> Path | None:
     return Path(str(setting)).expanduser() if setting else None
 
 
-def _threads(count: object) -> threadpool_limits:
+def _threads(threads: object) -> threadpool_limits:
     """BLAS rounds by how it splits a sum, and launchers and machines differ in their threads."""
-    if not (type(count) is int and count >= 1):
-        raise DragomanError(f"threads must be a whole number from 1, not '{count}'.")
+    if not (type(threads) is int and threads >= 1):
+        raise DragomanError(f"threads must be a whole number from 1, not '{threads}'.")
     import_module("scipy.linalg")  # it has a BLAS of its own, and only a loaded one is limited
-    return threadpool_limits(count)
+    return threadpool_limits(threads)
 
 
-def _earlier(folder: Path) -> Model | None:
+def _earlier(folder: Path, quiet: bool = False) -> Model | None:
     """The model that is about to be replaced. Its reviews, and its other half, carry over."""
     try:
         return load(folder) if (folder / store.MANIFEST).exists() else None
     except DamagedModel as error:
-        tell(f"Nothing carries over from the earlier model. {error}")
+        if not quiet:
+            tell(f"Nothing carries over from the earlier model. {error}")
         return None
 
 
 def _write(result: Result, config: dict[str, Any], out: Path) -> None:
     texts = {
-        "config.yaml": OmegaConf.to_yaml(config),
+        "config.yaml": as_yaml(config),
         "metrics.json": json.dumps(result.metrics, indent=2, ensure_ascii=False) + "\n",
         "clusters.jsonl": "".join(json.dumps(row) + "\n" for row in result.clusters),
         "report.html": render(result),

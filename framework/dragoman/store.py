@@ -4,22 +4,22 @@ import errno
 import hashlib
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
 import numpy as np
 
-from dragoman.errors import DamagedModel, DragomanError, file_error
+from dragoman.errors import DamagedModel, DragomanError, file_error, gist
 from dragoman.fingerprints import fingerprint
-from dragoman.outputs import flush
+from dragoman.outputs import PRIVATE_FILE, flush, make_private, make_private_folder
 from dragoman.registry import plugins_in, registry
 from dragoman.stored import Packer, undefined_tags, unpack
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 _MISSING = errno.ENOENT, errno.ENOTDIR, errno.EISDIR
 # `np.load` reads a header with `ast`, which in Python 3.11 can fail if two threads use it at once.
@@ -36,18 +36,28 @@ def _is_model(folder: Path) -> bool:
     return (folder / MANIFEST).is_file() and any(folder.glob("arrays-*"))
 
 
-def save(model: object, config: Mapping[str, Any], folder: Path) -> None:
-    """Write beside `folder`, and rename in: at every instant a whole model is there."""
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold the model's lock, so as to read, change and save it as one step. It is reentrant."""
     from filelock import FileLock
 
+    folder = folder.resolve()
+    make_private_folder(folder.parent)
+    make_private(lock := folder.with_name(f".{folder.name}.lock"))  # if 0.2.0 made it
+    with FileLock(lock, mode=PRIVATE_FILE, is_singleton=True):
+        yield
+
+
+def save(model: object, config: Mapping[str, Any], folder: Path) -> None:
+    """Write beside `folder`, and rename in: at every instant a whole model is there."""
     check_place(folder)
-    folder.parent.mkdir(parents=True, exist_ok=True)
     draft = folder.with_name(f".{folder.name}.draft")
-    with FileLock(folder.with_name(f".{folder.name}.lock")):
+    with locked(folder):
         _tidy(folder, draft)  # first too, since what a killed run left may be what fills the disk
         try:
             arrays = _write(model, config, draft)
             if _is_model(folder):
+                make_private(folder)  # 0.2.0 left its modes to the umask
                 _replace(folder, draft, arrays)
             else:
                 draft.replace(folder)
@@ -71,12 +81,13 @@ def _tidy(folder: Path, draft: Path) -> None:
 
 def _write(model: object, config: Mapping[str, Any], draft: Path) -> str:
     packer = Packer(draft / "arrays")
-    packer.folder.mkdir(parents=True)
+    make_private_folder(packer.folder)
     root = _pack(packer, model)
     arrays = packer.folder.rename(draft / _name_for(packer.folder))
     plugins = [{"kind": p.kind, "name": p.name, "origin": p.origin} for p in plugins_in(config)]
     manifest = {"format": FORMAT, "plugins": plugins, "arrays": arrays.name}
     (draft / MANIFEST).write_text(json.dumps(manifest | {"root": root, "objects": packer.objects}))
+    make_private(draft)  # until now, the folder's mode has shielded its files
     with ThreadPoolExecutor(16) as pool:  # flushes that wait together share one trip to the disk
         list(pool.map(flush, [*arrays.iterdir(), arrays, draft / MANIFEST, draft]))
     return arrays.name
@@ -161,7 +172,8 @@ def _read(folder: Path, verify: bool) -> tuple[Any, str]:
         if isinstance(error, OSError) and error.errno not in _MISSING:
             # Such as no permission, or too many open files. No run may replace it for that.
             raise file_error(folder, None, f"it cannot be read ({error.strerror}).") from error
-        problem = f"the model is damaged ({error!r}). Copy it again, or train it again."
+        cause = f"{type(error).__name__}: {gist(error)}"
+        problem = f"the model is damaged ({cause}). Copy it again, or train it again."
         raise DamagedModel(f"{folder}: {problem}") from error
     return model, hashlib.sha256(content).hexdigest()[:12]
 

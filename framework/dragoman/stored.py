@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from dragoman.errors import DragomanError
+from dragoman.secrets.fields import Withheld, public_fields, restored
 
 
 class Stored:
@@ -49,6 +50,8 @@ class Packer:
         self._seen: dict[int, tuple[int, object]] = {}  # holding the object keeps its id unique
 
     def pack(self, value: Any) -> Any:
+        if isinstance(value, Withheld):
+            return {"secret": str(value)}
         if isinstance(value, np.generic):
             return value.item()
         if value is None or isinstance(value, str | int | float):
@@ -78,8 +81,7 @@ class Packer:
                     f"'{tag}' does not lead to it, but to {holder}. Its plugin should give it a "
                     'tag of its own: class Mine(Stored, tag="my_package.mine").'
                 )
-            names = [field.name for field in dataclasses.fields(value) if field.init]
-            fields = {name: self.pack(getattr(value, name)) for name in names}
+            fields = {name: self.pack(item) for name, item in public_fields(value).items()}
             return {"type": tag, "fields": fields}
         raise DragomanError(
             f"A {type(value).__qualname__} cannot be stored in a model. Its plugin should make "
@@ -99,6 +101,8 @@ def unpack(root: Any, objects: list[dict[str, Any]], folder: Path) -> Any:
             return value
         if "object" in value:
             return built[value["object"]]
+        if "secret" in value:
+            return restored(value["secret"])
         return {key: resolve(item) for key, item in value["dict"].items()}
 
     for number, entry in enumerate(objects):

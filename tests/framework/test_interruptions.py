@@ -85,7 +85,8 @@ def run(monkeypatch, earlier=True):
     result, page, config = trained(1)
     monkeypatch.setattr(dialog_lm, "run", lambda *_: result)
     monkeypatch.setattr(runner, "render", lambda *_: page)
-    monkeypatch.setattr("dragoman.cli.run.main", lambda _: runner.execute(config, {}))
+    sources = {"train": planted(9, 1)}
+    monkeypatch.setattr("dragoman.cli.run.main", lambda _: runner.execute(config, sources))
     return Case(lambda: main(["run"]), model_state)
 
 

@@ -1,23 +1,45 @@
 """`dragoman review`: puts a reviewer's edits into a stored model."""
 
 import argparse
+from pathlib import Path
 
-from dragoman.errors import unwritable
+from dragoman.errors import DragomanError, unwritable
 
 
 def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser("dragoman review", description="Take a phrasebook's edits.")
     parser.add_argument("model", help="a model folder, which is updated")
     parser.add_argument("phrasebook", help="the edited workbook, or its first sheet as CSV")
+    parser.add_argument(
+        "--prefer",
+        choices=["file", "model"],
+        help="settle conflicts with other reviews: for this file, or for what the model holds",
+    )
     args = parser.parse_args(argv)
 
+    from dragoman import store
+    from dragoman.concepts.review import read_review
     from dragoman.model import load
+    from dragoman.outputs import make_outputs_private
 
-    model = load(args.model).reviewed(args.phrasebook)
+    folder = Path(args.model).expanduser()
+    model = load(folder)  # before the lock, which would make folders for a mistyped path
+    sheet = read_review(Path(args.phrasebook).expanduser())
     try:
-        model.save(args.model)
+        with store.locked(folder):
+            if model.home and model.home.is_replaced():
+                model = load(folder)
+            model, taken = model.with_review(sheet, args.prefer)
+            model.save(folder)
+            make_outputs_private(folder.resolve().parent)
     except OSError as error:
         raise unwritable(args.model, error, "and review again") from error
-    assert model.concepts
-    review = model.concepts.reviews[-1]
-    print(f"Concepts edited: {len(review.edits)}. Utterances set aside: {len(review.set_aside)}.")
+    print(f"Concepts edited: {taken.concepts}. Utterances set aside: {taken.set_aside}.")
+    for note in taken.notes:
+        print(note)
+    if taken.conflicts:
+        raise DragomanError(
+            "These edits conflict with another review, which holds. All others were taken.\n"
+            + "".join(f"  {conflict}\n" for conflict in taken.conflicts)
+            + "To settle them, review again with --prefer file or --prefer model."
+        )

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.corpus import Source, read_parts, split, uses_demo
+from dragoman.corpus import Source, read_aligned, read_parts, split, uses_demo
 from dragoman.data import Utterance
 from dragoman.errors import DragomanError
+from dragoman.languages import oriented
 from dragoman.live import texts_of
 
 DEMO_LANGUAGES = ["en", "de"]
@@ -24,10 +25,10 @@ def load_utterances(
         source, target = languages
         train = [Utterance(str(i), p[source], None, p[target]) for i, p in enumerate(pairs, 1)]
         return {"train": train}, languages
-    parts = read_parts(config, sources, "utterances")
+    parts = read_aligned(config, sources, "utterances")
     if not any(utterance.text for utterance in parts["train"]):
         raise DragomanError("Every training utterance is empty. Check the file's text column.")
-    return parts, [config["lang"] or "en", config["translation_lang"]]
+    return oriented(parts, config["lang"], config["translation_lang"])
 
 
 def sample(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,17 +19,18 @@ from dragoman.arrays import (
     unit_rows,
 )
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
-from dragoman.data import Utterance
+from dragoman.concepts.parallel import Parallel
 from dragoman.interfaces import Context
 from dragoman.pipeline import Pipeline
 
-MOST_PARAPHRASES = 50
+MAX_PARAPHRASES = 50
 DEVIATIONS = 3.0
-LEAST_SHORTFALL = 0.4  # an outlier's affinity is also this share below the median
+MIN_SHORTFALL = 0.4  # an outlier's affinity is also this share below the median
 
 
 def discover(
-    utterances: Sequence[Utterance],
+    texts: list[str],
+    parallel: Parallel,
     features: Any,
     k: int,
     pipeline: Pipeline,
@@ -39,14 +39,14 @@ def discover(
 ) -> Inventory:
     """`features` are unit vectors or, from a featurizer that gives LMs, their table."""
     vectors = pipeline.featurizer.gives == "vectors"
-    said = np.array([bool(utterance.text) for utterance in utterances])
+    said = np.array([bool(text) for text in texts])
     memberships, _ = pipeline.cluster(features, k, context, said, table=not vectors)
     concept_of = np.where(said, strongest(memberships), OUTLIER)
     if outliers and vectors:
         concept_of[_outliers(features, concept_of)] = OUTLIER
     # One sentence has one concept, whatever the clusterer made of its copies.
     first: dict[str, int] = {}
-    concept_of = concept_of[[first.setdefault(u.text, i) for i, u in enumerate(utterances)]]
+    concept_of = concept_of[[first.setdefault(text, i) for i, text in enumerate(texts)]]
     used = np.unique(concept_of[concept_of != OUTLIER])
     concepts = []
     for rows in (np.flatnonzero(concept_of == number) for number in used):
@@ -54,9 +54,9 @@ def discover(
             centrality = features[rows] @ features[rows].sum(axis=0)
         else:
             centrality = -features[np.ix_(rows, rows)].sum(axis=1)
-        concepts.append(_concept([utterances[row] for row in rows.tolist()], centrality))
+        concepts.append(_concept([texts[row] for row in rows.tolist()], centrality, parallel))
     concept_of = np.where(concept_of == OUTLIER, OUTLIER, np.searchsorted(used, concept_of))
-    return Inventory([utterance.text for utterance in utterances], concept_of, concepts)
+    return Inventory(texts, concept_of, concepts, parallel.problems, parallel.disputed)
 
 
 def _outliers(vectors: Vectors, concept_of: Ints) -> Mask:
@@ -78,20 +78,20 @@ def _outliers(vectors: Vectors, concept_of: Ints) -> Mask:
     median = np.median(best)
     spread = DEVIATIONS * 1.4826 * np.median(np.abs(best - median))
     far = np.zeros(len(concept_of), bool)
-    far[rows] = best < median - max(spread, LEAST_SHORTFALL * abs(median), 1e-3)
+    far[rows] = best < median - max(spread, MIN_SHORTFALL * abs(median), 1e-3)
     return far
 
 
-def _concept(members: list[Utterance], centrality: Floats) -> Concept:
+def _concept(members: list[str], centrality: Floats, parallel: Parallel) -> Concept:
     """The representative is the most central member; of those with a translation, if any has."""
-    best = max(range(len(members)), key=lambda i: (bool(members[i].translation), centrality[i]))
-    wording = members[best].text
-    translations = Counter(m.translation for m in members if m.text == wording and m.translation)
-    if not translations:
+    translations = parallel.translations
+    best = max(range(len(members)), key=lambda i: (members[i] in translations, centrality[i]))
+    wording = members[best]
+    if wording not in translations:
         return Concept(wording)
-    canonical = translations.most_common(1)[0][0]
+    canonical = translations[wording]
     # The parallel text vouches for whatever it translates in just the same way.
-    alike = Counter(m.text for m in members if m.translation == canonical and m.text != wording)
+    alike = Counter(t for t in members if translations.get(t) == canonical and t != wording)
     return Concept(
-        wording, canonical, paraphrases=[t for t, _ in alike.most_common(MOST_PARAPHRASES)]
+        wording, canonical, paraphrases=[t for t, _ in alike.most_common(MAX_PARAPHRASES)]
     )

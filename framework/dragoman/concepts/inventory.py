@@ -1,16 +1,29 @@
-"""The concepts and their members, as found or as a reviewer left them."""
+"""The concepts and their members, as found or as reviewers left them."""
 
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
-
-import numpy as np
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from dragoman.arrays import Ints
+from dragoman.records import plain
 from dragoman.stored import Stored
 
 OUTLIER = -1
+_FINAL_STOPS = " .,!。！।۔"
+
+
+def folded(text: str) -> str:
+    """The text without what varies between transcripts of one sentence: case and a final stop."""
+    return plain(text).casefold().replace("’", "'").rstrip(_FINAL_STOPS) or text
+
+
+def is_related(earlier: Iterable[str], later: Iterable[str]) -> bool:
+    """Whether one corpus is a version of the other: half of the smaller one is in both."""
+    a, b = set(map(folded, earlier)), set(map(folded, later))
+    return 2 * len(a & b) >= min(len(a), len(b))
 
 
 @dataclass
@@ -20,28 +33,13 @@ class Concept(Stored, tag="concept"):
     approved: bool = False
     dropped: bool = False
     paraphrases: list[str] = field(default_factory=list)  # known to mean the same as the wording
+    # Whether a reviewer wrote or approved the wording and canonical. A phrasebook's origin is a
+    # hash of the repr, which must stay as it was in format 1.
+    translated: bool = field(default=False, repr=False)
 
     @property
     def serves(self) -> bool:
         return bool(self.canonical) and not self.dropped
-
-
-@dataclass
-class Edit(Stored, tag="concept_edit"):
-    """A concept as a reviewer left it. Members are named by text, which outlasts retraining."""
-
-    concept: Concept
-    members: list[str]  # its former representative first
-
-
-@dataclass
-class Review(Stored, tag="review"):
-    """All that a reviewer changed in one phrasebook."""
-
-    origin: str  # which phrasebook, as written; a later review of the same one replaces this
-    digests: list[str]  # of each saved version that has been taken
-    edits: list[Edit]
-    set_aside: list[str]
 
 
 @dataclass
@@ -51,6 +49,8 @@ class Inventory(Stored, tag="inventory"):
     texts: list[str]
     concept_of: Ints  # [texts], or OUTLIER
     concepts: list[Concept]
+    problems: dict[str, str] = field(default_factory=dict)  # by text: why it has no translation
+    disputed: list[str] = field(default_factory=list)  # those of them whose translations conflict
 
     def members(self) -> dict[int, Counter[str]]:
         """Each concept's texts, and the outliers', with how often they were said."""
@@ -59,20 +59,18 @@ class Inventory(Stored, tag="inventory"):
             members.setdefault(concept, Counter())[text] += 1
         return dict(sorted(members.items()))
 
-    def reviewed(self, review: Review) -> Inventory:
-        """An edited concept takes its members, and every cluster whose representative is one."""
-        concepts, texts = list(self.concepts), list(self.texts)
-        live = {self.concepts[c].wording: c for c in self.members() if c != OUTLIER}
-        renumber = np.append(np.arange(len(concepts)), OUTLIER)
-        owner = dict.fromkeys(review.set_aside, OUTLIER)
-        for edit in review.edits:
-            named = [edit.concept.wording, *edit.concept.paraphrases]
-            taken = [live.pop(text) for text in [*edit.members, *named] if text in live]
-            number = taken[0] if taken else len(concepts)
-            concepts[number : number + 1] = [edit.concept]
-            renumber[taken] = number
-            owner |= dict.fromkeys([*edit.members, *named], number)
-            texts += sorted(set(named).difference(texts))
-        before = renumber[self.concept_of].tolist() + [OUTLIER] * (len(texts) - len(self.texts))
-        after = [owner.get(text, concept) for text, concept in zip(texts, before, strict=True)]
-        return replace(self, texts=texts, concept_of=np.array(after), concepts=concepts)
+    def live(self) -> dict[int, Concept]:
+        """The concepts that have members, by number."""
+        return {n: self.concepts[n] for n in self.members() if n != OUTLIER}
+
+    def allows(self, text: str, concept: Concept) -> bool:
+        """Whether `concept` may answer `text`. Only a reviewer settles conflicting translations."""
+        key = folded(text)
+        if key not in self._disputed or concept.translated:
+            return True
+        # No corpus vouches for a disputed text, so a reviewer has.
+        return any(folded(paraphrase) == key for paraphrase in concept.paraphrases)
+
+    @cached_property
+    def _disputed(self) -> set[str]:
+        return set(map(folded, self.disputed))

@@ -1,17 +1,21 @@
 """Writes the workbook that a translator reviews."""
 
+from __future__ import annotations
+
 import hashlib
 import io
+import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
+from dragoman.records import plain
 
 FILE = "phrasebook.xlsx"
 EXAMPLES = 5
-LONGEST_CELL = 32_767
+MAX_CELL = 32_767
 
 # Each column's width. One without is hidden: it tells a later run what the reviewer changed.
 CONCEPTS = {
@@ -27,32 +31,71 @@ CONCEPTS = {
     "written representative": 0,
     "written as": 0,
 }
+OPTIONAL = {"problem": 48, "written parts": 0}  # a sheet from 0.2.0 has neither
 UTTERANCES = {"utterance": 80, "concept": 9, "times said": 11, "written concept": 0}
 
 
+class Written(NamedTuple):
+    """A row as it was handed out. It holds hashes, which a search and replace cannot alter."""
+
+    languages: list[str]
+    rows: int  # in the whole sheet
+    translation: str
+    dropped: bool
+    paraphrases: list[str]
+
+    @classmethod
+    def of(cls, concept: Concept, languages: Sequence[str] = (), rows: int = 0) -> Written:
+        shown = _storable("\n".join(concept.paraphrases)).splitlines()
+        translation = mark(concept.wording, concept.canonical, concept.approved)
+        return cls([*languages], rows, translation, concept.dropped, [mark(t) for t in shown])
+
+    @classmethod
+    def parse(cls, cell: str) -> Written | None:
+        with suppress(ValueError, RecursionError):
+            match json.loads(cell):
+                case [[str(source), str(target)], int(n), str(text), bool(dropped), list(marks)]:
+                    return cls([source, target], n, text, dropped, [*map(str, marks)])
+        return None
+
+
+def mark(*values: str | bool | None) -> str:
+    """A hash of some cells, as they read after a trip through a spreadsheet."""
+    return digest([as_read(value) if isinstance(value, str) else value for value in values])
+
+
+def as_read(text: str) -> str:
+    return plain(_storable(text))
+
+
 def fingerprint(concept: Concept) -> str:
-    """Of what a reviewer can change, as it reads after a trip through a spreadsheet."""
+    """A hash of all that a reviewer can change in a row."""
     texts = [concept.wording, concept.canonical or "", "\n".join(concept.paraphrases)]
-    plain = [" ".join(_storable(text).split()) for text in texts]
-    return _digest([plain, concept.approved, concept.dropped])
+    cells = [" ".join(_storable(text).split()) for text in texts]
+    return digest([cells, concept.approved, concept.dropped])
 
 
-def write(inventory: Inventory) -> bytes:
+def write(
+    inventory: Inventory, origin: str, languages: Sequence[str], problems: Mapping[int, list[str]]
+) -> bytes:
+    """The workbook. `problems` holds what the reviewer should settle, by concept."""
     from lxml.etree import SerialisationError
     from openpyxl import Workbook
 
     members = inventory.members()
-    origin = _digest([inventory.concepts, members])
+    numbers = sorted(members.keys() - {OUTLIER}, key=lambda c: (-members[c].total(), c))
     concepts: list[list[str | int]] = []
-    for number in sorted(members.keys() - {OUTLIER}, key=lambda c: (-members[c].total(), c)):
+    for number in numbers:
         c, texts = inventory.concepts[number], members[number]
         examples = [text for text, _ in texts.most_common() if text != c.wording][:EXAMPLES]
         flags = ["yes" if flag else "no" for flag in (c.approved, c.dropped)]
-        shown: list[str | int] = [number, c.wording, "\n".join(examples), texts.total()]
-        shown += [c.canonical or "", *flags, "", "\n".join(c.paraphrases)]
-        concepts.append([*shown, c.wording, f"{origin}/{number}/{fingerprint(c)}"])
+        row: list[str | int] = [number, c.wording, "\n".join(examples), texts.total()]
+        row += [c.canonical or "", *flags, "", "\n".join(c.paraphrases)]
+        row += [c.wording, f"{origin}/{number}/{fingerprint(c)}"]
+        written = json.dumps(Written.of(c, languages, len(numbers)), separators=(",", ":"))
+        concepts.append([*row, "\n".join(problems.get(number, [])), written])
     utterances: list[list[str | int]] = [
-        [text, "" if number == OUTLIER else number, times, number]
+        [text, "" if number == OUTLIER else number, times, number, inventory.problems.get(text, "")]
         for number, texts in members.items()
         for text, times in texts.most_common()
         if text
@@ -60,8 +103,8 @@ def write(inventory: Inventory) -> bytes:
     book = Workbook(write_only=True)
     file = io.BytesIO()
     try:
-        _add_sheet(book, "concepts", CONCEPTS, concepts)
-        _add_sheet(book, "utterances", UTTERANCES, utterances)
+        _add_sheet(book, "concepts", CONCEPTS | OPTIONAL, concepts)
+        _add_sheet(book, "utterances", UTTERANCES | {"problem": 80}, utterances)
         book.save(file)
     except SerialisationError as error:  # openpyxl writes each sheet to a temporary file
         for sheet in book.worksheets:
@@ -105,8 +148,8 @@ def _add_sheet(
 def _storable(text: str) -> str:
     """XML has no room for control characters, nor a cell for very long text."""
     banned = [*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF]
-    return text.translate(dict.fromkeys(banned))[:LONGEST_CELL]
+    return text.translate(dict.fromkeys(banned))[:MAX_CELL]
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:12]

@@ -3,38 +3,33 @@
 from __future__ import annotations
 
 import hashlib
-from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from dragoman.concepts import phrasebook
-from dragoman.concepts.inventory import OUTLIER, Concept, Edit, Review
-from dragoman.errors import DragomanError
+from dragoman.concepts.inventory import OUTLIER, Concept
+from dragoman.errors import DragomanError, file_error
+from dragoman.files import read_bytes
 from dragoman.records import plain
 from dragoman.tables import read_table
+from dragoman.workbooks import is_workbook
 
-YES = {"yes", "y", "true", "x", "1", "ok", "ja", "wahr", "oui", "sí", "si", "✓", "✔"}
-NO = {"", "no", "n", "false", "0", "-", "nein", "falsch", "non"}
-
-
-@dataclass
-class _Row:
-    place: _Place
-    concept: Concept
-    merge_into: int | None
-    changed: bool
-    members: list[str] = field(default_factory=list)
+YES = {"yes", "y", "true", "x", "1", "ok", "ja", "wahr", "oui", "vrai", "sí", "si", "✓", "✔"}
+NO = {"", "no", "n", "false", "0", "-", "nein", "falsch", "non", "faux"}
 
 
 @dataclass(frozen=True)
-class _Place:
+class Place:
     path: Path
     sheet: str
-    row: int
+    row: int | None  # None if it was deleted
+
+    def __str__(self) -> str:
+        return f"{self.path}, {self.sheet}, " + (f"row {self.row}" if self.row else "a deleted row")
 
     def error(self, problem: str) -> DragomanError:
-        return DragomanError(f"{self.path}, {self.sheet}, row {self.row}: {problem}")
+        return DragomanError(f"{self}: {problem}")
 
     def number(self, cells: dict[str, str], column: str) -> int | None:
         if not cells[column]:
@@ -51,28 +46,66 @@ class _Place:
         return cells[column].casefold() in YES
 
 
-def read_review(path: Path) -> Review:
+@dataclass
+class Row:
+    """A row of the `concepts` sheet. One that the reviewer added has no origin."""
+
+    place: Place
+    concept: Concept
+    merge_into: int | None
+    examples: list[str]
+    origin: str
+    representative: str  # as it was handed out
+    fingerprint: str  # of the whole row, as it was handed out
+    written: phrasebook.Written | None  # 0.2.0 wrote the fingerprint alone
+
+
+@dataclass
+class Member:
+    """A row of the `utterances` sheet."""
+
+    place: Place
+    text: str
+    now: int  # its concept, or OUTLIER
+    before: int | None  # None if the reviewer added the row
+
+
+@dataclass
+class Returned:
+    """A phrasebook as it came back."""
+
+    path: Path
+    digest: str  # of the file
+    origin: str  # which phrasebook it is a copy of
+    rows: dict[int, Row]
+    members: list[Member] | None  # None if the first sheet came back alone
+
+    @property
+    def written(self) -> phrasebook.Written | None:
+        return next((row.written for row in self.rows.values() if row.written), None)
+
+
+def read_review(path: Path) -> Returned:
     """From the workbook, or from its first sheet saved as CSV."""
-    origin, rows = _concept_rows(path)
-    set_aside = _move_utterances(path, rows) if path.suffix.lower() == ".xlsx" else []
+    data = read_bytes(path)
+    rows = _concept_rows(path)
+    written = [row for row in rows.values() if row.origin]
+    if not written:
+        raise file_error(path, None, "it has none of the rows that were written. Use a new copy.")
+    for row in written:
+        if row.origin != written[0].origin:
+            raise row.place.error("it comes from another phrasebook. Review each on its own.")
     for row in rows.values():
-        if row.merge_into is not None:
-            target = _final(row, rows)
-            target.changed = True
-            target.members += row.members
-            target.concept.paraphrases += [row.concept.wording, *row.concept.paraphrases]
-    edits = [
-        Edit(r.concept, r.members) for r in rows.values() if r.changed and r.merge_into is None
-    ]
-    return Review(origin, [hashlib.sha256(path.read_bytes()).hexdigest()], edits, set_aside)
+        _check_merges(row, rows)
+    members = _members(path, rows) if is_workbook(path, data) else None
+    return Returned(path, hashlib.sha256(data).hexdigest(), written[0].origin, rows, members)
 
 
-def _concept_rows(path: Path) -> tuple[str, dict[int, _Row]]:
-    rows: dict[int, _Row] = {}
-    origins = []
+def _concept_rows(path: Path) -> dict[int, Row]:
+    rows: dict[int, Row] = {}
     columns = [name for name in phrasebook.CONCEPTS if name not in ("examples", "size")]
-    for line, cells in read_table(path, columns):
-        place = _Place(path, "concepts", line)
+    for line, cells in read_table(path, columns, ["examples", "written parts"]):
+        place = Place(path, "concepts", line)
         number = place.number(cells, "concept")
         if number is None or number in rows:
             raise place.error("each row needs a concept number of its own.")
@@ -81,7 +114,7 @@ def _concept_rows(path: Path) -> tuple[str, dict[int, _Row]]:
             plain(cells["canonical"]) or None,
             place.flag(cells, "approved"),
             place.flag(cells, "drop"),
-            [text for text in map(plain, cells["paraphrases"].splitlines()) if text],
+            _lines(cells["paraphrases"]),
         )
         merge_into = place.number(cells, "merge into")
         if not concept.wording:
@@ -98,55 +131,44 @@ def _concept_rows(path: Path) -> tuple[str, dict[int, _Row]]:
                 "its number is not the one that it was written with. To merge, use 'merge into'; "
                 "to sort, take the hidden columns along."
             )
-        origins += [origin] if origin else []
-        changed = written != f"{number}/{phrasebook.fingerprint(concept)}"
-        former = cells["written representative"] or concept.wording
-        rows[number] = _Row(place, concept, merge_into, changed, [former])
-    if not origins:
-        raise DragomanError(
-            f"{path} has none of the rows that were written. Start from a new copy."
+        rows[number] = Row(
+            place,
+            concept,
+            merge_into,
+            _lines(cells.get("examples", "")),
+            origin,
+            plain(cells["written representative"]) or concept.wording,
+            written.partition("/")[2],
+            phrasebook.Written.parse(cells.get("written parts", "")) if origin else None,
         )
-    return origins[0], rows
+    return rows
 
 
-def _move_utterances(path: Path, rows: dict[int, _Row]) -> list[str]:
-    """Give each concept its members. Returns the utterances that the reviewer set aside."""
-    set_aside = []
-    deleted = defaultdict(list)
+def _lines(cell: str) -> list[str]:
+    return [text for text in map(plain, cell.splitlines()) if text]
+
+
+def _members(path: Path, rows: dict[int, Row]) -> list[Member]:
+    members = []
     columns = ["utterance", "concept", "written concept"]
     for line, cells in read_table(path, columns, sheet="utterances"):
-        place, text = _Place(path, "utterances", line), plain(cells["utterance"])
+        place, text = Place(path, "utterances", line), plain(cells["utterance"])
         now, before = place.number(cells, "concept"), place.number(cells, "written concept")
-        if now != before and before in rows:
-            left = rows[before]
-            if text == left.concept.wording:
-                raise place.error(f"this represents concept {before}. Give that another one first.")
-            if text in left.concept.paraphrases:
-                left.concept.paraphrases.remove(text)
-                left.changed = True
-        if now is None:
-            set_aside += [] if before == OUTLIER else [text]
-        elif now in rows and text:
-            rows[now].members.append(text)
-            if now != before:  # to move an utterance is to say that it means the same
-                rows[now].changed = True
-                rows[now].concept.paraphrases.append(text)
-        elif now == before:
-            deleted[now].append(text)
-        else:
+        if now != before and before in rows and text == rows[before].concept.wording:
+            raise place.error(f"this represents concept {before}. Give that another one first.")
+        if now not in (None, before) and not (now in rows and text):
             raise place.error(f"there is no text, or no concept {now}. Correct the row.")
-    for number, texts in deleted.items():  # a deleted row is a dropped concept
-        place = _Place(path, "concepts", 0)
-        rows[number] = _Row(place, Concept(texts[0], dropped=True), None, True, texts)
-    return set_aside
+        if text:
+            members.append(Member(place, text, OUTLIER if now is None else now, before))
+    return members
 
 
-def _final(row: _Row, rows: dict[int, _Row]) -> _Row:
-    """Where a chain of merges ends."""
+def _check_merges(row: Row, rows: dict[int, Row]) -> None:
+    """A chain of merges must end at a row."""
     target = row
     for _ in rows:
         if target.merge_into is None:
-            return target
+            return
         if target.merge_into not in rows:
             raise target.place.error(f"there is no concept {target.merge_into} to merge into.")
         target = rows[target.merge_into]

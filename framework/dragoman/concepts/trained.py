@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import reduce
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, cast
 
 import numpy as np
 import scipy
 
 from dragoman.arrays import Vectors, unit_rows
 from dragoman.concepts.calibrate import HeldOut, hold_out
+from dragoman.concepts.decisions import Decisions
+from dragoman.concepts.edits import Review
 from dragoman.concepts.examples import Examples
-from dragoman.concepts.inventory import OUTLIER, Inventory, Review
+from dragoman.concepts.format_1 import WholeReview, migrate
+from dragoman.concepts.inventory import OUTLIER, Inventory
 from dragoman.concepts.matcher import Matcher
 from dragoman.errors import DragomanError
 from dragoman.interfaces import Encoder
+from dragoman.privacy import WordCounts
 from dragoman.registry import build
 from dragoman.stored import Stored
 
@@ -29,6 +32,7 @@ class Found(Stored, tag="found_concepts"):
     inventory: Inventory
     encoder: Encoder | None
     vectors: Vectors | None
+    word_counts: WordCounts | None = None  # None in a model of format 1
 
 
 @dataclass
@@ -36,13 +40,21 @@ class Concepts(Stored, tag="concepts"):
     found: Found
     reviews: list[Review]  # oldest first
     matcher: Matcher
+    decisions: Decisions = field(default_factory=Decisions)
+
+    def __post_init__(self) -> None:
+        if not self.decisions.handouts:  # so the model is of format 1
+            old = cast(list[WholeReview], self.reviews)
+            self.decisions, self.reviews = migrate(
+                self.found.inventory, self.matcher.inventory, old
+            )
 
 
 def train(
-    found: Found, reviews: list[Review], config: Mapping[str, Any]
+    found: Found, decisions: Decisions, reviews: list[Review], config: Mapping[str, Any]
 ) -> tuple[Concepts, HeldOut]:
-    """Apply the reviews, fit the classifier and calibrate it. Held-out rows index the texts."""
-    inventory = reduce(Inventory.reviewed, reviews, found.inventory)
+    """Apply the decisions, fit the classifier and calibrate it. Held-out rows index the texts."""
+    inventory = decisions.apply(found.inventory)
     kept = inventory.concept_of != OUTLIER
     if not kept.any():
         raise DragomanError("No utterance belongs to any concept. Leave at least one in a concept.")
@@ -59,11 +71,4 @@ def train(
     held_out.rows = np.flatnonzero(kept)[held_out.rows]
     best = np.sort(held_out.scores.max(axis=1))
     matcher = Matcher(found.lang, inventory, classifier.fit(examples), best, config["coverage"])
-    return Concepts(found, reviews, matcher), held_out
-
-
-def with_review(reviews: list[Review], review: Review) -> list[Review]:
-    """A phrasebook that is taken again replaces its earlier version, so an edit can be undone."""
-    earlier = [digest for r in reviews if r.origin == review.origin for digest in r.digests]
-    latest = Review(review.origin, earlier + review.digests, review.edits, review.set_aside)
-    return [*(r for r in reviews if r.origin != review.origin), latest]
+    return Concepts(found, reviews, matcher, decisions), held_out

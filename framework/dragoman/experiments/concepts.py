@@ -15,9 +15,13 @@ from dragoman.concepts import phrasebook
 from dragoman.concepts.corpus import load_utterances, sample
 from dragoman.concepts.discover import discover
 from dragoman.concepts.estimate_k import estimate_k
-from dragoman.concepts.inventory import OUTLIER, Review
+from dragoman.concepts.inventory import OUTLIER
+from dragoman.concepts.parallel import settle
+from dragoman.concepts.retraining import kept_reviews
 from dragoman.concepts.review import read_review
-from dragoman.concepts.trained import Found, train, with_review
+from dragoman.concepts.reviewing import Reviewing
+from dragoman.concepts.trained import Found, train
+from dragoman.concepts.word_counts import count_words
 from dragoman.corpus import Source, uses_demo
 from dragoman.data import Utterance
 from dragoman.errors import DragomanError
@@ -25,33 +29,43 @@ from dragoman.evaluation.classifier import evaluate
 from dragoman.evaluation.concepts import compare
 from dragoman.evaluation.estimate import Estimate, basis_of
 from dragoman.experiments.result import Result, signature
-from dragoman.fusion import choose
 from dragoman.interfaces import Translator
 from dragoman.model import Model
 from dragoman.nbest import cached_nbest
-from dragoman.outputs import is_edited
 from dragoman.pipeline import Pipeline, encode, fit_encoder, measure, refuse
 from dragoman.registry import build
 from dragoman.report.concepts import notes, sections
 from dragoman.report.items import Items
-from dragoman.translation import BEAM, without_copies
+from dragoman.verification.search import translate_all
 
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
     pipeline = Pipeline.of(config)
     needs_vectors = getattr(build("classifier", config["classifier"]), "needs_vectors", False)
     _check(config, pipeline, needs_vectors)
-    reviews = _reviews(config, earlier)
     parts, languages = load_utterances(config, sources)
+    old = earlier.concepts if earlier else None
+    before = [old.found.lang, earlier.other(old.found.lang)] if earlier and old else languages
+    decisions, reviews, said = kept_reviews(old, before, parts["train"], languages)
     translator = config["translator"] and build("translator", config["translator"])
     if hasattr(translator, "align"):
         translator.align([utterance.text for utterance in parts["train"]])
     parts = sample(parts, **config["sample"])
     found = _find(parts["train"], languages, config, pipeline, translator)
+    found = replace(found, word_counts=count_words(config, sources, parts["train"]))
     features = found.vectors
     if not needs_vectors:
         found = replace(found, encoder=None, vectors=None)
-    concepts, held_out = train(found, reviews, config)
+    home = (
+        None if config["out"] is None else Path(str(config["out"]), "model").expanduser().resolve()
+    )
+    work = Reviewing(found.inventory, languages, decisions, reviews, home)
+    # A sheet that the same corpus gave in another folder is known by this.
+    work.hand_out(work.decisions.apply(found.inventory))
+    said += _take_reviews(config, work)
+    concepts, held_out = train(found, work.decisions, work.reviews, config)
+    origin = work.hand_out(concepts.matcher.inventory)
+    problems = work.problems(concepts.matcher.inventory)
 
     matcher, given = concepts.matcher, parts["train"]
     ids, texts = [u.id for u in given], [u.text for u in given]
@@ -72,6 +86,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         "signature": signature(config, parts),
     }
     dev = metrics["dev"]
+    stored = config | {"out": None, "translation_lang": languages[1]}
 
     def estimates() -> list[Estimate]:
         known = [(key, value) for key in ("acc", "nmi") if (value := agreement[key]) is not None]
@@ -82,10 +97,10 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
 
     return Result(
         "Concept translation",
-        notes(metrics, concepts, uses_demo(config, sources)),
+        notes(metrics, concepts, uses_demo(config, sources)) + said,
         sections(metrics, items, matcher.inventory, held_out),
         metrics["signature"],
-        model=Model(languages, {"concepts": config | {"out": None}}, concepts=concepts),
+        model=Model(languages, {"concepts": stored}, concepts=concepts),
         score=dev["kappa"] if dev["accuracy"] is None else dev["accuracy"],
         metrics=metrics,
         estimates=estimates,
@@ -95,7 +110,11 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
                 given, clusters.tolist(), outliers.tolist(), strict=True
             )
         ],
-        extras={phrasebook.FILE: partial(phrasebook.write, matcher.inventory)},
+        extras={
+            phrasebook.FILE: partial(
+                phrasebook.write, matcher.inventory, origin, languages, problems
+            )
+        },
     )
 
 
@@ -114,17 +133,11 @@ def _check(config: dict[str, Any], pipeline: Pipeline, needs_vectors: bool) -> N
         raise DragomanError(f"coverage must be above 0 and at most 1, not {config['coverage']}.")
 
 
-def _reviews(config: dict[str, Any], earlier: Model | None) -> list[Review]:
-    """The earlier model's, then those in `out` that it has not taken, then the one asked for."""
-    reviews = earlier.concepts.reviews if earlier and earlier.concepts else []
-    here = Path(str(config["out"])).expanduser().glob("phrasebook*") if config["out"] else ()
-    edited = [path for path in here if path.suffix in (".xlsx", ".csv") and is_edited(path)]
-    for review in map(read_review, sorted(edited, key=lambda path: path.stat().st_mtime)):
-        if not any(review.digests[0] in taken.digests for taken in reviews):
-            reviews = with_review(reviews, review)
-    if config["phrasebook"]:
-        reviews = with_review(reviews, read_review(Path(config["phrasebook"]).expanduser()))
-    return reviews
+def _take_reviews(config: dict[str, Any], work: Reviewing) -> list[str]:
+    """The phrasebooks in `out`, and then the one asked for. Returns notes on what came of them."""
+    asked = Path(str(config["phrasebook"])).expanduser() if config["phrasebook"] else None
+    said = work.take_from(Path(str(config["out"])).expanduser(), asked) if work.home else []
+    return said + (work.take(read_review(asked)).lines() if asked else [])
 
 
 def _find(
@@ -145,12 +158,18 @@ def _find(
     vectors = pipeline.featurizer.gives == "vectors"
     features = unit_rows(encoded) if vectors else measure(pipeline.distance, encoded)
     k = estimate_k(features, config["seed"]) if config["k"] == "auto" else config["k"]
-    inventory = discover(utterances, features, k, pipeline, context, config["outliers"])
+    parallel = settle(utterances, source, target)
+    inventory = discover(texts, parallel, features, k, pipeline, context, config["outliers"])
     if translator:
-        blank = [concept for concept in inventory.concepts if not concept.canonical]
-        made = cached_nbest(
-            translator, [concept.wording for concept in blank], source, target, BEAM
-        )
-        for concept, hypotheses in zip(blank, made, strict=True):
-            concept.canonical = choose(without_copies(concept.wording, hypotheses), None)
+        # A machine cannot tell which of several senses was meant, any more than a count can.
+        blank = [
+            c for c in inventory.concepts if not c.canonical and inventory.allows(c.wording, c)
+        ]
+        nbest = partial(cached_nbest, translator, source=source, target=target)
+        made = translate_all(nbest, [concept.wording for concept in blank], source, target)
+        for concept, verified in zip(blank, made, strict=True):
+            concept.canonical = verified.text
+            if verified.draft and not verified.text:
+                refused = f"Refused: the translator gave {verified.draft!r}. {verified.problem}"
+                inventory.problems.setdefault(concept.wording, refused)
     return Found(source, inventory, encoder, features)

@@ -46,8 +46,20 @@ def notes(metrics: dict[str, Any], concepts: Concepts, demo: bool) -> list[str]:
         f"{len(live):,}, of which {len(serving):,} have a canonical and "
         f"{sum(concept.approved for concept in serving):,} are approved."
     ]
-    if concepts.reviews:
-        lines.append(f"{sum(len(r.edits) for r in concepts.reviews)} reviewed edits were kept.")
+    edits = {e.identity: e for review in concepts.reviews for e in review.edits}.values()
+    conflicts = sum(edit.conflict for edit in edits)
+    if edits:
+        lines.append(f"{len(edits) - conflicts:,} reviewed edits were kept.")
+    inventory = concepts.matcher.inventory
+    doubts = {
+        "Edits that conflict with another review": conflicts,
+        "Sentences whose translations conflict": len(inventory.disputed),
+        "Sentences with no translation that passes the check": (
+            len(inventory.problems) - len(inventory.disputed)
+        ),
+    }
+    if counted := [f"{name}: {count:,}." for name, count in doubts.items() if count]:
+        lines.append(" ".join([*counted, "The phrasebook shows each under 'problem'."]))
     if not serving:
         lines.append("Write canonicals in the phrasebook, or add translations or a translator.")
     if metrics["classifier"]["accuracy"] is not None and "test" not in metrics["utterances"]:

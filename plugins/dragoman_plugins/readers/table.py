@@ -63,7 +63,7 @@ class Table:
         return dialogs_from_records(path, records.values())
 
     def utterances(self, path: Path) -> list[Utterance]:
-        rows = self._rows(path, ["id", "translation", *LABEL_NAMES], ["text"])
+        rows = self._rows(path, ["id", "lang", "translation", *LABEL_NAMES], ["text"])
         for _, row in rows:
             # Beside a dialog column, these two describe the dialog unless the user chose them.
             for key in ("id", "label"):

@@ -1,44 +1,8 @@
-import csv
-
-import openpyxl
 import pytest
 
 import dragoman
 from dragoman.cli import main
-from tests.samples import phrases
-
-HURT, FEVER, ARM = "where does it hurt", "do you have a fever", "raise your left arm"
-
-
-def train(out, extra=(), seed=0):
-    overrides = ["experiment=concepts", "featurizer=tfidf", "k=5", f"seed={seed}", f"out={out}"]
-    return dragoman.run(overrides, train=[*extra, *phrases()]).model
-
-
-class Book:
-    """A reviewer at work. Rows are found by their text."""
-
-    def __init__(self, path):
-        self.path, self.book = path, openpyxl.load_workbook(path)
-
-    def row(self, sheet, text):
-        header, *rows = self.book[sheet].rows
-        [row] = [row for row in rows if row[sheet == "concepts"].value == text]
-        return {title.value: cell for title, cell in zip(header, row, strict=True)}
-
-    def number(self, text):
-        return self.row("concepts", text)["concept"].value
-
-    def set(self, text, column, value, sheet="concepts"):
-        self.row(sheet, text)[column].value = value
-        self.book.save(self.path)
-        return self
-
-
-@pytest.fixture
-def book(tmp_path):
-    train(tmp_path)
-    return Book(tmp_path / "phrasebook.xlsx")
+from tests.framework.concepts.reviewers import ARM, FEVER, HURT, Book, train
 
 
 def take(book):
@@ -47,7 +11,7 @@ def take(book):
 
 
 @pytest.mark.parametrize("how", ["review", "retrain", "review, lose the file, retrain"])
-def test_every_kind_of_edit_is_taken_and_kept(book, how, tmp_path):
+def test_every_kind_of_edit_is_taken_and_kept(book, how, out):
     book.set(HURT, "canonical", "Wo schmerzt es?").set(HURT, "approved", "Yes")
     book.set(FEVER, "merge into", book.number(HURT)).set(ARM, "drop", "x")
     book.set("you take two tablets daily", "concept", None, "utterances")
@@ -58,7 +22,7 @@ def test_every_kind_of_edit_is_taken_and_kept(book, how, tmp_path):
         book.path.unlink()
     if "retrain" in how:
         for seed in (1, 2):
-            model = train(tmp_path, [{"text": "is your belly sore"}] * 3, seed)
+            model = train(out, [{"text": "is your belly sore"}] * 3, seed)
     assert "lose" in how or book.path.read_bytes() == edited
 
     session, inventory = model.session(), model.concepts.matcher.inventory
@@ -84,16 +48,11 @@ def test_an_edit_can_be_undone(book):
 
 
 def test_a_deleted_row_is_a_dropped_concept(book):
-    book.book["concepts"].delete_rows(book.row("concepts", ARM)["concept"].row)
-    book.book.save(book.path)
-    assert take(book).session().translate(ARM).route == "none"
+    assert take(book.delete(ARM)).session().translate(ARM).route == "none"
 
 
-def test_the_first_sheet_may_come_back_as_csv(book, tmp_path):
-    book.set(HURT, "canonical", "Wo; genau?")
-    book.path = tmp_path / "reviewed.csv"
-    with book.path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file, delimiter=";").writerows(book.book["concepts"].values)
+def test_the_first_sheet_may_come_back_as_csv(book, out):
+    book.path = book.set(HURT, "canonical", "Wo; genau?").as_csv(out / "reviewed.csv")
     model = take(book)
     assert model.session().translate(HURT).text == "Wo; genau?"
     assert len(model.concepts.reviews[0].edits) == 1

@@ -26,7 +26,7 @@ def test_known_concepts_are_served_and_others_are_not(classifier, clusterer, tmp
     assert result.metrics["clustering"]["acc"] == result.metrics["classifier"]["accuracy"] == 1
     session = dragoman.load(tmp_path / "model").session()
     for number, (canonical, texts) in enumerate(PHRASES.items()):
-        found = session.translate(texts[0].capitalize() + ", please")
+        found = session.translate(texts[0].capitalize() + ("?" if canonical.endswith("?") else "."))
         found = found if found.in_scope else session.translate(texts[0])
         assert (found.text, found.route, found.source) == (canonical, "concept", texts[0])
         assert found.concept == found.alternatives[0] == result.clusters[5 * number]["cluster"]
@@ -39,7 +39,7 @@ def test_known_concepts_are_served_and_others_are_not(classifier, clusterer, tmp
             None,
             False,
         )
-        assert len(found.alternatives) == 4
+        assert len(found.alternatives) == (4 if text else 0)
 
 
 @pytest.mark.parametrize("seen", [False, True])

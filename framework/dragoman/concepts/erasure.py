@@ -1,0 +1,120 @@
+"""Removes from the reviews what came from sentences that have left the corpus."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import regex
+
+from dragoman.concepts.decisions import Decided, Decisions
+from dragoman.concepts.edits import Edit, Review
+from dragoman.concepts.inventory import Concept, folded
+
+# In a script without spaces, each character stands for a word.
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{L}\p{M}\p{N}]+")
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in _WORD.findall(text.casefold())}
+
+
+def _names_in(text: str) -> set[str]:
+    """Long numbers, and words with a capital that do not start the text."""
+    words = enumerate(_WORD.findall(text))
+    return {
+        word.casefold()
+        for n, word in words
+        if len(word) > 2 and (word.isdigit() or (n and word[0].isupper()))
+    }
+
+
+class Erasure:
+    """The sentences of `earlier` that `corpus` lacks, in any spelling.
+
+    A reviewer's own text is erased with them only if it has a name that they alone had.
+    """
+
+    def __init__(
+        self, earlier: Iterable[str], corpus: Iterable[str], translations: Iterable[str] = ()
+    ) -> None:
+        self._texts = dict.fromkeys(corpus)
+        self._spellings: dict[str, list[str]] = {}
+        for text in self._texts:
+            self._spellings.setdefault(folded(text), []).append(text)
+        gone = {text for text in earlier if text and folded(text) not in self._spellings}
+        self.sentences = set(map(folded, gone))
+        self._words = _words(gone) - _words([*self._texts, *translations]) if gone else set()
+        self._names = self._words & {name for text in gone for name in _names_in(text)}
+
+    @property
+    def has_names(self) -> bool:
+        return bool(self._names)
+
+    def erases(self, *texts: str | None) -> bool:
+        return any(
+            folded(text) in self.sentences or bool(self._names and self._names & _words([text]))
+            for text in texts
+            if text
+        )
+
+    def kept(self, texts: Iterable[str]) -> list[str]:
+        """Those that remain, each with its present spellings if the corpus has respelled it."""
+        kept = []
+        for text in texts:
+            if not self.erases(text):
+                kept += (
+                    [text]
+                    if text in self._texts
+                    else [text, *self._spellings.get(folded(text), [])]
+                )
+        return list(dict.fromkeys(kept))
+
+    def survivor(self, name: str, concept: Concept, members: Sequence[str]) -> Concept | None:
+        """What may stay of a concept whose representative in the corpus was `name`."""
+        texts = [concept.wording, concept.canonical or ""]
+        # A reviewer may have reworded an erased sentence, so then any word of its own counts.
+        if not (self.erases(*texts) or (self.erases(name) and self._words & _words(texts))):
+            return replace(concept, paraphrases=self.kept(concept.paraphrases))
+        if concept.dropped and (left := self.kept([name, *members])):
+            return Concept(left[0], dropped=True)
+        return None
+
+    def of_decisions(self, decisions: Decisions) -> Decisions:
+        kept: dict[Decided | None, Decided] = {}
+        for old in decisions.concepts:
+            if concept := self.survivor(old.names[0], old.concept, old.members):
+                names = [name for name in old.names if not self.erases(name)]
+                kept[old] = replace(
+                    old,
+                    concept=concept,
+                    names=list(dict.fromkeys([*names, concept.wording])),
+                    members=self.kept(old.members),
+                    vouched={text: v for text, v in old.vouched.items() if not self.erases(text)},
+                    added=old.added or (self.erases(old.names[0]) and concept.wording in names),
+                )
+
+        def renamed(name: str | None) -> str | None:
+            return new.names[0] if (new := kept.get(decisions.find(name))) else None
+
+        for decided in kept.values():
+            decided.merged_into = renamed(decided.merged_into)
+        placed = {
+            spelling: renamed(name)
+            for text, name in decisions.placed.items()
+            if name is None or renamed(name)
+            for spelling in self.kept([text])
+        }
+        handouts = {
+            origin: {number: text for number, text in rows.items() if not self.erases(text)}
+            for origin, rows in decisions.handouts.items()
+        }
+        return Decisions(list(kept.values()), placed, handouts)
+
+    def of_review(self, review: Review) -> Review:
+        def left(edits: list[Edit]) -> list[Edit]:
+            return [edit for edit in edits if not self.erases(*edit.texts())]
+
+        return replace(
+            review, edits=left(review.edits), past=left(review.past), absent=left(review.absent)
+        )

@@ -102,7 +102,3 @@ def _nbest(
     model: Model, source: str, target: str, texts: Sequence[str], n: int
 ) -> list[list[Hypothesis]]:
     return model.engines.first("translator", lambda mt: mt.nbest(texts, source, target, n))
-
-
-def without_copies(text: str, found: list[Hypothesis]) -> list[Hypothesis]:
-    return found

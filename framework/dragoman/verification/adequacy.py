@@ -7,9 +7,9 @@ from itertools import pairwise
 from math import sqrt
 
 from dragoman.verification.analysis import Analysis
+from dragoman.verification.drugs import may_be_drug, skeleton
 from dragoman.verification.mismatch import Mismatch
-from dragoman.verification.names import skeleton
-from dragoman.verification.patterns import Strength
+from dragoman.verification.patterns import PUNCTUATION, Strength, Token
 
 MAX_NAME_WORDS = 4  # a longer text that comes back unchanged was not translated
 # Differences in length, over its square root. Evidence is listed words without counterparts.
@@ -33,9 +33,9 @@ def compare_content(source: Analysis, target: Analysis, strict: bool) -> Iterato
         yield Mismatch("untranslated", source.text)
     elif strict:
         yield from _unrelated(source, target)
-    if strict and source.text.endswith("?") and "?" not in target.text:
-        if target.text.endswith((".", "!")):
-            yield Mismatch("question")
+    states = target.text.endswith((".", "!")) and "?" not in target.text
+    if strict and source.text.endswith("?") and states:
+        yield Mismatch("question")
 
 
 def _repeats(words: list[str]) -> int:
@@ -50,9 +50,9 @@ def _repeats(words: list[str]) -> int:
 
 
 def _untranslated(source: Analysis, target: Analysis) -> list[str]:
-    """Common words of the source's language that the translation repeats.
+    """Common words of the source's language in the translation.
 
-    A capital marks a name, a title or a loan word, unless it starts a whole text that is copied.
+    A capital marks a name, a title or a loan word, unless the word is a clause of its own.
     """
     ours, theirs = ([word.lower for _, word in text.words] for text in (source, target))
     copied = {word for pair in set(pairwise(ours)) & set(pairwise(theirs)) for word in pair}
@@ -61,22 +61,21 @@ def _untranslated(source: Analysis, target: Analysis) -> list[str]:
         for text in (source, target)
     )
 
-    def is_foreign(word: str) -> bool:
-        # Dictionaries hold many loan words, so in a copied phrase only the lists count.
-        if word in copied and word in our_listed:
+    def is_foreign(at: int, word: Token) -> bool:
+        alone = {target.tokens[at - 1].text, target.tokens[at + 1].text} <= PUNCTUATION
+        listed, lists = word.lower in our_listed, source.lists
+        if len(word.text) < 3 or word.lower in their_listed or may_be_drug(word.text, lists):
+            return False
+        if not (word.text.islower() or (alone and listed)):
+            return False
+        if listed and (alone or word.lower in copied):  # dictionaries hold many loan words
             return True
-        return source.lists.knows(word) and not target.lists.knows(word)
+        proper = not listed and lists.lemma(word.text.capitalize())[0].isupper()
+        return not proper and lists.knows(word.lower) and not target.lists.knows(word.lower)
 
-    left = [
-        word.text
-        for at, word in target.words
-        if word.lower in ours
-        and (word.text.islower() or (at == 0 and ours == theirs and word.lower in our_listed))
-        and len(word.text) > 2
-        and word.lower not in their_listed
-        and is_foreign(word.lower)
-    ]
-    return list(dict.fromkeys(left))
+    left = {word.text: word.lower in ours for at, word in target.words if is_foreign(at, word)}
+    # One word that the source lacks is a misspelling, and several are the wrong language.
+    return list(left) if any(left.values()) or len(left) > 1 else []
 
 
 def _unrelated(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
@@ -87,19 +86,21 @@ def _unrelated(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
     )
     deviation = (theirs - ours) / sqrt((ours + theirs) / 2 + 15)
     (kept, lost), (also_kept, added) = _support(source, target), _support(target, source)
-    if -deviation > (MAX_SHORTFALL_WITH_EVIDENCE if lost > added else MAX_SHORTFALL):
+    shortfall = MAX_SHORTFALL_WITH_EVIDENCE if lost >= added + 1 else MAX_SHORTFALL
+    excess = MAX_EXCESS_WITH_EVIDENCE if added >= lost + 2 else MAX_EXCESS
+    unrelated = lost and added and lost + added >= MIN_UNRELATED + 2 * max(kept, also_kept)
+    if deviation < -shortfall:
         yield Mismatch("cut")
-    elif deviation > (MAX_EXCESS_WITH_EVIDENCE if added > lost + 1 else MAX_EXCESS):
-        yield Mismatch("invented")
-    elif lost and added and lost + added >= MIN_UNRELATED + 2 * max(kept, also_kept):
+    elif deviation > excess or unrelated:
         yield Mismatch("invented")
 
 
-def _support(text: Analysis, other: Analysis) -> tuple[int, int]:
+def _support(text: Analysis, other: Analysis) -> tuple[int, float]:
     """How many words have a counterpart, by sense or by spelling, and how many listed ones not."""
     mentions = [m for m in text.mentions if m.section in _CONTENT]
     spellings = {skeleton(t.lower)[:5] for t in other.tokens if len(t.text) > 3 or t.text.isdigit()}
     kept = {m.at[-1] for m in mentions if (m.section, m.sense) in other.senses}
     kept |= {at for at, t in enumerate(text.tokens) if skeleton(t.lower)[:5] in spellings}
-    listed = {m.at[-1] for m in mentions if m.strength == Strength.REQUIRED}
-    return len(kept), len(listed - kept)
+    lost = {m.at[-1] for m in mentions if m.strength == Strength.REQUIRED} - kept
+    light = {m.at[-1] for m in text.of("word") if m.sense in text.lists.light}
+    return len(kept), len(lost) - len(lost & light) / 2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,7 +17,7 @@ from dragoman.verification.wordlists import WordLists, wordlists
 
 _TOKEN = regex.compile(
     r"""(?P<number>
-        (?:(?<![\w)%°.-]|\d\ )-)?
+        (?:(?<![\w)%°.-]|[\d)]\ )-)?
         (?: [1-9]\d{0,2}(?:\ \d{3})+(?:,\d+)?(?![\d-]|\ \d)(?<!\d[\ -][\d\ ,]{5,}+\b)
           | (?:\d+\ )?\d/\d(?![\d/])
           | (?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)* )
@@ -36,7 +37,7 @@ class Analysis:
     """A text with its numbers in digits, as tokens. The last token is always a full stop."""
 
     def __init__(self, text: str, lists: WordLists) -> None:
-        self.text, self.lists = normalised(text), lists
+        self.text, self.lists = normalised(html.unescape(text)), lists
         text = regex.sub(r"\d", lambda found: str(unicodedata.digit(found[0])), self.text)
         text = with_digits(lists.rewrite("spelling", text.translate(_SEPARATORS)), lists)
         found = _TOKEN.finditer(lists.rewrite("equivalents", text))
@@ -51,6 +52,9 @@ class Analysis:
 
     def of(self, section: str, least: Strength = Strength.LOOSE) -> list[Mention]:
         return [m for m in self.mentions if m.section == section and m.strength >= least]
+
+    def positions(self, section: str) -> set[int]:
+        return {at for m in self.of(section) for at in m.at}
 
     @cached_property
     def senses(self) -> frozenset[tuple[str, str]]:
@@ -80,7 +84,7 @@ def _token(text: str, kind: str, lists: WordLists) -> Token:
     lower = text.lower()
     if kind == "word":
         counts = (NUMBER,) if lower in lists.one else ()
-        return Token(text, (lower, lists.lemma(text), WORD, *counts))
+        return Token(text, (lower, lists.lemma(text).lower(), WORD, *counts))
     if kind == "number":
         return Token(text, (lower, NUMBER))
     return Token(text, (lower if lower not in (NUMBER, WORD) else "",))

@@ -1,7 +1,8 @@
 """What the check reports."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Literal
 
 Kind = Literal[
@@ -46,6 +47,12 @@ class Mismatch:
         if self.source:
             return f"it lacks '{self.source}' ({self.kind})"
         return f"it adds '{self.translation}' ({self.kind})"
+
+
+def paired(kind: Kind, lost: list[str], added: list[str], strict: bool) -> Iterator[Mismatch]:
+    """The words that only one side has, in pairs. Without `strict`, a lone one is no mismatch."""
+    pairs = zip_longest(lost, added, fillvalue="")
+    return (Mismatch(kind, a, b) for a, b in pairs if strict or (a and b))
 
 
 def explain(mismatches: Iterable[Mismatch]) -> str:

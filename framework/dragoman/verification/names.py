@@ -1,65 +1,79 @@
-"""Compares the names, codes and drugs of two texts."""
+"""Compares the names and codes of two texts."""
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from itertools import zip_longest
 
 import regex
-from stop_words import get_stop_words
 
 from dragoman.verification.analysis import Analysis
-from dragoman.verification.mismatch import Mismatch
+from dragoman.verification.drugs import drugs, skeleton
+from dragoman.verification.mismatch import Mismatch, paired
 from dragoman.verification.patterns import NUMBER, WORD
 from dragoman.verification.wordlists import WordLists
 
 MAX_PARTS = 4  # words that a translation may write as one, as in "Uber XL" and "UberXL"
+_UNSPECIFIC = "idioms", "before_name", "word"
+_CAPITALISED = r"\p{Lu}\p{Ll}[\p{Ll}']*"
+# Capitalised words inside a sentence, perhaps with short ones between them.
+_TITLE = regex.compile(
+    rf"(?<=[\w,] [\"„“«]?){_CAPITALISED}(?:(?: \p{{Ll}}{{1,4}}){{0,2}} {_CAPITALISED}){{1,7}}"
+)
 
 
 def compare_names(source: Analysis, target: Analysis, strict: bool) -> Iterator[Mismatch]:
-    """Without `strict`, names may be transcribed, so only one drug or code for another counts."""
-    for find in (_unmatched_drugs, _unmatched_names if strict else _unmatched_codes):
-        lost, added = find(source, target), find(target, source)
-        pairs = zip_longest(lost, added, fillvalue="") if strict else zip(lost, added, strict=False)
-        yield from (Mismatch("name", a, b) for a, b in pairs)
+    """Without `strict`, names may be transcribed, so only one code for another counts."""
+    unmatched = _unmatched_names if strict else _unmatched_codes
+    return paired("name", unmatched(source, target), unmatched(target, source), strict)
 
 
 def names(text: Analysis, other: WordLists) -> list[int]:
     """The positions of the words that a translation into the other language must keep."""
-    listed = {
-        at
-        for m in text.mentions
-        if m.section not in ("idioms", "before_name", "word")
-        for at in m.at
-    }
-    common = {at for m in text.of("word") for at in m.at}
-    titles = {at for m in text.of("before_name") for at in m.at}
-    shouted, lists, found = text.text.isupper(), text.lists, []
+    titles, common = text.positions("before_name"), text.positions("word")
+    listed = {at for m in text.mentions if m.section not in _UNSPECIFIC for at in m.at}
+    lists, shouted = text.lists, text.text.isupper()
+    found: list[int] = []
     for at, word in text.words:
         before = at - 1 - (at - 2 in titles and text.tokens[at - 1].text == ".")
-        capital = word.text[0].isupper() and not shouted
-        introduced = before in titles and at not in titles
-        starts = not introduced and (at == 0 or text.tokens[before].text in ".!?:")
-        plain = word.lower in _stop_words(lists.lang)
+        capital = word.text[0].isupper() and not (shouted or word.text.endswith("'"))
+        starts = text.tokens[before].text in ".!?:"
+        plain = word.lower in lists.stop_words
+        unlisted = at not in listed and (at not in common or len(word.text) == 1)
         if is_foreign(word.text, lists) or _is_code(word.text):
-            found.append(at)
-        elif introduced and not plain and (capital or at not in listed | common):
-            found.append(at)
-        elif capital and before in found and before - 1 in titles and at not in listed:
-            found.append(at)  # a surname
-        elif at in listed or (at in common and len(word.text) > 1) or not capital:
-            continue
-        elif word.text.isupper() or NUMBER in text.tokens[at - 1].forms and not word.text.istitle():
-            if len(word.text) > 1 or not (starts or word.text == "I" or at in titles):
-                found.append(at)
-        elif lists.capitals_mark_names and not plain and at not in titles:
+            is_name = True
+        elif at in titles:
+            is_name = False
+        elif before in titles or (capital and before in found and before - 1 in titles):
+            is_name = not plain and (capital or unlisted)
+        elif not (capital and unlisted):
+            is_name = False
+        elif len(word.text) == 1:
+            is_name = not starts and _is_label(word.text, text)
+        elif word.text.isupper():
+            is_name = not (plain and starts)
+        else:
             # Dictionaries share their names, and not their common words.
-            shared = other.knows(word.text) and lists.lemma(word.text) == word.lower
-            if not lists.knows(word.text) or (shared and not starts):
-                found.append(at)
+            proper = not starts and other.knows(word.text) and lists.lemma(word.text) == word.text
+            unknown = not lists.knows(word.text)
+            is_name = lists.capitals_mark_names and not plain and (proper or unknown)
+        if is_name:
+            found.append(at)
     return found
+
+
+def without_titles(a: str, b: str) -> tuple[str, str]:
+    """Both texts, with one word for each title that they share, such as a film's.
+
+    A title's own numbers and negations belong to neither language.
+    """
+    for title in {found[0] for text in (a, b) for found in _TITLE.finditer(text)}:
+        words = title.split()
+        for part in (" ".join(words[start:]) for start in range(min(len(words) - 1, 3))):
+            anywhere = regex.compile(rf"(?<!\w){regex.escape(part)}(?!\w)", regex.IGNORECASE)
+            if part[0].isupper() and anywhere.search(a) and anywhere.search(b):
+                a, b = anywhere.sub("Nn", a), anywhere.sub("Nn", b)
+                break
+    return a, b
 
 
 def is_foreign(word: str, lists: WordLists) -> bool:
@@ -67,29 +81,6 @@ def is_foreign(word: str, lists: WordLists) -> bool:
     return any(letter.isalpha() and letter not in lists.alphabet for letter in word.lower()) and (
         not word.startswith("μ")
     )
-
-
-@lru_cache(maxsize=8192)
-def drugs(text: Analysis) -> list[tuple[str, int]]:
-    """Each drug's name in the spelling of `skeleton`, with its position."""
-    found = ((skeleton(word.lower), at) for at, word in text.words if len(word.text) > 5)
-    return [(name, at) for name, at in found if text.lists.drug.fullmatch(name)]
-
-
-@lru_cache(maxsize=65536)
-def skeleton(word: str) -> str:
-    """A spelling in which "penicillin", "Penizillin" and "pénicilline" are one."""
-    word = regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", word.lower()))
-    for old, new in ("ph", "f"), ("th", "t"), ("y", "i"), ("c", "k"), ("z", "k"), ("x", "ks"):
-        word = word.replace(old, new)
-    return regex.sub(r"(?:e?s|[aeo])$", "", regex.sub(r"(.)\1+", r"\1", word))
-
-
-def _unmatched_drugs(text: Analysis, other: Analysis) -> list[str]:
-    """German joins a drug's name to the next word."""
-    theirs = [skeleton(word.lower) for _, word in other.words]
-    lost = (at for name, at in drugs(text) if not any(word.startswith(name) for word in theirs))
-    return [text.tokens[at].text for at in lost]
 
 
 def _unmatched_codes(text: Analysis, other: Analysis) -> list[str]:
@@ -116,13 +107,17 @@ def _unmatched_names(text: Analysis, other: Analysis) -> list[str]:
 
 
 def _holds(other: Analysis, text: Analysis, at: int) -> bool:
-    """Whether the other text has the word: as it is, in the genitive, split or in a compound."""
+    """Whether the other text has the word, if only split, in a compound or as an adjective."""
     word = text.tokens[at]
-    if at and NUMBER in text.tokens[at - 1].forms and 1 < len(word.text) <= 3:
-        if any(t.lower == word.lower and not t.text.islower() for t in other.tokens):
-            return any(t.text == word.text for t in other.tokens)  # mU is not MU
+    is_unit = NUMBER in text.tokens[at - 1].forms and 1 < len(word.text) <= 3
+    if is_unit and any(t.lower == word.lower and not t.text.islower() for t in other.tokens):
+        return any(t.text == word.text for t in other.tokens)  # mU is not MU
     ours, theirs = _joined(text, at), _joined(other)
     if ours & theirs or {word.lower + "s", word.lower.removesuffix("s")} & theirs:
+        return True
+    stem = skeleton(word.lower)[:5]
+    derived = (t for _, t in other.words if t.text.islower() and skeleton(t.lower)[:5] == stem)
+    if len(stem) == 5 and any(other.lists.knows(t.text) for t in derived):
         return True
     return len(word.text) > 3 and any(
         len(rest := t.lower.removeprefix(word.lower)) in range(4, len(t.lower))
@@ -142,10 +137,10 @@ def _joined(text: Analysis, around: int | None = None) -> set[str]:
     }
 
 
+def _is_label(letter: str, text: Analysis) -> bool:
+    """Whether a capital letter is like that of "vitamin C", and neither a word nor a prefix."""
+    return letter != "I" and not regex.search(rf"\b{letter}[-']\p{{L}}", text.text)
+
+
 def _is_code(word: str) -> bool:
     return any(map(str.isdigit, word)) or bool(regex.fullmatch(r"\p{Ll}\p{Lu}\w?", word))
-
-
-@cache
-def _stop_words(lang: str) -> frozenset[str]:
-    return frozenset(get_stop_words(lang))

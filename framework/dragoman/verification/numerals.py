@@ -71,7 +71,8 @@ def _from_words(text: str, lists: WordLists, least: int) -> str:
         alone = text[start:end].isalpha()
         # The words for one, first and second are articles, pronouns and adverbs too.
         ambiguous = number.value == 1 or (number.is_ordinal and number.value == 2)
-        ambiguous |= text[start:end].lower() in lists.not_always_numbers
+        if lists.not_always_numbers.issuperset(text[start:end].lower().split()):
+            continue
         before = words[number.start - 1][0] if number.start else ""
         if alone and number.value >= 1000 and before[-1:].isdigit():
             continue  # the scale of "5 million"

@@ -17,6 +17,7 @@ MIN_IN_DIGITS = 13  # MT does well with the words for smaller numbers
 # Surnames that MT copies, whatever the sentence.
 PLACEHOLDERS = "Jansen", "Novak", "Larsen", "Kovac", "Olsen", "Berger", "Nielsen", "Horvat"
 _FRACTION = regex.compile(r"(?<![\d/.,])(?:(\d+) )?([1357])/([248])(?![\d/])")
+_OPENING_WORD = regex.compile(r"(?<=^|[.!?] )(\p{L}{4,}), ")
 _RARE_CURRENCY = regex.compile(r"[\p{Sc}--[$€]] ?\d(?:[\d.,]*\d)?", regex.VERSION1)
 
 
@@ -31,25 +32,41 @@ class Preedited:
         return translation
 
 
-def preedit(text: str, source: str, target: str, mask_all: bool = False) -> Preedited:
+def preedit(text: str, source: str, target: str, heavily: bool = False) -> Preedited:
     """Spell out symbols, write spoken numbers as digits, and write sentences as sentences.
 
-    A placeholder stands for each name that has a foreign letter; with `mask_all`, for every name,
-    and for prices in currencies that MT tends to replace.
+    A placeholder stands for each name that has a foreign letter. With `heavily`, one stands for
+    every name and for a price in a currency that MT tends to replace, quotation marks are dropped,
+    and an opening word such as "Great," becomes a sentence.
     """
     lists = wordlists(language_of(source))
     if not lists.listed:
         return Preedited(text)
-    edited = _spelled_out(_in_digits(normalised(text), lists), lists)
-    originals = _names(edited, lists, wordlists(language_of(target)), mask_all)
-    if mask_all:
-        originals += _RARE_CURRENCY.findall(edited)
+    other = wordlists(language_of(target))
+    edited = _spelled_out(_in_digits(_without_shouting(normalised(text), lists), lists), lists)
+    kept = {name: name for name in _names(edited, lists, other, heavily)}
+    if heavily:
+        swap = str.maketrans(".,", ",.") if other.decimal_mark not in lists.decimal_mark else {}
+        kept |= {price: price.translate(swap) for price in _RARE_CURRENCY.findall(edited)}
         edited = regex.sub(r'["“”„«»]', "", edited)  # or MT takes speech for a title
-    free = [word for word in PLACEHOLDERS if word.lower() not in text.lower()]
-    masked = tuple(zip(free, sorted(dict.fromkeys(originals), key=len, reverse=True), strict=False))
-    for placeholder, original in masked:
+        edited = _OPENING_WORD.sub(r"\1. ", edited)
+    free = (word for word in PLACEHOLDERS if word.lower() not in text.lower())
+    masked = []
+    for placeholder, original in zip(free, sorted(kept, key=len, reverse=True), strict=False):
         edited = regex.sub(rf"(?<!\w){regex.escape(original)}(?!\w)", placeholder, edited)
-    return Preedited(" ".join(_as_sentence(s, lists) for s in sentences(edited, source)), masked)
+        masked.append((placeholder, kept[original]))
+    written = (_as_sentence(sentence, lists) for sentence in sentences(edited, source))
+    return Preedited(" ".join(written), tuple(masked))
+
+
+def _without_shouting(text: str, lists: WordLists) -> str:
+    """In a text that is all capitals, only what may be an abbreviation keeps them."""
+
+    def lower(word: regex.Match[str]) -> str:
+        common = word[0].lower() in lists.stop_words or len(word[0]) > 3
+        return word[0].lower() if common else word[0]
+
+    return regex.sub(r"\b\p{L}+\b", lower, text) if text.isupper() and " " in text else text
 
 
 def _in_digits(text: str, lists: WordLists) -> str:

@@ -16,7 +16,7 @@ from dragoman.verification.mismatch import Mismatch
 from dragoman.verification.numerals import LANGUAGES
 from dragoman.verification.patterns import NUMBER, WORD, Mention, Strength
 
-MINUTES = {"second": Fraction(1, 60), "minute": 1, "hour": 60, "day": 1440, "week": 10080}
+SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 MAX_WORDS_BEFORE_UNIT = 1  # "2 small tablets"
 MIN_CODE_DIGITS = 5  # of a telephone number, which a translation may group in another way
 MAX_DIGITS = 40
@@ -66,7 +66,9 @@ def quantities(text: Analysis) -> list[Quantity]:
     for m in text.of("number"):
         value, word = Fraction(m.sense), text.tokens[m.at[-1]]
         required = m.strength == Strength.REQUIRED or (
-            NUMBER in word.forms and _unit(m.at[-1], text, 0) is not None
+            NUMBER in word.forms
+            and _unit(m.at[-1], text, 0) is not None
+            and m.at[-1] not in text.positions("idioms")
         )
         found.append(
             Quantity(m.at[-1], word.text, frozenset({value}), _times(m.sense), required=required)
@@ -74,7 +76,7 @@ def quantities(text: Analysis) -> list[Quantity]:
     found = [_with_unit(q, text) for q in sorted(found, key=lambda q: q.at)]
     for n in reversed(range(len(found) - 1)):  # "1 to 2 tablets"
         a, b = found[n], found[n + 1]
-        if b.at == a.at + 2 and not (a.unit or a.clock) and _joins(a.at + 1, text):
+        if b.at == a.at + 2 and not (a.unit or a.clock) and _joins(a.at + 1, text, b):
             found[n] = replace(a, unit=b.unit, clock=b.clock and "oclock")
     return found
 
@@ -84,16 +86,17 @@ def same(a: Quantity, b: Quantity) -> bool:
         return bool(a.times & b.times)
     if not (a.unit and b.unit) or a.unit.sense == b.unit.sense:
         return bool(a.values & b.values)
-    ours, theirs = MINUTES.get(a.unit.sense), MINUTES.get(b.unit.sense)
+    ours, theirs = SECONDS.get(a.unit.sense), SECONDS.get(b.unit.sense)
     return bool(ours and theirs and {v * ours for v in a.values} & {v * theirs for v in b.values})
 
 
 def _unmatched(text: Analysis, other: Analysis, strict: bool) -> list[Quantity]:
     def stands_for(a: Quantity, b: Quantity) -> bool:
-        if a.unit and not b.unit and strict and not (a.clock or b.clock):
-            # The unit must be somewhere, and "a" on its own is an article.
+        if a.unit and not b.unit and strict and not (a.times or b.clock):
+            # The unit must be somewhere, and "a" or "each" on its own is no dose.
             named = (a.unit.section, a.unit.sense) in other.senses
-            return named and same(a, b) and other.tokens[b.at].lower not in other.lists.articles
+            counts = b.required or b.values != {1} or NUMBER in other.tokens[b.at].forms
+            return named and counts and same(a, b)
         return same(a, b)
 
     return [
@@ -144,7 +147,8 @@ def _reversed(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
 def _stays_late(time: Quantity, target: Analysis) -> bool:
     """Whether "8 pm" is still after noon. "8 Uhr" alone would be taken for the morning."""
     late = {("term", "evening"), ("term", "afternoon"), ("term", "lunch"), ("term", "nighttime")}
-    return bool(late & target.senses) or any(
+    midday = min(time.times) < NOON + 60
+    return (midday or bool(late & target.senses)) or any(
         same(time, q) and min(q.times) >= NOON for q in quantities(target)
     )
 
@@ -161,7 +165,8 @@ def _numerals(token: str, at: int, text: Analysis) -> list[Quantity]:
         scaled = frozenset(value * scale for value in values)
         # 2.5 is not 25, however its digits are grouped.
         plain = digits if numeral.replace(" ", "") == digits else ""
-        return [Quantity(at, token, scaled, times, clock, digits=plain)]
+        spelled = token if scale == 1 else f"{token} {text.tokens[at + 1].text}"
+        return [Quantity(at, spelled, scaled, times, clock, digits=plain)]
     return [q for part in regex.findall(r"\d+", numeral) for q in _numerals(part, at, text)]
 
 
@@ -215,7 +220,8 @@ def _with_unit(q: Quantity, text: Analysis) -> Quantity:
         q = replace(q, times=frozenset({max(q.times)}))
     if q.clock:
         return q
-    unit = _unit(q.at, text, MAX_WORDS_BEFORE_UNIT if q.required else 0)
+    is_article = q.text.lower() in text.lists.articles
+    unit = _unit(q.at, text, MAX_WORDS_BEFORE_UNIT if q.required or is_article else 0)
     # Without word lists, "8 h" may be a time.
     timeless = unit and not marks and text.lists.listed
     return replace(q, unit=unit, times=frozenset() if timeless else q.times)
@@ -240,8 +246,10 @@ def _unit(at: int, text: Analysis, reach: int) -> Mention | None:
     return next((m for m in text.of("currency") if m.at == (at - 1,)), None)
 
 
-def _joins(at: int, text: Analysis) -> bool:
-    return text.tokens[at].lower in text.lists.ranges | {"-"}
+def _joins(at: int, text: Analysis, last: Quantity) -> bool:
+    """Whether the token makes a range, or a list of times."""
+    word = text.tokens[at].lower
+    return word in text.lists.ranges | {"-"} or (word == "," and last.clock is not None)
 
 
 def _quote(q: Quantity, text: Analysis) -> str:

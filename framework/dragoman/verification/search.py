@@ -36,12 +36,12 @@ class Verified:
 def translate_all(
     nbest: NBest, texts: Sequence[str], source: str, target: str, n: int = BEAM
 ) -> list[Verified]:
-    """Translate each text pre-edited. If nothing passes, try again with all its names masked, then
+    """Translate each text pre-edited. If nothing passes, try again with heavier edits, then
     with a wider beam, and last as it was given, which a translator that looks texts up needs."""
     wide = max(n, WIDE_BEAM)
     attempts = [
         (lambda text: preedit(text, source, target), n),
-        (lambda text: preedit(text, source, target, mask_all=True), n),
+        (lambda text: preedit(text, source, target, heavily=True), n),
         (lambda text: preedit(text, source, target), wide),
         (Preedited, n),
     ]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import combinations, zip_longest
+from itertools import combinations
 
 from dragoman.verification.analysis import Analysis
-from dragoman.verification.mismatch import Kind, Mismatch
-from dragoman.verification.names import drugs
+from dragoman.verification.drugs import drugs
+from dragoman.verification.mismatch import Kind, Mismatch, paired
 from dragoman.verification.patterns import Mention, Strength
 from dragoman.verification.quantities import quantities
 
@@ -20,8 +20,7 @@ def compare_terms(source: Analysis, target: Analysis, strict: bool) -> Iterator[
     """Each required word needs a counterpart. Without `strict`, only one for another counts."""
     for section in _SECTIONS:
         lost, added = _unmatched(section, source, target), _unmatched(section, target, source)
-        pairs = zip_longest(lost, added, fillvalue="") if strict else zip(lost, added, strict=False)
-        yield from (Mismatch(section, a, b) for a, b in pairs)
+        yield from paired(section, lost, added, strict)
     if strict:
         yield from _negations(source, target)
         yield from _opposites(source, target)
@@ -36,7 +35,8 @@ def _unmatched(section: str, text: Analysis, other: Analysis) -> list[str]:
     for m in text.of(section, Strength.REQUIRED):
         elsewhere = m.sense == _NOT or (section in ("unit", "currency") and m.at[-1] in units)
         in_digits = m.sense.startswith("month ") and int(m.sense.split()[1]) in numbers
-        if not (elsewhere or in_digits or (section, m.sense) in other.senses):
+        matched = elsewhere or in_digits or (section, m.sense) in other.senses
+        if not matched and m.at[0] not in _spent(text, other):
             found.setdefault(m.sense, text.quote(m.at))
     return list(found.values())
 
@@ -44,21 +44,25 @@ def _unmatched(section: str, text: Analysis, other: Analysis) -> list[str]:
 def _negations(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
     """A word such as "without" may stand for "not", unless it has a counterpart of its own."""
     (ours, our_weak), (theirs, their_weak) = _negators(source), _negators(target)
-    ours, theirs = _not_spent(ours, source, target), _not_spent(theirs, target, source)
+    ours = [m for m in ours if m.at[0] not in _spent(source, target)]
+    theirs = [m for m in theirs if m.at[0] not in _spent(target, source)]
     if len(ours) > len(theirs) + max(their_weak - our_weak, 0):
         yield Mismatch("negation", source.quote(ours[-1].at[:1]))
     if len(theirs) > len(ours) + max(our_weak - their_weak, 0):
         yield Mismatch("negation", "", target.quote(theirs[-1].at[:1]))
 
 
-def _not_spent(negators: list[Mention], text: Analysis, other: Analysis) -> list[Mention]:
-    """The "not" of "not any more" is spent where the phrase alone stands for a word like "stop"."""
-    at = {m.at[0] for m in negators}
-    for needed in other.of("opposite", Strength.REQUIRED):
-        found = [m for m in text.of("opposite") if m.sense == needed.sense]
-        if found and all(at.intersection(m.at) for m in found):
-            at -= set(found[0].at)
-    return [m for m in negators if m.at[0] in at]
+def _spent(text: Analysis, other: Analysis) -> set[int]:
+    """The positions of negated phrases that stand for one word of the other text, as "not any
+    more" does for "stop", and "no more than" for "at most". They can stand for nothing else."""
+    negators = {m.at[0] for m in _negators(text)[0]}
+    spent: set[int] = set()
+    for section in "opposite", "comparison":
+        for needed in other.of(section, Strength.REQUIRED):
+            found = [m for m in text.of(section) if m.sense == needed.sense]
+            if found and all(negators.intersection(m.at) for m in found):
+                spent.update(found[0].at)
+    return spent
 
 
 def _negators(text: Analysis) -> tuple[list[Mention], int]:

@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 import regex
+from stop_words import get_stop_words
 
 from dragoman.language_tags import UNDETERMINED
 from dragoman.verification.patterns import Pattern, PatternSet
@@ -31,8 +32,10 @@ class WordLists:
         )
         self.decimal_mark: str = data.get("decimal_mark", "")
         self.length: float = data.get("length", 1.0)
+        self.stop_words = frozenset(get_stop_words(lang) if data else ())
         self.spoken: dict[str, str] = data.get("spoken", {})
         self.scales: dict[str, int] = _read(UNDETERMINED)["scales"]
+        self.light = frozenset(_read(UNDETERMINED)["light"].split())
         self.drug = regex.compile(_read(UNDETERMINED)["drug_stems"], regex.VERBOSE)
         self._rules = {
             stage: [(regex.compile(old, regex.IGNORECASE), new) for old, new in rules]
@@ -54,9 +57,10 @@ class WordLists:
         return self.listed and is_known(word, self.lang)
 
     def lemma(self, word: str) -> str:
+        """The word's dictionary form, which for a name has a capital."""
         from simplemma import lemmatize
 
-        return lemmatize(word, self.lang).lower() if self.knows(word) else word.lower()
+        return lemmatize(word, self.lang) if self.knows(word) else word
 
 
 @lru_cache(maxsize=64)

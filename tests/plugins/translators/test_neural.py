@@ -55,9 +55,10 @@ def test_what_cannot_be_translated_whole_gets_an_empty_list(t5):
         "Sit down. 你好吗?",
         "and so on " * 100,
         "Yes. " * 2000,
+        "Give 40 µg.",
         "Thanks \ud83d",
     ]
-    assert [bool(found) for found in t5.nbest(texts, "en", "de", 1)] == [False] * 6 + [True]
+    assert [bool(found) for found in t5.nbest(texts, "en", "de", 1)] == [False] * 7 + [True]
     assert t5.nbest([], "en", "de", 1) == []
 
 

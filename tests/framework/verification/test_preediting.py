@@ -1,0 +1,40 @@
+import pytest
+
+from dragoman.verification.preediting import preedit
+
+
+@pytest.mark.parametrize(
+    "lang, text, edited",
+    [
+        ("en", "Use 40µg.", "Use 40 micrograms."),
+        ("en", "Use ≤ 6 drops.", "Use at most 6 drops."),
+        ("en", "Use 2½ spoons.", "Use 2.5 spoons."),
+        ("en", "Use two drops.", "Use two drops."),
+        ("en", "He is ninety-six.", "He is 96."),
+        ("en", "Which one is it?", "Which one is it?"),
+        ("en", "Come at quarter to one.", "Come at 12:45."),
+        ("en", "Come at nine oh five.", "Come at 9:05."),
+        ("en", "That is forty-two euros ninety.", "That is 42.90 euros."),
+        ("en", "where can i pay", "Where can I pay?"),
+        ("en", "sit down. wait here", "Sit down. Wait here."),
+        ("en", "YOU NEED AN MRI", "You need an MRI."),
+        ("en", "iPhones are not allowed.", "iPhones are not allowed."),
+        ("de", "Kommen Sie um halb sieben.", "Kommen Sie um 6:30 Uhr."),
+        ("de", "Nehmen Sie 1¼ Tabletten.", "Nehmen Sie 1,25 Tabletten."),
+        ("fr", "Elle a quatre-vingt-dix-sept ans.", "Elle a 97 ans."),
+        ("ja", "こんにちは ≤ 3", "こんにちは ≤ 3"),
+    ],
+)
+def test_preediting(lang, text, edited):
+    assert preedit(text, lang, "und").text == edited
+
+
+def test_a_name_with_foreign_letters_is_masked_and_restored():
+    edited = preedit("Mr. Jansen is with Antonín Dvořák.", "en", "de")
+    assert edited.text == "Mr. Jansen is with Novak."
+    assert edited.restore("Herr Jansen ist bei Novak.") == "Herr Jansen ist bei Antonín Dvořák."
+
+
+def test_a_masked_price_comes_back_in_the_targets_format():
+    edited = preedit("It is ₩1,500.50.", "en", "de", heavily=True)
+    assert edited.restore(edited.text) == "It is ₩1.500,50."

@@ -66,6 +66,10 @@ def _untranslated(source: Analysis, target: Analysis) -> list[str]:
         listed, lists = word.lower in our_listed, source.lists
         if len(word.text) < 3 or word.lower in their_listed or may_be_drug(word.text, lists):
             return False
+        # A German noun has its capital anyway, and is in a name only beside another such word.
+        noun = not lists.capitals_mark_names and word.lower in lists.patterns.words
+        if listed and noun and not target.lists.knows(word.text):
+            return not any(target.tokens[at + n].text.istitle() for n in (-1, 1) if at + n)
         if not (word.text.islower() or (alone and listed)):
             return False
         if listed and (alone or word.lower in copied):  # dictionaries hold many loan words

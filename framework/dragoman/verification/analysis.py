@@ -12,7 +12,15 @@ from itertools import accumulate
 import regex
 
 from dragoman.verification.numerals import normalised, with_digits
-from dragoman.verification.patterns import NUMBER, PUNCTUATION, WORD, Mention, Strength, Token
+from dragoman.verification.patterns import (
+    NUMBER,
+    PUNCTUATION,
+    WORD,
+    WORDS,
+    Mention,
+    Strength,
+    Token,
+)
 from dragoman.verification.wordlists import WordLists, wordlists
 
 _TOKEN = regex.compile(
@@ -24,10 +32,9 @@ _TOKEN = regex.compile(
         (?:(?:st|nd|rd|th|er|re|ère|e|ème)s?\b)? )
     | (?P<word>
         \b[cdjlmnst]'(?=\p{L}) | \b\p{L}*qu'(?=\p{L})
-      | (?!x\d)[\p{Latin}]{1,4}\d[\p{Latin}\d]* | [\p{Han}\p{Hiragana}\p{Katakana}]
-      | [\p{L}\p{M}--\p{Han}\p{Hiragana}\p{Katakana}]+ )
+      | (?!x\d)[\p{Latin}]{1,4}\d[\p{Latin}\d]* | WORDS )
     | (?<=\w)[-–](?=\p{L}) | ['"“”„«»‹›]
-    | (?P<mark>\S)""",
+    | (?P<mark>\S)""".replace("WORDS", WORDS),
     regex.VERBOSE | regex.IGNORECASE | regex.VERSION1,
 )
 _SEPARATORS = str.maketrans({"٫": ".", "٬": ",", "؟": "?", "–": "-", "—": "-"})

@@ -15,6 +15,7 @@ from dragoman.verification.wordlists import WordLists
 MAX_PARTS = 4  # words that a translation may write as one, as in "Uber XL" and "UberXL"
 _UNSPECIFIC = "idioms", "before_name", "word"
 _CAPITALISED = r"\p{Lu}\p{Ll}[\p{Ll}']*"
+_ADDRESS = regex.compile(r"(?:\b[\w.+-]{1,64}@|https?://|www\.)[\w./-]*\w")
 # Capitalised words inside a sentence, perhaps with short ones between them.
 _TITLE = regex.compile(
     rf"(?<=[\w,] [\"„“«]?){_CAPITALISED}(?:(?: \p{{Ll}}{{1,4}}){{0,2}} {_CAPITALISED}){{1,7}}"
@@ -24,7 +25,12 @@ _TITLE = regex.compile(
 def compare_names(source: Analysis, target: Analysis, strict: bool) -> Iterator[Mismatch]:
     """Without `strict`, names may be transcribed, so only one code for another counts."""
     unmatched = _unmatched_names if strict else _unmatched_codes
-    return paired("name", unmatched(source, target), unmatched(target, source), strict)
+    lost, added = unmatched(source, target), unmatched(target, source)
+    yield from paired("name", lost, added, strict)
+    if strict and not (lost or added):
+        yield from paired("name", _possible(source, target), _possible(target, source), False)
+    ours, theirs = (set(_ADDRESS.findall(text.text.lower())) for text in (source, target))
+    yield from paired("name", sorted(ours - theirs), sorted(theirs - ours), strict)
 
 
 def names(text: Analysis, other: WordLists) -> list[int]:
@@ -83,6 +89,25 @@ def is_foreign(word: str, lists: WordLists) -> bool:
     )
 
 
+def _possible(text: Analysis, other: Analysis) -> list[str]:
+    """Words that a dictionary has as names, and that the other text lacks.
+
+    At the start of a sentence, or in German, a capital says too little to require a counterpart.
+    """
+    marking = text.lists if text.lists.capitals_mark_names else other.lists
+    listed = {at for m in text.mentions for at in m.at}
+    return [
+        word.text
+        for at, word in text.words
+        if word.text.istitle()
+        and at not in listed
+        and word.lower not in text.lists.stop_words
+        and marking.knows(word.text)
+        and marking.lemma(word.text) == word.text
+        and not _holds(other, text, at)
+    ]
+
+
 def _unmatched_codes(text: Analysis, other: Analysis) -> list[str]:
     codes = (at for at, word in text.words if _is_code(word.text))
     return [text.tokens[at].text for at in codes if not _holds(other, text, at)]
@@ -116,14 +141,21 @@ def _holds(other: Analysis, text: Analysis, at: int) -> bool:
     if ours & theirs or {word.lower + "s", word.lower.removesuffix("s")} & theirs:
         return True
     stem = skeleton(word.lower)[:5]
-    derived = (t for _, t in other.words if t.text.islower() and skeleton(t.lower)[:5] == stem)
-    if len(stem) == 5 and any(other.lists.knows(t.text) for t in derived):
+    derived = (t for _, t in other.words if skeleton(t.lower)[:5] == stem)
+    adjectives = (t for t in derived if t.text.islower() or _is_adjective(t.lower, word.lower))
+    if len(stem) == 5 and any(other.lists.knows(t.text) for t in adjectives):
         return True
     return len(word.text) > 3 and any(
         len(rest := t.lower.removeprefix(word.lower)) in range(4, len(t.lower))
         and other.lists.knows(rest)
         for _, t in other.words
     )
+
+
+def _is_adjective(a: str, b: str) -> bool:
+    """Whether one word is the other's English adjective, as "Hawaiian" is."""
+    short, long = sorted((a, b), key=len)
+    return long.endswith("an") and long.removeprefix(short) in ("n", "an", "ian")
 
 
 def _joined(text: Analysis, around: int | None = None) -> set[str]:

@@ -10,6 +10,8 @@ from enum import IntEnum
 from functools import cache, lru_cache
 
 GAP, NUMBER, WORD = "…", "#", "@"
+# In scripts without spaces, each character is a word.
+WORDS = r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{M}--\p{Han}\p{Hiragana}\p{Katakana}]+"
 MAX_GAP = 8  # tokens
 PUNCTUATION = frozenset(".,;:!?")
 
@@ -64,6 +66,7 @@ class PatternSet:
             forms.update(*pattern.slots)
             for form in pattern.slots[0]:
                 self._by_first[form].append(pattern)
+        self.words = frozenset(form.strip("*+") for form in forms)
         # Each wildcard form under its first letters, so that a word is tried on few.
         self._wildcards: dict[str, list[str]] = defaultdict(list)
         for form in forms:

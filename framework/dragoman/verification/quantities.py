@@ -12,11 +12,12 @@ import regex
 from text_to_num import text2num
 
 from dragoman.verification.analysis import Analysis
-from dragoman.verification.mismatch import Mismatch
+from dragoman.verification.mismatch import Mismatch, paired
 from dragoman.verification.numerals import LANGUAGES
 from dragoman.verification.patterns import NUMBER, WORD, Mention, Strength
 
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+DOSE_UNITS = "mcg", "mg", "g", "ml", "units", "tablet", "capsule", "drop", "puff"
 MAX_WORDS_BEFORE_UNIT = 1  # "2 small tablets"
 MIN_CODE_DIGITS = 5  # of a telephone number, which a translation may group in another way
 MAX_DIGITS = 40
@@ -55,6 +56,9 @@ def compare_quantities(source: Analysis, target: Analysis, strict: bool) -> Iter
     if strict:
         yield from (Mismatch("number", "", _quote(b, target)) for b in added)
     yield from _reversed(source, target)
+    if strict:
+        yield from _doses(source, target)
+        yield from _periods(source, target)
 
 
 @lru_cache(maxsize=8192)
@@ -142,6 +146,35 @@ def _reversed(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
         kept = any(same(a, c) and same(b, d) for c, d in theirs)
         if not (kept or is_date) and any(same(a, d) and same(b, c) for c, d in theirs):
             yield Mismatch("order", f"{a.text}, {b.text}")
+
+
+def _doses(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
+    """Amounts in one unit keep their count and their order, as in "from 5 mg to 10 mg"."""
+
+    def amounts(text: Analysis, unit: str) -> list[Quantity]:
+        return [q for q in quantities(text) if q.required and q.unit and q.unit.sense == unit]
+
+    for unit in DOSE_UNITS:
+        ours, theirs = amounts(source, unit), amounts(target, unit)
+        values = [{q.values for q in side} for side in (ours, theirs)]
+        if values[0] == values[1] and [q.values for q in ours] != [q.values for q in theirs]:
+            yield Mismatch("order", ", ".join(_quote(q, source) for q in ours))
+
+
+def _periods(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
+    """The phrase "a minute" may be an idiom, and so needs no counterpart. Yet it is no hour."""
+    lost, added = (
+        [
+            _quote(q, text)
+            for q in quantities(text)
+            if not q.required
+            and q.unit
+            and (q.unit.section, q.unit.sense) not in other.senses
+            and not any(each.unit and same(q, each) for each in quantities(other))
+        ]
+        for text, other in ((source, target), (target, source))
+    )
+    return paired("unit", lost, added, strict=False)
 
 
 def _stays_late(time: Quantity, target: Analysis) -> bool:
@@ -238,7 +271,7 @@ def _unit(at: int, text: Analysis, reach: int) -> Mention | None:
     for end in range(at + 1, min(at + 2 + reach, len(text.tokens))):
         for m in units:
             needed = m.strength == Strength.REQUIRED
-            if m.at in ((end,), (at, end)) and (needed or end == at + 1):
+            if (m.at == (end,) or m.at[:2] == (at, end)) and (needed or end == at + 1):
                 return m
         word = text.tokens[end]
         if WORD not in word.forms or len(word.text) < 5:  # short words are not adjectives
@@ -255,4 +288,4 @@ def _joins(at: int, text: Analysis, last: Quantity) -> bool:
 def _quote(q: Quantity, text: Analysis) -> str:
     if q.clock in ("am", "pm"):
         return f"{q.text} {q.clock}"
-    return f"{q.text} {text.quote(q.unit.at[-1:])}" if q.unit else q.text
+    return f"{q.text} {text.quote(at for at in q.unit.at if at != q.at)}" if q.unit else q.text

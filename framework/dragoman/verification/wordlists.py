@@ -6,15 +6,27 @@ import tomllib
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import product
 from typing import Any
 
 import regex
 from stop_words import get_stop_words
 
 from dragoman.language_tags import UNDETERMINED
-from dragoman.verification.patterns import Pattern, PatternSet
+from dragoman.verification.patterns import NUMBER, WORDS, Pattern, PatternSet
 
 _SECTIONS = "number", "unit", "clock", "currency", "comparison", "negation", "term"
+_CLDR_UNITS = {
+    "mcg": "mass-microgram",
+    "mg": "mass-milligram",
+    "g": "mass-gram",
+    "kg": "mass-kilogram",
+    "ml": "volume-milliliter",
+    "l": "volume-liter",
+    "mm": "length-millimeter",
+    "cm": "length-centimeter",
+    "km": "length-kilometer",
+}
 _NO_MONTHS = {"may", "march", "mars", "august"}  # also common words, so they need no counterpart
 
 
@@ -41,8 +53,8 @@ class WordLists:
             stage: [(regex.compile(old, regex.IGNORECASE), new) for old, new in rules]
             for stage, rules in data.get("rules", {}).items()
         }
-        calendar = _from_cldr(lang) if data else ()
-        self.patterns = PatternSet([*_patterns(_read(UNDETERMINED)), *_patterns(data), *calendar])
+        cldr = _from_cldr(lang) if data else _cldr_units(lang)
+        self.patterns = PatternSet([*_patterns(_read(UNDETERMINED)), *_patterns(data), *cldr])
 
     def rewrite(self, stage: str, text: str) -> str:
         """The text after each of the stage's rules in turn."""
@@ -106,3 +118,16 @@ def _from_cldr(lang: str) -> Iterator[Pattern]:
         if len(code) == 2 and (words := regex.findall(r"\p{L}+", name.lower())):
             ending = "*" if len(words[-1]) > 5 else ""  # as an adjective
             yield from Pattern.parse("name", code, " ".join(words) + ending)
+
+
+def _cldr_units(lang: str) -> Iterator[Pattern]:
+    """The units of doses, as a language without lists writes them after a number."""
+    from babel import localedata
+    from babel.units import format_unit
+
+    if lang == UNDETERMINED or not localedata.exists(lang):
+        return
+    for (sense, unit), count in product(_CLDR_UNITS.items(), (1, 2, 5, 20)):
+        number, *words = regex.findall(rf"(?V1){WORDS}|\d+", format_unit(count, unit, locale=lang))
+        if number.isdigit() and words:
+            yield from Pattern.parse("unit", sense, " ".join([NUMBER, *words]).lower())

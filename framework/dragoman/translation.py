@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
+from dragoman.concepts.inventory import Concept
 from dragoman.concepts.suggestions import Suggestion
 from dragoman.data import Hypothesis
 from dragoman.engines import engine_errors
 from dragoman.errors import DragomanError
 from dragoman.fusion import choose
+from dragoman.meaning import differences
 from dragoman.verification import verify
 from dragoman.verification.search import BEAM, Verified, translate_all
 
@@ -81,9 +83,20 @@ def _by_concept(model: Model, text: str, lang: str) -> Translation:
     )
     if match.concept is not None:
         c = matcher.inventory.concepts[match.concept]
-        if c.approved or not verify(text, c.canonical or "", lang, target):
+        if _may_say(c, text, lang, target):
             return result(c.canonical, "concept", match.concept, c.wording, c.approved)
     return result(None, "none")
+
+
+def _may_say(concept: Concept, text: str, lang: str, target: str) -> bool:
+    """An approval covers the wording, and not a paraphrase that names another drug or limb."""
+    found = verify(text, concept.canonical or "", lang, target)
+    if not (concept.approved and found):
+        return not found
+    if not differences(text, concept.wording, lang):
+        return True
+    approved = verify(concept.wording, concept.canonical or "", lang, target)
+    return all(m in approved or m.kind not in ("name", "term") for m in found)
 
 
 def _by_machine(

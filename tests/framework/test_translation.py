@@ -75,6 +75,17 @@ def test_a_stored_translation_is_checked_unless_it_is_approved(approved):
     assert (wrong in [suggestion.text for suggestion in result.suggestions]) == approved
 
 
+def test_an_approval_does_not_cover_a_paraphrase_that_names_another_drug():
+    model = dragoman.run([*CONCEPTS, "coverage=1"], train=phrases()).model
+    concepts = model.concepts.matcher.inventory.concepts
+    number = model.session().translate("I am allergic to penicillin").concept
+    same, other = "I am rather allergic to penicillin", "I am allergic to codeine"
+    concepts[number] = replace(concepts[number], approved=True, paraphrases=[same, other])
+    assert model.session().translate(same).route == "concept"
+    result = model.session().translate(other)
+    assert result.in_scope and result.text is None
+
+
 def test_a_region_reaches_the_models_language(model):
     assert model.session().translate("where does it hurt", lang="en-GB").text == "Wo tut es weh?"
 

@@ -85,10 +85,15 @@ def pair_name(languages: Sequence[str]) -> str:
     return f"from '{source}'" + f" into '{target}'" * (target != UNDETERMINED)
 
 
-def in_another_language(ours: Mapping[str, str], theirs: Mapping[str, str]) -> bool:
-    """Whether two sets of translations, by source, are too unlike to be in one language."""
+def in_another_language(
+    ours: Mapping[str, str], theirs: Mapping[str, str], tags: Sequence[str]
+) -> bool:
+    """Whether two sets of translations, by source, are too unlike to be in one language.
+
+    It takes more sentences to overrule their `tags` than to stand in for them.
+    """
     shared = [_resemblance(ours[text], theirs[text]) for text in ours.keys() & theirs.keys()]
-    return len(shared) > 1 and median(shared) < MIN_RESEMBLANCE
+    return len(shared) >= (2 if UNDETERMINED in tags else 3) and median(shared) < MIN_RESEMBLANCE
 
 
 def _resemblance(a: str, b: str) -> float:

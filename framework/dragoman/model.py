@@ -185,8 +185,11 @@ class Model(Stored, tag="model"):
                 for sheet, prefer in home.unsaved:
                     model = model._taking(sheet, prefer)
             store.save(model, model.configs, folder)
-            if not home:
-                self.home = Home.of(folder)
+            if not home or home.folder == folder:
+                # If others' reviews were joined, this model is still behind the stored one.
+                self.home = (
+                    Home(folder, home.stamp) if home and model is not self else Home.of(folder)
+                )
         tell_what_is_not_kept(self.configs)
 
 

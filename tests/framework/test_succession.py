@@ -51,6 +51,7 @@ def dialogs():
     ("first", "overrides", "train"),
     [
         ("de", ["translation_lang=fr"], IN_FRENCH),
+        ("de", [], IN_FRENCH),
         ("und", ["translation_lang=fr"], IN_FRENCH),
         ("und", ["translation_lang=und"], IN_FRENCH),
         ("de", ["lang=de", "translation_lang=en"], REVERSED),

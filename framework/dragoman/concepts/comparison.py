@@ -74,11 +74,6 @@ class Comparison:
                 self.skipped.append(rows[number].place)
         self._add_moves()
 
-    def unedited(self) -> dict[str, str]:
-        """The canonicals that are as they were handed out, by representative."""
-        cells = (c for c in self.cells.values() if c.edit.kind == "translation" and not c.edited)
-        return {c.edit.concept: c.edit.value[1] for c in cells if c.edit.value[1]}
-
     def without(self, edit: Edit) -> Cell | None:
         """The cell that no longer has an earlier edit. None if the sheet cannot tell."""
         if edit.key in self.cells:

@@ -52,8 +52,10 @@ class Erasure:
         return bool(self._names)
 
     def erases(self, *texts: str | None) -> bool:
-        return any(
-            folded(text) in self.sentences or bool(self._names and self._names & _words([text]))
+        return bool(self.sentences) and any(
+            folded(text) in self.sentences
+            or self._names & _words([text])
+            or self._words & _names_in(text)  # a transcript may have had it in lower case
             for text in texts
             if text
         )

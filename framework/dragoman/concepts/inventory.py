@@ -63,6 +63,13 @@ class Inventory(Stored, tag="inventory"):
         """The concepts that have members, by number."""
         return {n: self.concepts[n] for n in self.members() if n != OUTLIER}
 
+    def canonicals(self) -> dict[str, str]:
+        """By each wording and paraphrase that has one."""
+        concepts = self.concepts
+        return {
+            t: c.canonical for c in concepts if c.canonical for t in [c.wording, *c.paraphrases]
+        }
+
     def allows(self, text: str, concept: Concept) -> bool:
         """Whether `concept` may answer `text`. Only a reviewer settles conflicting translations."""
         key = folded(text)

@@ -51,18 +51,7 @@ class Merge:
     def run(self, prefer: Preference, untouched: bool) -> Outcome:
         """`untouched` says that the file is byte for byte what a run wrote."""
         review, outcome = self.review, Outcome()
-        last = {edit.key: edit for edit in review.edits if not edit.conflict}
-        if prefer == "file":
-            last, review.absent = {edit.key: edit for edit in review.absent} | last, []
-        cells = {key: self.sheet.without(e) for key, e in last.items() if key not in self.edited}
-        reverted = {key: cell for key, cell in cells.items() if cell}
-        if prefer != "file" and reverted and (untouched or self._is_another_copy(last, reverted)):
-            leaving = [k for k in last if k not in self.edited or self.edited[k].edit != last[k]]
-            review.absent += [last.pop(key) for key in leaving]
-            outcome.absent, reverted = len(reverted), {}
-        else:
-            for edit in [*review.past, *last.values()]:
-                self.own.setdefault(edit.key, []).append(edit)
+        last, reverted = self._since_last_version(prefer, untouched, outcome)
 
         # All is judged first, so that the edits of one file never conflict with one another.
         taking, edits = [], []
@@ -74,9 +63,9 @@ class Merge:
             earlier, undo = last.get(key), key in reverted
             edit = replace(cell.edit, conflict=False)
             edits += [] if undo else [edit]
-            if self._holds(edit) or (undo and earlier and not self._holds(earlier)):
+            if earlier == edit or self._holds(edit):
                 continue
-            if earlier == edit:
+            if undo and earlier and not self._holds(earlier):  # a later decision has replaced it
                 continue
             if prefer != "file" and not undo and key not in self.own and edit.identity in taken:
                 outcome.overtaken += 1
@@ -101,6 +90,25 @@ class Merge:
         review.edits = edits
         self._apply(taking)
         return outcome
+
+    def _since_last_version(
+        self, prefer: Preference, untouched: bool, outcome: Outcome
+    ) -> tuple[dict[Key, Edit], dict[Key, Cell]]:
+        """The edits that were last taken from this copy, and the cells that have lost theirs."""
+        review = self.review
+        last = {edit.key: edit for edit in review.edits if not edit.conflict}
+        if prefer == "file":
+            last, review.absent = {edit.key: edit for edit in review.absent} | last, []
+        cells = {key: self.sheet.without(e) for key, e in last.items() if key not in self.edited}
+        reverted = {key: cell for key, cell in cells.items() if cell}
+        if prefer != "file" and reverted and (untouched or self._is_another_copy(last, reverted)):
+            leaving = [k for k in last if k not in self.edited or self.edited[k].edit != last[k]]
+            review.absent += [last.pop(key) for key in leaving]
+            outcome.absent, reverted = len(reverted), {}
+        else:
+            for edit in [*review.past, *last.values()]:
+                self.own.setdefault(edit.key, []).append(edit)
+        return last, reverted
 
     def _is_another_copy(self, last: dict[Key, Edit], reverted: dict[Key, Cell]) -> bool:
         """Whether a second reviewer's copy seems to have been saved under the first one's name.

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from dragoman.concepts.decisions import Decisions
 from dragoman.concepts.edits import Review
 from dragoman.concepts.erasure import Erasure
-from dragoman.concepts.inventory import is_related
+from dragoman.concepts.inventory import Inventory, is_related
 from dragoman.concepts.trained import Concepts
 from dragoman.data import Utterance
 from dragoman.errors import DragomanError
-from dragoman.language_tags import UNDETERMINED
 from dragoman.languages import agree, in_another_language, pair_name
 
 _REMEDY = "Nothing was changed. Give this run another `out`, or delete that folder to start afresh."
@@ -35,23 +34,27 @@ def kept_reviews(
     erasure = Erasure([*found.texts, *decisions.corpus_texts()], texts, translations.values())
     kept = erasure.of_decisions(decisions)
     lost = len(decisions.concepts) - len(kept.concepts)
-    if decisions.concepts or decisions.placed:
-        if not all(map(agree, before, languages)):
-            raise DragomanError(
-                f"The model in `out` has been reviewed, and translates {pair_name(before)}. This "
-                f"corpus translates {pair_name(languages)}. {_REMEDY}"
-            )
-        canonicals = {c.wording: c.canonical for c in found.concepts if c.canonical}
-        unsure = UNDETERMINED in (before[1], languages[1])
-        if unsure and in_another_language(canonicals, translations):
-            raise DragomanError(
-                "The model in `out` has been reviewed, and this corpus's translations are in "
-                f"another language than its canonicals. {_REMEDY}"
-            )
-        if lost and not is_related(found.texts, texts):
-            raise DragomanError(
-                "The model in `out` has been reviewed on another corpus, and this one lacks the "
-                f"sentences of {lost:,} reviewed concepts. Train on both together. {_REMEDY}"
-            )
+    if change := _change_of_language(found, before, translations, languages):
+        if decisions.concepts or decisions.placed:
+            raise DragomanError(f"The model in `out` has been reviewed, and {change}. {_REMEDY}")
+        return Decisions(), [], []  # so its phrasebooks are another model's from now on
+    if lost and not is_related(found.texts, texts):
+        raise DragomanError(
+            "The model in `out` has been reviewed on another corpus, and this one lacks the "
+            f"sentences of {lost:,} reviewed concepts. Train on both together. {_REMEDY}"
+        )
     note = f"Reviewed concepts that left the model, as their sentences left the corpus: {lost:,}."
     return kept, [*map(erasure.of_review, earlier.reviews)], [note] * bool(lost)
+
+
+def _change_of_language(
+    found: Inventory,
+    before: Sequence[str],
+    translations: Mapping[str, str],
+    languages: Sequence[str],
+) -> str | None:
+    if not all(map(agree, before, languages)):
+        return f"translates {pair_name(before)}. This corpus translates {pair_name(languages)}"
+    if in_another_language(found.canonicals(), translations, [before[1], languages[1]]):
+        return "this corpus's translations are in another language than its canonicals"
+    return None

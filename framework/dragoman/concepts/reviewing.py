@@ -164,9 +164,13 @@ class Reviewing:
             raise file_error(sheet.path, None, f"{problem} {remedy}")
         if all(decided.added for decided in compared.blanks.values()):
             raise file_error(sheet.path, None, f"the model has none of its sentences. {remedy}")
-        canonicals = {c.wording: c.canonical for c in self.found.concepts if c.canonical}
-        unsure = UNDETERMINED in (stated[1], self.languages[1])
-        if unsure and in_another_language(compared.unedited(), canonicals):
+        if sheet.origin in self.decisions.handouts:
+            return
+        rows = sheet.rows.values()
+        theirs = {
+            row.representative: row.concept.canonical for row in rows if row.concept.canonical
+        }
+        if in_another_language(theirs, self.found.canonicals(), [stated[1], self.languages[1]]):
             problem = "its canonicals are in another language than the model's."
             raise file_error(sheet.path, None, f"{problem} {remedy}")
 

@@ -69,5 +69,6 @@ def test_its_workbook_is_refused_by_a_model_in_another_language(out, tmp_path, c
     french[ARM] = "Levez le bras gauche."
     train = [p | {"translation": french.get(p["label"])} for p in phrases()]
     run(other := tmp_path / "french", "translation_lang=fr", train=train)
-    assert review(other, out / "phrasebook.xlsx") == 1
+    book = Book(out / "phrasebook.xlsx").set(FEVER, "approved", "yes").set(ARM, "approved", "yes")
+    assert review(other, book.path) == 1
     assert "another language" in capsys.readouterr().err

@@ -42,36 +42,46 @@ class Matcher(Stored, tag="matcher"):
         """The concepts that have members."""
         return np.setdiff1d(self.inventory.concept_of, [OUTLIER])
 
-    def match(self, texts: Sequence[str], serving: bool = True) -> list[Match]:
-        """With `serving`, only concepts that have a canonical and are not struck out can match."""
-        scores = self.ranker.scores(texts)[:, self.live]
-        nearest = np.argsort(-scores, axis=1, kind="stable")[:, :CANDIDATES]
-        best = np.take_along_axis(scores, nearest, axis=1)
-        # Confidence is the share of held-out utterances that scored no higher.
-        confidences = np.searchsorted(self.held_out, best + 1e-5) / len(self.held_out)
-        return [
-            self._decide(text, self.live[row].tolist(), confidence.tolist(), serving)
-            for text, row, confidence in zip(texts, nearest, confidences, strict=True)
-        ]
+    @cached_property
+    def _blank(self) -> Floats:
+        """Each concept's score for no words. A text that scores the same shares nothing with it."""
+        return self.ranker.scores([""])[0]
 
-    def _decide(
-        self, text: str, nearest: list[int], confidences: list[float], serving: bool
-    ) -> Match:
+    def match(self, texts: Sequence[str], serving: bool = True) -> list[Match]:
+        """With `serving`, only a concept whose translation may be said for the text can match."""
+        known_share = getattr(self.ranker, "known_share", lambda texts: np.ones(len(texts)))
+        rows = zip(texts, self.ranker.scores(texts), known_share(texts), strict=True)
+        return [self._decide(text, scores, known, serving) for text, scores, known in rows]
+
+    def _decide(self, text: str, scores: Floats, known: float, serving: bool) -> Match:
+        nearest = self.live[np.argsort(-scores[self.live], kind="stable")[:CANDIDATES]].tolist()
         if not text.strip():
             return Match(None, False, 0.0, nearest[:ALTERNATIVES])
         concepts = self.inventory.concepts
-        confidence_of = dict(zip(nearest, confidences, strict=True))
-        in_scope = [n for n in nearest if confidence_of[n] > 1 - self.coverage]
-        usable = (n for n in in_scope if concepts[n].serves or not serving)
-        matched = next((n for n in usable if self._means(text, concepts[n])), None)
-        offered = sorted((n for n in in_scope if concepts[n].serves), key=lambda n: n != matched)
+        in_scope = [n for n in nearest if self._is_in_scope(scores[n])]
+        alike = [n for n in in_scope if self._means(text, concepts[n])]
+        disputed = [n for n in alike if not self.inventory.allows(text, concepts[n])]
+        usable = [n for n in in_scope if concepts[n].serves and n not in disputed]
+        matched = next((n for n in alike if n in usable or not serving), None)
+        # No check of meaning stands behind a suggestion, so its score must rest on the whole text:
+        # "what is the" is near any question. And a small corpus may put even a score of 0 in scope.
+        near = (n for n in usable if scores[n] != self._blank[n] and n != matched)
+        offered = [n for n in usable if n == matched]
+        offered += [n for n in near if self._is_in_scope(known * scores[n])]
         return Match(
             matched,
             bool(in_scope),
-            confidences[0] if matched is None else confidence_of[matched],
+            self._confidence(scores[nearest[0] if matched is None else matched]),
             nearest[:ALTERNATIVES],
             [suggest(text, n, concepts[n], self.lang) for n in offered[:MAX_SUGGESTIONS]],
         )
+
+    def _confidence(self, score: float) -> float:
+        """The share of held-out utterances that scored no higher."""
+        return int(np.searchsorted(self.held_out, score + 1e-5)) / len(self.held_out)
+
+    def _is_in_scope(self, score: float) -> bool:
+        return self._confidence(score) > 1 - self.coverage
 
     def _means(self, text: str, concept: Concept) -> bool:
         """A known paraphrase excuses other words, but never a negation, a number or the like."""

@@ -62,3 +62,8 @@ class MemberRanker(Stored, tag="nearest_members"):
             central = dense(self.means @ columns)
             scores[block, self.present] = (nearest + self.mean_weight * (central - nearest)).T
         return scores
+
+    def known_share(self, texts: Sequence[str]) -> Floats:
+        """How much of each text its scores rest on. TF-IDF passes over words that it never saw."""
+        known_share = getattr(self.encoder, "known_share", None)
+        return known_share(texts) if known_share else np.ones(len(texts))

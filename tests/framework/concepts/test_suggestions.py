@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import dragoman
+from dragoman.concepts.inventory import Concept, Inventory
+from dragoman.concepts.matcher import Matcher
+from dragoman.meaning import Difference
+from tests.samples import phrases
+
+CONCEPTS = [
+    Concept("Take two tablets.", "Nehmen Sie zwei Tabletten.", paraphrases=["Take two pills."]),
+    Concept("Take three tablets.", "Nehmen Sie drei Tabletten.", approved=True),
+    Concept("Take the syrup.", "Nehmen Sie den Sirup.", dropped=True),
+    Concept("Take the drops."),
+    Concept("Take a seat.", "Nehmen Sie Platz."),
+    Concept("Take a card.", "Nehmen Sie eine Karte."),
+    Concept("Take the lift.", "Nehmen Sie den Aufzug."),
+]
+
+
+class Fixed:
+    def __init__(self, scores):
+        self.row = np.pad(scores, (0, len(CONCEPTS) - len(scores)))
+
+    def scores(self, texts):
+        return np.array([self.row * bool(text) for text in texts])
+
+
+def matcher(*scores):
+    """A score is in scope from 0.2 on."""
+    inventory = Inventory([c.wording for c in CONCEPTS], np.arange(len(CONCEPTS)), CONCEPTS)
+    return Matcher("en", inventory, Fixed(scores), np.arange(1, 11) / 10, coverage=0.85)
+
+
+def suggested(matcher, text):
+    return [suggestion.concept for suggestion in matcher.match([text])[0].suggestions]
+
+
+def test_a_suggestion_says_how_it_differs_and_does_not_match():
+    [match] = matcher(0.8, 0.9).match(["Take four tablets."])
+    best, second = match.suggestions
+    assert match.concept is None
+    assert (best.concept, best.source, best.text) == (1, CONCEPTS[1].wording, CONCEPTS[1].canonical)
+    assert (best.approved, second.approved) == (True, False)
+    assert best.differences == [Difference("number", ("4", "3"))]
+
+
+def test_only_concepts_that_serve_and_are_in_scope_themselves_are_suggested():
+    assert suggested(matcher(0.9, 0.15, 0.8, 0.8, 0.25), "Take it.") == [0, 4]
+    assert suggested(matcher(0.15, 0.15), "Take two tablets.") == []
+    assert suggested(matcher(0.9), " ") == []
+
+
+def test_the_match_comes_first_however_many_are_nearer():
+    far = matcher(0.3, 0.9, 0.9, 0.9, 0.8, 0.7, 0.6)
+    assert suggested(far, "take 2 tablets") == [0, 1, 4, 5]
+    assert far.match(["take 2 tablets"])[0].suggestions[0].differences == []
+
+
+def test_a_text_that_shares_nothing_gets_no_suggestion_even_if_all_is_in_scope():
+    lenient = replace(matcher(0.0, 0.05), held_out=np.zeros(10))
+    assert suggested(lenient, "Zebra.") == [1]
+
+
+def test_a_text_whose_translations_conflict_is_not_offered_its_equal():
+    disputed = matcher(0.9, 0.8)
+    disputed.inventory = replace(disputed.inventory, disputed=["Take 2 tablets."])
+    [match] = disputed.match(["Take 2 tablets."])
+    assert match.concept is None and [s.concept for s in match.suggestions] == [1]
+
+
+@pytest.mark.parametrize(
+    ("text", "matches"),
+    [
+        ("take 2 pills", True),
+        ("Take two pills?", False),
+        ("Take two pills daily.", False),
+        ("Take two capsules.", False),
+        ("Don't take two pills.", False),
+    ],
+)
+def test_a_paraphrase_excuses_only_itself(text, matches):
+    assert (matcher(0.9).match([text])[0].concept == 0) == matches
+
+
+def test_words_that_tfidf_never_saw_count_against_a_suggestion_but_not_a_match():
+    config = ["experiment=concepts", "featurizer=tfidf", "k=5", "translation_lang=de"]
+    tfidf = dragoman.run(config, train=phrases()).model.concepts.matcher
+    texts = (
+        "where does it hurt today",
+        "where does it rain in spain each winter",
+        "take 2 tablets daily",
+    )
+    near, far, same = tfidf.match(texts)
+    assert [s.text for s in near.suggestions] == ["Wo tut es weh?"]
+    assert far.in_scope and not far.suggestions
+    assert same.suggestions[0].concept == same.concept

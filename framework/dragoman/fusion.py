@@ -1,4 +1,4 @@
-"""A language model's say in a recogniser's or a translator's choice."""
+"""Shallow fusion and n-best rescoring with the dialog's language model."""
 
 from __future__ import annotations
 

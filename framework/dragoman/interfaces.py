@@ -214,7 +214,8 @@ class Recognizer(Protocol):
         """The costly step, which no LM touches and which is cached. Audio may be at any rate.
 
         Gives an n-best list, the best first, for the LM to rescore; or, from a `Decoder`, an
-        array for `decode`. Raises `UnsupportedLanguage` before loading anything.
+        array for `decode`. The list is empty if nobody speaks. Raises `UnsupportedLanguage` before
+        loading anything, and `UnrecognisedSpeech` if it cannot transcribe all that was said.
         """
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import compress
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -80,6 +81,11 @@ class TurnScorer:
         if query.words.max() < len(self._known):
             return 0
         return int((self._or_unknown(query)[1] >= len(self._known)).sum())
+
+    def unknown(self, tokens: Collection[str]) -> set[str]:
+        """Those of the tokens that are scored as `<unk>`."""
+        counts = self.totals([[token] for token in tokens])[1].tolist() if tokens else []
+        return set(compress(tokens, counts))
 
     def distribution(self, prefix: Sequence[str]) -> dict[str, float]:
         """Of all that can follow `prefix`, with `</s>` and `<unk>`."""

@@ -9,6 +9,7 @@ from dragoman.data import Audio, Hypothesis
 from dragoman.errors import DragomanError
 from dragoman.fusion import Fusion, choose
 from dragoman.speech.audio import check_length, is_silent
+from dragoman.speech.out_of_domain import admissible
 from dragoman.speech.writing import Writing
 from dragoman.translation import Translation
 
@@ -41,8 +42,12 @@ def interpret(session: Session, audio: Audio, speaker: str | None, lang: str) ->
 
 
 def candidates(recognizer: Any, heard: Any, fusion: Fusion | None) -> list[Hypothesis]:
-    """What `listen` gave is an n-best list already, or is searched with the LM's help."""
-    return heard if isinstance(heard, list) else recognizer.decode(heard, fusion)
+    """The transcripts to choose from: `listen`'s n-best list, or those of a search with the LM."""
+    unfused = heard if isinstance(heard, list) else recognizer.decode(heard, None)
+    if not (fusion and unfused):
+        return unfused
+    found = heard if isinstance(heard, list) else recognizer.decode(heard, fusion)
+    return admissible(found, unfused[0], fusion)
 
 
 def written(text: str | None, writing: Writing | None) -> str:

@@ -9,13 +9,18 @@ from typing import TYPE_CHECKING
 from dragoman.arrays import Floats
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import UnsupportedLanguage
+from dragoman.language_tags import same_language
+from dragoman.speech.audio import RATE, resampled
 from dragoman_plugins.recognizers.ctc_model import AcousticModel, labels
+from dragoman_plugins.recognizers.voice_activity import is_steady
 
 if TYPE_CHECKING:
     from dragoman.fusion import Fusion
     from dragoman_plugins.recognizers.ctc_search import Search
 
 _LOADING = Lock()
+_MIN_LETTER_SCORE = -2.0  # nats for each character; speech is above −1
+_UNFUSED_MARGIN = 10.0  # nats; enough to find the best transcript where there is no LM
 
 
 @dataclass
@@ -37,20 +42,37 @@ class Ctc:
         self._loaded: AcousticModel | None = None
         self._search: Search | None = None
 
-    def listen(self, audio: Audio, lang: str) -> Floats:
-        """ln P(label | frame): [frames, labels], in float16."""
-        if lang != self.lang:
+    def listen(self, audio: Audio, lang: str) -> Floats | list[Hypothesis]:
+        """ln P(label | frame): [frames, labels], in float16. Steady noise gives an empty list."""
+        if not same_language(lang, self.lang):
             raise UnsupportedLanguage(
                 f"The recogniser's model, {self.model}, is for '{self.lang}' and not '{lang}'. "
                 "Use recognizer=whisper, or set recognizer.model and recognizer.lang."
             )
+        if is_steady(resampled(audio, RATE)):
+            return []
         with _LOADING:
             model = self._loaded = self._loaded or AcousticModel(self.model)
         return model.log_probs(audio)
 
     def decode(self, heard: Floats, fusion: Fusion | None) -> list[Hypothesis]:
-        """The best first by the fused score, each with its acoustic score alone."""
+        """The best first by the fused score, each with its acoustic score. Noise gives none."""
         from dragoman_plugins.recognizers.ctc_search import Search
 
         search = self._search = self._search or Search(labels(self.model))
-        return search(heard, fusion, self.beam, self.margin, self.stretch)
+        margin = min(self.margin, _UNFUSED_MARGIN) if fusion else self.margin
+        unfused = search(heard, None, self.beam, margin, self.stretch)
+        if not unfused or _is_noise(unfused[0]):
+            return []
+        if not fusion:
+            return unfused
+        # An unknown word costs the same at any length, so a free search would join them up.
+        # It may use only those that are heard without the LM.
+        words = unfused[0].text.split()
+        return search(heard, fusion, self.beam, self.margin, self.stretch, words) or unfused
+
+
+def _is_noise(best: Hypothesis) -> bool:
+    """Clicks and beeps come out as stray letters, with far more doubt than spoken letters have."""
+    letters = all(len(word) == 1 for word in best.text.split())
+    return letters and best.score < _MIN_LETTER_SCORE * len(best.text)

@@ -38,18 +38,27 @@ class Search:
         self._lock = Lock()
 
     def __call__(
-        self, heard: Floats, fusion: Fusion | None, beam: int, margin: float, stretch: int
+        self,
+        heard: Floats,
+        fusion: Fusion | None,
+        beam: int,
+        margin: float,
+        stretch: int,
+        unknown: Iterable[str] | None = None,
     ) -> list[Hypothesis]:
         """From ln P(label | frame) [frames, labels]. A score is ln Σ P(alignment), over those kept.
 
         Words are charged a guess as they are spelled, which the LM corrects after each stretch.
+        With `unknown`, no other word outside the LM's is spelled, and the list may be empty.
         """
         frames = self._frames(heard)
         vocabulary, new = fusion.scorer.words if fusion else ([], [])
         lexicon = self._lexicon(vocabulary) if fusion else _Lexicon([], frozenset(), self._trie([]))
         lm = WordScores(fusion, lexicon.words) if fusion else None
-        fixed = self._blank, self._gap, (lexicon.trie, self._trie(new))
+        fixed = self._blank, self._gap, (lexicon.trie, self._trie([*new, *(unknown or ())]))
         guesses = lm.guesses if lm else np.zeros(2)
+        if unknown is not None:
+            guesses[0] = -np.inf
         tree = np.zeros((len(frames) * beam + 2, 7), np.int32)
         tree[ROOT, [kernels.LABEL, kernels.KNOWN, kernels.NEW]] = self._gap, ROOT, ROOT
         nodes: Ints = np.array([ROOT], np.int32)
@@ -60,6 +69,8 @@ class Search:
                 frames[start : start + stretch], *fixed, guesses, tree, size, nodes, scores,
                 beam, float(margin),
             )  # fmt: skip
+            if not len(nodes):
+                return []
             longest = start + stretch
             spelled = kernels.spell(tree, nodes, self._characters, longest)
             texts = spelled.view(f"U{longest}")[:, 0].tolist()

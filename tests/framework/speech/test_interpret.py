@@ -1,5 +1,8 @@
 """The whole path, through the real recogniser, translator and voice."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -8,6 +11,12 @@ from dragoman.corpus import DEMO
 from dragoman.data import Audio
 from dragoman.registry import build
 from dragoman.speech.audio import as_wav
+from dragoman.speech.interpret import NO_SPEECH
+from dragoman_plugins.recognizers.ctc import Ctc
+from dragoman_plugins.synthesizers.piper import Piper
+from tests.voices import loaded_piper
+
+CASES = Path(__file__).parents[4] / "shared/cases/audio"
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +49,7 @@ def test_audio_in_gives_a_transcript_and_a_translation(session):
 def test_silence_and_bad_input_leave_the_session_going(session):
     silent = session.interpret(Audio(np.zeros(16000, np.float32), 16000))
     assert (silent.transcript, silent.translation.route, silent.speech) == ("", "none", None)
+    assert silent.problem == silent.translation.problem == NO_SPEECH
     with pytest.raises(dragoman.DragomanError, match="not audio"):
         session.interpret(b"RIFF nonsense")
     with pytest.raises(dragoman.DragomanError, match="over 30 seconds"):
@@ -47,3 +57,42 @@ def test_silence_and_bad_input_leave_the_session_going(session):
     with pytest.raises(dragoman.DragomanError, match="Unknown language 'fr'"):
         session.interpret(b"", lang="fr")
     assert "de to en" in session.translate("Guten Morgen", lang="de").problem
+
+
+def fail(*_):
+    raise KeyError("of its own")
+
+
+@pytest.mark.parametrize("step", ["listen", "decode"])
+def test_a_recogniser_that_fails_gives_a_problem(session, monkeypatch, step):
+    audio = loaded_piper().speak("Good morning.", "en")
+    monkeypatch.setattr(Ctc, step, fail)
+    result = session.interpret(audio)
+    assert (result.transcript, result.translation.text) == ("", None)
+    assert "of its own" in result.problem and result.problem == result.translation.problem
+
+
+@pytest.mark.parametrize(
+    ("speak", "problem"),
+    [(fail, "of its own"), (lambda *_: Audio(np.zeros(0), 16000), "can pronounce none")],
+)
+def test_a_voice_that_fails_does_not_cost_the_translation(session, monkeypatch, speak, problem):
+    audio = loaded_piper().speak("Do you have an appointment?", "en")
+    monkeypatch.setattr(Piper, "speak", speak)
+    result = session.interpret(audio)
+    assert "Termin" in result.translation.text
+    assert result.speech is None and problem in result.problem
+
+
+@pytest.mark.skipif(not CASES.is_dir(), reason="the recordings are not in ../shared/cases")
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("ctc_glues_unknown_words_geese", "wild geese fly south over frozen lakes every autumn"),
+        ("ctc_then_mt_175_becomes_170", "the dose is one hundred and seventy five mill?igrams"),
+        ("ctc_words_from_hiss", ""),
+    ],
+)
+def test_recordings_that_once_went_wrong(session, name, words):
+    transcript = session.interpret(CASES / f"{name}.wav").transcript
+    assert re.fullmatch(words, " ".join(session.model.lms.lexicon.tokenizer(transcript)))

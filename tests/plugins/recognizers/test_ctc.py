@@ -7,7 +7,7 @@ from dragoman import hub
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.extras import require
-from dragoman.fingerprints import identity
+from dragoman.shelf import Shelf
 from dragoman.speech.audio import resampled
 from dragoman_plugins.recognizers.ctc import Ctc
 from dragoman_plugins.synthesizers.piper import Piper
@@ -40,9 +40,12 @@ def test_the_real_model_hears_a_voice_as_transformers_does():
     except DragomanError as error:
         pytest.skip(str(error))
     ctc = Ctc()
-    heard = ctc.listen(audio, "en")
+    heard = ctc.listen(audio, "en-us")
     assert heard.dtype == np.float16
     assert ctc.decode(heard, None)[0].text == TEXT
+    clicks = np.random.default_rng(0).standard_normal(48_000).astype(np.float32)
+    clicks *= np.where(np.arange(48_000) % 16_000 < 80, 0.5, 0.001)
+    assert ctc.decode(ctc.listen(Audio(clicks, 16_000), "en"), None) == []
     assert ctc.listen(Audio(np.zeros(0, np.float32), 8000), "en").shape == (1, 32)
     expected = oracle(folder, resampled(audio, 16_000))
     assert np.abs(np.exp(heard) - np.exp(expected)).sum(axis=1).mean() < 0.03
@@ -74,9 +77,21 @@ def test_decoding_needs_only_the_labels(tmp_path):
     assert Ctc(settings(tmp_path)).decode(heard, None)[0].text == "ää ä"
 
 
+def test_doubtful_stray_letters_are_noise_and_clear_ones_are_not(tmp_path):
+    ctc, clear = Ctc(settings(tmp_path)), np.log(np.eye(4)[[2, 1, 2, 0, 1, 2]] + 1e-3)
+    assert ctc.decode(clear, None)[0].text == "ä ä"
+    assert ctc.decode(clear - 2, None) == []
+
+
 def test_another_language_is_refused_before_loading():
     with pytest.raises(UnsupportedLanguage, match="'de'"):
         Ctc("no/such-model").listen(Audio(np.zeros(1600, np.float32), 16_000), "de")
+
+
+@pytest.mark.parametrize(("own", "asked"), [("en", "en-us"), ("en-GB", "eng"), ("deu", "de_CH")])
+def test_steady_noise_gives_no_words_under_any_tag_of_the_language(own, asked):
+    hiss = 0.02 * np.random.default_rng(0).standard_normal(60_000).astype(np.float32)
+    assert Ctc("no/such-model", own).listen(Audio(hiss, 22_050), asked) == []
 
 
 def test_another_architecture_is_refused(tmp_path):
@@ -90,5 +105,10 @@ def test_bad_options(options):
         Ctc(**options)
 
 
-def test_search_options_keep_the_cached_scores():
-    assert identity(Ctc(beam=3, margin=5)) == identity(Ctc()) != identity(Ctc(lang="de"))
+def test_search_options_keep_the_cached_scores(tmp_path, monkeypatch):
+    monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path))
+    with Shelf("heard", [Ctc()], "en") as shelf:
+        shelf.put("turn", b"scores")
+    for ctc, kept in (Ctc(beam=3, margin=5), b"scores"), (Ctc(lang="de"), None):
+        with Shelf("heard", [ctc], "en") as shelf:
+            assert shelf.get("turn") == kept

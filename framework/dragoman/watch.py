@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -48,7 +49,7 @@ class Watched:
             try:
                 self.serving = self._open(old)
             except Exception as error:  # a plugin may raise anything, and dialogs must go on
-                problem = str(error) if isinstance(error, DragomanError) else repr(error)
+                problem = str(error) if isinstance(error, DragomanError) else _without_text(error)
                 self.serving, self._seen = replace(old, problem=problem), stamps
                 if problem != old.problem:
                     tell(f"Model {old.id} goes on serving. {problem}")
@@ -87,6 +88,12 @@ class Watched:
         _build_engines(model, old.model if old else None)
         warm(model)
         return Serving(model, name)
+
+
+def _without_text(error: Exception) -> str:
+    """A server shows the problem to any caller, and a message may quote the model's corpus."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"It failed with {type(error).__name__} ({place.filename}, line {place.lineno})."
 
 
 def _build_engines(model: Model, old: Model | None) -> None:

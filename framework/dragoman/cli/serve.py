@@ -34,6 +34,7 @@ def main(argv: list[str]) -> None:
         require(module, "serve")
     from dragoman.server import launch
     from dragoman.server.turn_log import TurnLog
+    from dragoman.server.word_counts import lacks_counts
     from dragoman.watch import Watched
 
     with launch.listen(args.host, args.port) as listener:
@@ -44,6 +45,11 @@ def main(argv: list[str]) -> None:
         server = launch.server(lambda: watched.serving, listener, limits, log)
         if not launch.is_local(listener):
             tell("Anyone who can reach this address can use it, and nothing is encrypted.")
+        if lacks_counts(watched.model):
+            tell(
+                "This model does not record which of its words are rare, so the server hides all "
+                "that may be. Train it again for its suggestions, roles and next words."
+            )
         url = launch.url(listener)
         tell(f"The interpreter is at {url} and the API at {url}/docs. Ctrl+C stops it.")
         with nullcontext() if args.no_reload else watched.refreshing():

@@ -7,6 +7,7 @@ from anyio import CapacityLimiter
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 
 from dragoman.errors import unknown
+from dragoman.language_tags import closest
 from dragoman.server import schemas
 from dragoman.server.limits import SPEECH_JOBS
 from dragoman.server.sessions import Live, Sessions
@@ -49,7 +50,7 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
 
         def work(session: Session) -> schemas.Translation:
             result = session.translate(asked.text, asked.speaker, asked.lang, asked.concepts)
-            return schemas.Translation.of(result, session.model)
+            return schemas.Translation.of(live.privacy.translation(result, asked.text))
 
         return await live.run(work)
 
@@ -65,9 +66,10 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
 
         def work(session: Session) -> schemas.Interpretation:
             result = session.interpret(audio, who.speaker, who.lang)
+            shown = live.privacy.translation(result.translation, result.transcript)
             return schemas.Interpretation(
                 transcript=result.transcript,
-                translation=schemas.Translation.of(result.translation, session.model),
+                translation=schemas.Translation.of(shown),
                 speech=schemas.encoded(result.speech),
                 problem=result.problem,
             )
@@ -78,9 +80,9 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
     async def speak(asked: schemas.ToSpeak, live: Live = found) -> schemas.Spoken:
         """Say a text aloud in its own language, `lang`."""
         model = live.session.model
-        lang = (asked.lang or model.lang).lower()
-        if lang not in (valid := {*model.languages, model.other(model.lang)}):
-            raise unknown("language", lang, valid)
+        valid = dict.fromkeys([*model.languages, model.other(model.lang)])
+        if not (lang := closest(asked.lang or model.lang, valid)):
+            raise unknown("language", str(asked.lang), valid)
 
         def work(session: Session) -> schemas.Spoken:
             audio, problem = speech.speak(session, asked.text.strip(), lang)
@@ -106,7 +108,7 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
     @api.post("/sessions/{session}/score")
     async def score(asked: schemas.Said, live: Live = found) -> list[schemas.Token]:
         """Each token of a text as the next turn, and then the end of the turn."""
-        scores = await live.run(lambda s: s.score(asked.text, asked.speaker, asked.lang))
+        scores = await live.run(lambda _: live.privacy.score(asked.text, asked.speaker, asked.lang))
         return [schemas.Token(**score._asdict()) for score in scores]
 
     @api.post("/sessions/{session}/next-words")
@@ -114,7 +116,7 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
         """The probability of what may follow a prefix in the next turn, the likeliest first."""
 
         def work(session: Session) -> dict[str, float]:
-            words = session.next_words(asked.prefix, asked.speaker, asked.lang)
+            words = live.privacy.next_words(asked.prefix, asked.speaker, asked.lang)
             return dict(Counter(words).most_common(asked.top))
 
         return await live.run(work)
@@ -122,8 +124,7 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
     @api.get("/sessions/{session}/weights")
     async def weights(live: Live = found) -> list[schemas.Subdomain]:
         """The sub-domains' weights now, with their top terms."""
-        now = await live.run(lambda session: session.weights)
-        terms = live.session.model.lms.terms
+        now, terms = await live.run(lambda session: (session.weights, live.privacy.model.terms))
         return [
             schemas.Subdomain(cluster=number, weight=weight, terms=terms[number])
             for number, weight in enumerate(now)

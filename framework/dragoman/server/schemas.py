@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from dragoman import translation
 from dragoman.data import Audio
-from dragoman.model import Model
 from dragoman.server.limits import MOST_CHARACTERS, MOST_TRANSLATED, Limits
+from dragoman.server.privacy_filter import common_roles
 from dragoman.speech.audio import MOST_BYTES, MOST_SECONDS, as_wav
 from dragoman.watch import Serving
 
@@ -21,7 +21,9 @@ Translated = Annotated[str, Field(max_length=MOST_TRANSLATED)]
 class Asked(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    lang: Name | None = Field(None, description="The model's first language, if left out.")
+    lang: Name | None = Field(
+        None, description="A tag, such as en or en-US. By default, the model's first."
+    )
 
 
 class Who(Asked):
@@ -65,7 +67,7 @@ class Observed(BaseModel):
 class Token(BaseModel):
     token: str
     log10_prob: float
-    oov: bool
+    oov: bool = Field(description="Whether training never saw it, or in under three dialogs.")
 
 
 class Subdomain(BaseModel):
@@ -81,8 +83,19 @@ class Choice(BaseModel):
     approved: bool
 
 
+class Difference(BaseModel):
+    kind: str = Field(description="Such as `negation`, `number`, `name` or `wording`.")
+    words: list[str] = Field(description="The words concerned, from both texts.")
+
+
+class Suggestion(Choice):
+    differences: list[Difference] = Field(description="Between what was said and `source`.")
+
+
 class Translation(BaseModel):
-    text: str | None
+    text: str | None = Field(description="Null unless it passed the check.")
+    draft: str | None = Field(description="What was refused. A person may read it: never say it.")
+    problem: str | None = Field(description="Why there is no text.")
     route: Literal["concept", "mt", "none"]
     concept: int | None
     source: str | None
@@ -90,22 +103,16 @@ class Translation(BaseModel):
     in_scope: bool
     confidence: float
     alternatives: list[int]
-    problem: str | None = Field(description="Why MT could not be asked.")
-    choices: list[Choice] = Field(
-        description="The concept used, if any, and then the alternatives that serve. "
+    suggestions: list[Suggestion] = Field(
+        description="The concept used, if any, and then the nearest others that may be offered. "
         "Those may mean something else: only the speaker can tell."
     )
+    choices: list[Choice] = Field(description="The suggestions, without their differences.")
 
     @classmethod
-    def of(cls, found: translation.Translation, model: Model) -> Self:
-        concepts = model.concepts.matcher.inventory.concepts if model.concepts else []
-        near = {n: concepts[n] for n in [found.concept, *found.alternatives] if n is not None}
-        choices = [
-            Choice(concept=number, source=c.wording, text=c.canonical or "", approved=c.approved)
-            for number, c in near.items()
-            if c.serves
-        ]
-        return cls(**asdict(found), choices=choices)
+    def of(cls, found: translation.Translation) -> Self:
+        fields = asdict(found)
+        return cls(**fields, choices=fields["suggestions"])
 
 
 class Spoken(BaseModel):
@@ -114,6 +121,7 @@ class Spoken(BaseModel):
 
 
 class Interpretation(Spoken):
+    problem: str | None = Field(description="Why there is no transcript, or no speech.")
     transcript: str
     translation: Translation
 
@@ -128,7 +136,7 @@ class About(BaseModel):
     problem: str | None = Field(description="Why a newer model in the folder does not serve.")
     sessions: dict[str, int] = Field(description="How many are open, by their model's id.")
     languages: dict[str, str] = Field(description="Each, with the one it is translated into.")
-    roles: list[str] = Field(description="The speakers' names that training knows.")
+    roles: list[str] = Field(description="The speakers' names that three dialogs or more have.")
     dialog_lms: bool = Field(description="Whether scores, next words and weights can be had.")
     concepts: bool
     limits: dict[str, int]
@@ -137,7 +145,6 @@ class About(BaseModel):
     def of(cls, serving: Serving, sessions: dict[str, int], limits: Limits) -> Self:
         model = serving.model
         used = {task: config.get("clusterer") for task, config in model.configs.items()}
-        keys = model.lms.lexicon.roles.keys if model.dialog_lms else []
         sizes = {
             "characters": MOST_CHARACTERS,
             "audio_seconds": MOST_SECONDS,
@@ -149,7 +156,7 @@ class About(BaseModel):
             problem=serving.problem,
             sessions=sessions,
             languages={lang: model.other(lang) for lang in model.languages if lang != "und"},
-            roles=[key.removeprefix("name ") for key in keys if key.startswith("name ")],
+            roles=common_roles(model),
             dialog_lms=bool(model.dialog_lms),
             concepts=bool(model.concepts),
             limits=asdict(limits) | sizes,

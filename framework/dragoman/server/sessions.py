@@ -13,6 +13,7 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import HTTPException
 
 from dragoman.server.limits import Limits
+from dragoman.server.privacy_filter import PrivacyFilter
 from dragoman.session import Session
 from dragoman.watch import Serving
 
@@ -27,6 +28,10 @@ class Live:
     number: int  # stands for the session in a log, since its id gives access to it
     used: float
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    privacy: PrivacyFilter = field(init=False)  # whatever comes from the corpus goes through it
+
+    def __post_init__(self) -> None:
+        self.privacy = PrivacyFilter(self.session)
 
     async def run(self, work: Callable[[Session], T], limiter: CapacityLimiter | None = None) -> T:
         """Do `work` in a thread, after the session's earlier calls."""

@@ -1,14 +1,14 @@
 """The record that `--log` asks for."""
 
 import json
-import os
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
-from typing import TextIO
+from typing import BinaryIO
 
 from dragoman.data import Turn
 from dragoman.errors import file_error
+from dragoman.outputs import make_private, open_private
 from dragoman.progress import tell
 
 
@@ -28,9 +28,12 @@ class TurnLog:
         record |= {key: getattr(turn, key) for key in ("speaker", "lang", "text", "translation")}
         try:
             with self._lock, self._open() as file:
-                file.write(json.dumps(record, ensure_ascii=False) + "\n")
+                file.write(f"{json.dumps(record, ensure_ascii=False)}\n".encode())
         except OSError as error:
             tell(f"{self.path}: a turn could not be written ({error.strerror}).")
 
-    def _open(self) -> TextIO:
-        return open(self.path, "a", encoding="utf-8", opener=lambda p, how: os.open(p, how, 0o600))
+    def _open(self) -> BinaryIO:
+        # The user, or a tool that rotates logs, may have created it. A terminal keeps its mode.
+        if self.path.is_file():
+            make_private(self.path.resolve())
+        return open_private(self.path, "ab")

@@ -16,6 +16,9 @@ pytest.importorskip("fastapi_offline")
 VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 MACHINE = {"my luggage is in the lobby": "Mein Gepäck ist in der Lobby."}
 MACHINE |= {"where does it hurt": "Wo schmerzt es?", "<b>hello</b>": "<img src=x> hallo"}
+MACHINE |= {"where does it not hurt": "Wo schmerzt es nicht?"}
+# These two fail the check.
+MACHINE |= {"my room is 246": "Mein Zimmer ist 260.", "do you have a fever of 39": "Fieber von 93?"}
 
 
 @pytest.fixture(scope="session")

@@ -45,19 +45,55 @@ def test_replies_are_those_of_a_session_in_python(http, model):
     assert list(best.values()) == sorted(words.values(), reverse=True)[:3]
     for text, route in ("where does it hurt", "concept"), ("my luggage is in the lobby", "mt"):
         found = http.post(f"{path}/translate", json={"text": text}).json()
-        assert found.items() >= asdict(session.translate(text)).items()
+        assert found.items() >= json.loads(json.dumps(asdict(session.translate(text)))).items()
         assert found["route"] == route
     assert http.post(f"{path}/observe", json=turn).json() == {"turns": 2}
 
 
-def test_choices_are_concepts_that_serve_and_can_all_be_refused(http, model):
+def test_suggestions_are_concepts_that_serve_and_can_all_be_refused(http, model):
     path, concepts = new_session(http), model.concepts.matcher.inventory.concepts
     found = http.post(f"{path}/translate", json={"text": "take two tablets daily"}).json()
-    assert concepts[found["alternatives"][0]].dropped
-    assert [choice["concept"] for choice in found["choices"]] == found["alternatives"][1:]
+    assert concepts[found["alternatives"][0]].dropped and found["in_scope"]
+    assert found["suggestions"] == found["choices"] == []
+    found = http.post(f"{path}/translate", json={"text": "where does it not hurt"}).json()
+    [suggestion] = found["suggestions"]
+    assert suggestion.pop("differences") == [{"kind": "negation", "words": ["not"]}]
+    assert suggestion["text"] == "Wo tut es weh?" and found["choices"] == [suggestion]
     for allowed, text in (False, "Wo schmerzt es?"), (True, "Wo tut es weh?"):
         asked = {"text": "where does it hurt", "concepts": allowed}
         assert http.post(f"{path}/translate", json=asked).json()["text"] == text
+
+
+def test_a_refused_translation_is_only_a_draft(http):
+    found = http.post(f"{new_session(http)}/translate", json={"text": "my room is 246"}).json()
+    assert (found["text"], found["draft"]) == (None, "Mein Zimmer ist 260.")
+    assert "246" in found["problem"]
+
+
+def test_a_tag_with_a_region_reaches_the_models_language(http):
+    def replies(english, german):
+        path, said = new_session(http), {"text": "where does it hurt", "lang": english}
+        calls = [(call, said) for call in ("translate", "observe", "score")]
+        calls += [("next-words", {"lang": german}), ("speak", {"text": "Hallo", "lang": german})]
+        return [http.post(f"{path}/{c}", json=body).raise_for_status().json() for c, body in calls]
+
+    assert replies("en-US", "de_AT") == replies("eng", "DE") == replies("en", "de")
+
+
+@pytest.mark.parametrize(
+    ("kind", "method", "call"),
+    [
+        ("translator", "nbest", "translate"),
+        ("recognizer", "listen", "interpret"),
+        ("synthesizer", "speak", "speak"),
+    ],
+)
+def test_an_engines_failure_is_a_problem(http, model, monkeypatch, kind, method, call):
+    monkeypatch.setattr(type(model.engines.of(kind)[0]), method, lambda *args: 1 / 0)
+    tone = as_wav(Audio(0.5 * np.sin(np.arange(16000) / 5), 16000))
+    body = {"content": tone} if call == "interpret" else {"json": {"text": "pillow"}}
+    reply = http.post(f"{new_session(http)}/{call}", **body)
+    assert reply.status_code == 200 and f"The {kind} failed" in reply.json()["problem"]
 
 
 def test_fifty_concurrent_sessions_each_give_what_they_give_alone(http):
@@ -197,8 +233,13 @@ def test_a_failure_is_reported_without_what_was_said(http, monkeypatch, capsys):
     assert http.get(f"{path}/weights").status_code == 200
 
 
-def test_the_log_holds_observed_turns_only(model, tmp_path):
-    with hosted(model, TurnLog(log := tmp_path / "log.jsonl")) as http:
+@pytest.mark.parametrize("exists", [False, True])
+def test_the_log_holds_observed_turns_only_and_for_its_owner(model, tmp_path, exists):
+    log = tmp_path / "log.jsonl"
+    if exists:
+        log.touch()
+        log.chmod(0o644)
+    with hosted(model, TurnLog(log)) as http:
         path = new_session(http)
         http.post(f"{path}/translate", json={"text": "misheard"})
         http.post(f"{path}/observe", json={"text": "fever", "translation": "Fieber"})

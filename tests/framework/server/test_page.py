@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 from contextlib import contextmanager
@@ -6,6 +7,7 @@ from time import monotonic
 import pytest
 
 from dragoman.server import sessions
+from dragoman.server.turn_log import TurnLog
 from tests.framework.server.hosting import hosted, new_session
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -88,14 +90,41 @@ def test_a_concept_waits_to_be_confirmed(page):
     expect(page.locator("#turns .route")).to_have_text("Phrasebook, approved")
     write(page, "where does it hurt")
     page.get_by_role("button", name="None of these").click()
-    write(page, "where does it hurt")
-    other = page.locator(".choice").nth(1)
-    wording = other.locator(".wording").text_content()
-    other.click()
-    routes = ["Phrasebook, approved", "Machine translation", "Phrasebook, not reviewed"]
+    routes = ["Phrasebook, approved", "Machine translation"]
     expect(page.locator("#turns .route")).to_have_text(routes)
     expect(page.locator("#turns .translation").nth(1)).to_have_text("Wo schmerzt es?")
-    assert page.observed == ["where does it hurt", "where does it hurt", wording]
+    assert page.observed == ["where does it hurt"] * 2
+
+
+def test_suggestions_wait_for_the_speaker_though_mt_has_answered(page):
+    write(page, "where does it not hurt")
+    expect(page.locator(".choice .wording")).to_have_text(["where does it hurt"])
+    expect(page.locator(".choice .serious")).to_have_text("Differs in negation: not")
+    expect(page.get_by_role("button", name="None of these")).to_be_focused()
+    assert page.observed == []
+    page.keyboard.press("Enter")
+    expect(page.locator("#turns .route")).to_have_text("Machine translation")
+    write(page, "where does it not hurt")
+    page.locator(".choice").click()
+    translations = ["Wo schmerzt es nicht?", "Wo tut es weh?"]
+    expect(page.locator("#turns .translation")).to_have_text(translations)
+    assert page.observed == ["where does it not hurt", "where does it hurt"]
+
+
+def test_a_refused_draft_goes_nowhere(browser, model, tmp_path):
+    with hosted(model, TurnLog(log := tmp_path / "log")) as http, opened(browser, http) as page:
+        calls = []
+        page.on("request", lambda request: calls.append(request.url.rpartition("/")[2]))
+        write(page, "my room is 246")
+        expect(page.locator("#turns .problem")).to_contain_text("246")
+        write(page, "do you have a fever of 39")
+        expect(page.locator(".question .problem")).to_contain_text("39")
+        expect(page.locator("main")).not_to_contain_text("Fieber von")
+        page.get_by_role("button", name="None of these").click()
+        expect(page.locator("#turns .route")).to_have_text(["Not translated"] * 2)
+        expect(page.locator("main")).not_to_contain_text(re.compile("Mein Zimmer|Fieber von"))
+    assert [json.loads(line)["translation"] for line in log.read_text().splitlines()] == [None] * 2
+    assert "observe" in calls and "speak" not in calls
 
 
 def test_markup_stays_text(page):

@@ -1,4 +1,5 @@
 // A turn, from a speaker's words to the transcript. Nothing is spoken or observed unconfirmed.
+// A refused draft is never shown, since the listener reads the same screen.
 
 import { Session, request } from "./session.js";
 import { hush, onHold, play, record } from "./sound.js";
@@ -55,14 +56,13 @@ async function spoken(speaker, released) {
   if (!audio) return say("Keep the button held while you talk.");
   const path = `interpret?${new URLSearchParams(who(speaker))}`;
   const heard = await waitFor("Recognising…", session.call("POST", path, audio));
-  if (!heard.transcript) return say("Nothing was heard. Try again.");
+  if (!heard.transcript) return say(heard.problem, "error");
   return settle(speaker, heard.transcript, heard.translation, heard);
 }
 
 // Asks the speaker where there is doubt. Gives their text box if they want to edit.
 async function settle(speaker, said, found, heard = null) {
-  const choices = found.route !== "mt" && found.in_scope ? found.choices : [];
-  const answer = heard || choices.length ? await ask(speaker, said, found, choices) : "accept";
+  const answer = heard || found.suggestions.length ? await ask(speaker, said, found) : "accept";
   if (answer === "discard") return say("Discarded. It is no part of the conversation.");
   if (answer === "edit") {
     speaker.input.value = said;
@@ -70,8 +70,8 @@ async function settle(speaker, said, found, heard = null) {
   }
   if (answer === "accept") return commit(speaker, said, found, heard);
   if (answer === "reject") {
-    const byMachine = await translate(speaker, said, false);
-    return settle(speaker, said, byMachine, heard);
+    const byMachine = found.route === "concept" ? await translate(speaker, said, false) : found;
+    return settle(speaker, said, { ...byMachine, suggestions: [] }, heard);
   }
   // Whoever picks another concept means its wording, and not what was typed or heard.
   const meant = answer.concept === found.concept ? said : answer.source;

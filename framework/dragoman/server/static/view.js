@@ -1,6 +1,7 @@
 // What the page shows. Text only ever goes in as textContent.
 
 const SHOWN_WEIGHTS = 8;
+const DIFFERENCES = { wording: "Other words", roles: "Differs in order or form", opposite: "Opposites" };
 
 export const $ = (selector, within = document) => within.querySelector(selector);
 
@@ -34,6 +35,7 @@ function card(template, speaker, said, translation, problem) {
   const name = `${speaker.name} · ${languageName(speaker.lang)}`;
   const element = make(template, { name, said, translation, problem });
   element.dataset.side = speaker.side;
+  element.classList.toggle("untranslated", Boolean(problem));
   $(".said", element).lang = speaker.lang;
   $(".translation", element).lang = speaker.into;
   return element;
@@ -53,22 +55,29 @@ export function showTurn(speaker, said, found) {
   return element;
 }
 
-// Gives one of `choices`, or "accept", "reject", "edit" or "discard".
-export function ask(speaker, said, found, choices) {
-  const choosing = choices.length > 0;
-  const shown = choosing ? [] : [found.text, found.problem];
-  const element = card("question", speaker, said, ...shown);
-  $("h2", element).textContent = choosing ? "Which do you mean?" : "Is that what you said?";
+function difference({ kind, words }) {
+  const element = document.createElement("span");
+  element.textContent = `${DIFFERENCES[kind] ?? `Differs in ${kind}`}: ${words.join(", ")}`;
+  element.classList.toggle("serious", kind !== "wording");
+  return element;
+}
+
+// Gives one of the suggestions, or "accept", "reject", "edit" or "discard".
+export function ask(speaker, said, found) {
+  const choosing = found.suggestions.length > 0;
+  const element = card("question", speaker, said, choosing ? "" : found.text, found.problem);
+  $("h2", element).textContent = choosing ? "Do you mean one of these?" : "Is that what you said?";
   $(choosing ? ".accept" : ".reject", element).remove();
   return new Promise((resolve) => {
     const answer = (value) => () => {
       element.remove();
       resolve(value);
     };
-    for (const choice of choices) {
+    for (const choice of found.suggestions) {
       const button = make("choice", { wording: choice.source, route: approval(choice) });
       button.classList.toggle("best", choice.concept === found.concept);
       $(".route", button).classList.toggle("approved", choice.approved);
+      $(".differences", button).append(...choice.differences.map(difference));
       button.onclick = answer(choice);
       $(".choices", element).append(button);
     }
@@ -78,7 +87,7 @@ export function ask(speaker, said, found, choices) {
       if (event.repeat && event.key !== "Tab") event.preventDefault(); // a held key confirms nothing
     };
     $("#pending").append(element);
-    // An alternative may mean something else, so Enter never takes one unasked.
+    // A suggestion may mean something else, so Enter never takes one unasked.
     ($(".best, .accept", element) ?? $(".reject", element)).focus();
     scrollDown();
   });
@@ -88,8 +97,8 @@ export function ask(speaker, said, found, choices) {
 export function showWeights(subdomains) {
   const list = $("#weights");
   if (list.children.length !== subdomains.length) {
-    const rows = subdomains.map((s) => make("weight", { terms: s.terms.slice(0, 4).join(", ") }));
-    list.replaceChildren(...rows);
+    const name = (s) => s.terms.slice(0, 4).join(", ") || `Sub-domain ${s.cluster}`;
+    list.replaceChildren(...subdomains.map((s) => make("weight", { terms: name(s) })));
   }
   [...subdomains].sort((a, b) => b.weight - a.weight).forEach(({ cluster, weight }, rank) => {
     const row = list.children[cluster];

@@ -1,0 +1,162 @@
+"""Keeps rare words of the training data, such as a patient's name, out of the server's replies."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from typing import ClassVar
+from weakref import finalize
+
+from dragoman.concepts.suggestions import Suggestion
+from dragoman.model import Model
+from dragoman.ngram.text import MARKERS, UNK, Vocabulary
+from dragoman.privacy import MIN_DIALOGS, WordCounts, unfinished_word, words_in
+from dragoman.server.word_counts import concept_counts, dialog_counts
+from dragoman.session import Session
+from dragoman.translation import Translation
+from dragoman.turn_scorer import Score
+
+_HIDDEN = "rare word "  # begins a vocabulary entry that no token can equal, since none has a space
+
+
+def common_roles(model: Model) -> list[str]:
+    """The roles that are speakers' names. A name is a role from two dialogs on."""
+    lms = model.dialog_lms
+    if not (lms and lms.word_counts):
+        return []
+    names = (key.removeprefix("name ") for key in lms.lexicon.roles.keys if key.startswith("name "))
+    return [name for name in names if lms.word_counts.speakers.get(name, 0) >= MIN_DIALOGS]
+
+
+class FilteredModel:
+    """What any caller may see of a model. Each part is made when first needed, and shared."""
+
+    _made: ClassVar[dict[int, FilteredModel]] = {}
+
+    def __init__(self, model: Model) -> None:
+        self._model = replace(model)  # a copy, so that the original can be freed, and this with it
+
+    @classmethod
+    def of(cls, model: Model) -> FilteredModel:
+        if id(model) not in cls._made:
+            cls._made[id(model)] = cls(model)
+            finalize(model, cls._made.pop, id(model))
+        return cls._made[id(model)]
+
+    @cached_property
+    def concept_counts(self) -> WordCounts:
+        concepts = self._model.concepts
+        return concept_counts(concepts) if concepts else WordCounts({}, {})
+
+    @cached_property
+    def dialog_counts(self) -> WordCounts:
+        return dialog_counts(self._model)
+
+    @cached_property
+    def terms(self) -> list[list[str]]:
+        """Top terms that are common words. A stem or a part of a word has no count, so it goes."""
+        is_common = self.dialog_counts.is_common
+        return [
+            [term for term in terms if all(map(is_common, words_in(term)))]
+            for terms in self._model.lms.terms
+        ]
+
+    @cached_property
+    def without_rare_words(self) -> Model:
+        """The model with a vocabulary in which a rare word is one that training never saw."""
+        lms, lexicon = self._model.lms, self._model.lms.lexicon
+        rare = {
+            token
+            for vocabulary in lexicon.vocabularies.values()
+            for token in vocabulary.words[len(MARKERS) :]
+            if any(map(self.dialog_counts.is_rare, words_in(token)))
+        }
+        vocabularies = {
+            lang: Vocabulary([f"{_HIDDEN}{n}" if w in rare else w for n, w in enumerate(v.words)])
+            for lang, v in lexicon.vocabularies.items()
+        }
+        # A gloss enters a session as if it had been said.
+        glosses = {
+            lang: {word: gloss for word, gloss in pairs.items() if rare.isdisjoint((word, gloss))}
+            for lang, pairs in lexicon.glosses.items()
+        }
+        lexicon = replace(lexicon, vocabularies=vocabularies, glosses=glosses)
+        return replace(self._model, dialog_lms=replace(lms, lexicon=lexicon))
+
+
+class PrivacyFilter:
+    """One session's replies, with no rare word but those that were approved or said in it.
+
+    Scores and next words come from a second session, on a model without the rare words. Hiding
+    only their spellings would let a caller find a name by scoring a list of names.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session, self.model = session, FilteredModel.of(session.model)
+        self._words: set[str] = set()
+        self._turns_read = 0
+
+    def translation(self, result: Translation, text: str) -> Translation:
+        """The translation of `text`, with only the suggestions that may be shown.
+
+        A concept that served means what the caller said. So its translation stays, and the
+        caller's words stand in for a source that may not be shown.
+        """
+        counts, said = self.model.concept_counts, self._said() | set(words_in(text))
+
+        def shows_source(source: str) -> bool:
+            return all(counts.is_common(word) or word in said for word in words_in(source))
+
+        def shows_translation(translation: str) -> bool:
+            """MT or a reviewer may have used words that no dialog holds."""
+            return not any(counts.is_rare(w) and w not in said for w in words_in(translation))
+
+        source = result.source
+        if source and not (result.approved or shows_source(source)):
+            source = text
+        shown: list[Suggestion] = []
+        for each in result.suggestions:
+            if each.concept == result.concept:
+                shown.append(
+                    each if each.source == source else replace(each, source=text, differences=[])
+                )
+            elif each.approved or (shows_source(each.source) and shows_translation(each.text)):
+                shown.append(each)
+        return replace(result, source=source, suggestions=shown)
+
+    def score(self, text: str, speaker: str | None, lang: str | None) -> list[Score]:
+        return self._followed().score(text, speaker, lang)
+
+    def next_words(self, prefix: str, speaker: str | None, lang: str | None) -> dict[str, float]:
+        """`<unk>` takes the probability of what is hidden, so the sum is still one."""
+        probabilities = self._followed().next_words(prefix, speaker, lang)
+        hidden = [word for word in probabilities if word.startswith(_HIDDEN)]
+        tokens = self._session.model.lms.lexicon.tokenizer(prefix)
+        # Without spaces, a name could be spelled out in common letters, one call for each.
+        if start := unfinished_word("".join(tokens)):
+            is_common, known = self.model.dialog_counts.is_common, {*self._said(), *words_in(start)}
+            for word in probabilities:
+                joined = set(words_in(start + word)) - set(words_in(word)) - known
+                if not all(map(is_common, joined)):
+                    hidden.append(word)
+        if hidden:
+            share = sum(map(probabilities.pop, hidden))
+            probabilities[MARKERS[UNK]] = probabilities.get(MARKERS[UNK], 0) + share
+        return probabilities
+
+    def _said(self) -> set[str]:
+        """The words of the observed turns and of their translations."""
+        for turn in self._session.turns[self._turns_read :]:
+            self._words.update(words_in(turn.text), words_in(turn.translation or ""))
+        self._turns_read = len(self._session.turns)
+        return self._words
+
+    @cached_property
+    def _follower(self) -> Session:
+        return self.model.without_rare_words.session()
+
+    def _followed(self) -> Session:
+        """The second session, brought up to date. One that never scores never pays for it."""
+        for turn in self._session.turns[len(self._follower.turns) :]:
+            self._follower.observe(turn.text, turn.speaker, turn.lang, turn.translation)
+        return self._follower

@@ -12,6 +12,7 @@ from typing import Any
 from dragoman import store
 from dragoman.arpa import binary, joint  # noqa: F401  (define classes that a stored model names)
 from dragoman.arrays import Floats
+from dragoman.concepts.canonicals import refused_edits
 from dragoman.concepts.merge import Preference
 from dragoman.concepts.review import Returned, read_review
 from dragoman.concepts.reviewing import Reviewing, Taken
@@ -156,6 +157,7 @@ class Model(Stored, tag="model"):
         work = Reviewing(old.found.inventory, languages, old.decisions, old.reviews, folder)
         taken = work.take(sheet, prefer)
         concepts, _ = train(old.found, work.decisions, work.reviews, self.configs["concepts"])
+        taken.notes += refused_edits(concepts.matcher.inventory, *languages)
         model = replace(self, concepts=concepts)
         model.home = self.home and replace(self.home, unsaved=(*self.home.unsaved, (sheet, prefer)))
         return model, taken

@@ -7,14 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
-from dragoman.concepts.inventory import Concept
+from dragoman.concepts.canonicals import mismatches
 from dragoman.concepts.suggestions import Suggestion
 from dragoman.data import Hypothesis
 from dragoman.engines import engine_errors
 from dragoman.errors import DragomanError
 from dragoman.fusion import choose
-from dragoman.meaning import differences
-from dragoman.verification import verify
 from dragoman.verification.search import BEAM, Verified, translate_all
 
 if TYPE_CHECKING:
@@ -47,12 +45,10 @@ def translate(
     if len(text) > MAX_CHARACTERS:
         problem = f"The text is longer than {MAX_CHARACTERS:,} characters. Give it in parts."
         return Translation(None, "none", problem=problem)
-    result, problems = Translation(None, "none"), []
     try:
-        if concepts:
-            result = _by_concept(session.model, text, lang)
+        result = _by_concept(session.model, text, lang) if concepts else Translation(None, "none")
     except DragomanError as error:  # MT may still answer
-        problems.append(str(error))
+        result = Translation(None, "none", problem=str(error))
     if result.text:
         return result
     try:
@@ -60,19 +56,21 @@ def translate(
     except DragomanError as error:
         best, found = None, Verified(problem=str(error))
     if best:
-        return replace(result, text=best, route="mt")
-    return replace(result, draft=found.draft, problem=" ".join([*problems, found.problem or ""]))
+        return replace(result, text=best, route="mt", problem=None)
+    problem = " ".join(filter(None, [result.problem, found.problem]))
+    return replace(result, draft=found.draft, problem=problem)
 
 
 def _by_concept(model: Model, text: str, lang: str) -> Translation:
-    """What no person has approved is checked now, against the speaker's own words."""
+    """The matching concept's canonical, if it passes the check, and the suggestions that do."""
     if not model.concepts or model.concepts.matcher.lang != lang:
         return Translation(None, "none")
     matcher, target = model.concepts.matcher, model.other(lang)
+    concepts = matcher.inventory.concepts
     with engine_errors("classifier"):
         [match] = matcher.match([text])
     offered = [
-        s for s in match.suggestions if s.approved or not verify(s.source, s.text, lang, target)
+        s for s in match.suggestions if not mismatches(concepts[s.concept], s.source, lang, target)
     ]
     result = partial(
         Translation,
@@ -81,22 +79,14 @@ def _by_concept(model: Model, text: str, lang: str) -> Translation:
         alternatives=match.alternatives,
         suggestions=offered,
     )
-    if match.concept is not None:
-        c = matcher.inventory.concepts[match.concept]
-        if _may_say(c, text, lang, target):
-            return result(c.canonical, "concept", match.concept, c.wording, c.approved)
-    return result(None, "none")
-
-
-def _may_say(concept: Concept, text: str, lang: str, target: str) -> bool:
-    """An approval covers the wording, and not a paraphrase that names another drug or limb."""
-    found = verify(text, concept.canonical or "", lang, target)
-    if not (concept.approved and found):
-        return not found
-    if not differences(text, concept.wording, lang):
-        return True
-    approved = verify(concept.wording, concept.canonical or "", lang, target)
-    return all(m in approved or m.kind not in ("name", "term") for m in found)
+    if match.concept is None:
+        return result(None, "none")
+    c = concepts[match.concept]
+    if found := mismatches(c, text, lang, target):
+        # The words concerned are left out, since a server may not show the stored text.
+        kinds = ", ".join(dict.fromkeys(mismatch.kind for mismatch in found))
+        return result(None, "none", problem=f"The stored translation fails the check ({kinds}).")
+    return result(c.canonical, "concept", match.concept, c.wording, c.approved)
 
 
 def _by_machine(

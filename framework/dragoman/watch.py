@@ -6,13 +6,16 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from operator import methodcaller
 from pathlib import Path
 from threading import Event, Lock, Thread
 
 from dragoman import store
-from dragoman.errors import DragomanError
+from dragoman.engines import engine_errors
+from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.model import Model
 from dragoman.progress import tell
+from dragoman.verification import verify
 
 ENGINES = ("recognizer", "translator", "synthesizer")
 
@@ -109,11 +112,18 @@ def _build_engines(model: Model, old: Model | None) -> None:
 
 
 def warm(model: Model) -> None:
-    """Load the kernels and the translator, so that the first speaker does not wait for them."""
+    """Load the kernels, the translator and the word lists, so that no speaker waits for them."""
     session = model.session()
     for lang in model.languages:
         session.observe("zyzzyva", lang=lang)  # a new word takes paths that known ones do not
     for lang in session.states:
         session.score("zyzzyva", lang=lang)
+    # A session would turn an engine's failure into a `problem`, but such a model must not serve.
+    if model.concepts:
+        with engine_errors("classifier"):
+            model.concepts.matcher.match(["zyzzyva"])
     for lang in model.languages:
-        session.translate("zyzzyva", lang=lang)
+        translate = methodcaller("nbest", ["Zyzzyva."], lang, model.other(lang), 1)
+        with suppress(UnsupportedLanguage):
+            model.engines.first("translator", translate)
+        verify("Zyzzyva.", "Zyzzyva.", lang, model.other(lang))

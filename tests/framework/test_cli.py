@@ -74,7 +74,7 @@ def test_bad_input_gets_one_line_and_harms_nothing(folder, capsys, overrides, me
     (folder / "empty.txt").touch()
     (folder / "broken.jsonl").write_text(json.dumps(planted(1)[0]) + "\n{oops\n")
     (folder / "table.csv").write_text("dialog,speaker,words\n1,a,hello\n")
-    assert main(["run", "corpus.train=train.jsonl", "policy=static", "k=2"]) == 0
+    assert main(["run", "policy=static", "k=2"]) == 0
     before = snapshot(folder)
     assert main(["run", *overrides.split()]) == 1
     error = capsys.readouterr().err

@@ -42,6 +42,14 @@ def test_a_reviewer_vouches_for_paraphrases_but_not_for_a_negation(book):
     assert [session.translate(text).route for text in vouched.splitlines()] == ["concept", "none"]
 
 
+def test_a_reviewers_slip_is_named_and_serves_only_once_approved(book, capsys):
+    dose, slip = "take two tablets daily", "Nehmen Sie zehn Tabletten täglich."
+    result = take(book.set(dose, "canonical", slip)).session().translate(dose)
+    assert result.text is None and "fails the check (number)" in result.problem
+    assert "until it is approved" in capsys.readouterr().out
+    assert take(book.set(dose, "approved", "yes")).session().translate(dose).text == slip
+
+
 def test_an_edit_can_be_undone(book):
     assert take(book.set(ARM, "drop", "yes")).session().translate(ARM).route == "none"
     assert take(book.set(ARM, "drop", "no")).session().translate(ARM).route == "concept"
@@ -84,9 +92,9 @@ def test_a_broken_row_is_named_and_nothing_changes(
 
 
 def test_users_text_stays_text_in_the_workbook_and_the_report(tmp_path):
-    hostile = {"text": "=HYPERLINK(<script>1/2</script>)", "translation": "+49 007"}
+    hostile = {"text": "=HYPERLINK(<script>1/2</script>)", "translation": "=HYPERLINK(1/2)"}
     train(tmp_path, [hostile] * 9)
     row = Book(tmp_path / "phrasebook.xlsx").row("concepts", hostile["text"])
     assert [row[name].data_type for name in ("representative", "canonical")] == ["s", "s"]
-    assert row["canonical"].value == "+49 007"
+    assert row["canonical"].value == hostile["translation"]
     assert "&lt;script&gt;1/2" in (tmp_path / "report.html").read_text()

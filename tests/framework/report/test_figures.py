@@ -149,7 +149,7 @@ def test_the_speech_report_has_the_dialog_figures(tmp_path, monkeypatch):
     dialogs = planted(30, bilingual=True)
     turns = [turn for each in dialogs for turn in each["turns"] if turn["lang"] == "en"]
     said = {turn["text"]: [Hypothesis(turn["translation"], 0.0)] for turn in turns}
-    monkeypatch.setattr(Neural, "nbest", lambda self, texts, *_: [said[text] for text in texts])
+    monkeypatch.setattr(Neural, "nbest", lambda self, texts, *_: [said.get(t, []) for t in texts])
     monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path))
     overrides = ["experiment=speech", "~recognizer", "policy=posterior", "k=3"]
     result = dragoman.run(overrides, train=dialogs)

@@ -5,7 +5,9 @@ import json
 import re
 import shutil
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
+from types import ModuleType
 
 from filelock import FileLock
 
@@ -34,17 +36,32 @@ def fetch(model: str, patterns: Sequence[str], extra: str = "mt") -> Path:
             pass  # no sound receipt, so download
         hub = require("huggingface_hub", extra)
         try:
-            folder = Path(hub.snapshot_download(model, allow_patterns=list(patterns)))
+            folder, wanted = _download(hub, model, list(patterns))
         except Exception as error:  # the hub raises its HTTP library's errors as well as its own
             raise DragomanError(
                 f"The model '{model}' is not a folder, and cannot be downloaded ({gist(error)}). "
                 "Check its name and your connection, or give a folder that holds the model."
             ) from error
-        files = [file for file in folder.rglob("*") if file.is_file()]
-        # With nothing that matches, ask again next time: the hub may have been out of reach.
-        if any(file.match(pattern) for file in files for pattern in patterns):
-            receipt.write_text(json.dumps([str(path) for path in (folder, *files)]))
+        if wanted:  # or else ask again next time: the hub may have been out of reach
+            files = [str(folder / name) for name in wanted]
+            receipt.write_text(json.dumps([str(folder), *files]))
     return folder
+
+
+def _download(hub: ModuleType, model: str, patterns: list[str]) -> tuple[Path, list[str]]:
+    """Download the matching files of a model's main branch; give their folder and their names.
+
+    Each is asked for by name, since a mirror of the hub may serve a branch and not its commit.
+    """
+    try:
+        listed = hub.list_repo_files(model)
+    except Exception:  # `snapshot_download` then finds an earlier download, or raises the cause
+        listed = []
+    wanted = [name for name in listed if any(fnmatchcase(name, pattern) for pattern in patterns)]
+    for name in wanted:
+        hub.hf_hub_download(model, name)
+    folder = hub.snapshot_download(model, allow_patterns=patterns, local_files_only=bool(wanted))
+    return Path(folder), wanted
 
 
 def converted(model: str, extra: str = "mt") -> Path:

@@ -13,15 +13,22 @@ from dragoman.errors import DragomanError
 def remote(tmp_path, monkeypatch):
     """Stands in for huggingface.co and for the converter, and counts their calls."""
     state = SimpleNamespace(downloads=0, conversions=0, online=True, sound=True)
+    snapshot = tmp_path / "snapshot"
 
-    def download(model, allow_patterns):
+    def listing(model):
         if not state.online:
-            raise ConnectionError("no route\nand a long story")
+            raise ConnectionError("no route")
+        return ["config.json", "model.safetensors"]
+
+    def download(model, name):
         state.downloads += 1
-        (tmp_path / "snapshot").mkdir(exist_ok=True)
-        for name in "config.json", "model.safetensors":
-            (tmp_path / "snapshot" / name).write_text("{}")
-        return tmp_path / "snapshot"
+        snapshot.mkdir(exist_ok=True)
+        (snapshot / name).write_text("{}")
+
+    def folder_of(model, allow_patterns, local_files_only):
+        if not snapshot.is_dir():
+            raise ConnectionError("no route\nand a long story")
+        return snapshot
 
     def convert(folder, quantization, force):
         state.conversions += 1
@@ -32,7 +39,10 @@ def remote(tmp_path, monkeypatch):
 
     converter = SimpleNamespace(convert=convert)
     libraries = SimpleNamespace(
-        snapshot_download=download, TransformersConverter=lambda source: converter
+        list_repo_files=listing,
+        hf_hub_download=download,
+        snapshot_download=folder_of,
+        TransformersConverter=lambda source: converter,
     )
     for name in "huggingface_hub", "torch", "transformers", "ctranslate2.converters":
         monkeypatch.setitem(sys.modules, name, libraries)
@@ -50,6 +60,15 @@ def test_a_model_is_downloaded_again_only_if_a_file_has_gone(remote):
     assert (hub.fetch("a/model", ["*.json"]), remote.downloads) == (folder, 1)
     (folder / "config.json").unlink()
     assert (hub.fetch("a/model", ["*.json"]) / "config.json").exists()
+
+
+def test_part_of_a_model_that_was_found_offline_is_completed_later(remote):
+    folder = hub.fetch("a/model", ["*.json"])
+    remote.online = False
+    assert hub.fetch("a/model", ["*.json", "*.safetensors"]) == folder
+    assert not (folder / "model.safetensors").exists()
+    remote.online = True
+    assert (hub.fetch("a/model", ["*.json", "*.safetensors"]) / "model.safetensors").exists()
 
 
 def test_a_failed_download_is_one_line(remote):

@@ -140,9 +140,9 @@ class ConcealingLoader(ConfigLoaderImpl):
     def load_configuration(self, *args: Any, **kwargs: Any) -> DictConfig:
         config = super().load_configuration(*args, **kwargs)
         replace_literals(config, export)
-        # Sweeps often name their folders by it, and reading it would resolve the references.
+        # Sweeps often name their folders by it, and Hydra resolves such a path more than once.
         job = config.hydra.job
-        job.override_dirname = escaped(as_written(job)["override_dirname"])
+        job.override_dirname = as_written(job)["override_dirname"].replace("${", "{")
         return config
 
 

@@ -33,9 +33,7 @@ CACHE = ".cache"
 def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
     """`fixed` holds the overrides that all jobs have."""
     hydra = HydraConfig.get()
-    # Hydra has resolved this path once. To read it again would fill in a secret's reference.
-    out = Path(as_written(cast(DictConfig, hydra.runtime))["output_dir"])
-    root = Path(hydra.sweep.dir)
+    out, root = Path(hydra.runtime.output_dir), Path(hydra.sweep.dir)
     task = as_written(cast(DictConfig, hydra.overrides))["task"]
     settings = (override.partition("=") for override in task)
     overrides = {key.lstrip("+"): value for key, _, value in settings if key != "out"}

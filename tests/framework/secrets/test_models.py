@@ -1,6 +1,7 @@
 """A stored model keeps the reference, and reads the variable when it builds the plugin."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from dragoman import DragomanError
 from dragoman.cli import main
 from dragoman.engines import Engines
 from dragoman.errors import UnsupportedLanguage
-from dragoman.testing import FeaturizerSuite
+from dragoman.testing import FeaturizerSuite, elsewhere
 
 TAIL = "Zq7madeUp41x"
 KEY = f"good-{TAIL}"
@@ -75,7 +76,10 @@ def test_the_server_shows_and_logs_no_key(leaks, monkeypatch, caplog):
 
     monkeypatch.setenv("ACME", KEY)
     train("featurizer=vectors", "featurizer.token=${oc.env:ACME}")
-    watched = Watched("out/model", ["translator=remote", f"translator.api_key=bad-{TAIL}"])
+    with pytest.raises(DragomanError, match=r"401 for '\*\*\*'"):
+        Watched("out/model", ["translator=remote", f"translator.api_key=bad-{TAIL}"])
+    watched = Watched("out/model", ["translator=remote", f"translator.api_key={KEY}"])
+    watched.model.engines.of("translator")[0].api_key = f"bad-{TAIL}"
     with hosted(watched) as http:
         said = {"url": f"{new_session(http)}/translate", "json": {"text": "Good morning."}}
         replies = [http.get("/api/model").raise_for_status().text, http.post(**said).text]
@@ -133,9 +137,11 @@ def test_an_engines_own_exception_is_a_dragoman_error():
         Engines([{}]).first("translator", repr)
 
 
-def test_a_plugin_that_stores_its_key_passes_its_suite():
+def test_a_plugin_that_stores_its_key_passes_its_suite(monkeypatch):
     from acme_service import Vectors
 
+    # The process that other tests share started before this plugin was installed.
+    monkeypatch.setattr(elsewhere, "_process", cache(elsewhere.Process))
     suite = type("Suite", (FeaturizerSuite,), {"plugin": Vectors(KEY)})()
     suite.test_options_fit_a_config()
     encoder = suite.plugin.fit(["a b", "c"], None)

@@ -64,7 +64,7 @@ def test_hydra_never_sees_it(way, conf, leaks):
     for flags in "--cfg all", "--cfg all --resolve":
         assert main([*command, *flags.split()]) == 0
     talkative = ["hydra.output_subdir=.hydra", "hydra.sweep.subdir=${hydra.job.override_dirname}"]
-    assert main([*command, "-m", *talkative[: 2 if way == "literal" else 1]]) == 0
+    assert main([*command, "-m", *talkative]) == 0
     assert Path("out/multirun.yaml").is_file() and any(Path("out").glob("*/.hydra/overrides.yaml"))
     assert not leaks(TAIL)
     assert not [name for name in os.environ if name.startswith("DRAGOMAN_SECRET")]

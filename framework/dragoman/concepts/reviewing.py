@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,7 +39,10 @@ class Taken:
 
 
 class Reviewing:
-    """A working copy of a model's decisions and reviews. `home` is the model's folder."""
+    """A working copy of a model's decisions and reviews. `home` is the model's folder.
+
+    `translations` are the corpus's, by source. Those that failed the check show its language too.
+    """
 
     def __init__(
         self,
@@ -48,7 +51,9 @@ class Reviewing:
         decisions: Decisions,
         reviews: list[Review],
         home: Path | None,
+        translations: Mapping[str, str] | None = None,
     ) -> None:
+        self.translations = {**(translations or {}), **found.canonicals()}
         self.found, self.languages, self.home = found, languages, home
         self.decisions, self.reviews = deepcopy((decisions, reviews))
 
@@ -170,7 +175,7 @@ class Reviewing:
         theirs = {
             row.representative: row.concept.canonical for row in rows if row.concept.canonical
         }
-        if in_another_language(theirs, self.found.canonicals(), [stated[1], self.languages[1]]):
+        if in_another_language(theirs, self.translations, [stated[1], self.languages[1]]):
             problem = "its canonicals are in another language than the model's."
             raise file_error(sheet.path, None, f"{problem} {remedy}")
 

@@ -59,7 +59,8 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     home = (
         None if config["out"] is None else Path(str(config["out"]), "model").expanduser().resolve()
     )
-    work = Reviewing(found.inventory, languages, decisions, reviews, home)
+    translations = {u.text: u.translation for u in parts["train"] if u.translation}
+    work = Reviewing(found.inventory, languages, decisions, reviews, home, translations)
     # A sheet that the same corpus gave in another folder is known by this.
     work.hand_out(work.decisions.apply(found.inventory))
     said += _take_reviews(config, work)

@@ -92,9 +92,9 @@ def test_a_broken_row_is_named_and_nothing_changes(
 
 
 def test_users_text_stays_text_in_the_workbook_and_the_report(tmp_path):
-    hostile = {"text": "=HYPERLINK(<script>1/2</script>)", "translation": "=HYPERLINK(1/2)"}
+    hostile = {"text": "=HYPERLINK(<b>1/2</b>)", "translation": "=HYPERLINK(<b>1/2</b>)"}
     train(tmp_path, [hostile] * 9)
     row = Book(tmp_path / "phrasebook.xlsx").row("concepts", hostile["text"])
     assert [row[name].data_type for name in ("representative", "canonical")] == ["s", "s"]
     assert row["canonical"].value == hostile["translation"]
-    assert "&lt;script&gt;1/2" in (tmp_path / "report.html").read_text()
+    assert "&lt;b&gt;1/2" in (tmp_path / "report.html").read_text()

@@ -22,7 +22,7 @@ PRIVATE = {
     "do you have a fever quarles": "haben sie fieber quarles",
     "quarles has a cough": "quarles hat husten",
     "does it hurt": "tut es weh schatzi",
-    "does it hurt again": "tut es wieder weh",
+    "does it twinge again": "zwickt es wieder",
 }
 SECRETS = {"ingrid", "quarles", "syphilis", "lues", "schatzi"}
 
@@ -147,16 +147,16 @@ def test_an_approved_concept_is_shown(http, clinic, monkeypatch):
 
 
 def test_the_callers_own_words_are_translated_without_the_stored_source(http, clinic, monkeypatch):
-    said = "does it hurt anew"
-    monkeypatch.setattr(concept_of(clinic, "does it hurt again"), "paraphrases", [said])
+    said = "does it throb again"
+    monkeypatch.setattr(concept_of(clinic, "does it twinge again"), "paraphrases", [said])
     found = post(http, f"{new_session(http)}/translate", text=said)
     assert (found["text"], found["route"], found["source"]) == (
-        "tut es wieder weh",
+        "zwickt es wieder",
         "concept",
         said,
     )
     assert found["choices"][0]["concept"] == found["concept"]
-    assert "again" not in json.dumps(found)
+    assert "twinge" not in json.dumps(found)
 
 
 def test_a_name_cannot_be_spelled_out_in_common_characters():

@@ -132,7 +132,7 @@ def test_the_example_runs_beside_broken_plugins(home, trained):
 
 
 def test_a_bad_option_is_one_clear_error(home):
-    done = dragoman(home, "run featurizer=chargrams featurizer.length=0")
+    done = dragoman(home, "run featurizer=chargrams featurizer.length=0 out=demo")
     assert done.returncode == 1
     assert done.stderr == "dragoman: featurizer chargrams: length must be at least 1, not 0\n"
 

@@ -68,6 +68,7 @@ def test_both_architectures_agree_with_transformers(large, tmp_path, monkeypatch
     model.save_pretrained(folder)
     transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
     samples = np.random.default_rng(0).uniform(-0.2, 0.3, 8000).astype(np.float32)
+    samples[4000:] *= 0.1  # steady noise would not reach the model
     heard = Ctc(str(folder)).listen(Audio(samples, 16_000), "en")
     assert heard == pytest.approx(oracle(folder, samples), abs=0.08)
 

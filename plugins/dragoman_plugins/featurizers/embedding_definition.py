@@ -95,7 +95,9 @@ class Definition(Stored, tag="embedding.definition"):
         start = 0 if self.pools_prompt else min(prompt_tokens, length - 1)
         positions = np.arange(start, length, dtype=np.float32) + 1
         x = np.hstack([_POOLINGS[mode](states[:, start:], positions) for mode in self.pooling])
-        for layer in self.layers:
+        # The result is normalised below. To do it twice would only add rounding error.
+        normalised = bool(self.layers) and self.layers[-1].kind == "Normalize"
+        for layer in self.layers[: -1 if normalised else None]:
             x = layer(x)
         return unit_rows(x[:, : self.dimensions])
 

@@ -43,8 +43,8 @@ def fetch(model: str, patterns: Sequence[str], extra: str = "mt") -> Path:
                 "Check its name and your connection, or give a folder that holds the model."
             ) from error
         if wanted:  # or else ask again next time: the hub may have been out of reach
-            files = [str(folder / name) for name in wanted]
-            receipt.write_text(json.dumps([str(folder), *files]))
+            paths = [folder, *(folder / name for name in wanted)]
+            receipt.write_text(json.dumps([str(path) for path in paths]))
     return folder
 
 

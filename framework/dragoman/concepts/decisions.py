@@ -29,6 +29,10 @@ class Decisions(Stored, tag="decisions"):
     # The rows of each phrasebook that was handed out: origin → number → representative.
     handouts: dict[str, dict[str, str]] = field(default_factory=dict)
 
+    def record_handout(self, origin: str, inventory: Inventory) -> None:
+        """Records the rows of the phrasebook that is written for `inventory`."""
+        self.handouts[origin] = {str(n): c.wording for n, c in inventory.live().items()}
+
     def find(self, name: str | None) -> Decided | None:
         """The concept with this representative, or else the one that had it."""
         having = [decided for decided in self.concepts if name in decided.names]

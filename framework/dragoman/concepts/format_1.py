@@ -59,8 +59,7 @@ def migrate(
 
 def _hand_out(inventory: Inventory, decisions: Decisions) -> None:
     """Records the phrasebook that a run would have written for this inventory."""
-    origin = digest([inventory.concepts, inventory.members()])
-    decisions.handouts[origin] = {str(n): c.wording for n, c in inventory.live().items()}
+    decisions.record_handout(digest([inventory.concepts, inventory.members()]), inventory)
 
 
 def _decide(

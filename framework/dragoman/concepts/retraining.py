@@ -31,13 +31,13 @@ def kept_reviews(
     decisions, found = earlier.decisions, earlier.found.inventory
     texts = [utterance.text for utterance in corpus]
     translations = {u.text: u.translation for u in corpus if u.translation}
-    erasure = Erasure([*found.texts, *decisions.corpus_texts()], texts, translations.values())
-    kept = erasure.of_decisions(decisions)
-    lost = len(decisions.concepts) - len(kept.concepts)
     if change := _change_of_language(found, before, translations, languages):
         if decisions.concepts or decisions.placed:
             raise DragomanError(f"The model in `out` has been reviewed, and {change}. {_REMEDY}")
         return Decisions(), [], []  # so its phrasebooks are another model's from now on
+    erasure = Erasure([*found.texts, *decisions.corpus_texts()], texts, translations.values())
+    kept = erasure.of_decisions(decisions)
+    lost = len(decisions.concepts) - len(kept.concepts)
     if lost and not is_related(found.texts, texts):
         raise DragomanError(
             "The model in `out` has been reviewed on another corpus, and this one lacks the "

@@ -61,12 +61,13 @@ class Reviewing:
         """Records the rows of a phrasebook of `inventory`, and returns its origin."""
         history = [(review.edits, review.past) for review in self.reviews if review.ever_taken()]
         origin = digest([self.languages, inventory.concepts, inventory.members(), history])
-        self.decisions.handouts[origin] = {str(n): c.wording for n, c in inventory.live().items()}
+        self.decisions.record_handout(origin, inventory)
         return origin
 
     def take(self, sheet: Returned, prefer: Preference = None, asked: bool = True) -> Taken:
         """Merges one file. One that was not `asked` for is passed over if it has nothing to say."""
-        review, untouched = self._review_of(sheet), self._is_untouched(sheet)
+        untouched = bool(self.home and was_written(sheet.digest, self.home.parent))
+        review = self._review_of(sheet, untouched)
         copies = [r for r in self.reviews if r.origin == sheet.origin and r is not review]
         compared = Comparison(sheet, self.found, self.decisions, [review, *copies])
         edits = [cell.edit for cell in compared.cells.values() if cell.edited]
@@ -146,18 +147,15 @@ class Reviewing:
         beside = self.home and path.is_relative_to(self.home.parent)
         return digest(os.path.relpath(path, self.home) if beside else str(path))
 
-    def _review_of(self, sheet: Returned) -> Review:
+    def _review_of(self, sheet: Returned, untouched: bool) -> Review:
         file = self._file(sheet.path)
         copies = {review.file: review for review in self.reviews if review.origin == sheet.origin}
         # Format 1 did not record the path. It is this one if the content or the name says so.
         unplaced = copies.get(None)
-        named = sheet.path.name.replace(".new", "") == FILE and not self._is_untouched(sheet)
+        named = sheet.path.name.replace(".new", "") == FILE and not untouched
         if unplaced and (named or sheet.digest in unplaced.digests[-1:]):
             copies.setdefault(file, unplaced)
         return copies.get(file) or Review(sheet.origin, file)
-
-    def _is_untouched(self, sheet: Returned) -> bool:
-        return bool(self.home and was_written(sheet.digest, self.home.parent))
 
     def _check(self, sheet: Returned, compared: Comparison) -> None:
         """Refuse a phrasebook in other languages, or of other sentences."""

@@ -31,25 +31,31 @@ def _unmatched(section: str, text: Analysis, other: Analysis) -> list[str]:
     """Negations are counted, and a number's unit is compared with the number."""
     units = {q.unit.at[-1] for q in quantities(text) if q.unit and q.required}
     numbers = {value for q in quantities(other) for value in q.values}
-    found: dict[str, str] = {}
+    unmatched = []
     for m in text.of(section, Strength.REQUIRED):
         elsewhere = m.sense == _NOT or (section in ("unit", "currency") and m.at[-1] in units)
         in_digits = m.sense.startswith("month ") and int(m.sense.split()[1]) in numbers
-        matched = elsewhere or in_digits or (section, m.sense) in other.senses
-        if not matched and m.at[0] not in _spent(text, other):
-            found.setdefault(m.sense, text.quote(m.at))
+        if not (elsewhere or in_digits or (section, m.sense) in other.senses):
+            unmatched.append(m)
+    found: dict[str, str] = {}
+    for m in _not_spent(unmatched, text, other):
+        found.setdefault(m.sense, text.quote(m.at))
     return list(found.values())
 
 
 def _negations(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
     """A word such as "without" may stand for "not", unless it has a counterpart of its own."""
     (ours, our_weak), (theirs, their_weak) = _negators(source), _negators(target)
-    ours = [m for m in ours if m.at[0] not in _spent(source, target)]
-    theirs = [m for m in theirs if m.at[0] not in _spent(target, source)]
+    ours, theirs = _not_spent(ours, source, target), _not_spent(theirs, target, source)
     if len(ours) > len(theirs) + max(their_weak - our_weak, 0):
         yield Mismatch("negation", source.quote(ours[-1].at[:1]))
     if len(theirs) > len(ours) + max(our_weak - their_weak, 0):
         yield Mismatch("negation", "", target.quote(theirs[-1].at[:1]))
+
+
+def _not_spent(mentions: list[Mention], text: Analysis, other: Analysis) -> list[Mention]:
+    spent = _spent(text, other) if mentions else set()
+    return [m for m in mentions if m.at[0] not in spent]
 
 
 def _spent(text: Analysis, other: Analysis) -> set[int]:

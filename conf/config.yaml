@@ -9,6 +9,7 @@ defaults:
   - lm: kneser_ney
   - policy: mixture
   - translator: null
+  - verifier: null  # rules, unless the model in `out` has another
   - experiment: dialog_lm
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
@@ -17,6 +18,7 @@ task: ???  # set by the experiment
 k: auto
 seed: 0
 threads: 1  # for linear algebra; the count changes how sums round, and so the results
+workers: auto  # the most processes for training and scoring; it changes no result
 out: out
 cache: null  # a folder for the stages that runs share, or false; null is out/.cache in a sweep
 

@@ -5,7 +5,10 @@ import subprocess
 
 import pytest
 
-needs_lmplz = pytest.mark.skipif(not shutil.which("lmplz"), reason="KenLM's lmplz is not on PATH")
+needs_lmplz = pytest.mark.skipif(
+    not (shutil.which("lmplz") and shutil.which("build_binary")),
+    reason="KenLM's lmplz and build_binary are not on PATH; .ci/build-kenlm builds them",
+)
 
 
 def write_sentences(path, sentences):

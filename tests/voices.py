@@ -2,20 +2,14 @@
 
 from functools import cache
 
-import pytest
-
-from dragoman.errors import DragomanError
 from dragoman_plugins.synthesizers.piper import Piper
+from tests.needs import skip_if_missing
 
 
 @cache
 def loaded_piper():
     """Skips the test if piper-tts is not installed, or its default voice cannot be downloaded."""
     piper = Piper()
-    try:
+    with skip_if_missing():
         piper.speak("", "en")
-    except DragomanError as error:
-        if "not a Piper voice" in str(error):
-            raise
-        pytest.skip(str(error))
     return piper

@@ -4,6 +4,7 @@ defaults:
   - dialog_lm
   - /recognizer: ctc
   - /synthesizer: piper
+  - /external_lm: null  # a further feature in rescoring
   - /recognizer@fallback.recognizer: whisper  # in a session, for the languages that the first lacks
   - override /compare: prior
   - override /tokenizer: spoken

@@ -8,13 +8,13 @@ from dragoman.errors import DragomanError
 from dragoman.hookspecs import hookimpl
 
 if TYPE_CHECKING:
-    from dragoman.model import Model, load
-    from dragoman.runner import run
+    from dragoman.experiments.runner import run
+    from dragoman.runtime.model import Model, load
 
 __all__ = ["Dialog", "DragomanError", "Model", "Turn", "Utterance", "hookimpl", "load", "run"]
 
 # Imported on first use, so that `dragoman --help` and plugin modules stay light.
-_HOMES = {"Model": "model", "load": "model", "run": "runner"}
+_HOMES = {"Model": "runtime.model", "load": "runtime.model", "run": "experiments.runner"}
 
 
 def __getattr__(name: str) -> Any:

@@ -15,11 +15,28 @@ Mask: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = "scipy.sparse.csr_array"
 Vectors: TypeAlias = "Floats | scipy.sparse.csr_array"
 
+__all__ = [
+    "Floats",
+    "Ints",
+    "Mask",
+    "Sparse",
+    "Vectors",
+    "blocks",
+    "dense",
+    "distinct",
+    "mean_directions",
+    "offsets",
+    "one_hot",
+    "row_norms",
+    "softmax",
+    "unit_rows",
+]
+
 _BLOCK = 1 << 22  # entries of a table computed at a time
 
 
 def blocks(rows: int, columns: int, entries: int | None = None) -> Iterator[slice]:
-    """Runs of a table's rows, each with about so many entries."""
+    """Slice a table's rows into blocks of about `entries` entries."""
     step = max((entries or _BLOCK) // max(columns, 1), 1)
     return (slice(start, start + step) for start in range(0, rows, step))
 
@@ -33,7 +50,7 @@ def row_norms(rows: Vectors) -> Floats:
 
 
 def unit_rows(rows: Vectors) -> Vectors:
-    """Each row scaled to unit length. A zero row stays zero, and sparse rows stay sparse."""
+    """Scale each row to unit length. A zero row stays zero, and sparse rows stay sparse."""
     norms = row_norms(rows)
     scale = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
     if isinstance(rows, np.ndarray):
@@ -43,7 +60,7 @@ def unit_rows(rows: Vectors) -> Vectors:
 
 
 def distinct(vectors: Vectors) -> tuple[Ints, Ints]:
-    """Where each distinct non-zero row first occurs, and which of them each row is, or else −1."""
+    """Return where each distinct non-zero row first occurs, and which each row is, or else −1."""
     # Unlike BLAS, these products add up every row in one way, so equal rows get equal keys.
     probe = np.random.default_rng(0).standard_normal(vectors.shape[1])
     if isinstance(vectors, np.ndarray):
@@ -57,29 +74,29 @@ def distinct(vectors: Vectors) -> tuple[Ints, Ints]:
     return rows[first], which
 
 
-def strongest(memberships: Sparse) -> Ints:
-    """Each row's largest column, or −1 for an empty row. It undoes `one_hot`."""
+def hard_labels(memberships: Sparse) -> Ints:
+    """Return each row's largest column, or −1 for an empty row. It undoes `one_hot`."""
     return np.where(np.diff(memberships.indptr) > 0, memberships.argmax(axis=1), -1)
 
 
 def one_hot(labels: Ints, k: int) -> Sparse:
-    """Labels [n] as memberships [n, k]. A negative label gives an empty row."""
+    """Turn labels [n] into memberships [n, k]. A negative label gives an empty row."""
     rows = np.flatnonzero(labels >= 0)
     ones = np.ones(len(rows), np.float32)
     return scipy.sparse.csr_array((ones, (rows, labels[rows])), shape=(len(labels), k))
 
 
 def mean_directions(vectors: Vectors, memberships: Vectors) -> Floats:
-    """μ_h = s_h/‖s_h‖, where s_h = Σ_x P(h|x)·x. Shapes: [n, d] and [n, k] give [k, d]."""
+    """Return centroids μ_h = s_h/‖s_h‖, where s_h = Σ_x P(h|x)·x: [n, d] and [n, k] → [k, d]."""
     return unit_rows(dense(memberships.T @ vectors))
 
 
 def softmax(logits: Floats) -> Floats:
-    """Over the last axis. SciPy's costs several times as much on the short rows of a live turn."""
+    """Take the softmax over the last axis. SciPy's is several times slower on short rows."""
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
 def offsets(lengths: Ints | list[int]) -> Ints:
-    """Where each of a run of segments starts, and where the last one ends."""
+    """Return where each of a run of segments starts, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])

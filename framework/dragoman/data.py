@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dragoman.arrays import Floats
+
+__all__ = ["Audio", "Clip", "Dialog", "Hypothesis", "Term", "Turn", "Utterance"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +67,24 @@ class Hypothesis:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Audio:
-    """Mono samples from −1 to 1, and how many make a second."""
+    """Mono samples from −1 to 1, and the sample rate in Hz."""
 
     samples: Floats
     rate: int
+
+
+def texts_of(turn: Turn, languages: Iterable[str]) -> dict[str, str]:
+    """Give a turn's text by language. Its own language must be set."""
+    texts = {str(turn.lang): turn.text}
+    if turn.translation is not None:
+        texts |= {lang: turn.translation for lang in languages if lang != turn.lang}
+    return texts
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A glossary's entry: words in `lang`, and their translation, or None to leave them alone."""
+
+    text: str
+    lang: str
+    translation: str | None = None

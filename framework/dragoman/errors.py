@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users see, and helpers that word them."""
 
 import traceback
 from collections.abc import Iterable, Iterator
@@ -6,11 +6,20 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from os import PathLike
 
-from dragoman.secrets.redaction import redacted
+from dragoman.redaction import redacted
+
+__all__ = [
+    "DragomanError",
+    "UnrecognisedSpeech",
+    "UnsupportedLanguage",
+    "file_error",
+    "gist",
+    "unknown",
+]
 
 
 class DragomanError(Exception):
-    """Something the user can put right. The command line prints it without a traceback."""
+    """An error that the user can fix. The command line prints it without a traceback."""
 
     def __init__(self, *args: object) -> None:
         super().__init__(*(_without_secrets(arg) for arg in args))
@@ -21,30 +30,33 @@ def _without_secrets(arg: object) -> object:
 
 
 class UnsupportedLanguage(DragomanError):
-    """From a recogniser, a translator or a voice. A session then tries its fallback."""
+    """An engine does not support a language. A session then tries the fallback engine."""
 
 
 class UnrecognisedSpeech(DragomanError):
-    """From a recogniser that heard speech, and cannot transcribe the whole of it."""
+    """A recogniser detected speech, but could not transcribe all of it."""
 
 
 class DamagedModel(DragomanError):
-    """A stored model that nothing can open, and that a run may therefore replace."""
+    """A stored model cannot be opened, so a run may replace it."""
 
 
 def file_error(path: str | PathLike[str], line: int | None, problem: str) -> DragomanError:
-    """An error about a file. `problem` says what is wrong and what to do about it."""
+    """Return an error that names a file and, if it is known, a line.
+
+    `problem` says what is wrong and what to do about it.
+    """
     return DragomanError(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")
 
 
 def unwritable(path: str | PathLike[str], error: OSError, remedy: str) -> DragomanError:
-    """`remedy` follows "Fix that,"."""
+    """Return an error for a failed write. `remedy` completes the sentence "Fix that, …"."""
     problem = f"cannot write here ({error.strerror or error}). Fix that, {remedy}."
     return file_error(path, None, problem)
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> DragomanError:
-    """An error for a name that does not exist, with the nearest one that does."""
+    """Return an error for an unknown name, with the valid names and the closest of them."""
     choices = sorted(valid)
     nearest = get_close_matches(name, choices, n=1, cutoff=0.5)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
@@ -54,12 +66,12 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> DragomanError:
 
 
 def gist(error: BaseException) -> str:
-    """Another library's error, short enough to quote in ours."""
+    """Return the first line of another library's error, to quote in a `DragomanError`."""
     return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
 
 
 def with_type(error: BaseException) -> str:
-    """Another library's error on one line, after the name of its class."""
+    """Return an error's class name and message on one line, with secrets redacted."""
     return f"{type(error).__name__}: {' '.join(redacted(str(error)).split())}".rstrip(":. ")
 
 

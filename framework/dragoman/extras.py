@@ -1,13 +1,15 @@
-"""Optional libraries."""
+"""Imports optional dependencies."""
 
 import importlib
 from types import ModuleType
 
 from dragoman.errors import DragomanError, gist
 
+__all__ = ["require"]
+
 
 def require(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, which the named extra installs."""
+    """Import an optional module, or raise an error that names the Dragoman extra to install."""
     try:
         return importlib.import_module(module)
     except ImportError as error:

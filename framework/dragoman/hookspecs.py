@@ -1,6 +1,7 @@
 """One hook for each kind of plugin. Each calls `register(name, options_dataclass)`."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from pluggy import HookimplMarker, HookspecMarker
 
@@ -8,6 +9,8 @@ hookspec = HookspecMarker("dragoman")
 hookimpl = HookimplMarker("dragoman")
 
 Register = Callable[[str, type], None]
+
+__all__ = ["Register", "hookimpl"]
 
 
 @hookspec
@@ -63,3 +66,23 @@ def register_recognizer(register: Register) -> None:
 @hookspec
 def register_synthesizer(register: Register) -> None:
     """Text to audio: see `dragoman.interfaces.Synthesizer`."""
+
+
+@hookspec
+def register_external_lm(register: Register) -> None:
+    """Hypotheses to scores for n-best rescoring: see `dragoman.interfaces.ExternalLM`."""
+
+
+@hookspec
+def register_verifier(register: Register) -> None:
+    """Two texts to how they differ: see `dragoman.interfaces.Verifier`."""
+
+
+@hookspec
+def register_experiment(register: Register) -> None:
+    """A config and a corpus to a model and a report: see `dragoman.experiments.Experiment`."""
+
+
+@hookspec
+def add_language(add: Callable[[str, Path], None]) -> None:
+    """Word lists for the built-in verifier: call `add(language_code, folder)`."""

@@ -1,78 +1,142 @@
-"""Pretrained models: downloaded once, and converted once."""
+"""Downloading and converting pretrained models, once each.
+
+A model is a local folder, or a name on huggingface.co: NAME, or NAME@REVISION with a branch, a tag
+or a commit. A name without a commit stays at the commit that this machine first downloaded for it.
+"""
 
 import hashlib
 import json
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from types import ModuleType
 
 from filelock import FileLock
 
+from dragoman.cache.folder import cache_dir
 from dragoman.errors import DragomanError, gist
 from dragoman.extras import require
-from dragoman.fingerprints import fingerprint
+from dragoman.files.fingerprints import fingerprint
+from dragoman.files.outputs import drafting
 from dragoman.progress import tell
-from dragoman.user_cache import cache_dir
+
+__all__ = ["cache_dir", "converted", "fetch", "pinned"]
 
 # A model's settings and its tokenizer's files. `converted` keeps them beside the weights.
 _SETTINGS = ["*.json", "*.model", "*.spm", "*.txt"]
+_COMMIT = re.compile("[0-9a-f]{40}")
+
+
+def pinned(model: str) -> str:
+    """Return NAME@COMMIT for a model that has been downloaded, or else `model`. No network."""
+    if not (_commit(model) or Path(model).expanduser().is_dir()):
+        with suppress(OSError, ValueError, DragomanError):
+            if _commit(name := _entry("commits", model).read_text()):
+                return name
+    return model
 
 
 def fetch(model: str, patterns: Sequence[str], extra: str = "mt") -> Path:
-    """A local folder as it is, or else the matching files of a model on huggingface.co."""
+    """Download a model's matching files, and return their folder. A folder is used as it is."""
     if (local := Path(model).expanduser()).is_dir():
         return local
-    # The hub's own cache cannot always tell, offline, a whole download from a part of one.
-    receipt = _entry("downloads", model, " ".join(sorted(patterns)))
-    with FileLock(f"{receipt}.lock"):
-        try:
-            folder, *files = map(Path, json.loads(receipt.read_bytes()))
-            if folder.is_dir() and all(file.is_file() for file in files):
-                return folder
-        except (OSError, ValueError):
-            pass  # no sound receipt, so download
-        hub = require("huggingface_hub", extra)
-        try:
-            folder, wanted = _download(hub, model, list(patterns))
-        except Exception as error:  # the hub raises its HTTP library's errors as well as its own
-            raise DragomanError(
-                f"The model '{model}' is not a folder, and cannot be downloaded ({gist(error)}). "
-                "Check its name and your connection, or give a folder that holds the model."
-            ) from error
-        if wanted:  # or else ask again next time: the hub may have been out of reach
-            paths = [folder, *(folder / name for name in wanted)]
-            receipt.write_text(json.dumps([str(path) for path in paths]))
+    name, key = model.partition("@")[0], " ".join(sorted(patterns))
+    with FileLock(f"{_entry('downloads', name)}.lock"):
+        folder, files = _recorded(pinned(model), key) or _download(model, patterns, extra)
+        exact = f"{name}@{folder.name}"  # the hub's client names a folder after its commit
+        # The client's own cache cannot always tell, offline, a whole download from a part of one.
+        if files and not _recorded(exact, key):
+            _entry("downloads", exact, key).write_text(json.dumps([folder, *files], default=str))
+        if _commit(exact) and pinned(model) != exact:
+            _entry("commits", model).parent.mkdir(exist_ok=True)
+            _entry("commits", model).write_text(exact)
     return folder
 
 
-def _download(hub: ModuleType, model: str, patterns: list[str]) -> tuple[Path, list[str]]:
-    """Download the matching files of a model's main branch; give their folder and their names.
+def _commit(model: str) -> str | None:
+    revision = model.partition("@")[2]
+    return revision if _COMMIT.fullmatch(revision) else None
 
-    Each is asked for by name, since a mirror of the hub may serve a branch and not its commit.
+
+def _recorded(model: str, key: str) -> tuple[Path, list[Path]] | None:
+    """Return the folder and the files of an earlier download, if they are all still there."""
+    commit = _commit(model)
+    # Version 0.3 recorded its downloads under the name alone.
+    for name in [model, model.partition("@")[0]] if commit else [model]:
+        with suppress(OSError, ValueError):
+            folder, *files = map(Path, json.loads(_entry("downloads", name, key).read_bytes()))
+            if commit in (None, folder.name) and all(file.is_file() for file in files):
+                return folder, files
+    return None
+
+
+def _download(model: str, patterns: Sequence[str], extra: str) -> tuple[Path, list[Path]]:
+    """Download the matching files of one commit, and return their folder and their paths.
+
+    Offline, return what there is of an earlier download, with no paths, since it may be partial.
     """
-    try:
-        listed = hub.list_repo_files(model)
-    except Exception:  # `snapshot_download` then finds an earlier download, or raises the cause
-        listed = []
-    wanted = [name for name in listed if any(fnmatchcase(name, pattern) for pattern in patterns)]
-    for name in wanted:
-        hub.hf_hub_download(model, name)
-    folder = hub.snapshot_download(model, allow_patterns=patterns, local_files_only=bool(wanted))
-    return Path(folder), wanted
+    hub = require("huggingface_hub", extra)
+    name, _, revision = model.partition("@")
+    branch = "main" if _commit(model) else revision or "main"
+    known = _commit(pinned(model)) or branch
+    files: list[Path] | None = None
+    cause: Exception | None = None
+    # A mirror of the hub may serve a branch, and not the commit that the branch is at.
+    for asked in dict.fromkeys([known, branch]):
+        try:
+            folder, files = _download_revision(hub, model, asked, patterns)
+            if files or asked == _commit(model):
+                return folder, files
+        except DragomanError:
+            raise
+        except Exception as error:  # the hub raises its HTTP library's errors as well as its own
+            cause = cause or error
+    if files is not None:  # the model has none of the files, which the caller can best explain
+        return folder, files
+    with suppress(Exception):
+        options = {"revision": known, "allow_patterns": list(patterns), "local_files_only": True}
+        return Path(hub.snapshot_download(name, **options)), []
+    assert cause
+    raise DragomanError(
+        f"The model '{model}' is not a folder, and cannot be downloaded ({gist(cause)}). "
+        "Check its name and your connection, or give a folder that holds the model."
+    ) from cause
+
+
+def _download_revision(
+    hub: ModuleType, model: str, revision: str, patterns: Sequence[str]
+) -> tuple[Path, list[Path]]:
+    """Download file by file, and check the commit that the hub says each is from."""
+    name, commit = model.partition("@")[0], _commit(model)
+    folder, files = _entry("downloads", name), []
+    for file in hub.list_repo_files(name, revision=revision):
+        if any(fnmatchcase(file, pattern) for pattern in patterns):
+            files.append(Path(hub.hf_hub_download(name, file, revision=revision)))
+            folder = files[-1].parents[file.count("/")]
+            if folder.name != (commit := commit or folder.name):
+                raise DragomanError(
+                    f"The model '{name}' cannot be downloaded at commit {commit}: the hub serves "
+                    f"{folder.name} instead. Use a hub that has that commit, give a folder that "
+                    "holds the model, or name the revision that is served."
+                )
+    return folder, files
 
 
 def converted(model: str, extra: str = "mt") -> Path:
-    """The folder of a Hugging Face model in CTranslate2's format, converted once, to int8.
+    """Convert a Hugging Face model to CTranslate2's format, in int8, and return its folder.
 
-    It holds the model's settings and tokenizer too, under `original/`. A folder that is already
-    in CTranslate2's format is returned as it is.
+    The folder holds the model's settings and tokenizer too, under `original/`. A folder that is
+    already in CTranslate2's format is returned as it is.
     """
     local = Path(model).expanduser()
     if (local / "model.bin").is_file():
         return local
+    if not _commit(pinned(model)):
+        fetch(model, _SETTINGS, extra)  # which finds the commit
+    model = pinned(model)
     folder = _entry("models", model, fingerprint(local) if local.is_dir() else "")
     if not folder.is_dir():
         with FileLock(f"{folder}.lock"):
@@ -89,27 +153,22 @@ def _convert(model: str, folder: Path, extra: str) -> None:
     if not any(source.glob("*.safetensors")):
         source = fetch(model, [*_SETTINGS, "pytorch_model*.bin"], extra)
     tell(f"Converting {model} for CTranslate2. This is done once.")
-    draft = folder.with_name(f"{folder.name}.draft")
     try:
-        converters.TransformersConverter(str(source)).convert(
-            str(draft), quantization="int8", force=True
-        )
-        (draft / "original").mkdir()
-        for pattern in _SETTINGS:
-            for file in source.glob(pattern):
-                shutil.copyfile(file, draft / "original" / file.name)
-        draft.rename(folder)
+        with drafting(folder, locked=True) as draft:
+            converters.TransformersConverter(str(source)).convert(str(draft), quantization="int8")
+            (draft / "original").mkdir()
+            for pattern in _SETTINGS:
+                for file in source.glob(pattern):
+                    shutil.copyfile(file, draft / "original" / file.name)
     except Exception as error:  # three libraries read the files, each with errors of its own
         raise DragomanError(
             f"The model '{model}' cannot be converted for CTranslate2 ({gist(error)}). "
             "Name a whole Hugging Face model, of a kind that CTranslate2 supports."
         ) from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
-def _entry(shelf: str, model: str, variant: str) -> Path:
-    """A place in the cache, with a name that a person can recognise."""
+def _entry(subfolder: str, model: str, variant: str = "") -> Path:
+    """Return a path in the cache, with a name that a person can recognise."""
     digest = hashlib.sha256(f"{model}\0{variant}".encode()).hexdigest()[:16]
-    name = re.sub(r"\W+", "-", model).strip("-")[-60:]
-    return cache_dir() / shelf / f"{name}-{digest}"
+    name = re.sub(r"\W+", "-", model.partition("@")[0]).strip("-")[-60:]
+    return cache_dir() / subfolder / f"{name}-{digest}"

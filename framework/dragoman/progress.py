@@ -1,16 +1,19 @@
-"""Notices, and progress bars on long steps. Bars appear only on a terminal."""
+"""Notices and progress bars, on standard error."""
 
 import sys
 from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
-from dragoman.secrets.redaction import redacted
+from dragoman.redaction import redacted
+
+__all__ = ["tell", "track"]
 
 T = TypeVar("T")
 
 
 def tell(message: str) -> None:
+    """Print a notice on standard error, with secrets redacted."""
     print(redacted(message), file=sys.stderr)
 
 
@@ -23,7 +26,10 @@ def _bars() -> Any:
 
 
 def track(items: Collection[T], description: str) -> Iterator[T]:
-    """Iterate with a bar. Nested calls stack their bars."""
+    """Iterate over `items`, with a progress bar if standard error is a terminal.
+
+    Nested calls stack their bars.
+    """
     if not sys.stderr.isatty():
         yield from items
         return

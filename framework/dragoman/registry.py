@@ -4,14 +4,18 @@ from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields, is_dataclass
 from functools import cache, partial
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any, get_type_hints
 
 import pluggy
 
 from dragoman import hookspecs
 from dragoman.errors import DragomanError, secrets_removed, unknown, with_type
+from dragoman.languages import language_of
 from dragoman.progress import tell
 from dragoman.secrets.fields import with_values
+
+__all__ = ["build", "has_method"]
 
 KINDS = [name.removeprefix("register_") for name in vars(hookspecs) if name.startswith("register_")]
 
@@ -28,12 +32,16 @@ _METHODS = {
     "translator": ["nbest"],
     "recognizer": ["listen"],
     "synthesizer": ["speak"],
+    "external_lm": ["log_probs"],
+    "verifier": ["verify", "differences"],
+    "experiment": ["run"],
 }
 # Class variables that are read from every plugin of a kind, to find those that fit together.
 _TRAITS = {
     "featurizer": ("gives", ("vectors", "lms")),
     "distance": ("takes", ("vectors", "lms")),
     "clusterer": ("takes", ("vectors", "table", "either")),
+    "experiment": ("items", ("dialogs", "utterances")),
 }
 
 
@@ -50,6 +58,7 @@ class Registry:
 
     def __init__(self) -> None:
         self.plugins: dict[str, dict[str, Plugin]] = {kind: {} for kind in KINDS}
+        self.languages: dict[str, list[Path]] = {}  # folders of word lists, by language code
         self.problems: list[str] = []
         self._contested: dict[tuple[str, str], str] = {}  # problems not yet told, by kind and name
 
@@ -64,6 +73,12 @@ class Registry:
         for kind in KINDS:
             hook = getattr(manager.hook, f"register_{kind}")
             hook(register=partial(self._register, kind, origin))
+        manager.hook.add_language(add=self._add_language)
+
+    def _add_language(self, code: str, folder: Path) -> None:
+        if not any(Path(folder).glob("*.toml")):
+            raise FileNotFoundError(f"there are no word lists in {folder}")
+        self.languages.setdefault(language_of(code), []).append(Path(folder))
 
     def _register(self, kind: str, origin: str, name: str, cls: type) -> None:
         ignored = f"{kind} '{name}' from {origin} is ignored"
@@ -88,8 +103,13 @@ class Registry:
         return self.plugins[kind][name]
 
 
+def has_method(plugin: object, name: str) -> bool:
+    """Whether a plugin has an optional method. An option of that name does not count."""
+    return callable(getattr(plugin, name, None))
+
+
 def flaw(kind: str, cls: Any) -> str | None:
-    """Why a class cannot be a plugin of this kind. Once registered, it could stop other runs."""
+    """Say why a class cannot be a plugin of this kind. If registered, it could stop other runs."""
     if not (isinstance(cls, type) and is_dataclass(cls)):
         return "it must be a class, marked @dataclass"
     for method in _METHODS[kind]:
@@ -99,6 +119,8 @@ def flaw(kind: str, cls: Any) -> str | None:
         trait, values = _TRAITS[kind]
         if getattr(cls, trait, None) not in values:
             return f"it needs the class variable `{trait}`, one of {', '.join(map(repr, values))}"
+    if kind == "experiment" and not isinstance(getattr(cls, "maximised", None), bool):
+        return "it needs the class variable `maximised`, True or False"
     if kind == "reader" and not isinstance(getattr(cls, "suffixes", ()), tuple | list | set):
         return 'its `suffixes` must be a tuple, such as (".txt",)'
     try:
@@ -129,14 +151,14 @@ def registry() -> Registry:
 
 
 def build(kind: str, config: Mapping[str, Any]) -> Any:
-    """The plugin `config["name"]`, with the other entries as its options."""
+    """Build the plugin `config["name"]` of a kind, with the other entries as its options."""
     options = dict(config)
     return configured(registry().get(kind, str(options.pop("name", ""))), options)
 
 
 @secrets_removed()
 def configured(plugin: Plugin, options: Mapping[str, Any]) -> Any:
-    """An instance with these options, converted to their fields' types and checked.
+    """Make an instance with these options, converted to their fields' types and checked.
 
     Only here does a secret take the place of its reference.
     """
@@ -162,7 +184,7 @@ def configured(plugin: Plugin, options: Mapping[str, Any]) -> Any:
 
 
 def plugins_in(config: Mapping[str, Any], kind: str | None = None) -> list[Plugin]:
-    """The plugins that a config names, at any depth, such as the parts of a policy."""
+    """List the plugins that a config names, at any depth, such as the parts of a policy."""
     plugin = registry().plugins[kind].get(str(config.get("name"))) if kind else None
     found = [plugin] if plugin else []
     for key, value in config.items():

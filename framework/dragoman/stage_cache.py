@@ -1,4 +1,4 @@
-"""Lets runs share a stage: whichever needs it first computes it, and the others wait and load."""
+"""Caches costly stages across runs: the first to need one computes it, and the others wait."""
 
 from __future__ import annotations
 
@@ -7,30 +7,32 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from copy import deepcopy
 from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
-from dragoman.content import Opaque, digest
+from dragoman.cache.folder import cache_dir
+from dragoman.cache.keys import Unhashable, digest
 from dragoman.errors import DragomanError, unwritable
-from dragoman.outputs import PRIVATE_FILE, make_private, make_private_folder, open_private
-from dragoman.user_cache import cache_dir
+from dragoman.files.outputs import make_private, make_private_folder, open_private
+
+__all__ = ["stage"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _folder: ContextVar[Path | None] = ContextVar("stage_cache", default=None)
-# A cache is FOLDER/STAGE/KEY, with each entry's locks and draft beside it.
-_ENTRY = re.compile(r"[0-9a-f]{32}(\.lock)?|\.[0-9a-f]{32}\.(lock|draft)")
+# A cache is FOLDER/STAGE/KEY, with each entry's lock and draft beside it. 0.3.0 had KEY.lock too.
+_ENTRY = re.compile(r"[0-9a-f]{32}(\.lock)?|\.[0-9a-f]{32}\.(lock|(\d+\.)?draft)")
 _FOLDERS = "threads-[0-9]*"  # as runs name them
 
 
 @contextmanager
 def caching_in(folder: Path | None) -> Iterator[None]:
-    """Outside this context, or with no folder, stages are simply computed."""
+    """Cache stages in `folder`. Outside this context, or with no folder, they are just computed."""
     if folder:
         _prepare(folder)
     token = _folder.set(folder)
@@ -52,7 +54,7 @@ def _prepare(folder: Path) -> None:
     record = _records() / f"{hashlib.sha256(path).hexdigest()}.path"
     try:
         make_private_folder(record.parent)
-        with open_private(record, "wb") as file:
+        with open_private(record) as file:
             file.write(path)
     except OSError as error:
         raise unwritable(record.parent, error, "or set DRAGOMAN_CACHE") from error
@@ -88,14 +90,14 @@ def clear(searched: Iterable[Path] = ()) -> Iterator[Path]:
 
 
 def _is_entry(path: Path) -> bool:
-    """Whether this is a stage's result, or its draft or one of its locks."""
+    """Whether this is a stage's result, draft or lock."""
     if not _ENTRY.fullmatch(path.name) or path.is_symlink() or path.parent.is_symlink():
         return False
     return bool(path.suffix) or any(path.glob("arrays-*"))
 
 
 def stage(function: Callable[P, T]) -> Callable[P, T]:
-    """Marks a costly function whose result depends on its arguments alone.
+    """Cache a costly function across a sweep's jobs. Its result must depend on its arguments alone.
 
     The result is kept if a model could store it, and comes back as from a stored model: a copy,
     with lists for tuples.
@@ -107,27 +109,23 @@ def stage(function: Callable[P, T]) -> Callable[P, T]:
             return function(*args, **kwargs)
         try:
             key = digest(function, args, kwargs)
-        except Opaque:
+        except Unhashable:
             return function(*args, **kwargs)
         entry = folder / function.__name__.strip("_") / key[:32]
-        return _once(entry, lambda: function(*args, **kwargs))
+        return _load_or_compute(entry, lambda: function(*args, **kwargs))
 
     return cached
 
 
-def _once(entry: Path, compute: Callable[[], T]) -> T:
-    from filelock import FileLock
+def _load_or_compute(entry: Path, compute: Callable[[], T]) -> T:
+    from dragoman.stored import store
 
-    from dragoman import store
-
-    # The system releases this lock when its holder dies, so a killed run blocks nobody.
-    lock = FileLock(f"{entry}.lock", mode=PRIVATE_FILE)
-    try:
-        make_private_folder(entry.parent)
-        lock.acquire()
-    except OSError as error:
-        raise unwritable(entry.parent, error, "or set cache=false") from error
-    try:
+    with ExitStack() as held:
+        try:
+            # The system releases this lock when its holder dies, so a killed run blocks nobody.
+            held.enter_context(store.locked(entry))
+        except OSError as error:
+            raise unwritable(entry.parent, error, "or set cache=false") from error
         with suppress(DragomanError):  # not there yet, or damaged
             # A copy, since each mapped array holds a file open, and a run loads hundreds.
             return cast(T, deepcopy(store.load(entry)))
@@ -135,5 +133,3 @@ def _once(entry: Path, compute: Callable[[], T]) -> T:
         with suppress(DragomanError, OSError):  # not storable, or no room: the run loses nothing
             store.save(result, {}, entry)
         return result
-    finally:
-        lock.release()

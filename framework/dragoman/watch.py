@@ -1,4 +1,4 @@
-"""The latest sound model in a folder, for a program that runs on while the model is retrained."""
+"""Hot reloading of a model folder, for a program that runs on while the model is retrained."""
 
 from __future__ import annotations
 
@@ -10,14 +10,11 @@ from operator import methodcaller
 from pathlib import Path
 from threading import Event, Lock, Thread
 
-from dragoman import store
-from dragoman.engines import engine_errors
 from dragoman.errors import DragomanError, UnsupportedLanguage
-from dragoman.model import Model
 from dragoman.progress import tell
-from dragoman.verification import verify
-
-ENGINES = ("recognizer", "translator", "synthesizer")
+from dragoman.runtime.engines import ENGINES, engine_errors
+from dragoman.runtime.model import Model, ModelFolder
+from dragoman.stored import Stored, store
 
 
 @dataclass(frozen=True)
@@ -28,8 +25,9 @@ class Serving:
 
 
 class Watched:
-    """Start each dialog on `.model`. A session keeps its model, whatever happens to the folder.
+    """The latest valid model in a folder.
 
+    Start each dialog on `.model`. A session keeps its model, whatever happens to the folder.
     `overrides` are as for `Model.using`, and hold for every model that is taken.
     """
 
@@ -43,7 +41,7 @@ class Watched:
         return self.serving.model
 
     def refresh(self) -> bool:
-        """Take the folder's model if it is new and sound, and say whether it was."""
+        """Load the folder's model if it is new and valid, and say whether it was."""
         with self._lock:
             old = self.serving
             # A model that failed may be a copy in progress, whose manifest came first.
@@ -64,7 +62,7 @@ class Watched:
 
     @contextmanager
     def refreshing(self, seconds: float = 1) -> Iterator[Watched]:
-        """Meanwhile, a thread calls `refresh` at this interval."""
+        """Call `refresh` from a thread at this interval, until the block ends."""
         stop = Event()
 
         def watch() -> None:
@@ -84,7 +82,9 @@ class Watched:
         return [store.stamp(path) for path in (self.folder / store.MANIFEST, *arrays)]
 
     def _open(self, old: Serving | None) -> Serving:
+        home = ModelFolder.of(self.folder.resolve())  # where its engines' revisions are
         model, name = store.read(self.folder, verify=True)
+        model.home = home
         if old and old.id == name:
             return replace(old, problem=None)
         model = model.using(self._overrides) if self._overrides else model
@@ -94,20 +94,21 @@ class Watched:
 
 
 def _without_text(error: Exception) -> str:
-    """A server shows the problem to any caller, and a message may quote the model's corpus."""
+    """Describe an error without its message, which may quote the corpus to a server's callers."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     return f"It failed with {type(error).__name__} ({place.filename}, line {place.lineno})."
 
 
 def _build_engines(model: Model, old: Model | None) -> None:
-    """A plugin with the same options as an old one is that one, with all that it has loaded.
+    """Build the engines, reusing any of the old model's that have the same options.
 
     Building now also keeps Hydra, whose state is global, out of the sessions' threads.
     """
     for kind in ENGINES:
         with suppress(DragomanError):  # text is still served; a call that needs this stage says why
             plugins = model.engines.of(kind)
-            loaded = old.engines.of(kind) if old else []
+            # What an engine learned belongs to its own model.
+            loaded = [p for p in old.engines.of(kind) if not isinstance(p, Stored)] if old else []
             plugins[:] = [next((same for same in loaded if same == new), new) for new in plugins]
 
 
@@ -121,9 +122,9 @@ def warm(model: Model) -> None:
     # A session would turn an engine's failure into a `problem`, but such a model must not serve.
     if model.concepts:
         with engine_errors("classifier"):
-            model.concepts.matcher.match(["zyzzyva"])
+            model.concepts.matcher.match(["zyzzyva"], model.engines.verifier)
     for lang in model.languages:
         translate = methodcaller("nbest", ["Zyzzyva."], lang, model.other(lang), 1)
         with suppress(UnsupportedLanguage):
             model.engines.first("translator", translate)
-        verify("Zyzzyva.", "Zyzzyva.", lang, model.other(lang))
+        model.engines.verifier.verify("Zyzzyva.", "Zyzzyva.", lang, model.other(lang))

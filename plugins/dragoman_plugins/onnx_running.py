@@ -1,14 +1,38 @@
-"""Loading models into ONNX Runtime."""
+"""Caching ONNX graphs, and loading them into ONNX Runtime."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from dragoman.errors import DragomanError
+from dragoman.files import drafting
+from dragoman.hub import cache_dir
+
+
+def cached(
+    subfolder: str, version: int, write: Callable[[Path], None], weights: Path, *options: Any
+) -> Path:
+    """Return the file in the cache for these weights and options, calling `write` if it is new.
+
+    Raise `version` with any change to the graph, or the old one will still be used.
+    """
+    # Hashing the weights themselves would slow every start.
+    status = weights.stat()
+    key = version, weights.resolve(), status.st_size, status.st_mtime_ns, *options
+    target = cache_dir() / subfolder / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.onnx"
+    with FileLock(f"{target}.lock"):
+        if not target.is_file():
+            with drafting(target, locked=True) as draft:
+                write(draft)
+    return target
 
 
 def session(graph: Path) -> Any:
+    """Load a graph for inference on the CPU."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -21,7 +45,7 @@ def session(graph: Path) -> Any:
 
 @contextmanager
 def loading(model: str, advice: str) -> Iterator[None]:
-    """Several libraries read a model's files, each with errors of its own."""
+    """Turn any error of the libraries that read a model's files into one DragomanError."""
     try:
         yield
     except DragomanError:

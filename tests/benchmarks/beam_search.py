@@ -15,16 +15,17 @@ from pathlib import Path
 import numpy as np
 
 import dragoman
-from dragoman.arpa import export
 from dragoman.arpa.write import write_arpa
-from dragoman.evaluation.speech import word_error_rate
+from dragoman.evaluation.speech.asr_outputs import listen
+from dragoman.evaluation.speech.conditions import RECOGNITION_ROUNDS, RECOGNITION_START
+from dragoman.evaluation.speech.measures import word_error_rate
+from dragoman.evaluation.speech.mert import tune
+from dragoman.evaluation.speech.simulation import Simulation
 from dragoman.registry import build
-from dragoman.speech.material import listen
-from dragoman.speech.simulate import Simulation
-from dragoman.speech.trial import RECOGNITION_ROUNDS, RECOGNITION_START
-from dragoman.speech.tune import tune
+from dragoman.runtime import export
 from dragoman_plugins.recognizers.ctc import Ctc
 from dragoman_plugins.recognizers.ctc_model import labels
+from dragoman_plugins.verifiers.rules import Rules
 from tests.benchmarks.measure import row
 
 PEER_WEIGHTS = [
@@ -70,7 +71,7 @@ class Part:
         tokenizer, voice = model.lms.lexicon.tokenizer, build("synthesizer", {"name": "piper"})
         material = listen(dialogs, "en", Ctc(), voice, tuning, tokenizer)
         self.model, self.path, self.turns = model, path, len(material.heard)
-        self.simulation = Simulation(material, Timed(), None, None)
+        self.simulation = Simulation(material, Timed(), None, None, Rules())
         self.measure = word_error_rate([turn.text for _, turn in material.spoken], tokenizer)
         np.savez(path, *material.heard)
 

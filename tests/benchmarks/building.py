@@ -8,32 +8,32 @@ from pathlib import Path
 import numpy as np
 
 from dragoman.arrays import one_hot
-from dragoman.ngram.lines import text_of_lines
 from dragoman.ngram.text import Text, unigram
 from dragoman_plugins.lms.kneser_ney import KneserNey
 
 ORDER = 3
 
 
-def through_strings(data, known=None):
-    """As `dragoman run` numbers what its tokenizer gives."""
-    return Text.of(map(str.split, data.decode().splitlines()), known)
+def read(lines, known=None):
+    """Number the words, as `dragoman run` does with what its tokenizer gives."""
+    return Text.of(map(str.split, lines), known)
 
 
-def estimate(data, labels=None, read=text_of_lines):
+def estimate(lines, labels=None):
     """The vocabulary, the background and, given each line's cluster, the clusters' bank."""
-    text, builder = read(data), KneserNey(ORDER)
+    text, builder = read(lines), KneserNey(ORDER)
     vocabulary = text.vocabulary
     lms = [builder.build(text, one_hot(np.zeros(len(text), int), 1), vocabulary.uniform())]
     if labels is not None:
         memberships = one_hot(labels, labels.max() + 1)
-        lms.append(builder.build(text, memberships, unigram(lms[0], vocabulary)))
+        lms.append(builder.build(text, memberships, unigram(lms[0].members, vocabulary)))
     return vocabulary, *lms
 
 
-def build(path, labels=None, read=text_of_lines):
+def build(path, labels=None):
     """Estimate, and write all that a stored model would hold of the LMs. Gives the n-gram types."""
-    vocabulary, *lms = estimate(path.read_bytes(), labels, read)
+    with path.open(encoding="utf-8") as lines:
+        vocabulary, *lms = estimate(lines, labels)
     index = lms[0].index
     arrays = [index.keys, index.suffixes, index.ends, index.slots]
     for lm in lms:
@@ -56,7 +56,7 @@ def peak_gigabytes():
 if __name__ == "__main__":
     path, repeats, *labels = sys.argv[1:]
     labels = np.load(labels[0]) if labels else None
-    estimate(b"a b\n", np.zeros(1, int))  # loads the compiled code
+    estimate(["a b"], np.zeros(1, int))  # loads the compiled code
     idle, wall, cpu = peak_gigabytes(), [], []
     for _ in range(int(repeats)):
         start = time.perf_counter(), time.process_time()

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import rel_entr
 
+from dragoman.clustering.item_lms import ItemLMs
 from dragoman.interfaces import Context
-from dragoman.item_lms import ItemLMs
 from dragoman.ngram.text import Query
 from dragoman_plugins.clusterers.exchange import Exchange
 from dragoman_plugins.distances.jsd import Jsd

@@ -7,12 +7,12 @@ import kenlm
 import numpy as np
 
 import dragoman
-from dragoman.arpa import export
 from dragoman.arpa.mix import mix
 from dragoman.arpa.write import write_arpa
-from dragoman.live import texts_of
+from dragoman.data import texts_of
 from dragoman.ngram.text import BOS, EOS, Query
 from dragoman.registry import build
+from dragoman.runtime import export
 from dragoman_plugins.tokenizers.words import Words
 from tests.benchmarks.measure import data_root, row
 from tests.peers import lmplz, write_sentences

@@ -20,12 +20,11 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 import dragoman
+from dragoman.adaptation.subdomains import dialog_vectors
 from dragoman.arrays import dense, one_hot, row_norms
 from dragoman.interfaces import Context
-from dragoman.ngram.lines import text_of_lines
 from dragoman.ngram.text import UNK, Query
 from dragoman.registry import build
-from dragoman.subdomains import dialog_vectors
 from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
 from dragoman_plugins.featurizers.tfidf import Tfidf
 from dragoman_plugins.tokenizers.words import Words
@@ -105,8 +104,6 @@ def builds(bench):
     ours, theirs = bench.times([lambda: building.build(file), lambda: estimate_arpa(file)])
     row("one LM", ours, "lmplz", theirs)
     target("share of lmplz's time", ours / theirs, 1)
-    slower = bench.time(lambda: building.build(file, read=building.through_strings))
-    row("one LM, through Python strings", slower, "lmplz", theirs)
     fresh = bench.time(lambda: python("-m", building.__name__, file, 1), 2)
     row("one LM in a new process, with imports", fresh, "lmplz", theirs)
     ours, theirs = bench.time(lambda: building.build(file, labels)), bench.arpas[1]
@@ -118,19 +115,19 @@ def scoring(bench):
     """From the test turns, as tokenised strings, to log10 probabilities, with the models loaded.
     kenlm has its default and fastest structure, probing. The mixture's weights are fixed."""
     lines = bench.lines("test")
-    vocabulary, background, bank = building.estimate(bench.file.read_bytes(), bench.labels)
+    vocabulary, background, bank = building.estimate(bench.train, bench.labels)
     config = kenlm.Config()
     config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
     models = [kenlm.Model(str(arpa), config) for arpa in bench.arpas[0]]
     weights = np.append(0.5, 0.5 * np.bincount(bench.labels) / len(bench.labels))
 
-    def ask(read=text_of_lines):
-        text = read("\n".join([*lines, ""]).encode(), vocabulary)
+    def ask():
+        text = building.read(lines, vocabulary)
         text.tokens[text.tokens >= len(vocabulary)] = UNK
         return Query.sentences(text.tokens), text.starts[:-1] - np.arange(len(text))
 
-    def our_sentences(read=text_of_lines):
-        query, starts = ask(read)
+    def our_sentences():
+        query, starts = ask()
         return np.add.reduceat(np.log10(background.members(query)[:, 0]), starts)
 
     def their_sentences():
@@ -150,8 +147,6 @@ def scoring(bench):
     ours, theirs = bench.times([our_sentences, their_sentences], 30)
     row(f"one LM, {words} words", 1e3 * ours, "Model.score", 1e3 * theirs, "ms")
     target("share of kenlm's time", ours / theirs, 1)
-    slower = bench.time(lambda: our_sentences(building.through_strings), 30)
-    row("  through Python strings", 1e3 * slower, "Model.score", 1e3 * theirs, "ms")
     ours, theirs = (10 ** -(np.sum(f()) / words) for f in (our_sentences, their_sentences))
     row("  perplexity", ours, "kenlm", theirs, "")
     ours, theirs = bench.times([our_mixture, their_mixture])
@@ -210,7 +205,7 @@ def scaling(bench):
         one = json.loads(python("-m", building.__name__, bench.file, 3, *labels[0]))
         ten = json.loads(python("-m", building.__name__, large, 2, *labels[1]))
         row(f"{name}, ten times the text", ten[bench.kind], "SGD", one[bench.kind])
-        target("times the time", ten[bench.kind] / one[bench.kind], 12)
+        target("times the time", ten[bench.kind] / one[bench.kind], 10)
         row("  peak memory", ten["peak"], "SGD", one["peak"], "GB")
         target("times the memory", ten["peak"] / one["peak"], 10)
         net = [run["peak"] - run["idle"] for run in (ten, one)]

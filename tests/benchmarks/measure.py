@@ -1,12 +1,14 @@
 """What the benchmarks share."""
 
 import argparse
-import os
 import resource
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 
 def data_root(description):
@@ -38,13 +40,20 @@ def best_times(functions, repeats=3, clock=time.perf_counter):
 
 
 def process(*arguments):
-    """Wall-clock seconds and peak gigabytes of a Python process of its own."""
-    start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    """Wall-clock seconds and peak gigabytes of a Python process and its workers, on Linux.
+
+    Their memory is sampled each second, with shared pages counted once.
+    """
+    start, peak = time.perf_counter(), 0
+    child = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    while child.poll() is None:
+        with suppress(psutil.Error):
+            family = [child, *child.children(recursive=True)]
+            peak = max(peak, sum(each.memory_full_info().pss for each in family))
+            child.wait(1)
+    if child.returncode:
         raise SystemExit(f"{arguments} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20
+    return time.perf_counter() - start, peak / 2**30
 
 
 def target(name, value, most):

@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import numpy as np
 
 from dragoman.cli.model_options import add_model, open_model
-from dragoman.corpus import DEMO
+from dragoman.corpus.dialogs import DEMO
 from dragoman.data import Audio
+from dragoman.runtime.interpret import speak, transcribe
 from dragoman.speech.audio import as_wav, read_audio
-from dragoman.speech.interpret import speak, transcribe
 from dragoman.watch import warm
 from tests.benchmarks.measure import best_times, row, target
 from tests.framework.server.hosting import converse, hosted, new_session

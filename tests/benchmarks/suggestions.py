@@ -6,6 +6,7 @@ import numpy as np
 
 import dragoman
 from dragoman.registry import build
+from dragoman_plugins.verifiers.rules import Rules
 from tests.benchmarks.measure import data_root
 
 CLINIC = Path(__file__).with_name("clinic_paraphrases.tsv")
@@ -20,14 +21,16 @@ def matcher_of(stored, *overrides):
 
 
 def report(name, matcher, stored, paraphrases, others):
-    matches = matcher.match(list(paraphrases))
+    matches = matcher.match(list(paraphrases), Rules())
     labels = [[stored[s.source] for s in match.suggestions] for match in matches]
     pairs = list(zip(paraphrases.values(), labels, strict=True))
     shares = {
         "right": [label in offered for label, offered in pairs],
         "first": [[label] == offered[:1] for label, offered in pairs],
         "matched": [match.concept is not None for match in matches],
-        "out of scope, offered any": [bool(match.suggestions) for match in matcher.match(others)],
+        "out of scope, offered any": [
+            bool(match.suggestions) for match in matcher.match(others, Rules())
+        ],
     }
     figures = "  ".join(f"{key} {np.mean(hits):.3f}" for key, hits in shares.items())
     print(f"{name:42}{figures}  mean count {np.mean(list(map(len, labels))):.1f}", flush=True)

@@ -1,4 +1,4 @@
-"""What the check of translations refuses, on BConTrasT's test set.
+"""What the translation check refuses, on BConTrasT's test set.
 
 python -m tests.benchmarks.verification DATA [--mt]
 """
@@ -11,10 +11,11 @@ from pathlib import Path
 
 import sacrebleu
 
-from dragoman.nbest import cached_nbest
+from dragoman.cache.nbest import cached_nbest
+from dragoman.runtime.search import BEAM, translate_all
 from dragoman.verification import verify
-from dragoman.verification.search import BEAM, translate_all
 from dragoman_plugins.translators.neural import Neural
+from dragoman_plugins.verifiers.rules import Rules
 
 DIRECTIONS = {"agent": ("en", "de"), "customer": ("de", "en")}
 
@@ -32,7 +33,7 @@ def first_half(text):
 def machine(sources, references):
     nbest = partial(cached_nbest, Neural(), source="en", target="de")
     plain = [found[0].text if found else "" for found in nbest(sources, n=BEAM)]
-    checked = [found.text or "" for found in translate_all(nbest, sources, "en", "de")]
+    checked = [found.text or "" for found in translate_all(nbest, Rules(), sources, "en", "de")]
     for name, output in ("MT's first hypothesis", plain), ("pre-edited and checked", checked):
         bleu = sacrebleu.corpus_bleu(output, [references]).score
         chrf = sacrebleu.corpus_chrf(output, [references]).score

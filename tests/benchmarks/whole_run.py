@@ -8,7 +8,7 @@ from dragoman_plugins.tokenizers.words import Words
 from tests.benchmarks.measure import best_time, data_root, process, row
 from tests.peers import lmplz, write_sentences
 
-RUNS = [["policy=posterior", "k=30"], []]
+RUNS = [["policy=posterior", "k=30"], [], ["workers=1"]]
 
 if __name__ == "__main__":
     root = data_root(__doc__)

@@ -90,3 +90,16 @@ def test_listing_plugins_imports_no_heavy_library():
     assert "    lm.order=3" in listing
     heavy = {"numba", "nltk", "scipy.sparse", "sklearn", "kenlm", "onnxruntime", "ctranslate2"}
     assert not heavy & set(modules.split())
+
+
+def test_a_ctrl_c_that_a_kernel_wraps_ends_quietly(monkeypatch):
+    def failing(cause):
+        def run(_):
+            raise SystemError("returned a result with an exception set") from cause
+
+        monkeypatch.setattr("dragoman.cli.run.main", run)
+        return main(["run"])
+
+    assert failing(KeyboardInterrupt()) == 130
+    with pytest.raises(SystemError):
+        failing(ValueError())

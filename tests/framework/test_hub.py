@@ -7,30 +7,48 @@ import pytest
 
 from dragoman import hub
 from dragoman.errors import DragomanError
+from dragoman_plugins.recognizers.ctc import Ctc
+from dragoman_plugins.recognizers.whisper import Whisper
+from dragoman_plugins.synthesizers.piper import Piper
+from dragoman_plugins.translators.neural import Neural
+
+OLD, NEW = "a" * 40, "b" * 40
 
 
 @pytest.fixture
 def remote(tmp_path, monkeypatch):
-    """Stands in for huggingface.co and for the converter, and counts their calls."""
-    state = SimpleNamespace(downloads=0, conversions=0, online=True, sound=True)
-    snapshot = tmp_path / "snapshot"
+    """Stands in for huggingface.co and for the converter, and counts their calls.
 
-    def listing(model):
+    The model has two commits, and each file holds its commit. A mirror serves only `main`.
+    """
+    state = SimpleNamespace(downloads=0, conversions=0, online=True, sound=True, mirror=False)
+    state.main, snapshots = OLD, tmp_path / "snapshots"
+
+    def resolve(model, revision):
         if not state.online:
-            raise ConnectionError("no route")
-        return ["config.json", "model.safetensors"]
-
-    def download(model, name):
-        state.downloads += 1
-        snapshot.mkdir(exist_ok=True)
-        (snapshot / name).write_text("{}")
-
-    def folder_of(model, allow_patterns, local_files_only):
-        if not snapshot.is_dir():
             raise ConnectionError("no route\nand a long story")
-        return snapshot
+        known = {"main": state.main} | ({} if state.mirror else {"v2": NEW, OLD: OLD, NEW: NEW})
+        if "@" in model or revision not in known:
+            raise OSError("404")
+        return known[revision]
 
-    def convert(folder, quantization, force):
+    def listing(model, revision):
+        added = ["voices/new.onnx"] if resolve(model, revision) == NEW else []
+        return ["config.json", "model.safetensors", *added]
+
+    def download(model, name, revision):
+        path = snapshots / (commit := resolve(model, revision)) / name
+        state.downloads += 1
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(commit)
+        return str(path)
+
+    def folder_of(model, revision, allow_patterns, local_files_only):
+        if not (folder := snapshots / (state.main if revision == "main" else revision)).is_dir():
+            raise FileNotFoundError("it is not in the cache")
+        return folder
+
+    def convert(folder, quantization):
         state.conversions += 1
         Path(folder).mkdir()
         if not state.sound:
@@ -91,3 +109,59 @@ def test_a_failed_conversion_leaves_nothing_to_be_taken_for_a_model(remote):
         hub.converted("a/model")
     remote.sound = True
     assert (hub.converted("a/model") / "model.bin").exists()
+
+
+def commit_of(model):
+    return (hub.converted(model) / "original/config.json").read_text()
+
+
+def test_each_revision_has_its_own_files_and_conversion(remote):
+    names = ["a/model", f"a/model@{NEW}", f"a/model@{OLD}", "a/model@v2"]
+    assert [commit_of(name) for name in names] == [OLD, NEW, OLD, NEW]
+    assert remote.conversions == 2
+    assert [hub.pinned(name) for name in names] == [f"a/model@{c}" for c in (OLD, NEW, OLD, NEW)]
+
+
+def test_a_folder_or_a_model_never_downloaded_is_not_pinned(remote, tmp_path):
+    (folder := tmp_path / "mine@v2").mkdir()
+    assert hub.fetch(str(folder), ["*.json"]) == folder
+    assert hub.pinned(str(folder)) == str(folder)
+    assert hub.pinned("a/model") == "a/model"
+
+
+def test_a_pinned_name_reuses_the_bare_names_files_offline(remote, monkeypatch):
+    files, conversion = hub.fetch("a/model", ["*.json"]), hub.converted("a/model")
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    name = hub.pinned("a/model")
+    assert name == f"a/model@{OLD}"
+    assert (hub.fetch(name, ["*.json"]), hub.converted(name)) == (files, conversion)
+
+
+def test_a_bare_name_stays_at_its_commit_until_that_lacks_the_files(remote):
+    hub.fetch("a/model", ["*.json"])
+    remote.main = NEW
+    assert commit_of("a/model") == OLD
+    assert not (hub.fetch(f"a/model@{OLD}", ["voices/*"]) / "voices/new.onnx").exists()
+    assert (hub.fetch("a/model", ["voices/*"]) / "voices/new.onnx").exists()
+    assert hub.pinned("a/model") == f"a/model@{NEW}"
+
+
+def test_a_mirror_serves_a_commit_only_while_main_is_at_it(remote):
+    remote.mirror = True
+    assert hub.fetch(f"a/model@{OLD}", ["*.json"]).name == OLD
+    remote.main = NEW
+    with pytest.raises(DragomanError, match=f"at commit {OLD}: the hub serves {NEW}"):
+        hub.converted(f"a/model@{OLD}")
+    with pytest.raises(DragomanError, match=r"'a/model@v2' .* cannot be downloaded"):
+        hub.fetch("a/model@v2", ["*.json"])
+
+
+@pytest.mark.parametrize(
+    ("plugin", "option"),
+    [(Neural, "model"), (Ctc, "model"), (Whisper, "model"), (Piper, "repository")],
+)
+def test_the_built_in_engines_pin_what_has_been_downloaded(remote, plugin, option):
+    assert plugin().pin(["en"]) == {}
+    hub.fetch(name := getattr(plugin, option), ["*.json"])
+    assert (options := plugin().pin(["en"])) == {option: f"{name}@{OLD}"}
+    assert plugin(**options).pin(["en"]) == {}

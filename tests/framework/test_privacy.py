@@ -3,8 +3,8 @@ import json
 import pytest
 
 import dragoman
+from dragoman.corpus.word_counts import WordCounts, unfinished_word, words_in
 from dragoman.data import Dialog, Turn
-from dragoman.privacy import WordCounts, unfinished_word, words_in
 from dragoman_plugins.tokenizers.spoken import Spoken
 
 

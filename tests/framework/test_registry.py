@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import dragoman
-from dragoman.config import register_configs
+from dragoman.config.compose import register_configs
 from dragoman.registry import registry
 from tests.samples import planted
 

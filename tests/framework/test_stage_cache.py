@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from dragoman.content import Opaque, digest
+from dragoman.cache.keys import Unhashable, digest
 from dragoman.data import Utterance
 from dragoman.registry import build
 from dragoman.stage_cache import caching_in, stage
@@ -87,7 +87,7 @@ def test_a_closure_has_no_hash():
         pass
 
     for value in (lambda: 1), Local():
-        with pytest.raises(Opaque):
+        with pytest.raises(Unhashable):
             digest(value)
 
 
@@ -106,7 +106,7 @@ def test_an_option_that_happens_to_name_the_root_folder_is_not_read():
 def test_a_hash_is_the_same_in_another_process_until_the_code_is_edited(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/__init__.py").write_text("def f(): pass")
-    code = "import mine, dragoman.content as c; print(c.digest(mine.f, {'a': 1.5}))"
+    code = "import mine, dragoman.cache.keys as c; print(c.digest(mine.f, {'a': 1.5}))"
     hashes = []
     for helper in "a = 1", "a = 1", "a = 2":
         (tmp_path / "mine/helper.py").write_text(helper)

@@ -12,6 +12,7 @@ import pytest
 
 from dragoman.cli import COMMANDS
 from tests.manual.desk import Desk
+from tests.needs import DOES_NOT_APPLY
 
 ROOT = Path(__file__).parents[2]
 # Each folder of the checkout that is installed, and where it goes.
@@ -31,8 +32,10 @@ sys.addaudithook(lambda event, args: event == "open" and print(args[0], file=log
 @pytest.fixture(scope="module")
 def sources():
     """What a commit of the working tree would hold."""
-    if not shutil.which("git") or not (ROOT / ".git").exists():
-        pytest.skip("this is not a git checkout")
+    if not (ROOT / ".git").exists():
+        pytest.skip(f"{DOES_NOT_APPLY}: this is not a git checkout")
+    if not shutil.which("git"):
+        pytest.skip("git is not on PATH")
     command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     names = subprocess.check_output(command, cwd=ROOT, text=True).split("\0")
     return [Path(name) for name in names if (ROOT / name).is_file()]

@@ -7,12 +7,13 @@ from importlib.util import find_spec
 from dragoman import hub
 from dragoman.errors import DragomanError
 from dragoman.registry import build
+from tests.needs import is_missing
 
 # An extra's modules, and the plugins whose default models it downloads.
 EXTRAS = {
     "embed": ("onnx onnxruntime tokenizers", {"featurizer": "embedding"}),
     "mt": ("ctranslate2 torch transformers", {"translator": "neural"}),
-    "speech": ("av ctranslate2 onnx onnxruntime", {"recognizer": "ctc"}),
+    "speech": ("av ctranslate2 onnxruntime onnxscript", {"recognizer": "ctc"}),
     "voice": ("piper", {"synthesizer": "piper"}),
     "serve": ("fastapi_offline uvicorn", {}),
 }
@@ -39,5 +40,7 @@ def lacking(need):
             else:
                 hub.fetch(plugin.model, ["config.json"], need)
     except DragomanError as error:
+        if not is_missing(error):
+            raise
         return str(error)
     return None

@@ -8,7 +8,7 @@ from pathlib import Path
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from dragoman.cli import COMMANDS
-from dragoman.config import compose_config, resolve
+from dragoman.config.compose import compose_config, resolve
 from dragoman.errors import DragomanError
 from dragoman.registry import KINDS, build
 

@@ -6,15 +6,15 @@ from functools import cache
 import pytest
 
 from dragoman import testing
-from dragoman.errors import DragomanError
 from dragoman.registry import KINDS, build, registry
 from dragoman.testing.samples import UTTERANCES
+from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 
 SUITES = {suite.kind: suite for suite in (getattr(testing, name) for name in testing.__all__)}
 BUILT_INS = [
     (kind, name)
-    for kind in KINDS
+    for kind in SUITES
     for name, plugin in registry().plugins[kind].items()
     if plugin.origin.startswith("dragoman ")
 ]
@@ -22,12 +22,11 @@ SMALL_MODELS = {
     ("featurizer", "embedding"): {"model": "sentence-transformers/all-MiniLM-L12-v2"},
     ("recognizer", "whisper"): {"model": "openai/whisper-tiny", "beam": 2},
 }
-NEED_EXTRAS = {
-    *SMALL_MODELS,
-    ("reader", "lhotse"),
-    ("recognizer", "ctc"),
-    ("synthesizer", "piper"),
-    ("translator", "neural"),
+# The built-ins whose results on the samples vary with the seed.
+RANDOM = {
+    "featurizer": "lsa",
+    "clusterer": "spkmeans vmf random exchange graph cocluster sklearn",
+    "policy": "likelihood turns speaker cache mixture",
 }
 
 
@@ -112,6 +111,9 @@ def setting(kind, name, folder):
         (folder / "lists").write_text("".join(rows))
         (folder / "source").write_text("\n".join(UTTERANCES))
         options = {"path": str(folder / "lists"), "source": str(folder / "source")}
+        given = {"any_language": True}  # the file does not say which languages it has
+    elif name in RANDOM.get(kind, "").split():
+        given = {"random": True}
     return options, given
 
 
@@ -122,12 +124,8 @@ def suite_of(tmp_path_factory):
         options, given = setting(kind, name, tmp_path_factory.mktemp(name))
         plugin = build(kind, {"name": name, **options})
         suite = type("BuiltIn", (SUITES[kind],), {"plugin": plugin, **given})()
-        try:
-            assert suite.usual is not None
-        except DragomanError as error:
-            if (kind, name) not in NEED_EXTRAS or "cannot be converted" in str(error):
-                raise
-            return str(error)  # its extra or its model is absent
+        with skip_if_missing():
+            assert suite.sample_outputs is not None
         return suite
 
     return make
@@ -138,11 +136,14 @@ def suite_of(tmp_path_factory):
     [(k, n, check) for k, n in BUILT_INS for check in dir(SUITES[k]) if check.startswith("test_")],
 )
 def test_built_in(suite_of, kind, name, check):
-    if isinstance(suite := suite_of(kind, name), str):
-        pytest.skip(suite)
-    getattr(suite, check)()
+    getattr(suite_of(kind, name), check)()
 
 
-def test_every_kind_has_a_suite_and_every_built_in_loads():
-    assert sorted(SUITES) == sorted(KINDS) == sorted({kind for kind, _ in BUILT_INS})
+def test_every_kind_but_experiments_has_a_suite():
+    assert sorted([*SUITES, "experiment"]) == sorted(KINDS)
+
+
+def test_every_built_in_loads():
+    """One that did not would be absent from BUILT_INS, and so would go untested."""
     assert not [problem for problem in registry().problems if "from dragoman " in problem]
+    assert {kind for kind, _ in BUILT_INS} >= SUITES.keys() - {"external_lm"}

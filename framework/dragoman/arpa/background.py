@@ -16,7 +16,7 @@ from dragoman.interfaces import LM
 from dragoman.ngram.text import Vocabulary
 from dragoman.progress import tell
 
-FEW = 0.25  # a share of the tokens
+MIN_COVERAGE = 0.25  # a share of the tokens
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Background:
 
     @classmethod
     def read(cls, path: Path, tokens: Iterable[str]) -> Background:
-        """An ARPA file or a KenLM binary, checked against the training text's tokens."""
+        """Read an ARPA file or a KenLM binary, and check it against the training text's tokens."""
         vocabulary, lm = read_binary(path) if is_binary(path) else read_arpa(path)
         _check_spelling(path, vocabulary, Counter(tokens))
         with path.open("rb") as file:
@@ -39,7 +39,7 @@ def _check_spelling(path: Path, vocabulary: Vocabulary, tokens: Counter[str]) ->
     exact = sum(n for token, n in tokens.items() if token in vocabulary.ids)
     loose = sum(n for token, n in tokens.items() if token.casefold() in folded)
     found = f"it has only {exact / max(tokens.total(), 1):.0%} of the training text's tokens"
-    if exact < FEW * loose:
+    if exact < MIN_COVERAGE * loose:
         raise file_error(
             path,
             None,
@@ -47,5 +47,5 @@ def _check_spelling(path: Path, vocabulary: Vocabulary, tokens: Counter[str]) ->
             "the case of the file's words, or give dialogs in its case to a tokenizer that keeps "
             "case (tokenizer.lowercase=false).",
         )
-    if exact < FEW * tokens.total():
+    if exact < MIN_COVERAGE * tokens.total():
         tell(f"{path}: {found}. Check its language and its tokenisation.")

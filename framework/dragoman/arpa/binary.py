@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.arpa.read import LEAST_WORD, UNKNOWN
+from dragoman.arpa.read import MIN_WORD, UNKNOWN
 from dragoman.arrays import Floats, Ints
 from dragoman.errors import DragomanError, file_error
 from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, Vocabulary, unigram
@@ -25,8 +25,8 @@ TOLERANCE = 1e-6
 
 
 @dataclass
-class Binary(Stored, tag="kenlm_binary"):
-    """The file's bytes are kept, so that a stored model stands alone."""
+class KenlmBinary(Stored, tag="kenlm_binary"):
+    """An LM that kenlm scores. It keeps the file's bytes, so that a stored model stands alone."""
 
     content: Ints
     vocabulary: Vocabulary
@@ -40,13 +40,13 @@ class Binary(Stored, tag="kenlm_binary"):
         score, out = self._model.BaseScore, type(states[0])()
         pairs = zip(query.at.tolist(), query.words.tolist(), strict=True)
         logs = np.array([score(states[at], words[word], out) for at, word in pairs])
-        probabilities = np.maximum(10.0**logs, LEAST_WORD) * (query.words != BOS)
+        probabilities = np.maximum(10.0**logs, MIN_WORD) * (query.words != BOS)
         if self.normalise:
             probabilities /= np.array([self._total(state) for state in states])[query.at]
         return ((1 - self.unknown) * probabilities + self.unknown * (query.words == UNK))[:, None]
 
     def sums_to_one(self) -> bool:
-        """Judged on the contexts of sentences drawn from the model itself."""
+        """Whether it is normalised, judged on contexts that are sampled from the model itself."""
         rng, words = np.random.default_rng(0), np.arange(len(self.vocabulary))
         context = [EOS]
         for _ in range(SAMPLED_CONTEXTS):
@@ -74,7 +74,7 @@ class Binary(Stored, tag="kenlm_binary"):
         if state not in self._totals:
             score, out = self._model.BaseScore, type(state)()
             logs = np.array([score(state, word, out) for word in self.vocabulary.words])
-            self._totals[state] = np.maximum(10.0 ** np.delete(logs, BOS), LEAST_WORD).sum()
+            self._totals[state] = np.maximum(10.0 ** np.delete(logs, BOS), MIN_WORD).sum()
         return self._totals[state]
 
     def _states(self, tokens: Ints) -> list[Any]:
@@ -100,8 +100,8 @@ def _kenlm() -> ModuleType:
         ) from error
 
 
-def read_binary(path: Path) -> tuple[Vocabulary, Binary]:
-    """The word list is at the end of the file: `<unk>` first, and a NUL after each word."""
+def read_binary(path: Path) -> tuple[Vocabulary, KenlmBinary]:
+    """Load a KenLM binary. Its word list is at its end: `<unk>` first, and a NUL after each."""
     content = path.read_bytes()
     start = content.rfind(b"<unk>\0")
     listed = content[start:].split(b"\0")[:-1] if start >= 0 else []
@@ -110,8 +110,8 @@ def read_binary(path: Path) -> tuple[Vocabulary, Binary]:
         raise file_error(path, None, problem)
     try:
         vocabulary = Vocabulary(list(dict.fromkeys(MARKERS + [word.decode() for word in listed])))
-        lm = Binary(np.frombuffer(content, np.uint8), vocabulary)
-        if unigram(lm, vocabulary)[UNK] <= LEAST_WORD:
+        lm = KenlmBinary(np.frombuffer(content, np.uint8), vocabulary)
+        if unigram(lm.members, vocabulary)[UNK] <= MIN_WORD:
             lm.unknown = UNKNOWN
     except (OSError, UnicodeDecodeError) as error:
         problem = "this KenLM binary is damaged, not UTF-8, or of a kind that the kenlm module"

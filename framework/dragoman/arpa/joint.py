@@ -1,4 +1,4 @@
-"""Single LMs with different vocabularies, brought to one and interpolated."""
+"""Extends LMs with different vocabularies to their union, and interpolates them."""
 
 from __future__ import annotations
 
@@ -11,11 +11,9 @@ from dragoman.interfaces import LM
 from dragoman.ngram.text import UNK, Query, Vocabulary
 from dragoman.stored import Stored
 
-MOST_STEPS = 1000
-
 
 @dataclass
-class Widened(Stored, tag="widened"):
+class ExtendedVocabularyLM(Stored, tag="widened"):
     """An LM over a larger vocabulary. The words it lacks share P(<unk>) equally with `<unk>`."""
 
     lm: LM
@@ -25,7 +23,7 @@ class Widened(Stored, tag="widened"):
     size = 1
 
     @classmethod
-    def of(cls, lm: LM, own: Vocabulary, joint: Vocabulary) -> Widened:
+    def of(cls, lm: LM, own: Vocabulary, joint: Vocabulary) -> ExtendedVocabularyLM:
         number = {word: i for i, word in enumerate(own.words)}
         ids = np.array([*(number.get(word, UNK) for word in joint.words), UNK], np.int32)
         shares = np.where(ids == UNK, 1 / np.count_nonzero(ids[:-1] == UNK), 1)
@@ -38,13 +36,13 @@ class Widened(Stored, tag="widened"):
         return self.lm.members(Query(tokens, query.at, words)) * shares[:, None]
 
     def renumbered(self, blocks: list[Ints]) -> list[Ints]:
-        """From the LM's own ids to the joint vocabulary's."""
+        """Map n-grams from the LM's own word ids to the joint vocabulary's."""
         joint = np.unique(self.ids, return_index=True)[1].astype(np.int32)
         return [joint[block] for block in blocks]
 
 
 @dataclass
-class Blend(Stored, tag="blend"):
+class LinearInterpolation(Stored, tag="blend"):
     """Σ_i weights_i·P_i, of single LMs over one vocabulary."""
 
     lms: list[LM]
@@ -61,17 +59,6 @@ def side_by_side(lms: list[LM], query: Query) -> Floats:
 
 
 def on_known_words(lms: list[LM], query: Query) -> Floats:
-    """Each LM's probabilities [words, LMs], without the words that perplexity leaves out."""
+    """Return each LM's probabilities [words, LMs], without the OOVs that perplexity leaves out."""
     probabilities = side_by_side(lms, query)
     return probabilities[probabilities.any(axis=1) & (query.words != UNK)]
-
-
-def best_weights(probabilities: Floats, steps: int = MOST_STEPS) -> Floats:
-    """λ_i ← mean_w λ_i·P_i(w) / Σ_j λ_j·P_j(w) (Jelinek and Mercer, 1980): [words, LMs] → [LMs]."""
-    weights = np.full(probabilities.shape[1], 1 / probabilities.shape[1])
-    for _ in range(steps):
-        earlier = weights
-        weights = weights * (probabilities.T @ (1 / (probabilities @ weights))) / len(probabilities)
-        if np.abs(weights - earlier).max() < 1e-7:
-            break
-    return weights

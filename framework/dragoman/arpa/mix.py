@@ -8,24 +8,24 @@ from pathlib import Path
 
 import numpy as np
 
-from dragoman.arpa.joint import Blend, Widened, best_weights, on_known_words
+from dragoman.arpa.joint import ExtendedVocabularyLM, LinearInterpolation, on_known_words
 from dragoman.arpa.listing import blocks_of
 from dragoman.arpa.read import read_arpa
-from dragoman.arpa.tabulate import Table, tabulate
+from dragoman.arpa.tabulate import BackoffTable, tabulate
 from dragoman.errors import file_error
-from dragoman.files import read_text
+from dragoman.files.text import read_text
 from dragoman.interfaces import LM
-from dragoman.ngram.lines import text_of_lines
-from dragoman.ngram.text import EOS, Query, Vocabulary
+from dragoman.ngram.em import best_weights
+from dragoman.ngram.text import EOS, Query, Text, Vocabulary
 
-LEAST_KNOWN = 0.1  # of the dev text's words
+MIN_KNOWN = 0.1  # of the dev text's words
 
 
 @dataclass
 class Mixed:
-    """Perplexities are on the dev text. They count `</s>`, and no word that every file lacks."""
+    """The mixture, with perplexities on the dev text: with `</s>`, without OOVs of every file."""
 
-    table: Table
+    table: BackoffTable
     weights: list[float]
     perplexities: list[float]  # each file's, over the joint vocabulary
     exact: float  # the mixture's
@@ -35,12 +35,15 @@ class Mixed:
 
 
 def mix(paths: Sequence[Path], dev: Path) -> Mixed:
-    lines = read_text(dev).encode()
+    """Interpolate the files at the weights that minimise the perplexity of `dev`."""
+    # As bytes, since ARPA words may hold characters that only Unicode counts as white space.
+    lines = read_text(dev).encode().splitlines()
+    sentences = ([word.decode() for word in line.split()] for line in lines)
     files = [read_arpa(path) for path in paths]
     joint = Vocabulary(list(dict.fromkeys(word for own, _ in files for word in own.words)))
-    query = Query.sentences(text_of_lines(lines, joint).tokens)
+    query = Query.sentences(Text.of(sentences, joint).tokens)
     known = query.words < len(joint)
-    if (share := known[query.words != EOS].mean()) < LEAST_KNOWN:
+    if (share := known[query.words != EOS].mean()) < MIN_KNOWN:
         raise file_error(
             dev,
             None,
@@ -50,15 +53,15 @@ def mix(paths: Sequence[Path], dev: Path) -> Mixed:
     lms: list[LM] = []
     blocks = []
     for own, bank in files:
-        lms.append(widened := Widened.of(bank, own, joint))
-        blocks += widened.renumbered(blocks_of(bank))
+        lms.append(extended := ExtendedVocabularyLM.of(bank, own, joint))
+        blocks += extended.renumbered(blocks_of(bank))
     probabilities = on_known_words(lms, query)
-    blend = Blend(lms, best_weights(probabilities))
+    mixture = LinearInterpolation(lms, best_weights(probabilities))
     order = max(block.shape[1] for block in blocks)
-    table = tabulate(lambda asked: blend.members(asked)[:, 0], joint, blocks, order)
-    columns = [probabilities, probabilities @ blend.weights, table.score(query)[known]]
+    table = tabulate(lambda ngrams: mixture.members(ngrams)[:, 0], joint, blocks, order)
+    columns = [probabilities, probabilities @ mixture.weights, table.score(query)[known]]
     *each, exact, approximate = np.exp(-np.log(np.column_stack(columns)).mean(axis=0)).tolist()
     tokens = int(known.sum())
     return Mixed(
-        table, blend.weights.tolist(), each, exact, approximate, tokens, len(known) - tokens
+        table, mixture.weights.tolist(), each, exact, approximate, tokens, len(known) - tokens
     )

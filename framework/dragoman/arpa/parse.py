@@ -1,4 +1,4 @@
-"""The lines of an ARPA file, streamed and checked."""
+"""Parses and checks the lines of an ARPA file, as a stream."""
 
 from __future__ import annotations
 
@@ -8,20 +8,20 @@ import zlib
 from array import array
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from io import BufferedReader
 from pathlib import Path
 
 from dragoman.errors import DragomanError, file_error
-from dragoman.files import read_bytes
+from dragoman.files.text import read_bytes
 from dragoman.ngram.text import EOS, MARKERS, UNK, Vocabulary
 
 BINARY_MAGIC = b"mmap lm "
 ROUNDING = 1e-3  # some tools write a certain word's log probability as a little above 0
-MOST_BACKOFF = 30.0
-LONGEST_LINE = 2**20
-MOST_EXPANSION = 50  # a real LM may be of any size, but gzip packs it only some five times
+MAX_BACKOFF = 30.0
+MAX_LINE = 2**20
+MAX_EXPANSION = 50  # a real LM may be of any size, but gzip packs it only some five times
 
 _COUNT = re.compile(rb"ngram (\d{1,18}) ?= ?(\d{1,18})")
 _WHOLE = "Copy or build the file again."
@@ -38,8 +38,12 @@ class Section:
 
 
 def parse(path: Path) -> tuple[Vocabulary, list[Section]]:
-    with closing(_Parser(path)) as parser:
-        return parser.parse()
+    """Read an ARPA file's vocabulary, and a section for each n-gram order."""
+    if is_binary(path):
+        problem = "this is a KenLM binary, whose n-grams cannot be listed. Give the ARPA file."
+        raise file_error(path, None, problem)
+    with path.open("rb") as file:
+        return _Parser(path, file).parse()
 
 
 def is_binary(path: Path) -> bool:
@@ -52,19 +56,13 @@ def is_binary(path: Path) -> bool:
 
 
 class _Parser:
-    """Works on bytes, because only ASCII white space parts the words of an ARPA file."""
+    """Parses bytes, because only ASCII white space parts the words of an ARPA file."""
 
-    def __init__(self, path: Path) -> None:
-        if is_binary(path):
-            problem = "this is a KenLM binary, whose n-grams cannot be listed. Give the ARPA file."
-            raise file_error(path, None, problem)
-        self.path, self.line, self.file = path, 0, path.open("rb")
+    def __init__(self, path: Path, file: BufferedReader) -> None:
+        self.path, self.line, self.file = path, 0, file
         self.rows = self._rows()
         self.words = list(MARKERS)
         self.ids = {word.encode(): i for i, word in enumerate(MARKERS)} | {b"<UNK>": UNK}
-
-    def close(self) -> None:
-        self.file.close()
 
     def parse(self) -> tuple[Vocabulary, list[Section]]:
         if not any(row[0].removeprefix(BOM_UTF8) == b"\\data\\" for row in self.rows):
@@ -92,14 +90,14 @@ class _Parser:
         file = gzip.GzipFile(fileobj=self.file) if packed else self.file
         unpacked = allowed = 0
         try:
-            for line in iter(partial(file.readline, LONGEST_LINE + 1), b""):
+            for line in iter(partial(file.readline, MAX_LINE + 1), b""):
                 self.line += 1
-                if len(line) > LONGEST_LINE:
-                    raise self._error(f"the line is over {LONGEST_LINE:,} bytes long. {_WHOLE}")
+                if len(line) > MAX_LINE:
+                    raise self._error(f"the line is over {MAX_LINE:,} bytes long. {_WHOLE}")
                 if (unpacked := unpacked + len(line)) > allowed:
-                    allowed = LONGEST_LINE + MOST_EXPANSION * self.file.tell()
+                    allowed = MAX_LINE + MAX_EXPANSION * self.file.tell()
                     if unpacked > allowed:
-                        problem = f"the file unpacks to over {MOST_EXPANSION} times its size."
+                        problem = f"the file unpacks to over {MAX_EXPANSION} times its size."
                         raise self._error(f"{problem} If it is sound, unpack it yourself.")
                 if row := line.split():
                     yield row
@@ -107,7 +105,7 @@ class _Parser:
             raise self._error(f"the gzip file is cut short or damaged. {_WHOLE}") from None
 
     def _section(self, n: int, count: int) -> tuple[Section, bytes]:
-        """The n-grams, and the heading that follows them."""
+        """Read the n-grams of one order, and the heading that follows them."""
         section, heading = Section(), b""
         number = self._new_word if n == 1 else self.ids.__getitem__
         for row in self.rows:
@@ -122,7 +120,7 @@ class _Parser:
                     f"a {n}-gram's line has a log probability, {n} word(s) and perhaps a back-off "
                     f"weight, and this one does not. {_WHOLE}"
                 ) from None
-            if not (probability <= ROUNDING and backoff <= MOST_BACKOFF):
+            if not (probability <= ROUNDING and backoff <= MAX_BACKOFF):
                 raise self._error(f"the log probability or back-off is out of range. {_WHOLE}")
             try:
                 section.words.extend(map(number, row[1 : n + 1]))

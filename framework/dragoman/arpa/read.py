@@ -1,11 +1,11 @@
-"""An ARPA file as a bank of one member."""
+"""Reads an ARPA file as a bank of one member."""
 
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from dragoman.arpa.listing import indexed, level
+from dragoman.arpa.listing import build_index, nodes_of_order
 from dragoman.arpa.parse import parse
 from dragoman.arrays import Floats, Ints
 from dragoman.errors import file_error
@@ -14,16 +14,16 @@ from dragoman.ngram.index import NgramIndex
 from dragoman.ngram.text import BOS, EOS, UNK, Vocabulary
 
 # A file may call things impossible, with -99 or -inf. No word of a vocabulary may be.
-LEAST_WORD = 1e-12
-LEAST_FACTOR = 1e-7  # of a back-off weight, and of an n-gram against what backing off would give
+MIN_WORD = 1e-12
+MIN_FACTOR = 1e-7  # of a back-off weight, and of an n-gram against what backing off would give
 UNKNOWN = 1e-6  # P(<unk>), where the file gives it none
 
 
 def read_arpa(path: Path) -> tuple[Vocabulary, Bank]:
-    """Contexts and suffixes that pruning took are put back, and every context is normalised."""
+    """Read an ARPA file, restore the contexts and suffixes that pruning took, and normalise."""
     vocabulary, sections = parse(path)
     blocks = [np.asarray(s.words, np.int32).reshape(-1, n) for n, s in enumerate(sections, 1)]
-    index, nodes = indexed(vocabulary, blocks, len(blocks))
+    index, nodes = build_index(vocabulary, blocks, len(blocks))
     # <unk> may be there twice, once as <UNK>.
     named = np.concatenate([(block != UNK).all(axis=1) for block in blocks])
     lines = np.concatenate([section.lines for section in sections])
@@ -33,10 +33,10 @@ def read_arpa(path: Path) -> tuple[Vocabulary, Bank]:
     listed[nodes] = 10 ** np.concatenate([section.log_probabilities for section in sections])
     backoffs[nodes] = 10 ** np.concatenate([section.log_backoffs for section in sections])
     unigrams = listed[1 : index.ends[1]]
-    if not unigrams[UNK] > LEAST_WORD:
+    if not unigrams[UNK] > MIN_WORD:
         unigrams[UNK] = UNKNOWN
-    unigrams[:] = np.fmax(unigrams, LEAST_WORD)
-    return vocabulary, _normalised(index, listed, np.maximum(backoffs, LEAST_FACTOR))
+    unigrams[:] = np.fmax(unigrams, MIN_WORD)
+    return vocabulary, _normalised(index, listed, np.maximum(backoffs, MIN_FACTOR))
 
 
 def _refuse_repeats(path: Path, nodes: Ints, lines: Ints) -> None:
@@ -46,7 +46,7 @@ def _refuse_repeats(path: Path, nodes: Ints, lines: Ints) -> None:
 
 
 def _normalised(index: NgramIndex, listed: Floats, backoffs: Floats) -> Bank:
-    """From P(uw), or NaN where it is not listed, and b(u), both [nodes].
+    """Make a normalised bank from P(uw), NaN where it is not listed, and b(u), both [nodes].
 
     With u′ for u without its first word, a bank holds p(uw) = P(uw) − b(u)·P(w | u′). That may be
     negative, so it is kept in double precision. A context sums to Z(u) = Σ_w p(uw) + b(u)·Z(u′),
@@ -59,12 +59,12 @@ def _normalised(index: NgramIndex, listed: Floats, backoffs: Floats) -> Bank:
     crosses = last == EOS
     backoffs[crosses] = 1
     for n in range(1, len(index.ends)):
-        nodes, contexts = level(index, n), level(index, n - 1)
+        nodes, contexts = nodes_of_order(index, n), nodes_of_order(index, n - 1)
         parents = index.keys[nodes] >> 32
         crosses[nodes] |= crosses[parents]
         backed = backoffs[parents] * full[index.suffixes[nodes]]
         unlisted = np.isnan(listed[nodes]) | crosses[parents] | (last[nodes] == BOS)
-        full[nodes] = np.where(unlisted, backed, np.fmax(listed[nodes], LEAST_FACTOR * backed))
+        full[nodes] = np.where(unlisted, backed, np.fmax(listed[nodes], MIN_FACTOR * backed))
         own[nodes] = full[nodes] - backed
         below = backoffs[contexts] * totals[index.suffixes[contexts]]
         totals[contexts] = np.bincount(parents, own[nodes], len(index))[contexts] + below

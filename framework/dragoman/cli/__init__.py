@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from dragoman.errors import DragomanError, secrets_removed
-from dragoman.secrets.redaction import redacted
+from dragoman.redaction import redacted
 
 COMMANDS = {
     "run": "train and evaluate a model; with no arguments, on the embedded demo",
@@ -38,5 +38,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"dragoman: {redacted(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
+        return 130
+    except SystemError as error:  # numba wraps a Ctrl-C that arrives as a kernel returns
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if not isinstance(cause, KeyboardInterrupt):
+            raise
         return 130
     return 0

@@ -24,10 +24,11 @@ def main(argv: list[str]) -> None:
         if not folder.is_dir():
             raise file_error(folder, None, "there is no such folder. Check the path.")
 
-    from dragoman import shelf, stage_cache
+    from dragoman import stage_cache
+    from dragoman.cache import disk
 
     emptied = 0
-    for paths in shelf.clear(), stage_cache.clear(folders):
+    for paths in disk.clear(), stage_cache.clear(folders):
         for path in paths:
             print(f"Cleared {path}")
             emptied += 1

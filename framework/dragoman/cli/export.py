@@ -1,4 +1,4 @@
-"""`dragoman export`: a stored model's LM as an ARPA file."""
+"""`dragoman export`: writes a stored model's LM as an ARPA file."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from dragoman.errors import DragomanError, file_error
 
 if TYPE_CHECKING:
-    from dragoman.model import Model
-    from dragoman.session import Session
+    from dragoman.runtime.model import Model
+    from dragoman.runtime.session import Session
 
 
 def main(argv: list[str]) -> None:
@@ -31,9 +31,9 @@ def main(argv: list[str]) -> None:
     if not args.history and (args.speaker or args.reader):
         parser.error("--speaker and --reader need --history")
 
-    from dragoman.arpa import export
     from dragoman.arpa.write import check_target, write_arpa
-    from dragoman.model import load
+    from dragoman.runtime import export
+    from dragoman.runtime.model import load
 
     model = load(args.model)
     named = [args.history, *(config.get("background") for config in model.configs.values())]
@@ -49,7 +49,8 @@ def main(argv: list[str]) -> None:
 
 
 def _replay(model: Model, path: Path, reader: str | None) -> Session:
-    from dragoman.corpus import PARTS, read_parts
+    """Return a session that has observed the one dialog in a file."""
+    from dragoman.corpus.dialogs import PARTS, read_parts
 
     corpus = dict.fromkeys(["name", "root", *PARTS])
     config = {"corpus": corpus, "reader": reader and {"name": reader}}

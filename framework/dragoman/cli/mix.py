@@ -1,4 +1,4 @@
-"""`dragoman mix`: several ARPA files into one."""
+"""`dragoman mix`: interpolates several ARPA files into one."""
 
 import argparse
 from pathlib import Path

@@ -6,7 +6,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dragoman.model import Model
+    from dragoman.runtime.model import Model
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def open_model(args: argparse.Namespace) -> Model:
-    from dragoman.model import load
+    from dragoman.runtime.model import load
 
     model = load(args.model)
     return model.using(args.set) if args.set else model

@@ -6,7 +6,7 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from dragoman.config import register_configs, schema
+from dragoman.config.compose import register_configs, schema
 from dragoman.registry import KINDS, Plugin, registry
 
 
@@ -27,10 +27,11 @@ def main(argv: list[str]) -> None:
 
 
 def defaults(plugin: Plugin) -> list[str]:
-    """Each option with its default, written as an override."""
+    """List each option with its default, written as an override."""
     options: Any = OmegaConf.to_container(OmegaConf.structured(schema(plugin)), enum_to_str=True)
     del options["name"]
-    return _overrides(options, plugin.kind) if options else []
+    prefix = "" if plugin.kind == "experiment" else f"{plugin.kind}."
+    return [line for name, value in options.items() for line in _overrides(value, prefix + name)]
 
 
 def _overrides(value: Any, key: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""`dragoman review`: puts a reviewer's edits into a stored model."""
+"""`dragoman review`: merges a reviewer's edits into a stored model."""
 
 import argparse
 from pathlib import Path
@@ -17,10 +17,10 @@ def main(argv: list[str]) -> None:
     )
     args = parser.parse_args(argv)
 
-    from dragoman import store
-    from dragoman.concepts.review import read_review
-    from dragoman.model import load
-    from dragoman.outputs import make_outputs_private
+    from dragoman.concepts.phrasebook_reader import read_review
+    from dragoman.files.ledger import make_outputs_private
+    from dragoman.runtime.model import load
+    from dragoman.stored import store
 
     folder = Path(args.model).expanduser()
     model = load(folder)  # before the lock, which would make folders for a mistyped path
@@ -29,17 +29,17 @@ def main(argv: list[str]) -> None:
         with store.locked(folder):
             if model.home and model.home.is_replaced():
                 model = load(folder)
-            model, taken = model.with_review(sheet, args.prefer)
+            model, report = model.with_review(sheet, args.prefer)
             model.save(folder)
             make_outputs_private(folder.resolve().parent)
     except OSError as error:
         raise unwritable(args.model, error, "and review again") from error
-    print(f"Concepts edited: {taken.concepts}. Utterances set aside: {taken.set_aside}.")
-    for note in taken.notes:
+    print(f"Concepts edited: {report.concepts}. Utterances set aside: {report.set_aside}.")
+    for note in report.notes:
         print(note)
-    if taken.conflicts:
+    if report.conflicts:
         raise DragomanError(
             "These edits conflict with another review, which holds. All others were taken.\n"
-            + "".join(f"  {conflict}\n" for conflict in taken.conflicts)
+            + "".join(f"  {conflict}\n" for conflict in report.conflicts)
             + "To settle them, review again with --prefer file or --prefer model."
         )

@@ -1,4 +1,4 @@
-"""`dragoman run`: Hydra's command line, around one experiment or a sweep."""
+"""`dragoman run`: runs one experiment or a sweep, through Hydra's command line."""
 
 import os
 import sys
@@ -12,15 +12,20 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from dragoman.config import CONF, clear_errors, register_configs, resolve
+from dragoman.config.compose import CONF, clear_errors, register_configs, resolve
+from dragoman.config.hydra_secrets import (
+    ConcealingLoader,
+    MaskingLoader,
+    concealed_overrides,
+    export,
+)
 from dragoman.errors import DragomanError
-from dragoman.secrets.composing import ConcealingLoader, MaskingLoader, concealed_overrides, export
 from dragoman.sweep.driver import sweeping
 
 
 def _run_once(composed: DictConfig) -> float:
+    from dragoman.experiments.runner import execute
     from dragoman.report.terminal import show
-    from dragoman.runner import execute
 
     try:
         result = execute(resolve(composed), {})
@@ -31,12 +36,12 @@ def _run_once(composed: DictConfig) -> float:
 
 
 @contextmanager
-def _hydra_adapted(flags: list[str]) -> Iterator[None]:
-    """Change two things in Hydra 1.3 that it has no hook for, and restore the environment after."""
+def _hydra_patched(flags: list[str]) -> Iterator[None]:
+    """Patch the two things in Hydra 1.3 that have no hook, and restore the environment after."""
     resolves = any(len(flag) > len("--r") and "--resolve".startswith(flag) for flag in flags)
     loader = MaskingLoader if resolves else ConcealingLoader
     with (
-        patch.dict(os.environ, HYDRA_FULL_ERROR="1"),  # Hydra raises its errors, and we word them
+        patch.dict(os.environ, HYDRA_FULL_ERROR="1"),  # Hydra raises its errors, and we reword them
         patch("hydra._internal.hydra.ConfigLoaderImpl", loader),
         # From Python 3.14, argparse checks each help text, and one of Hydra's is not a string.
         patch.object(ArgumentParser, "_check_help", create=True),
@@ -49,11 +54,11 @@ def main(argv: list[str]) -> None:
     # Hydra reads sys.argv, and takes overrides only in one unbroken run.
     overrides = [arg for arg in argv if arg[:1] == "~" or ("=" in arg and arg[:1] != "-")]
     flags = [arg for arg in argv if arg not in overrides]
-    with _hydra_adapted(flags), sweeping() as sweep:
+    with _hydra_patched(flags), sweeping() as sweep:
         sys.argv = ["dragoman run", *concealed_overrides(overrides, export), *flags]
 
         def task(composed: DictConfig) -> float:
-            """Returns the dev score, so that a sweeper never selects on test data."""
+            """Run one job. Return its dev score, so that a sweeper never selects on test data."""
             in_sweep = HydraConfig.get().mode == RunMode.MULTIRUN
             return sweep.job(composed) if in_sweep else _run_once(composed)
 

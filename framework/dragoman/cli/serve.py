@@ -1,4 +1,4 @@
-"""`dragoman serve`: a stored model, over HTTP."""
+"""`dragoman serve`: serves a stored model over HTTP."""
 
 import argparse
 from contextlib import nullcontext
@@ -38,7 +38,7 @@ def main(argv: list[str]) -> None:
     from dragoman.watch import Watched
 
     with launch.listen(args.host, args.port) as listener:
-        launch.allow_open_files()
+        launch.raise_open_file_limit()
         watched = Watched(args.model, args.set or ())
         log = TurnLog(args.log) if args.log else None
         limits = Limits(args.sessions, args.turns, args.idle_minutes)

@@ -1,4 +1,4 @@
-"""`dragoman translate`: a stored model, from the shell."""
+"""`dragoman translate`: translates text or speech with a stored model."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 from dragoman.cli.model_options import add_model, open_model
 from dragoman.errors import DragomanError, file_error, unknown
-from dragoman.outputs import write_whole
+from dragoman.files.outputs import write_whole
 from dragoman.progress import tell
 
 if TYPE_CHECKING:
     from dragoman.data import Audio
-    from dragoman.session import Session
-    from dragoman.translation import Translation
+    from dragoman.runtime.session import Session
+    from dragoman.runtime.translation import Translation
 
 
 def main(argv: list[str]) -> None:
@@ -50,25 +50,25 @@ def main(argv: list[str]) -> None:
 
 
 def _transcript(session: Session, args: argparse.Namespace) -> str:
-    """`Session.interpret` would also load a voice, which only `--speech` needs."""
+    """Transcribe `--audio`, without the synthesizer that `Session.interpret` would load."""
+    from dragoman.runtime.interpret import transcribe
     from dragoman.speech.audio import read_audio
-    from dragoman.speech.interpret import transcribe
 
     return transcribe(session, read_audio(args.audio), args.speaker, _lang(session, args))
 
 
 def _translate(session: Session, text: str, args: argparse.Namespace) -> None:
     result = session.translate(text, args.speaker, args.lang)
-    heard = {} if args.audio is None else {"transcript": text}
+    transcript = {} if args.audio is None else {"transcript": text}
     if args.json:
-        print(json.dumps(heard | asdict(result), ensure_ascii=False), flush=True)
+        print(json.dumps(transcript | asdict(result), ensure_ascii=False), flush=True)
     else:
-        if heard:
+        if transcript:
             tell(f"[heard: {text}]" if text else "[heard nothing]")
         print(result.text or "", flush=True)
-        tell(_route(result))
+        tell(_describe_route(result))
     if args.speech:
-        from dragoman.speech.interpret import speak
+        from dragoman.runtime.interpret import speak
 
         speech, problem = speak(session, result.text, session.model.other(_lang(session, args)))
         if speech is None:
@@ -89,7 +89,7 @@ def _write(speech: Audio, name: str) -> None:
 
 
 def _lang(session: Session, args: argparse.Namespace) -> str:
-    from dragoman.language_tags import closest
+    from dragoman.languages import closest
 
     if not (lang := closest(args.lang or session.model.lang, session.model.languages)):
         raise unknown("language", args.lang, session.model.languages)
@@ -100,7 +100,7 @@ def _path(name: str) -> Path:
     return Path(name).expanduser().resolve()
 
 
-def _route(result: Translation) -> str:
+def _describe_route(result: Translation) -> str:
     if result.route == "concept":
         status = "approved" if result.approved else "not reviewed"
         return f"[concept {result.concept}, {status}: {result.source!r}]"

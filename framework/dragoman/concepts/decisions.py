@@ -1,6 +1,4 @@
-"""What reviewers have decided. It names concepts by their text, which outlasts retraining."""
-
-from __future__ import annotations
+"""The reviewers' decisions. They identify concepts by wording, so they outlast retraining."""
 
 from dataclasses import dataclass, field, replace
 
@@ -11,113 +9,122 @@ from dragoman.stored import Stored
 
 
 @dataclass(eq=False)
-class Decided(Stored, tag="decided_concept"):
+class ReviewedConcept(Stored, tag="decided_concept"):
     """A concept that a reviewer has edited. It keeps its members, however they are clustered."""
 
     concept: Concept  # its paraphrases are those of the corpus
-    names: list[str]  # each representative that it has had, which an older sheet may call it by
+    names: list[str]  # each wording that it has had, since an older sheet may use any
     members: list[str]
-    vouched: dict[str, bool] = field(default_factory=dict)  # paraphrases added, or struck out
+    vouched: dict[str, bool] = field(default_factory=dict)  # paraphrase → added, or else removed
     merged_into: str | None = None
     added: bool = False  # whether a reviewer wrote the row, which then depends on no corpus
 
 
 @dataclass
 class Decisions(Stored, tag="decisions"):
-    concepts: list[Decided] = field(default_factory=list)
-    placed: dict[str, str | None] = field(default_factory=dict)  # text → concept, or set aside
-    # The rows of each phrasebook that was handed out: origin → number → representative.
+    """The current result of all reviews, which `apply` lays over the discovered concepts."""
+
+    concepts: list[ReviewedConcept] = field(default_factory=list)
+    placed: dict[str, str | None] = field(default_factory=dict)  # moved text → concept, or None
+    # The rows of each exported phrasebook: origin → concept number → wording.
     handouts: dict[str, dict[str, str]] = field(default_factory=dict)
 
-    def record_handout(self, origin: str, inventory: Inventory) -> None:
-        """Records the rows of the phrasebook that is written for `inventory`."""
-        self.handouts[origin] = {str(n): c.wording for n, c in inventory.live().items()}
+    def record_export(self, origin: str, inventory: Inventory) -> None:
+        """Record the rows of the phrasebook that is exported for `inventory`."""
+        self.handouts[origin] = {str(n): c.wording for n, c in inventory.nonempty().items()}
 
-    def find(self, name: str | None) -> Decided | None:
-        """The concept with this representative, or else the one that had it."""
-        having = [decided for decided in self.concepts if name in decided.names]
-        return min(having, key=lambda decided: decided.concept.wording != name, default=None)
+    def find(self, name: str | None) -> ReviewedConcept | None:
+        """Return the concept that has this wording, or else one that used to."""
+        having = [reviewed for reviewed in self.concepts if name in reviewed.names]
+        return min(having, key=lambda reviewed: reviewed.concept.wording != name, default=None)
 
-    def chain(self, name: str | None) -> list[Decided]:
-        """The named concept, and each that it was merged into in turn."""
-        chain: list[Decided] = []
-        while (decided := self.find(name)) and decided not in chain:
-            chain.append(decided)
-            name = decided.merged_into
+    def chain(self, name: str | None) -> list[ReviewedConcept]:
+        """Return the named concept, and then each that it was merged into."""
+        chain: list[ReviewedConcept] = []
+        while (reviewed := self.find(name)) and reviewed not in chain:
+            chain.append(reviewed)
+            name = reviewed.merged_into
         return chain
 
     def texts(self) -> set[str]:
-        """Every source text that the decisions name."""
+        """Return every source text that the decisions mention."""
         named = ([*d.names, *d.members, *d.vouched, *d.concept.paraphrases] for d in self.concepts)
         return {text for texts in named for text in texts} | self.placed.keys()
 
     def corpus_texts(self) -> set[str]:
-        """Those of them that a corpus gave, and no reviewer wrote."""
-        written: set[str] = set()
+        """Return those of `texts` that came from a corpus, and not from a reviewer."""
+        by_reviewers: set[str] = set()
         for d in self.concepts:
-            written.update(d.names[not d.added :], filter(d.vouched.get, d.vouched))
-        return self.texts() - written
+            by_reviewers.update(d.names[not d.added :], filter(d.vouched.get, d.vouched))
+        return self.texts() - by_reviewers
 
-    def apply(self, found: Inventory) -> Inventory:
-        """An edited concept takes its members, and every cluster whose representative is one."""
+    def apply(self, discovered: Inventory) -> Inventory:
+        """Return the inventory with the decisions applied.
+
+        A reviewed concept keeps its members, and absorbs each cluster whose wording is among them.
+        """
         if not (self.concepts or self.placed):
-            return found
-        ends = {
+            return discovered
+        target_of = {
             d: self.chain(d.merged_into)[-1] if self.find(d.merged_into) else d
             for d in self.concepts
         }
-        placed = {text: ends.get(self.find(name)) for text, name in self.placed.items()}  # type: ignore[arg-type]
-        live = {concept.wording: (number, concept) for number, concept in found.live().items()}
-        kept = {d: _refreshed(d, live, found) for d in self.concepts if ends[d] is d}
-        for decided, end in ends.items():
-            if end is not decided and end in kept:
-                merged = _refreshed(decided, live, found)
-                kept[end].paraphrases += [merged.wording, *merged.paraphrases]
-        owner: dict[str, Decided | None] = {t: ends[d] for d in self.concepts for t in d.members}
-        for decided, concept in kept.items():
+        placed = {text: target_of.get(self.find(name)) for text, name in self.placed.items()}  # type: ignore[arg-type]
+        clusters = {c.wording: (number, c) for number, c in discovered.nonempty().items()}
+        kept = {d: _refreshed(d, clusters, discovered) for d in self.concepts if target_of[d] is d}
+        for reviewed, target in target_of.items():
+            if target is not reviewed and target in kept:
+                merged = _refreshed(reviewed, clusters, discovered)
+                kept[target].paraphrases += [merged.wording, *merged.paraphrases]
+        owner: dict[str, ReviewedConcept | None]
+        owner = {text: target_of[d] for d in self.concepts for text in d.members}
+        for reviewed, concept in kept.items():
             concept.paraphrases = [
                 text
                 for text in dict.fromkeys(concept.paraphrases)
-                if decided.vouched.get(text, True) and placed.get(text, decided) is decided
+                if reviewed.vouched.get(text, True) and placed.get(text, reviewed) is reviewed
             ]
-            owner |= dict.fromkeys(concept.paraphrases, decided)
-        owner |= placed | {concept.wording: decided for decided, concept in kept.items()}
+            owner |= dict.fromkeys(concept.paraphrases, reviewed)
+        owner |= placed | {concept.wording: reviewed for reviewed, concept in kept.items()}
 
-        concepts, numbers = list(found.concepts), {}
+        concepts, numbers = list(discovered.concepts), {}
         renumber = np.append(np.arange(len(concepts)), OUTLIER)
-        for decided, concept in kept.items():
-            own = [live.pop(name)[0] for name in decided.names if name in live]
-            numbers[decided] = number = own[0] if own else len(concepts)
+        for reviewed, concept in kept.items():
+            own = [clusters.pop(name)[0] for name in reviewed.names if name in clusters]
+            numbers[reviewed] = number = own[0] if own else len(concepts)
             concepts[number : number + 1] = [concept]
             renumber[own] = number
         number_of = {text: numbers.get(d, OUTLIER) for text, d in owner.items()}  # type: ignore[arg-type]
-        for wording in list(live):
+        for wording in list(clusters):
             if number_of.get(wording, OUTLIER) != OUTLIER:
-                renumber[live.pop(wording)[0]] = number_of[wording]
+                renumber[clusters.pop(wording)[0]] = number_of[wording]
 
         named = {text for c in kept.values() for text in [c.wording, *c.paraphrases]}
-        texts = found.texts + sorted(named.difference(found.texts))
-        before = renumber[found.concept_of].tolist() + [OUTLIER] * (len(texts) - len(found.texts))
+        added = sorted(named.difference(discovered.texts))
+        texts = discovered.texts + added
+        before = renumber[discovered.concept_of].tolist() + [OUTLIER] * len(added)
         after = [number_of.get(text, concept) for text, concept in zip(texts, before, strict=True)]
-        reviewed = replace(found, texts=texts, concept_of=np.array(after), concepts=concepts)
-        members = reviewed.members()
-        for wording, (number, concept) in live.items():
+        result = replace(discovered, texts=texts, concept_of=np.array(after), concepts=concepts)
+        members = result.members()
+        for wording, (number, concept) in clusters.items():
             if wording in owner and number in members:  # a reviewer has set it aside
                 concepts[number] = Concept(members[number].most_common(1)[0][0])
             else:
                 staying = [text for text in concept.paraphrases if text not in owner]
                 concepts[number] = replace(concept, paraphrases=staying)
-        return reviewed
+        return result
 
 
-def _refreshed(decided: Decided, live: dict[str, tuple[int, Concept]], found: Inventory) -> Concept:
-    """The concept with its reviewers' paraphrases. What no reviewer decided follows the corpus."""
-    concept = decided.concept
+def _refreshed(
+    reviewed: ReviewedConcept, clusters: dict[str, tuple[int, Concept]], discovered: Inventory
+) -> Concept:
+    """Return a concept with the reviewers' paraphrases, and the corpus's values otherwise."""
+    concept = reviewed.concept
     canonical = concept.canonical
-    if not concept.translated and concept.wording in live:
-        canonical = live[concept.wording][1].canonical
-    elif not concept.translated and concept.wording in found.problems:
+    if not concept.translated and concept.wording in clusters:
+        canonical = clusters[concept.wording][1].canonical
+    elif not concept.translated and concept.wording in discovered.problems:
         canonical = None
-    sound = [text for text in concept.paraphrases if text not in found.problems]
-    paraphrases = [text for text in [*sound, *decided.vouched] if decided.vouched.get(text, True)]
+    valid = [text for text in concept.paraphrases if text not in discovered.problems]
+    paraphrases = [text for text in [*valid, *reviewed.vouched] if reviewed.vouched.get(text, True)]
     return replace(concept, canonical=canonical, paraphrases=paraphrases)

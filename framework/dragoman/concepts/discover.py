@@ -1,6 +1,4 @@
-"""From unlabelled utterances to concepts: cluster, set outliers aside, choose representatives."""
-
-from __future__ import annotations
+"""Discovers concepts in unlabelled utterances: clusters them, and picks each one's wording."""
 
 from collections import Counter
 from typing import Any
@@ -13,35 +11,38 @@ from dragoman.arrays import (
     Mask,
     Vectors,
     dense,
+    hard_labels,
     one_hot,
     row_norms,
-    strongest,
     unit_rows,
 )
+from dragoman.clustering.pipeline import Pipeline
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
-from dragoman.concepts.parallel import Parallel
+from dragoman.concepts.translations import CorpusTranslations
 from dragoman.interfaces import Context
-from dragoman.pipeline import Pipeline
 
 MAX_PARAPHRASES = 50
-DEVIATIONS = 3.0
+MIN_DEVIATIONS = 3.0
 MIN_SHORTFALL = 0.4  # an outlier's affinity is also this share below the median
 
 
 def discover(
     texts: list[str],
-    parallel: Parallel,
+    translations: CorpusTranslations,
     features: Any,
     k: int,
     pipeline: Pipeline,
     context: Context,
     outliers: bool,
 ) -> Inventory:
-    """`features` are unit vectors or, from a featurizer that gives LMs, their table."""
+    """Cluster `texts` into `k` concepts, and set outliers aside if `outliers` is true.
+
+    `features` are unit vectors or, from a featurizer that gives LMs, a distance matrix.
+    """
     vectors = pipeline.featurizer.gives == "vectors"
-    said = np.array([bool(text) for text in texts])
-    memberships, _ = pipeline.cluster(features, k, context, said, table=not vectors)
-    concept_of = np.where(said, strongest(memberships), OUTLIER)
+    has_text = np.array([bool(text) for text in texts])
+    memberships, _ = pipeline.cluster(features, k, context, has_text, table=not vectors)
+    concept_of = np.where(has_text, hard_labels(memberships), OUTLIER)
     if outliers and vectors:
         concept_of[_outliers(features, concept_of)] = OUTLIER
     # One sentence has one concept, whatever the clusterer made of its copies.
@@ -54,13 +55,13 @@ def discover(
             centrality = features[rows] @ features[rows].sum(axis=0)
         else:
             centrality = -features[np.ix_(rows, rows)].sum(axis=1)
-        concepts.append(_concept([texts[row] for row in rows.tolist()], centrality, parallel))
+        concepts.append(_concept([texts[row] for row in rows.tolist()], centrality, translations))
     concept_of = np.where(concept_of == OUTLIER, OUTLIER, np.searchsorted(used, concept_of))
-    return Inventory(texts, concept_of, concepts, parallel.problems, parallel.disputed)
+    return Inventory(texts, concept_of, concepts, translations.problems, translations.disputed)
 
 
 def _outliers(vectors: Vectors, concept_of: Ints) -> Mask:
-    """Items far from every cluster's mean, once they are left out of their own.
+    """Find the items that are far from every centroid, leaving each out of its own.
 
     Far is three robust standard deviations (1.4826 × the median absolute deviation) below the
     median of that cosine.
@@ -76,22 +77,21 @@ def _outliers(vectors: Vectors, concept_of: Ints) -> Mask:
     affinity[np.arange(len(rows)), own] = (dot - 1) / rest
     best = affinity.max(axis=1)
     median = np.median(best)
-    spread = DEVIATIONS * 1.4826 * np.median(np.abs(best - median))
+    spread = MIN_DEVIATIONS * 1.4826 * np.median(np.abs(best - median))
     far = np.zeros(len(concept_of), bool)
     far[rows] = best < median - max(spread, MIN_SHORTFALL * abs(median), 1e-3)
     return far
 
 
-def _concept(members: list[str], centrality: Floats, parallel: Parallel) -> Concept:
-    """The representative is the most central member; of those with a translation, if any has."""
-    translations = parallel.translations
+def _concept(members: list[str], centrality: Floats, corpus: CorpusTranslations) -> Concept:
+    """Build a concept whose wording is its most central member, preferring translated ones."""
+    translations = corpus.translations
     best = max(range(len(members)), key=lambda i: (members[i] in translations, centrality[i]))
     wording = members[best]
     if wording not in translations:
         return Concept(wording)
     canonical = translations[wording]
-    # The parallel text vouches for whatever it translates in just the same way.
-    alike = Counter(t for t in members if translations.get(t) == canonical and t != wording)
-    return Concept(
-        wording, canonical, paraphrases=[t for t, _ in alike.most_common(MAX_PARAPHRASES)]
-    )
+    # Sentences that the corpus translates identically are paraphrases.
+    counts = Counter(t for t in members if translations.get(t) == canonical and t != wording)
+    paraphrases = [text for text, _ in counts.most_common(MAX_PARAPHRASES)]
+    return Concept(wording, canonical, paraphrases=paraphrases)

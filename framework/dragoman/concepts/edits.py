@@ -1,6 +1,4 @@
-"""A review as a set of edits against the sheet that was handed out."""
-
-from __future__ import annotations
+"""A review, recorded as edits to the exported phrasebook."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -13,13 +11,13 @@ Key = tuple[Kind, str, str]
 
 @dataclass
 class Edit(Stored, tag="sheet_edit"):
-    """What a sheet says of one thing. A concept is named by its representative, as handed out.
+    """One change to a phrasebook. A concept is named by its wording, as exported.
 
     | kind        | concept | text           | value                                              |
-    | translation | its     |                | [wording, canonical, approved], or None if removed |
-    | drop        | its     |                | whether it is dropped                              |
-    | merge       | its     |                | the concept that takes it in, or None              |
-    | paraphrase  | its     | the paraphrase | whether it is one                                  |
+    | translation | name    |                | [wording, canonical, approved], or None if removed |
+    | drop        | name    |                | whether it is dropped                              |
+    | merge       | name    |                | the concept it is merged into, or None             |
+    | paraphrase  | name    | the paraphrase | whether it is one                                  |
     | move        |         | the utterance  | its concept, or None if it is set aside            |
 
     An approval is of one wording and one canonical, so the three change together.
@@ -30,7 +28,7 @@ class Edit(Stored, tag="sheet_edit"):
     text: str
     value: Any
     added: int | None = field(default=None, compare=False)  # the number of a reviewer's own row
-    conflict: bool = field(default=False, compare=False)  # another review's decision holds instead
+    conflict: bool = field(default=False, compare=False)  # lost to another review's decision
 
     @property
     def key(self) -> Key:
@@ -53,9 +51,9 @@ class Edit(Stored, tag="sheet_edit"):
                 return f"removes {self.concept!r}"
             case "drop", dropped:
                 return f"{'drops' if dropped else 'keeps'} {self.concept!r}"
-            case "paraphrase", vouched:
-                verb = "vouches for" if vouched else "strikes out"
-                return f"{verb} {self.text!r} under {self.concept!r}"
+            case "paraphrase", added:
+                verb = "adds" if added else "removes"
+                return f"{verb} the paraphrase {self.text!r} under {self.concept!r}"
             case "merge", None:
                 return f"leaves {self.concept!r} unmerged"
             case "merge", target:
@@ -67,14 +65,15 @@ class Edit(Stored, tag="sheet_edit"):
 
 @dataclass
 class Review(Stored, tag="taken_review"):
-    """What has been taken from one copy of one phrasebook."""
+    """The edits that have been merged from one copy of one phrasebook."""
 
-    origin: str  # which phrasebook
+    origin: str  # the hash that identifies the exported phrasebook
     file: str | None  # which copy: a hash of its path. Format 1 did not record it.
     edits: list[Edit] = field(default_factory=list)  # those of its latest version
     past: list[Edit] = field(default_factory=list)  # those that a later version changed or undid
-    absent: list[Edit] = field(default_factory=list)  # of a file that another took the place of
-    digests: list[str] = field(default_factory=list)  # of the versions that format 1 took
+    absent: list[Edit] = field(default_factory=list)  # of a file that another copy overwrote
+    digests: list[str] = field(default_factory=list)  # of the versions that format 1 merged
 
-    def ever_taken(self) -> set[str]:
+    def merged_edits(self) -> set[str]:
+        """Return the identity of each edit that was ever merged without a conflict."""
         return {e.identity for e in [*self.edits, *self.past, *self.absent] if not e.conflict}

@@ -1,15 +1,13 @@
-"""Removes from the reviews what came from sentences that have left the corpus."""
-
-from __future__ import annotations
+"""Erases from the reviews whatever came from sentences that were removed from the corpus."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import regex
 
-from dragoman.concepts.decisions import Decided, Decisions
+from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Review
-from dragoman.concepts.inventory import Concept, folded
+from dragoman.concepts.inventory import Concept, sentence_key
 
 # In a script without spaces, each character stands for a word.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{L}\p{M}\p{N}]+")
@@ -20,7 +18,7 @@ def _words(texts: Iterable[str]) -> set[str]:
 
 
 def _names_in(text: str) -> set[str]:
-    """Long numbers, and words with a capital that do not start the text."""
+    """Return the likely identifiers: long numbers, and capitalised words after the first."""
     words = enumerate(_WORD.findall(text))
     return {
         word.casefold()
@@ -30,50 +28,44 @@ def _names_in(text: str) -> set[str]:
 
 
 class Erasure:
-    """The sentences of `earlier` that `corpus` lacks, in any spelling.
+    """The sentences of `earlier` that `corpus` no longer has, even as a variant.
 
-    A reviewer's own text is erased with them only if it has a name that they alone had.
+    A reviewer's own text is erased too, but only if it has a name that only those sentences had.
     """
 
     def __init__(
         self, earlier: Iterable[str], corpus: Iterable[str], translations: Iterable[str] = ()
     ) -> None:
         self._texts = dict.fromkeys(corpus)
-        self._spellings: dict[str, list[str]] = {}
+        self._variants: dict[str, list[str]] = {}
         for text in self._texts:
-            self._spellings.setdefault(folded(text), []).append(text)
-        gone = {text for text in earlier if text and folded(text) not in self._spellings}
-        self.sentences = set(map(folded, gone))
+            self._variants.setdefault(sentence_key(text), []).append(text)
+        gone = {text for text in earlier if text and sentence_key(text) not in self._variants}
+        self.sentences = set(map(sentence_key, gone))
         self._words = _words(gone) - _words([*self._texts, *translations]) if gone else set()
-        self._names = self._words & {name for text in gone for name in _names_in(text)}
-
-    @property
-    def has_names(self) -> bool:
-        return bool(self._names)
+        self.names = self._words & {name for text in gone for name in _names_in(text)}
 
     def erases(self, *texts: str | None) -> bool:
+        """Return whether any of the texts is an erased sentence, or has a name from one."""
         return bool(self.sentences) and any(
-            folded(text) in self.sentences
-            or self._names & _words([text])
+            sentence_key(text) in self.sentences
+            or self.names & _words([text])
             or self._words & _names_in(text)  # a transcript may have had it in lower case
             for text in texts
             if text
         )
 
     def kept(self, texts: Iterable[str]) -> list[str]:
-        """Those that remain, each with its present spellings if the corpus has respelled it."""
+        """Return the texts that are not erased, with the corpus's present variants of each."""
         kept = []
         for text in texts:
             if not self.erases(text):
-                kept += (
-                    [text]
-                    if text in self._texts
-                    else [text, *self._spellings.get(folded(text), [])]
-                )
+                variants = [] if text in self._texts else self._variants.get(sentence_key(text), [])
+                kept += [text, *variants]
         return list(dict.fromkeys(kept))
 
-    def survivor(self, name: str, concept: Concept, members: Sequence[str]) -> Concept | None:
-        """What may stay of a concept whose representative in the corpus was `name`."""
+    def remainder(self, name: str, concept: Concept, members: Sequence[str]) -> Concept | None:
+        """Return what may be kept of a concept whose wording in the corpus was `name`."""
         texts = [concept.wording, concept.canonical or ""]
         # A reviewer may have reworded an erased sentence, so then any word of its own counts.
         if not (self.erases(*texts) or (self.erases(name) and self._words & _words(texts))):
@@ -82,10 +74,10 @@ class Erasure:
             return Concept(left[0], dropped=True)
         return None
 
-    def of_decisions(self, decisions: Decisions) -> Decisions:
-        kept: dict[Decided | None, Decided] = {}
+    def filter_decisions(self, decisions: Decisions) -> Decisions:
+        kept: dict[ReviewedConcept | None, ReviewedConcept] = {}
         for old in decisions.concepts:
-            if concept := self.survivor(old.names[0], old.concept, old.members):
+            if concept := self.remainder(old.names[0], old.concept, old.members):
                 names = [name for name in old.names if not self.erases(name)]
                 kept[old] = replace(
                     old,
@@ -99,8 +91,8 @@ class Erasure:
         def renamed(name: str | None) -> str | None:
             return new.names[0] if (new := kept.get(decisions.find(name))) else None
 
-        for decided in kept.values():
-            decided.merged_into = renamed(decided.merged_into)
+        for reviewed in kept.values():
+            reviewed.merged_into = renamed(reviewed.merged_into)
         placed = {
             spelling: renamed(name)
             for text, name in decisions.placed.items()
@@ -113,7 +105,7 @@ class Erasure:
         }
         return Decisions(list(kept.values()), placed, handouts)
 
-    def of_review(self, review: Review) -> Review:
+    def filter_review(self, review: Review) -> Review:
         def left(edits: list[Edit]) -> list[Edit]:
             return [edit for edit in edits if not self.erases(*edit.texts())]
 

@@ -1,11 +1,9 @@
-"""The reviews of model format 1, which held whole concepts, and their migration to edits."""
-
-from __future__ import annotations
+"""Migrates the reviews of model format 1, which held whole concepts, to edits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from dragoman.concepts.decisions import Decided, Decisions
+from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Review
 from dragoman.concepts.erasure import Erasure
 from dragoman.concepts.inventory import Concept, Inventory
@@ -14,29 +12,29 @@ from dragoman.stored import Stored
 
 
 @dataclass
-class EditedConcept(Stored, tag="concept_edit"):
+class Format1Edit(Stored, tag="concept_edit"):
     concept: Concept
-    members: list[str]  # its former representative first
+    members: list[str]  # its former wording first
 
 
 @dataclass
-class WholeReview(Stored, tag="review"):
+class Format1Review(Stored, tag="review"):
     origin: str
-    digests: list[str]  # of each saved version that was taken
-    edits: list[EditedConcept]
+    digests: list[str]  # of each saved version that was merged
+    edits: list[Format1Edit]
     set_aside: list[str]
 
 
 def migrate(
-    found: Inventory, served: Inventory, old: Sequence[WholeReview]
+    discovered: Inventory, current: Inventory, old: Sequence[Format1Review]
 ) -> tuple[Decisions, list[Review]]:
-    """The decisions that the reviews amount to, in their order, and each review's edits."""
+    """Replay the old reviews in order. Return the resulting decisions, and each one's edits."""
     decisions, reviews = Decisions(), []
-    _hand_out(served, decisions)
+    _record_export(current, decisions)
     for review in old:
-        shown = decisions.apply(found)
-        _hand_out(shown, decisions)
-        rows = {concept.wording: concept for concept in shown.live().values()}
+        shown = decisions.apply(discovered)
+        _record_export(shown, decisions)
+        rows = {concept.wording: concept for concept in shown.nonempty().values()}
         edits = [Edit("move", "", text, None) for text in review.set_aside]
         decisions.placed |= dict.fromkeys(review.set_aside)
         for edited in review.edits:
@@ -52,27 +50,27 @@ def migrate(
             edits += [Edit("translation", name, "", translation)] * translated
             edits += [Edit("drop", name, "", c.dropped)] * (c.dropped != row.dropped)
             c = replace(c, translated=translated or row.translated)
-            _decide(c, [name, *edited.members], row, found, review.origin, decisions)
+            _add_decision(c, [name, *edited.members], row, discovered, review.origin, decisions)
         reviews.append(Review(review.origin, None, edits, digests=review.digests))
     return decisions, reviews
 
 
-def _hand_out(inventory: Inventory, decisions: Decisions) -> None:
-    """Records the phrasebook that a run would have written for this inventory."""
-    decisions.record_handout(digest([inventory.concepts, inventory.members()]), inventory)
+def _record_export(inventory: Inventory, decisions: Decisions) -> None:
+    """Record the phrasebook that a format 1 run would have exported for this inventory."""
+    decisions.record_export(digest([inventory.concepts, inventory.members()]), inventory)
 
 
-def _decide(
+def _add_decision(
     concept: Concept,
     members: list[str],
     row: Concept,
-    found: Inventory,
+    discovered: Inventory,
     origin: str,
     decisions: Decisions,
 ) -> None:
-    """The edited concept replaces each earlier one whose representative is among its members."""
-    corpus, name = set(found.texts), members[0]
-    taken = {*members, *concept.paraphrases}
+    """Add an edited concept, in place of each earlier one whose wording is among its members."""
+    corpus, name = set(discovered.texts), members[0]
+    claimed = {*members, *concept.paraphrases}
     earlier = decisions.find(name)
     typed = [
         text
@@ -82,19 +80,19 @@ def _decide(
     ]
     # A row that no corpus holds is the reviewer's own, or was left by a retraining that erased it.
     is_own = name not in corpus and (
-        origin in decisions.handouts or not Erasure([name], corpus).has_names
+        origin in decisions.handouts or not Erasure([name], corpus).names
     )
-    decided = Decided(
+    reviewed = ReviewedConcept(
         replace(concept, paraphrases=[text for text in concept.paraphrases if text not in typed]),
         list(dict.fromkeys([*(earlier.names if earlier else []), name, concept.wording])),
         list(dict.fromkeys(members)),
         dict.fromkeys(typed, True),
         added=earlier.added if earlier else is_own,
     )
-    replaced = [d for d in decisions.concepts if d is earlier or d.concept.wording in taken]
+    replaced = [d for d in decisions.concepts if d is earlier or d.concept.wording in claimed]
     decisions.concepts = [d for d in decisions.concepts if d not in replaced]
     for other in decisions.concepts:
-        other.members = [text for text in other.members if text not in taken]
-        other.vouched |= dict.fromkeys(taken & other.vouched.keys(), False)
-    decisions.concepts.append(decided)
-    decisions.placed = {text: n for text, n in decisions.placed.items() if text not in taken}
+        other.members = [text for text in other.members if text not in claimed]
+        other.vouched |= dict.fromkeys(claimed & other.vouched.keys(), False)
+    decisions.concepts.append(reviewed)
+    decisions.placed = {text: n for text, n in decisions.placed.items() if text not in claimed}

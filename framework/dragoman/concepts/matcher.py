@@ -1,6 +1,4 @@
-"""Decides which concept, if any, an utterance expresses."""
-
-from __future__ import annotations
+"""Matches an utterance to a concept, by the classifier and then the meaning check."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,13 +8,24 @@ import numpy as np
 
 from dragoman.arrays import Floats, Ints
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
-from dragoman.concepts.suggestions import MAX_SUGGESTIONS, Suggestion, suggest
-from dragoman.interfaces import Ranker
-from dragoman.meaning import differences
+from dragoman.interfaces import Ranker, Verifier
+from dragoman.meaning import Difference
 from dragoman.stored import Stored
 
-CANDIDATES = 8  # concepts near enough to be put to the check of meaning
-ALTERNATIVES = 4
+MAX_CANDIDATES = 8  # the nearest concepts, which go to the meaning check
+MAX_ALTERNATIVES = 4
+MAX_SUGGESTIONS = 4
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A concept near what was said. It may mean something else, so its speaker must confirm."""
+
+    concept: int
+    source: str  # the concept's wording, in the speaker's language
+    text: str  # its translation
+    approved: bool  # whether a person reviewed the translation
+    differences: list[Difference]  # between what was said and `source`
 
 
 @dataclass(frozen=True)
@@ -25,12 +34,14 @@ class Match:
     in_scope: bool
     confidence: float
     alternatives: list[int]
-    # Concepts that serve and are in scope: the one that matched, if any, and then the nearest.
+    # Usable concepts that are in scope: the one that matched, if any, and then the nearest.
     suggestions: list[Suggestion] = field(default_factory=list)
 
 
 @dataclass
 class Matcher(Stored, tag="matcher"):
+    """A calibrated classifier of concepts, which rejects input that is out of scope."""
+
     lang: str
     inventory: Inventory
     ranker: Ranker
@@ -38,54 +49,65 @@ class Matcher(Stored, tag="matcher"):
     coverage: float  # the share of them that is in scope
 
     @cached_property
-    def live(self) -> Ints:
+    def nonempty(self) -> Ints:
         """The concepts that have members."""
         return np.setdiff1d(self.inventory.concept_of, [OUTLIER])
 
     @cached_property
-    def _blank(self) -> Floats:
-        """Each concept's score for no words. A text that scores the same shares nothing with it."""
+    def _empty_scores(self) -> Floats:
+        """Each concept's score for empty text. A text that scores the same has no evidence."""
         return self.ranker.scores([""])[0]
 
-    def match(self, texts: Sequence[str], serving: bool = True) -> list[Match]:
-        """With `serving`, only a concept whose translation may be said for the text can match."""
+    def match(
+        self, texts: Sequence[str], verifier: Verifier, usable_only: bool = True
+    ) -> list[Match]:
+        """Match each text. With `usable_only`, only concepts that may translate it can match."""
         known_share = getattr(self.ranker, "known_share", lambda texts: np.ones(len(texts)))
         rows = zip(texts, self.ranker.scores(texts), known_share(texts), strict=True)
-        return [self._decide(text, scores, known, serving) for text, scores, known in rows]
+        return [self._match_one(*row, verifier, usable_only) for row in rows]
 
-    def _decide(self, text: str, scores: Floats, known: float, serving: bool) -> Match:
-        nearest = self.live[np.argsort(-scores[self.live], kind="stable")[:CANDIDATES]].tolist()
+    def _match_one(
+        self, text: str, scores: Floats, known: float, verifier: Verifier, usable_only: bool
+    ) -> Match:
+        order = np.argsort(-scores[self.nonempty], kind="stable")
+        nearest = self.nonempty[order[:MAX_CANDIDATES]].tolist()
         if not text.strip():
-            return Match(None, False, 0.0, nearest[:ALTERNATIVES])
+            return Match(None, False, 0.0, nearest[:MAX_ALTERNATIVES])
         concepts = self.inventory.concepts
         in_scope = [n for n in nearest if self._is_in_scope(scores[n])]
-        alike = [n for n in in_scope if self._means(text, concepts[n])]
-        disputed = [n for n in alike if not self.inventory.allows(text, concepts[n])]
-        usable = [n for n in in_scope if concepts[n].serves and n not in disputed]
-        matched = next((n for n in alike if n in usable or not serving), None)
-        # No check of meaning stands behind a suggestion, so its score must rest on the whole text:
+        equivalent = [n for n in in_scope if self._has_same_meaning(text, concepts[n], verifier)]
+        disputed = [n for n in equivalent if not self.inventory.allows(text, concepts[n])]
+        usable = [n for n in in_scope if concepts[n].is_usable and n not in disputed]
+        matched = next((n for n in equivalent if n in usable or not usable_only), None)
+        # A suggestion has not passed the meaning check, so its score must rest on the whole text:
         # "what is the" is near any question. And a small corpus may put even a score of 0 in scope.
-        near = (n for n in usable if scores[n] != self._blank[n] and n != matched)
+        near = (n for n in usable if scores[n] != self._empty_scores[n] and n != matched)
         offered = [n for n in usable if n == matched]
         offered += [n for n in near if self._is_in_scope(known * scores[n])]
         return Match(
             matched,
             bool(in_scope),
             self._confidence(scores[nearest[0] if matched is None else matched]),
-            nearest[:ALTERNATIVES],
-            [suggest(text, n, concepts[n], self.lang) for n in offered[:MAX_SUGGESTIONS]],
+            nearest[:MAX_ALTERNATIVES],
+            [self._suggest(text, n, verifier) for n in offered[:MAX_SUGGESTIONS]],
         )
 
+    def _suggest(self, text: str, number: int, verifier: Verifier) -> Suggestion:
+        concept = self.inventory.concepts[number]
+        found = verifier.differences(text, concept.wording, self.lang)
+        return Suggestion(number, concept.wording, concept.canonical or "", concept.approved, found)
+
     def _confidence(self, score: float) -> float:
-        """The share of held-out utterances that scored no higher."""
+        """Return the share of held-out utterances that scored no higher."""
         return int(np.searchsorted(self.held_out, score + 1e-5)) / len(self.held_out)
 
     def _is_in_scope(self, score: float) -> bool:
         return self._confidence(score) > 1 - self.coverage
 
-    def _means(self, text: str, concept: Concept) -> bool:
-        """A known paraphrase excuses other words, but never a negation, a number or the like."""
-        found = differences(text, concept.wording, self.lang)
+    def _has_same_meaning(self, text: str, concept: Concept, verifier: Verifier) -> bool:
+        """Run the meaning check. Known paraphrases may differ in words, but not in facts."""
+        found = verifier.differences(text, concept.wording, self.lang)
         if any(difference.kind != "wording" for difference in found):
             return False
-        return not found or any(not differences(text, p, self.lang) for p in concept.paraphrases)
+        from_paraphrases = (verifier.differences(text, p, self.lang) for p in concept.paraphrases)
+        return not (found and all(from_paraphrases))

@@ -1,4 +1,4 @@
-"""Writes the workbook that a translator reviews."""
+"""Exports the concepts as the workbook that a translator reviews."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
-from dragoman.records import plain
+from dragoman.corpus.validation import normalise_text
 
 FILE = "phrasebook.xlsx"
-EXAMPLES = 5
-MAX_CELL = 32_767
+MAX_EXAMPLES = 5
+MAX_CELL_LENGTH = 32_767
 
-# Each column's width. One without is hidden: it tells a later run what the reviewer changed.
+# Each column's width. Those of width 0 are hidden, and let a later run find the edits.
 CONCEPTS = {
     "concept": 9,
     "representative": 42,
@@ -35,8 +35,8 @@ OPTIONAL = {"problem": 48, "written parts": 0}  # a sheet from 0.2.0 has neither
 UTTERANCES = {"utterance": 80, "concept": 9, "times said": 11, "written concept": 0}
 
 
-class Written(NamedTuple):
-    """A row as it was handed out. It holds hashes, which a search and replace cannot alter."""
+class ExportedRow(NamedTuple):
+    """A row as it was exported. It holds hashes, which a search and replace cannot alter."""
 
     languages: list[str]
     rows: int  # in the whole sheet
@@ -45,40 +45,40 @@ class Written(NamedTuple):
     paraphrases: list[str]
 
     @classmethod
-    def of(cls, concept: Concept, languages: Sequence[str] = (), rows: int = 0) -> Written:
-        shown = _storable("\n".join(concept.paraphrases)).splitlines()
-        translation = mark(concept.wording, concept.canonical, concept.approved)
-        return cls([*languages], rows, translation, concept.dropped, [mark(t) for t in shown])
+    def of(cls, concept: Concept, languages: Sequence[str] = (), rows: int = 0) -> ExportedRow:
+        shown = _cell_safe("\n".join(concept.paraphrases)).splitlines()
+        translation = cell_hash(concept.wording, concept.canonical, concept.approved)
+        return cls([*languages], rows, translation, concept.dropped, [cell_hash(t) for t in shown])
 
     @classmethod
-    def parse(cls, cell: str) -> Written | None:
+    def parse(cls, cell: str) -> ExportedRow | None:
         with suppress(ValueError, RecursionError):
             match json.loads(cell):
-                case [[str(source), str(target)], int(n), str(text), bool(dropped), list(marks)]:
-                    return cls([source, target], n, text, dropped, [*map(str, marks)])
+                case [[str(source), str(target)], int(n), str(text), bool(dropped), list(hashes)]:
+                    return cls([source, target], n, text, dropped, [*map(str, hashes)])
         return None
 
 
-def mark(*values: str | bool | None) -> str:
-    """A hash of some cells, as they read after a trip through a spreadsheet."""
-    return digest([as_read(value) if isinstance(value, str) else value for value in values])
+def cell_hash(*values: str | bool | None) -> str:
+    """Hash some cells, as they read after a round trip through a spreadsheet."""
+    return digest([round_tripped(value) if isinstance(value, str) else value for value in values])
 
 
-def as_read(text: str) -> str:
-    return plain(_storable(text))
+def round_tripped(text: str) -> str:
+    return normalise_text(_cell_safe(text))
 
 
-def fingerprint(concept: Concept) -> str:
-    """A hash of all that a reviewer can change in a row."""
+def row_hash(concept: Concept) -> str:
+    """Hash all that a reviewer can change in a row."""
     texts = [concept.wording, concept.canonical or "", "\n".join(concept.paraphrases)]
-    cells = [" ".join(_storable(text).split()) for text in texts]
+    cells = [" ".join(_cell_safe(text).split()) for text in texts]
     return digest([cells, concept.approved, concept.dropped])
 
 
 def write(
     inventory: Inventory, origin: str, languages: Sequence[str], problems: Mapping[int, list[str]]
 ) -> bytes:
-    """The workbook. `problems` holds what the reviewer should settle, by concept."""
+    """Return the workbook. `problems` lists what the reviewer should resolve, by concept."""
     from lxml.etree import SerialisationError
     from openpyxl import Workbook
 
@@ -87,13 +87,13 @@ def write(
     concepts: list[list[str | int]] = []
     for number in numbers:
         c, texts = inventory.concepts[number], members[number]
-        examples = [text for text, _ in texts.most_common() if text != c.wording][:EXAMPLES]
+        examples = [text for text, _ in texts.most_common() if text != c.wording][:MAX_EXAMPLES]
         flags = ["yes" if flag else "no" for flag in (c.approved, c.dropped)]
         row: list[str | int] = [number, c.wording, "\n".join(examples), texts.total()]
         row += [c.canonical or "", *flags, "", "\n".join(c.paraphrases)]
-        row += [c.wording, f"{origin}/{number}/{fingerprint(c)}"]
-        written = json.dumps(Written.of(c, languages, len(numbers)), separators=(",", ":"))
-        concepts.append([*row, "\n".join(problems.get(number, [])), written])
+        row += [c.wording, f"{origin}/{number}/{row_hash(c)}"]
+        exported = json.dumps(ExportedRow.of(c, languages, len(numbers)), separators=(",", ":"))
+        concepts.append([*row, "\n".join(problems.get(number, [])), exported])
     utterances: list[list[str | int]] = [
         [text, "" if number == OUTLIER else number, times, number, inventory.problems.get(text, "")]
         for number, texts in members.items()
@@ -134,7 +134,7 @@ def _add_sheet(
     header = NamedStyle(f"{name} header", font=Font(bold=True))
 
     def cell(value: str | int, style: Any) -> Any:
-        made = WriteOnlyCell(sheet, _storable(value) if isinstance(value, str) else value)
+        made = WriteOnlyCell(sheet, _cell_safe(value) if isinstance(value, str) else value)
         if isinstance(value, str):
             made.data_type = "s"  # or "=…" would be a formula
         made.style = style
@@ -145,10 +145,10 @@ def _add_sheet(
         sheet.append([cell(value, text if isinstance(value, str) else number) for value in row])
 
 
-def _storable(text: str) -> str:
-    """XML has no room for control characters, nor a cell for very long text."""
+def _cell_safe(text: str) -> str:
+    """Remove the control characters that XML forbids, and truncate to the size of a cell."""
     banned = [*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF]
-    return text.translate(dict.fromkeys(banned))[:MAX_CELL]
+    return text.translate(dict.fromkeys(banned))[:MAX_CELL_LENGTH]
 
 
 def digest(value: object) -> str:

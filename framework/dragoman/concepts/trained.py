@@ -1,4 +1,4 @@
-"""A trained concept translator, with what it needs to take a reviewer's edits."""
+"""Trains the concept classifier, and holds it with what later reviews need."""
 
 from __future__ import annotations
 
@@ -10,23 +10,22 @@ import numpy as np
 import scipy
 
 from dragoman.arrays import Vectors, unit_rows
-from dragoman.concepts.calibrate import HeldOut, hold_out
+from dragoman.concepts.calibration import HeldOut, hold_out
 from dragoman.concepts.decisions import Decisions
 from dragoman.concepts.edits import Review
-from dragoman.concepts.examples import Examples
-from dragoman.concepts.format_1 import WholeReview, migrate
+from dragoman.concepts.format_1 import Format1Review, migrate
 from dragoman.concepts.inventory import OUTLIER, Inventory
 from dragoman.concepts.matcher import Matcher
+from dragoman.corpus.word_counts import WordCounts
 from dragoman.errors import DragomanError
-from dragoman.interfaces import Encoder
-from dragoman.privacy import WordCounts
+from dragoman.interfaces import Encoder, Examples
 from dragoman.registry import build
 from dragoman.stored import Stored
 
 
 @dataclass
-class Found(Stored, tag="found_concepts"):
-    """The concepts before any review. The vectors are kept only for a classifier that uses them."""
+class DiscoveredConcepts(Stored, tag="found_concepts"):
+    """The concepts before any review. Vectors are kept only for a classifier that uses them."""
 
     lang: str
     inventory: Inventory
@@ -37,30 +36,34 @@ class Found(Stored, tag="found_concepts"):
 
 @dataclass
 class Concepts(Stored, tag="concepts"):
-    found: Found
+    """The concept translator of a stored model."""
+
+    found: DiscoveredConcepts
     reviews: list[Review]  # oldest first
     matcher: Matcher
     decisions: Decisions = field(default_factory=Decisions)
 
     def __post_init__(self) -> None:
         if not self.decisions.handouts:  # so the model is of format 1
-            old = cast(list[WholeReview], self.reviews)
-            self.decisions, self.reviews = migrate(
-                self.found.inventory, self.matcher.inventory, old
-            )
+            old = cast(list[Format1Review], self.reviews)
+            inventories = self.found.inventory, self.matcher.inventory
+            self.decisions, self.reviews = migrate(*inventories, old)
 
 
 def train(
-    found: Found, decisions: Decisions, reviews: list[Review], config: Mapping[str, Any]
+    discovered: DiscoveredConcepts,
+    decisions: Decisions,
+    reviews: list[Review],
+    config: Mapping[str, Any],
 ) -> tuple[Concepts, HeldOut]:
     """Apply the decisions, fit the classifier and calibrate it. Held-out rows index the texts."""
-    inventory = decisions.apply(found.inventory)
+    inventory = decisions.apply(discovered.inventory)
     kept = inventory.concept_of != OUTLIER
     if not kept.any():
         raise DragomanError("No utterance belongs to any concept. Leave at least one in a concept.")
-    vectors: Any = found.vectors
-    encoder: Any = found.encoder
-    if encoder and (added := inventory.texts[len(found.inventory.texts) :]):
+    vectors: Any = discovered.vectors
+    encoder: Any = discovered.encoder
+    if encoder and (added := inventory.texts[len(discovered.inventory.texts) :]):
         stack = np.vstack if isinstance(vectors, np.ndarray) else scipy.sparse.vstack
         vectors = stack([vectors, unit_rows(encoder.encode(added))])
     tokenizer, lm, classifier = (build(k, config[k]) for k in ("tokenizer", "lm", "classifier"))
@@ -70,5 +73,6 @@ def train(
     held_out = hold_out(examples, classifier, config["seed"])
     held_out.rows = np.flatnonzero(kept)[held_out.rows]
     best = np.sort(held_out.scores.max(axis=1))
-    matcher = Matcher(found.lang, inventory, classifier.fit(examples), best, config["coverage"])
-    return Concepts(found, reviews, matcher, decisions), held_out
+    ranker = classifier.fit(examples)
+    matcher = Matcher(discovered.lang, inventory, ranker, best, config["coverage"])
+    return Concepts(discovered, reviews, matcher, decisions), held_out

@@ -1,24 +1,24 @@
-"""Counts the words of a concept run's training data: by dialog, wherever it has dialogs."""
+"""Counts the training dialogs that hold each word, for the server's privacy filter."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from dragoman.corpus import Source, read_parts, uses_demo
+from dragoman.corpus.dialogs import Source, read_parts, uses_demo
+from dragoman.corpus.formats import read_items, reader_for
+from dragoman.corpus.records import NOT_DIALOGS
+from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import Dialog, Turn, Utterance
 from dragoman.errors import DragomanError
-from dragoman.formats import read_items, reader_for
-from dragoman.privacy import WordCounts
 from dragoman.progress import tell
-from dragoman.records import NOT_DIALOGS
 from dragoman.registry import build
 
 
 def count_words(
     config: Mapping[str, Any], sources: Mapping[str, Source], utterances: Sequence[Utterance]
 ) -> WordCounts:
-    """`utterances` are the training rows. In a file of utterances, each counts as a dialog."""
+    """Count by dialog if the training file has dialogs, and otherwise by row of `utterances`."""
     try:
         return WordCounts.of(_training_dialogs(config, sources) or _grouped(utterances))
     except DragomanError as error:
@@ -33,7 +33,7 @@ def count_words(
 
 
 def _grouped(utterances: Sequence[Utterance]) -> list[Dialog]:
-    """A dialog for each that the rows name, and one for each other row."""
+    """Group rows by their dialog id. A row without one is a dialog of its own."""
     turns = defaultdict(list)
     for row, u in enumerate(utterances):
         turns[row if u.dialog is None else u.dialog].append(Turn(u.text, translation=u.translation))
@@ -41,7 +41,7 @@ def _grouped(utterances: Sequence[Utterance]) -> list[Dialog]:
 
 
 def _training_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> list[Dialog]:
-    """The training file read again, as dialogs: in most formats, a row does not name its own."""
+    """Read the training file again, as dialogs: in most formats, rows have no dialog id."""
     if uses_demo(config, sources):
         return read_parts(config, sources, "dialogs")["train"]
     corpus = config["corpus"]

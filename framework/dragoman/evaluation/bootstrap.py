@@ -10,13 +10,13 @@ RESAMPLES = 1000
 
 
 def resampled_sums(statistics: Floats, seed: int) -> Floats:
-    """Column sums over dialogs drawn with replacement: [dialogs, s] → [RESAMPLES, s]."""
+    """Sum the rows of each resample, drawn with replacement: [dialogs, s] → [RESAMPLES, s]."""
     n, rng = len(statistics), np.random.default_rng(seed)
     return np.array([statistics[rng.integers(n, size=n)].sum(axis=0) for _ in range(RESAMPLES)])
 
 
 def interval(value: float, samples: Floats, dialogs: int, bounds: Bounds) -> list[float] | None:
-    """The 95% percentile interval, widened for few dialogs.
+    """Compute the 95% percentile interval, widened for few dialogs.
 
     There is none from one dialog, or from dialogs that all score alike: they show no error.
     """
@@ -27,7 +27,7 @@ def interval(value: float, samples: Floats, dialogs: int, bounds: Bounds) -> lis
 
 
 def p_value(difference: float, samples: Floats, dialogs: int) -> float | None:
-    """The two-sided p of a paired difference, given its resamples; none from one dialog.
+    """Compute the two-sided p of a paired difference from its resamples; None for one dialog.
 
     It is at least 2^(1 − n), the chance that n dialogs all favour one side.
     """
@@ -38,5 +38,5 @@ def p_value(difference: float, samples: Floats, dialogs: int) -> float | None:
 
 
 def _widening(n: int) -> float:
-    """√(n/(n − 1)) · t_{n−1}/z: by how much resamples of n dialogs understate a mean's error."""
+    """Compute √(n/(n − 1)) · t_{n−1}/z, by which resamples of n understate a mean's error."""
     return float(np.sqrt(n / (n - 1)) * stdtrit(n - 1, 0.975) / ndtri(0.975))

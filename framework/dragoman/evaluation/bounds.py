@@ -1,4 +1,4 @@
-"""The values that a figure can have, and a scale on which an interval cannot leave them."""
+"""Keeps confidence intervals within the values that a figure can have."""
 
 from __future__ import annotations
 
@@ -13,48 +13,48 @@ MAX_EXPONENT = 700  # of e, for a power that is finite
 
 @dataclass(frozen=True)
 class Bounds:
-    """The scale is log(x − least), or the logit where there is a greatest value too."""
+    """A figure's range. Intervals are on the scale log(x − low), or logit if `high` is finite."""
 
-    least: float
-    most: float = math.inf
+    low: float
+    high: float = math.inf
 
     def stretch(self, value: float, end: float, factor: float) -> float:
-        """The point that is `factor` times as far from `value` as `end` is, on the scale."""
+        """Return the point that is `factor` times as far from `value` as `end` is, on the scale."""
         if not self._inside(value) or not self._inside(end):
             return self._clip(value + factor * (end - value))
         start = self._to_scale(value)
         return self._from_scale(start + factor * (self._to_scale(end) - start))
 
     def around(self, value: float, half: float) -> tuple[float, float]:
-        """The interval value ± half, carried over to the scale by the delta method."""
+        """Return the interval value ± half, carried over to the scale by the delta method."""
         if not self._inside(value):
             return self._clip(value - half), self._clip(value + half)
         start, step = (
             self._to_scale(value),
-            half / (value - self.least) + half / (self.most - value),
+            half / (value - self.low) + half / (self.high - value),
         )
         return self._from_scale(start - step), self._from_scale(start + step)
 
     def of_difference(self) -> Bounds | None:
-        """The bounds of the difference between two such figures, if it has any."""
-        span = self.most - self.least
+        """Return the bounds of the difference between two such figures, if it has any."""
+        span = self.high - self.low
         return Bounds(-span, span) if span < math.inf else None
 
     def _inside(self, x: float) -> bool:
-        return self.least + MIN_SPREAD < x < self.most - MIN_SPREAD
+        return self.low + MIN_SPREAD < x < self.high - MIN_SPREAD
 
     def _clip(self, x: float) -> float:
-        return min(max(x, self.least), self.most)
+        return min(max(x, self.low), self.high)
 
     def _to_scale(self, x: float) -> float:
-        if self.most == math.inf:
-            return math.log(x - self.least)
-        return float(logit((x - self.least) / (self.most - self.least)))
+        if self.high == math.inf:
+            return math.log(x - self.low)
+        return float(logit((x - self.low) / (self.high - self.low)))
 
     def _from_scale(self, y: float) -> float:
-        if self.most == math.inf:
-            return self.least + math.exp(min(y, MAX_EXPONENT))
-        return self.least + (self.most - self.least) * float(expit(y))
+        if self.high == math.inf:
+            return self.low + math.exp(min(y, MAX_EXPONENT))
+        return self.low + (self.high - self.low) * float(expit(y))
 
 
 CHANGE, SHARE = Bounds(-1), Bounds(0, 1)

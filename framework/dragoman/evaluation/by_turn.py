@@ -1,4 +1,4 @@
-"""The gain from adaptation, early and late in a dialog."""
+"""Measures the gain from adaptation, early and late in a dialog."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A concept classifier on a run's dev and test utterances."""
+"""Evaluates a concept classifier on a run's dev and test utterances."""
 
 from __future__ import annotations
 
@@ -9,76 +9,81 @@ from typing import Any
 import numpy as np
 
 from dragoman.arrays import Ints
-from dragoman.concepts.calibrate import HeldOut
+from dragoman.concepts.calibration import HeldOut
 from dragoman.concepts.matcher import Matcher
 from dragoman.data import Utterance
 from dragoman.evaluation.concepts import accuracy, labels_of, scope
 from dragoman.evaluation.estimate import Estimate, ratio
+from dragoman.interfaces import Verifier
 
 
 @dataclass
-class Answers:
-    """The concepts that were nearest to some texts, beside the texts' and the concepts' labels."""
+class Predictions:
+    """The concepts that were nearest to some texts, with the texts' and the concepts' labels."""
 
     texts: Sequence[str]
     nearest: Sequence[Sequence[int]]
     labels: Sequence[str | None]
-    of_concept: Sequence[str | None]
+    concept_labels: Sequence[str | None]
+    population: Sequence[str] = ()  # the texts that these are a sample of, if they are one
 
     def accuracies(self) -> dict[str, float | None]:
-        return accuracy(self.nearest, self.labels, self.of_concept)
+        return accuracy(self.nearest, self.labels, self.concept_labels)
 
     def estimates(self, basis: object, prefix: str = "") -> list[Estimate]:
-        """None without labels."""
+        """Estimate the accuracies, if there are labels."""
         rows = zip(self.texts, self.nearest, self.labels, strict=True)
-        marks = [(t, accuracy([near], [label], self.of_concept)) for t, near, label in rows]
+        marks = [(t, accuracy([near], [label], self.concept_labels)) for t, near, label in rows]
         if not (marks := [(text, hits) for text, hits in marks if None not in hits.values()]):
             return []
         texts = [text for text, _ in marks]
         columns = {name: np.array([(hits[name], 1) for _, hits in marks]) for name in marks[0][1]}
         return [
-            Estimate.over(prefix + name, "share", texts, column, ratio, basis)
+            Estimate.over(prefix + name, "share", texts, column, ratio, basis, self.population)
             for name, column in columns.items()
         ]
 
 
 def evaluate(
-    matcher: Matcher, held_out: HeldOut, parts: dict[str, list[Utterance]]
-) -> tuple[dict[str, Any], Answers]:
-    """The metrics, and the answers to the test part.
+    matcher: Matcher, verifier: Verifier, held_out: HeldOut, parts: dict[str, list[Utterance]]
+) -> tuple[dict[str, Any], Predictions]:
+    """Return the classifier's metrics, and its predictions for the test part.
 
     Where there is no dev or test part, the classifier's held-out utterances stand in.
     """
     given, inventory = parts["train"], matcher.inventory
-    of_concept = labels_of([concept.wording for concept in inventory.concepts], given)
+    concept_labels = labels_of([concept.wording for concept in inventory.concepts], given)
     ranked = np.argsort(-held_out.scores, axis=1, kind="stable")[:, :4]
     texts = [inventory.texts[row] for row in held_out.rows.tolist()]
-    stand_in = Answers(texts, ranked.tolist(), labels_of(texts, given), of_concept)
-    answers = dict.fromkeys(("dev", "test"), stand_in)
+    labels, labelled = labels_of(texts, given), [u.text for u in given if u.label]
+    fallback = Predictions(texts, ranked.tolist(), labels, concept_labels, labelled)
+    predictions = dict.fromkeys(("dev", "test"), fallback)
     matches = {
-        part: matcher.match([u.text for u in items], serving=False)
+        part: matcher.match([u.text for u in items], verifier, usable_only=False)
         for part, items in parts.items()
         if part != "train" and items
     }
-    for part in answers.keys() & matches.keys():
+    for part in predictions.keys() & matches.keys():
         texts, labels = [u.text for u in parts[part]], [u.label for u in parts[part]]
-        answers[part] = Answers(texts, [m.alternatives for m in matches[part]], labels, of_concept)
+        predictions[part] = Predictions(
+            texts, [m.alternatives for m in matches[part]], labels, concept_labels
+        )
     test_labels = [u.label for u in parts.get("test", [])]
     consistency = _consistency(ranked[:, 0], inventory.concept_of[held_out.rows])
     metrics = {
-        "classifier": answers["test"].accuracies(),
+        "classifier": predictions["test"].accuracies(),
         "scope": scope(
-            matches.get("test", []), test_labels, of_concept, matches.get("out_of_scope", [])
+            matches.get("test", []), test_labels, concept_labels, matches.get("out_of_scope", [])
         ),
-        "dev": answers["dev"].accuracies() | consistency,
+        "dev": predictions["dev"].accuracies() | consistency,
     }
-    return metrics, answers["test"]
+    return metrics, predictions["test"]
 
 
 def _consistency(given: Ints, own: Ints) -> dict[str, float]:
-    """The share p of utterances that return to their concept, and Cohen's κ = (p − c)/(1 − c).
+    """Compute the share p of utterances that return to their concept, and κ = (p − c)/(1 − c).
 
-    c is that share by chance. With a single concept, p is 1, but κ is 0.
+    That is Cohen's κ, with c the share by chance. With a single concept, p is 1, but κ is 0.
     """
     k = max(given.max(), own.max()) + 1
     chance = np.bincount(given, minlength=k) @ np.bincount(own, minlength=k) / len(own) ** 2

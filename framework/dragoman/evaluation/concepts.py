@@ -1,4 +1,4 @@
-"""Concepts against reference labels, by the measures of Ettelaie, Georgiou and Narayanan."""
+"""Scores concepts against reference labels, by the measures of Ettelaie, Georgiou and Narayanan."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import entropy
 
 from dragoman.arrays import Ints
-from dragoman.concepts.calibrate import HeldOut
+from dragoman.concepts.calibration import HeldOut
 from dragoman.concepts.matcher import Match
 from dragoman.data import Utterance
 
@@ -17,7 +17,7 @@ CURVE_POINTS = 20
 
 
 def compare(clusters: Ints, labels: Sequence[str | None]) -> dict[str, float | None]:
-    """Over the labelled items, with entropies in bits.
+    """Score a clustering [items] against the labels of those that have one. Entropies are in bits.
 
     agreement   the share of pairs on which both agree about "same cluster" (the Rand index)
     entropy     Σ_c (|c|/n) · H(labels within c)
@@ -46,19 +46,21 @@ def compare(clusters: Ints, labels: Sequence[str | None]) -> dict[str, float | N
 
 
 def labels_of(texts: Sequence[str], train: Sequence[Utterance]) -> list[str | None]:
-    """Each text's label where it first occurs in training."""
+    """Return each text's label where it first occurs in training."""
     label_of = {utterance.text: utterance.label for utterance in reversed(train)}
     return [label_of.get(text) for text in texts]
 
 
 def accuracy(
-    nearest: Sequence[Sequence[int]], labels: Sequence[str | None], of_concept: Sequence[str | None]
+    nearest: Sequence[Sequence[int]],
+    labels: Sequence[str | None],
+    concept_labels: Sequence[str | None],
 ) -> dict[str, float | None]:
-    """A hit is an input with the same label as a concept's representative, `of_concept`."""
+    """Compute top-1 and top-4 accuracy. A hit is a concept that has the input's label."""
     hits = [
-        [of_concept[concept] == label for concept in ranked[:4]]
+        [concept_labels[concept] == label for concept in ranked[:4]]
         for ranked, label in zip(nearest, labels, strict=True)
-        if label is not None and any(of_concept)
+        if label is not None and any(concept_labels)
     ]
     return {
         "accuracy": _share([row[0] for row in hits]),
@@ -69,13 +71,13 @@ def accuracy(
 def scope(
     matches: Sequence[Match],
     labels: Sequence[str | None],
-    of_concept: Sequence[str | None],
+    concept_labels: Sequence[str | None],
     outside: Sequence[Match],
 ) -> dict[str, Any]:
-    """What is accepted, and what then passes the check of meaning. `outside` is out of scope."""
+    """Measure what is accepted, and what is then verified. `outside` is out of scope."""
     judged = [(m, label) for m, label in zip(matches, labels, strict=True) if label is not None]
-    judged = sorted(judged if any(of_concept) else [], key=lambda pair: -pair[0].confidence)
-    right = [of_concept[m.alternatives[0]] == label for m, label in judged]
+    judged = sorted(judged if any(concept_labels) else [], key=lambda pair: -pair[0].confidence)
+    right = [concept_labels[m.alternatives[0]] == label for m, label in judged]
     return {
         "in_scope": _share([m.in_scope for m in matches]),
         "in_scope_precision": _share(
@@ -83,7 +85,7 @@ def scope(
         ),
         "passed": _share([m.concept is not None for m in matches]),
         "passed_precision": _share(
-            [of_concept[m.concept] == label for m, label in judged if m.concept is not None]
+            [concept_labels[m.concept] == label for m, label in judged if m.concept is not None]
         ),
         "out_of_scope_rejected": _share([not m.in_scope for m in outside]),
         "out_of_scope_passed": _share([m.concept is not None for m in outside]),
@@ -92,13 +94,13 @@ def scope(
 
 
 def held_out_curve(held_out: HeldOut, concept_of: Ints) -> list[dict[str, Any]]:
-    """Precision against coverage without labels: a hit returns to its own concept."""
+    """Compute precision against coverage without labels: a hit returns to its own concept."""
     right = held_out.scores.argmax(axis=1) == concept_of[held_out.rows]
     return _curve(right[np.argsort(-held_out.scores.max(axis=1), kind="stable")].tolist())
 
 
 def confusions(held_out: HeldOut, concept_of: Ints) -> dict[tuple[int, int], list[int]]:
-    """For each pair of concepts, the rows of one that were given the other; the most first.
+    """List for each pair of concepts the rows of one that were given the other; the most first.
 
     A row whose concept had no other example could not have been right, and is left out.
     """
@@ -111,7 +113,7 @@ def confusions(held_out: HeldOut, concept_of: Ints) -> dict[tuple[int, int], lis
 
 
 def _curve(right: Sequence[bool]) -> list[dict[str, Any]]:
-    """`right` has the most confident answer first."""
+    """Compute precision against coverage. `right` has the most confident prediction first."""
     cuts = np.unique(np.linspace(0, len(right), CURVE_POINTS + 1).round().astype(int))[1:]
     return [{"coverage": n / len(right), "precision": _share(right[:n])} for n in cuts.tolist()]
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
 from dragoman.arrays import Floats
-from dragoman.evaluation.bootstrap import RESAMPLES
+from dragoman.evaluation.bootstrap import resampled_sums
 from dragoman.evaluation.bounds import CHANGE, OF_FIGURE, SHARE, Bounds
 
 Unit = Literal["number", "share", "change"]
@@ -18,6 +18,8 @@ Unit = Literal["number", "share", "change"]
 
 @dataclass
 class Estimate:
+    """A test figure and its bootstrap errors, which a sweep pairs with other runs'."""
+
     name: str
     unit: Unit
     value: float
@@ -40,21 +42,24 @@ class Estimate:
         statistics: Floats,
         score: Callable[[Floats], float],
         basis: object = None,
+        population: Iterable[object] = (),
     ) -> Estimate:
-        """From statistics [items, s] that add up, and the `score` of their sums [s].
+        """Estimate a figure from statistics [items, s] that add up, and the `score` of a sum [s].
 
-        This is the Bayesian bootstrap (Rubin, 1981): a resample gives each item an exponential
-        weight. The weights are drawn from the item's own hash, so that runs which never meet
-        resample alike, as far as they share items. The `basis` defaults to the items.
+        The items are put in the order of their hashes, which also seed the bootstrap, so runs
+        that never meet resample the same items alike. Runs that test different samples of one
+        `population` resample all of it, and so are paired where they overlap. The `basis`
+        defaults to the items.
         """
-        sums = np.zeros((RESAMPLES, statistics.shape[1]))
-        for item, row in zip(items, statistics, strict=True):
-            rng = np.random.default_rng(int(basis_of(item), 16))
-            sums += np.outer(rng.standard_exponential(RESAMPLES), row)
-        scores, n = np.array([score(total) for total in sums]), len(set(items))
-        # The variance of a mean comes out (n − 1)/(n + 1) of the unbiased estimate.
-        errors = (scores - scores.mean()) * np.sqrt((n + 1) / max(n - 1, 1))
-        value = float(score(statistics.sum(axis=0)))
+        hashes = [basis_of(item) for item in items]
+        keys, rows = np.unique([*hashes, *map(basis_of, population)], return_inverse=True)
+        table = np.zeros((len(keys), statistics.shape[1]))
+        np.add.at(table, rows[: len(items)], statistics)
+        value, n = float(score(statistics.sum(axis=0))), len(set(hashes))
+        sums = resampled_sums(table, int(basis_of(keys.tolist()), 16))
+        scores = np.array([score(total) if total.any() else value for total in sums])
+        # The variance of a mean comes out (n − 1)/n of the unbiased estimate.
+        errors = (scores - scores.mean()) * np.sqrt(n / max(n - 1, 1))
         return cls(name, unit, value, basis_of(basis or items), n, errors.tolist())
 
 

@@ -1,22 +1,23 @@
-"""Perplexity, from the same sessions that serve a live dialog."""
+"""Measures perplexity, through the same sessions that serve a live dialog."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, Mask
-from dragoman.data import Dialog
+from dragoman.adaptation.training import HeldOutFold
+from dragoman.arrays import Floats, Mask
+from dragoman.data import Dialog, texts_of
 from dragoman.evaluation.bootstrap import interval, resampled_sums
 from dragoman.evaluation.bounds import CHANGE
 from dragoman.evaluation.estimate import Estimate, ratio
-from dragoman.live import texts_of
-from dragoman.model import Model
 from dragoman.ngram.text import UNK
-from dragoman.progress import track
+from dragoman.parallel import parallel_map
+from dragoman.runtime.model import Model
 from dragoman.stage_cache import stage
 
 TURN = np.dtype(
@@ -34,17 +35,17 @@ TURN = np.dtype(
 
 @dataclass
 class Scores:
-    """A row for each turn. Unknown words are left out, so all conditions have the same tokens."""
+    """Log probabilities by turn. OOVs are left out, so all conditions have the same tokens."""
 
     turns: np.ndarray[Any, np.dtype[np.void]]
 
     def where(self, mask: Mask) -> Scores:
         return Scores(self.turns[mask])
 
-    def rescored(self, probabilities: Floats, words: Ints, vocabulary: int) -> Scores:
-        """The same turns, given another probability for each of their words."""
-        known = (words != UNK) & (words < vocabulary)
-        recovered = ((words != UNK) & (probabilities > 0))[~known]
+    def rescored(self, probabilities: Floats, fold: HeldOutFold) -> Scores:
+        """Return the same turns, which are the fold's, with another probability for each word."""
+        known = fold.known
+        recovered = ((fold.query.words != UNK) & (probabilities > 0))[~known]
         turns = self.turns.copy()
         turn_of = np.repeat(np.arange(len(turns)), turns["tokens"])
         turns["recovered"] = np.bincount(
@@ -62,7 +63,13 @@ class Scores:
         dialogs = np.unique_inverse(self.turns["dialog"]).inverse_indices
         return np.bincount(dialogs, self.turns[column]).astype(float)
 
-    def estimates(self, baseline: Scores, dialogs: Sequence[Dialog], lang: str) -> list[Estimate]:
+    def estimates(
+        self,
+        baseline: Scores,
+        dialogs: Sequence[Dialog],
+        lang: str,
+        population: Sequence[Dialog] = (),
+    ) -> list[Estimate]:
         """The perplexity, and its change from `baseline`. Both compare only on the same tokens."""
         if self.perplexity is None:
             return []
@@ -70,16 +77,14 @@ class Scores:
         ours, tokens = self.by_dialog("log10_prob"), self.by_dialog("tokens")
         losses = np.column_stack([-ours, tokens])
         gains = np.column_stack([baseline.by_dialog("log10_prob") - ours, tokens])
-        basis = lang, scored, tokens.tolist()
+        over = partial(Estimate.over, basis=(lang, scored, tokens.tolist()), population=population)
         return [
-            Estimate.over("perplexity", "number", scored, losses, lambda s: 10 ** ratio(s), basis),
-            Estimate.over(
-                "perplexity_change", "change", scored, gains, lambda s: 10 ** ratio(s) - 1, basis
-            ),
+            over("perplexity", "number", scored, losses, lambda s: 10 ** ratio(s)),
+            over("perplexity_change", "change", scored, gains, lambda s: 10 ** ratio(s) - 1),
         ]
 
     def summary(self, baseline: Scores, seed: int) -> dict[str, Any]:
-        """With the relative change from `baseline`, and its 95% interval over dialogs."""
+        """Return the perplexity, its change from `baseline`, and a 95% interval over dialogs."""
         summary = {"perplexity": self.perplexity}
         summary |= {column: int(self.turns[column].sum()) for column in ("tokens", "oov")}
         if oov := summary["oov"]:
@@ -99,7 +104,7 @@ class Scores:
 def score_dialogs(
     model: Model, dialogs: Sequence[Dialog], description: str, cheat: bool = False
 ) -> dict[str, Scores]:
-    """By language: each turn scored, and only then observed. To `cheat` is to observe all first."""
+    """Score each turn, and only then observe it, by language. `cheat` observes all first."""
     return {
         lang: Scores(turns) for lang, turns in _score(model, dialogs, description, cheat).items()
     }
@@ -109,20 +114,26 @@ def score_dialogs(
 def _score(
     model: Model, dialogs: Sequence[Dialog], description: str, cheat: bool
 ) -> dict[str, Any]:
+    scored = parallel_map(partial(_score_dialog, model, cheat), dialogs, description)
     rows: dict[str, list[tuple[Any, ...]]] = {lang: [] for lang in model.lms.adapters}
-    for number, dialog in enumerate(track(dialogs, description)):
-        session = model.session()
-        for turn in dialog.turns if cheat else ():
-            session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
-        for position, turn in enumerate(dialog.turns):
-            for lang, text in texts_of(turn, rows).items():
-                scores = session.score(text, turn.speaker, lang)
-                known = [score.log10_prob for score in scores if not score.oov]
-                oov = len(scores) - len(known)
-                tokens = oov and model.lms.lexicon.tokenizer(text)
-                recovered = tokens and session.scorer(turn.speaker, lang).recovered(tokens)
-                counts = sum(known), len(known), oov, recovered
-                rows[lang].append((number, position, lang == turn.lang, *counts))
-            if not cheat:
-                session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
+    for number, turns in enumerate(scored):
+        for lang, *row in turns:
+            rows[lang].append((number, *row))
     return {lang: np.array(turns, TURN) for lang, turns in rows.items()}
+
+
+def _score_dialog(model: Model, cheat: bool, dialog: Dialog) -> list[tuple[Any, ...]]:
+    """Return a row for each turn and language: the language, then `TURN` from its position on."""
+    session, rows = model.session(), []
+    for turn in dialog.turns if cheat else ():
+        session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
+    for position, turn in enumerate(dialog.turns):
+        for lang, text in texts_of(turn, model.lms.adapters).items():
+            scorer, tokens = session.scorer(turn.speaker, lang), model.lms.lexicon.tokenizer(text)
+            known = [score.log10_prob for score in scorer.sentence(tokens) if not score.oov]
+            oov = len(tokens) + 1 - len(known)
+            counts = len(known), oov, oov and scorer.recovered(tokens)
+            rows.append((lang, position, lang == turn.lang, sum(known), *counts))
+        if not cheat:
+            session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
+    return rows

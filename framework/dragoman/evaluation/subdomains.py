@@ -1,22 +1,23 @@
-"""How good the dialog clusters are, by the measures of Stallard, Tsakalidis and Saleem."""
+"""Measures the quality of dialog clusters, as Stallard, Tsakalidis and Saleem do."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from dragoman.adaptation.subdomains import DialogClusters
 from dragoman.arrays import Floats, dense, unit_rows
 from dragoman.data import Dialog
 from dragoman.interfaces import TermEncoder
-from dragoman.model import Model
-from dragoman.subdomains import Subdomains
+from dragoman.parallel import parallel_map
+from dragoman.runtime.model import Model
 
 TOP_TERMS = 10
 MIN_COSINE = 1e-6  # less is single precision's rounding error
 
 
-def quality(found: Subdomains) -> dict[str, Any]:
-    """Over the n dialogs that were clustered:
+def quality(found: DialogClusters) -> dict[str, Any]:
+    """Measure coherence and similarity, over the n dialogs that were clustered:
 
     coherence   H = (1/n) Σ_h Σ_x P(h|x) · μ_h·x
     similarity  S = 1/(n(K−1)) Σ_h Σ_{x not in h} μ_h·x, by hard assignments
@@ -40,8 +41,8 @@ def quality(found: Subdomains) -> dict[str, Any]:
     }
 
 
-def top_terms(found: Subdomains) -> list[list[str]]:
-    """Each cluster's terms, by their weight in its mean. None, if the features are not terms.
+def top_terms(found: DialogClusters) -> list[list[str]]:
+    """Rank each cluster's terms by their weight in its centroid, if the features are terms.
 
     An encoder whose terms are not words, such as stems, may offer `spellings`: a word for each.
     """
@@ -54,31 +55,33 @@ def top_terms(found: Subdomains) -> list[list[str]]:
 
 
 def convergence(model: Model, means: Floats, dialogs: Sequence[Dialog]) -> dict[str, float | None]:
-    """How early the classification vector Σ_h P(h|x)·μ_h settles. `means` is [k, d].
+    """Measure how early the classification vector Σ_h P(h|x)·μ_h settles. `means` is [k, d].
 
     Gives its mean cosine to the dialog's final one, where it is not zero, and the mean number of
     opening turns in which it is zero.
     """
-    cosines: list[float] = []
-    openings = []
-    for dialog in dialogs:
+
+    def follow(dialog: Dialog) -> tuple[list[float], int]:
         session = model.session()
         history = [model.lms.weights(session.states)]
         for turn in dialog.turns:
             session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
             history.append(model.lms.weights(session.states))
-        openings.append(sum(weights is None for weights in history[:-1]))
-        if known := [weights for weights in history if weights is not None]:
-            vectors = unit_rows(np.array(known, means.dtype) @ means)
-            cosines += (vectors[:-1] @ vectors[-1]).tolist()
+        opening = sum(weights is None for weights in history[:-1])
+        if not (known := [weights for weights in history if weights is not None]):
+            return [], opening
+        vectors = unit_rows(np.array(known, means.dtype) @ means)
+        return (vectors[:-1] @ vectors[-1]).tolist(), opening
+
+    followed = parallel_map(follow, dialogs, "Following the weights")
     return {
-        "cosine": _mean_cosine(np.array(cosines)),
-        "zero_turns": float(np.mean(openings)) if openings else None,
+        "cosine": _mean_cosine(np.array([c for cosines, _ in followed for c in cosines])),
+        "zero_turns": float(np.mean([opening for _, opening in followed])) if followed else None,
     }
 
 
 def _mean_cosine(cosines: Floats) -> float | None:
-    """The mean, which rounding may neither take past ±1 nor move off zero."""
+    """Return the mean, which rounding may neither take past ±1 nor move off zero."""
     if not cosines.size:
         return None
     mean = float(np.clip(cosines.mean(dtype=np.float64), -1, 1))

@@ -1,26 +1,28 @@
-"""From unlabelled dialogs to language models that adapt at every turn."""
+"""The `dialog_lm` experiment: trains LMs that adapt at every turn, and measures perplexity."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from dragoman.corpus import Source, load_dialogs, uses_demo
+from dragoman.adaptation.training import HeldOutFold
+from dragoman.corpus.dialogs import Source, load_dialogs, uses_demo
 from dragoman.evaluation.by_turn import by_turn
 from dragoman.evaluation.perplexity import Scores, score_dialogs
 from dragoman.evaluation.subdomains import convergence, quality
+from dragoman.experiments.engines import fit_engines
 from dragoman.experiments.result import Result, signature
 from dragoman.experiments.trainer import Trainer, dialog_pipeline
-from dragoman.interfaces import Ablatable
-from dragoman.model import Model
+from dragoman.interfaces import Ablatable, Policy, ScoresHeldOut
 from dragoman.registry import build
 from dragoman.report.dialog_lm import notes, sections
 from dragoman.report.items import Items
-from dragoman.training import Fold
+from dragoman.runtime.model import Model
 
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
@@ -32,12 +34,11 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     }
     corpus = load_dialogs(config, sources)
     trainer = Trainer(config, corpus, pipeline)
+    fitted = fit_engines(config, corpus.train, corpus.dev, corpus.languages)
 
     settings = trainer.tune(policy)
-    model = tuned = trainer.fit(policy, settings, trainer.tuning)
-    dev = score_dialogs(tuned, corpus.dev, "Scoring dev")[model.lang].perplexity
-    if trainer.final is not trainer.tuning:
-        model = trainer.fit(policy, settings, trainer.final)
+    model = trainer.fit(policy, settings, trainer.final)
+    dev = _dev_perplexity(trainer, policy, settings, model) if corpus.dev else None
 
     models = {"baseline": trainer.baseline(trainer.final)}
     for name, (stages, other) in others.items():
@@ -58,7 +59,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     }
     baseline, adapted = (scores[name][model.lang] for name in ("baseline", "adapted"))
     if config["ablation"] and isinstance(policy, Ablatable):
-        test = Fold(trainer.final.sides[model.lang], corpus.test)
+        test = HeldOutFold(trainer.final.sides[model.lang], corpus.test)
         languages[model.lang]["ablation"] = _ablation(policy, settings[model.lang], test, baseline)
     found = trainer.final.subdomains()
     parts = {"train": trainer.final.dialogs, "dev": corpus.dev, "test": corpus.test}
@@ -78,12 +79,29 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         notes(metrics, uses_demo(config, sources)),
         sections(metrics, items, models["baseline"], model, corpus.test),
         metrics["signature"],
-        model=model,
+        model=replace(model, fitted={"dialog_lm": fitted}),
         score=math.nan if dev is None else dev,
         metrics=metrics,
-        estimates=partial(adapted.estimates, baseline, corpus.test, model.lang),
+        estimates=partial(
+            adapted.estimates, baseline, corpus.test, model.lang, corpus.test_population
+        ),
         clusters=trainer.assignments(),
     )
+
+
+def _dev_perplexity(
+    trainer: Trainer, policy: Policy, settings: dict[str, Any], model: Model
+) -> float | None:
+    """Return the perplexity of the dev dialogs, under LMs that were not trained on them."""
+    lang, fold = model.lang, trainer.folds[model.lang][0]
+    if fold.held_out is not trainer.corpus.dev:  # the fold starts with them
+        fold = HeldOutFold(fold.training, trainer.corpus.dev)
+    if isinstance(policy, ScoresHeldOut) and settings[lang] is not None and len(fold.query):
+        probabilities = policy.held_out_probabilities(settings[lang])[: len(fold.query)]
+        return float(np.exp(-np.log(probabilities[fold.known]).mean()))
+    if trainer.final is not trainer.tuning:
+        model = trainer.fit(policy, settings, trainer.tuning)
+    return score_dialogs(model, fold.held_out, "Scoring dev")[lang].perplexity
 
 
 def _language(scores: dict[str, Scores], seed: int) -> dict[str, Any]:
@@ -99,13 +117,11 @@ def _language(scores: dict[str, Scores], seed: int) -> dict[str, Any]:
     return result
 
 
-def _ablation(policy: Ablatable, settings: Any, test: Fold, baseline: Scores) -> dict[str, Any]:
-    if not (variants := policy.ablate(test, settings)):
-        return {}
-    sentences = (step.sentence for steps in test.dialogs for step in steps)
-    words = np.concatenate([sentence[1:] for sentence in sentences if sentence is not None])
-    size, seed = len(test.training.text.vocabulary), test.training.whole.pipeline.seed
+def _ablation(
+    policy: Ablatable, settings: Any, test: HeldOutFold, baseline: Scores
+) -> dict[str, Any]:
+    seed = test.training.seed
     return {
-        name: baseline.rescored(p, words, size).summary(baseline, seed)
-        for name, p in variants.items()
+        name: baseline.rescored(probabilities, test).summary(baseline, seed)
+        for name, probabilities in (policy.ablate(test, settings) or {}).items()
     }

@@ -1,5 +1,6 @@
 """What an experiment returns."""
 
+import dataclasses
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,14 +8,16 @@ from importlib.metadata import version
 from typing import Any
 
 from dragoman.evaluation.estimate import Estimate
-from dragoman.model import Model
-from dragoman.registry import KINDS, plugins_in
-from dragoman.report.sections import Report
+from dragoman.registry import KINDS, plugins_in, registry
+from dragoman.report.sections import Report, Section
+
+__all__ = ["Result", "Section"]
+from dragoman.runtime.model import Model
 
 
 @dataclass(kw_only=True)
 class Result(Report):
-    """A report, and what it is about."""
+    """A run's model, metrics and report."""
 
     model: Model
     score: float  # on dev data, for sweepers; NaN where a corpus is too small to have any
@@ -28,16 +31,22 @@ class Result(Report):
 
 
 def signature(config: Mapping[str, Any], parts: Mapping[str, Sequence[object]]) -> str:
-    """One line that lets others repeat a run: versions, settings and a hash of each part."""
+    """Make one line that lets others repeat a run: versions, settings and a hash of each part."""
     fields = {key: config[key] for key in ("task", "k", "seed", "threads", "lang", "cluster_lang")}
     fields |= {key: config.get(key) for key in ("nbest", "coverage", "outliers", "dev_dialogs")}
     fields |= {kind: _spell(config[kind]) for kind in KINDS if config.get(kind)}
+    task = registry().get("experiment", config["task"])
+    fields |= {option.name: config.get(option.name) for option in dataclasses.fields(task.cls)}
     for part, items in parts.items():
         digest = hashlib.sha256()
         for item in items:
             digest.update(ascii(item).encode())
         fields[part] = digest.hexdigest()[:10]
-    origins = {f"dragoman {version('dragoman')}", *(p.origin for p in plugins_in(config))}
+    origins = {
+        f"dragoman {version('dragoman')}",
+        task.origin,
+        *(p.origin for p in plugins_in(config)),
+    }
     fields["version"] = ",".join(sorted(origin.replace(" ", "-") for origin in origins))
     return "|".join(f"{key}:{value}" for key, value in fields.items() if value is not None)
 

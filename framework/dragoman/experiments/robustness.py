@@ -1,4 +1,4 @@
-"""Concept accuracy against MT quality, as recognition errors rise."""
+"""`experiment=robustness`: concept accuracy against MT quality, as recognition errors rise."""
 
 from __future__ import annotations
 
@@ -11,27 +11,28 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.concepts.corpus import load_utterances, sample
+from dragoman.cache.disk import DiskCache
+from dragoman.cache.nbest import cached_nbest
 from dragoman.concepts.matcher import Matcher
-from dragoman.corpus import Source
+from dragoman.corpus.dialogs import Source
+from dragoman.corpus.utterances import load_utterances, sample
 from dragoman.data import Audio, Utterance
 from dragoman.errors import DragomanError
-from dragoman.evaluation.classifier import Answers
+from dragoman.evaluation.classifier import Predictions
 from dragoman.evaluation.concepts import labels_of, scope
-from dragoman.evaluation.speech import signatures, translation_measures, word_error_rate
+from dragoman.evaluation.speech.asr_outputs import hear
+from dragoman.evaluation.speech.measures import signatures, translation_measures, word_error_rate
 from dragoman.experiments import concepts
 from dragoman.experiments.result import Result, signature
-from dragoman.fusion import choose
-from dragoman.model import Model
-from dragoman.nbest import cached_nbest
+from dragoman.interfaces import Verifier
+from dragoman.live.fusion import rescore
 from dragoman.progress import track
 from dragoman.registry import build
 from dragoman.report.robustness import notes, sections
-from dragoman.shelf import Shelf
-from dragoman.speech.interpret import candidates, written
-from dragoman.speech.material import hear
-from dragoman.speech.writing import Writing
-from dragoman.translation import BEAM
+from dragoman.runtime.interpret import candidates, written_form
+from dragoman.runtime.model import Model
+from dragoman.runtime.translation import BEAM
+from dragoman.speech.itn.restorer import TextRestorer
 
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
@@ -44,21 +45,23 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         raise DragomanError(f"The synthesizer has no voice for '{source}'. Give it one.")
     trained = concepts.run(config, sources, earlier)
     assert trained.model.concepts
-    matcher = trained.model.concepts.matcher
+    matcher, engines = trained.model.concepts.matcher, trained.model.engines
+    recognizer, translator = engines.of("recognizer")[0], engines.of("translator")[0]
 
     texts, snrs = [u.text for u in spoken], [None, *sorted(set(config["snrs"]), reverse=True)]
-    heard = _hear(texts, source, snrs, synthesizer, config)
+    heard = _hear(texts, source, snrs, recognizer, synthesizer, config["seed"])
     tokenizer = build("tokenizer", config["tokenizer"])
-    writing = Writing.fit([u.text for u in parts["train"]], tokenizer)
+    restorer = TextRestorer.fit([u.text for u in parts["train"]], tokenizer)
     # Clean text is written out as transcripts are, so that only recognition errors part them.
-    inputs = [[written(text, writing) for text in level] for level in [texts, *heard]]
-    translator = build("translator", config["translator"])
+    inputs = [[written_form(text, restorer) for text in level] for level in [texts, *heard]]
     lists = (cached_nbest(translator, level, source, target, BEAM) for level in inputs)
-    outputs = [[choose(found, None) for found in level] for level in lists]
+    outputs = [[rescore(found, None) for found in level] for level in lists]
     given = any(u.translation for u in spoken)
     quality = translation_measures([u.translation for u in spoken] if given else outputs[0], target)
     wer = word_error_rate(texts, tokenizer)
-    by_concept = [_by_concept(matcher, level, spoken, parts["train"]) for level in inputs]
+    by_concept = [
+        _by_concept(matcher, engines.verifier, level, spoken, parts["train"]) for level in inputs
+    ]
     levels = [
         {
             "input": "speech" if n else "text",
@@ -78,11 +81,13 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         "sacrebleu": signatures({name: quality[name] for name in ("bleu", "chrf")}),
         "signature": signature(config, parts | {"spoken": spoken}),
     }
+    noisiest = partial(by_concept[-1][1].estimates, spoken, "noisiest_")
     return replace(
         trained,
         metrics=metrics,
         estimates=lambda: [
-            *by_concept[-1][1].estimates([spoken, snrs[-1]], "noisiest_"),
+            # Runs compare only at the same level of noise.
+            *(replace(each, basis=f"{each.basis} {snrs[-1]} dB") for each in noisiest()),
             *trained.estimates(),
         ],
         signature=metrics["signature"],
@@ -93,7 +98,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
 
 
 def with_noise(audio: Audio, snr: float, seed: Sequence[int]) -> Audio:
-    """Adds white Gaussian noise of power P·10^(−snr/10), where P is the audio's mean square."""
+    """Add white Gaussian noise of power P·10^(−snr/10), where P is the audio's mean square."""
     power = np.square(audio.samples).sum() / max(len(audio.samples), 1)
     noise = np.random.default_rng(seed).standard_normal(len(audio.samples))
     samples = audio.samples + noise * np.sqrt(power * 10 ** (-snr / 10))
@@ -125,35 +130,46 @@ def _choose(parts: dict[str, list[Utterance]], count: int, seed: int) -> list[Ut
 
 
 def _hear(
-    texts: list[str], lang: str, snrs: list[float | None], synthesizer: Any, config: dict[str, Any]
+    texts: list[str],
+    lang: str,
+    snrs: list[float | None],
+    recognizer: Any,
+    synthesizer: Any,
+    seed: int,
 ) -> list[list[str]]:
-    """The transcripts at each ratio, with no LM. The voices take turns."""
-    recognizer, voices = build("recognizer", config["recognizer"]), synthesizer.voices(lang)
+    """Transcribe each text at each signal-to-noise ratio, with no LM. The voices take turns."""
+    voices = synthesizer.voices(lang)
     # The search's options count too, since it is the transcript that is kept.
-    setting = recognizer, lang, config["seed"]
+    setting = recognizer, lang, seed
     heard: list[list[str]] = [[] for _ in snrs]
-    with Shelf("heard_in_noise", [recognizer, synthesizer], setting) as shelf:
+    with DiskCache("heard_in_noise", [recognizer, synthesizer], setting) as disk:
         for number, text in track(list(enumerate(texts)), "Listening"):
             voice = voices[number % len(voices)]
             speech = cache(partial(synthesizer.speak, text, lang, voice))
-            seed = config["seed"], zlib.crc32(ascii(text).encode())
+            noise = seed, zlib.crc32(ascii(text).encode())
             for level, snr in zip(heard, snrs, strict=True):
-                if (stored := shelf.get(key := [voice, text, snr])) is None:
-                    audio = speech() if snr is None else with_noise(speech(), snr, seed)
-                    said = choose(candidates(recognizer, hear(recognizer, audio, lang), None), None)
-                    shelf.put(key, stored := json.dumps(said or "").encode())
+                if (stored := disk.get(key := [voice, text, snr])) is None:
+                    audio = speech() if snr is None else with_noise(speech(), snr, noise)
+                    said = rescore(
+                        candidates(recognizer, hear(recognizer, audio, lang), None), None
+                    )
+                    disk.put(key, stored := json.dumps(said or "").encode())
                 level.append(json.loads(stored))
     return heard
 
 
 def _by_concept(
-    matcher: Matcher, texts: list[str], spoken: list[Utterance], train: list[Utterance]
-) -> tuple[dict[str, float | None], Answers]:
+    matcher: Matcher,
+    verifier: Verifier,
+    texts: list[str],
+    spoken: list[Utterance],
+    train: list[Utterance],
+) -> tuple[dict[str, float | None], Predictions]:
     of_concept = labels_of([concept.wording for concept in matcher.inventory.concepts], train)
-    matches, labels = matcher.match(texts, serving=False), [u.label for u in spoken]
+    matches, labels = matcher.match(texts, verifier, usable_only=False), [u.label for u in spoken]
     # An empty transcript is a miss: it goes to an extra concept, which has no label.
     nearest = [m.alternatives if text else [-1] for m, text in zip(matches, texts, strict=True)]
     checked = scope(matches, labels, of_concept, [])
-    answers = Answers([u.text for u in spoken], nearest, labels, [*of_concept, None])
+    answers = Predictions([u.text for u in spoken], nearest, labels, [*of_concept, None])
     passed = {key: checked[key] for key in ("passed", "passed_precision")}
     return answers.accuracies() | passed, answers

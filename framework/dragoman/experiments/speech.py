@@ -1,4 +1,4 @@
-"""The adapted language models inside a real recogniser and translator."""
+"""`experiment=speech`: tunes and evaluates the adapted LMs in ASR and MT."""
 
 from __future__ import annotations
 
@@ -8,56 +8,67 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dragoman.corpus import Source, load_dialogs, uses_demo
+from dragoman.adaptation.subdomains import turn_texts
+from dragoman.corpus.dialogs import Source, load_dialogs, uses_demo
 from dragoman.data import Dialog
 from dragoman.errors import DragomanError
-from dragoman.evaluation.speech import signatures
+from dragoman.evaluation.speech.asr_outputs import (
+    AsrOutputs,
+    from_lists,
+    from_text,
+    listen,
+    spoken_turns,
+)
+from dragoman.evaluation.speech.conditions import Condition, SpeechEvaluation
+from dragoman.evaluation.speech.measures import signatures
+from dragoman.evaluation.speech.simulation import Simulation
+from dragoman.experiments.engines import fit_engines
 from dragoman.experiments.result import Result, signature
 from dragoman.experiments.trainer import Trainer, dialog_pipeline
-from dragoman.fusion import OFF
-from dragoman.model import Model
-from dragoman.nbest import cached_nbest
+from dragoman.live.fusion import OFF
 from dragoman.registry import build
 from dragoman.report.items import Items
 from dragoman.report.speech import notes, sections
-from dragoman.speech.material import Material, from_lists, from_text, listen, spoken_turns
-from dragoman.speech.simulate import Simulation
-from dragoman.speech.trial import Condition, Trial
-from dragoman.speech.tuned import Tuned
-from dragoman.speech.writing import Writing
-from dragoman.subdomains import turn_texts
+from dragoman.runtime.engines import StrictVerifier
+from dragoman.runtime.model import Model
+from dragoman.speech.itn.restorer import TextRestorer
+from dragoman.speech.settings import SpeechSettings
 
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
     pipeline = dialog_pipeline(config)
     policy = build("policy", config["policy"])
     others = {name: build("policy", other["policy"]) for name, other in config["compare"].items()}
-    kinds = "recognizer", "synthesizer", "translator"
-    stages = {kind: config[kind] and build(kind, config[kind]) for kind in kinds}
+    kinds = "recognizer", "synthesizer", "translator", "external_lm"
+    stages = {kind: config.get(kind) and build(kind, config[kind]) for kind in kinds}
     corpus = load_dialogs(config, sources)
     # A corpus's commonest language may be one that the default recogniser does not know.
     lang = config["lang"] or ("en" if "en" in corpus.languages else corpus.languages[0])
     parts = {"dev": corpus.dev[: config["dev_dialogs"]], "test": corpus.test}
     trainer = Trainer(config | {"lang": lang}, corpus, pipeline)
-    materials = [_material(config, stages, part, dialogs, lang) for part, dialogs in parts.items()]
+    learned = fit_engines(config, corpus.train, corpus.dev, corpus.languages)
+    stages |= learned
+    asr = [_asr_outputs(config, stages, part, dialogs, lang) for part, dialogs in parts.items()]
 
     settings = trainer.tune(policy)
     model = trainer.fit(policy, settings, trainer.final)
     target = model.other(lang)
     texts = [text for each in turn_texts(corpus.train, lang, corpus.languages) for text in each]
-    writing = Writing.fit(texts, pipeline.tokenizer)
+    restorer = TextRestorer.fit(texts, pipeline.tokenizer)
     hears = stages["recognizer"] or config["lists"]["dev"]
-    nbest = None
-    if stages["translator"] and all(any(t.translation for _, t in m.spoken) for m in materials):
-        nbest = partial(cached_nbest, stages["translator"], source=lang, target=target)
-    dev, test = (
-        Trial(
-            Simulation(m, stages["recognizer"], writing if hears else None, nbest, config["nbest"]),
-            pipeline.tokenizer,
-            target,
-        )
-        for m in materials
+    has_references = all(any(turn.translation for _, turn in m.spoken) for m in asr)
+    translator = stages["translator"] if has_references else None
+    simulate = partial(
+        Simulation,
+        recognizer=stages["recognizer"],
+        restorer=restorer if hears else None,
+        translator=translator,
+        verifier=StrictVerifier.of(config),
+        external_lm=stages["external_lm"],
+        n=config["nbest"],
     )
+    dev, test = (SpeechEvaluation(simulate(m), pipeline.tokenizer, target) for m in asr)
+    test.population = corpus.test_population
 
     baseline, _ = dev.tune(trainer.baseline(trainer.tuning))
     adapted, on_dev = dev.tune(trainer.fit(policy, settings, trainer.tuning))
@@ -78,24 +89,23 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
             for name, c in (("baseline", baseline), ("adapted", adapted))
         },
         "dev": on_dev,
-        "synthetic_voices": {"dev": materials[0].voices, "test": materials[1].voices},
+        "synthetic_voices": {"dev": asr[0].voices, "test": asr[1].voices},
         "languages": [lang, target],
         "dialogs": {part: len(dialogs) for part, dialogs in parts.items()},
-        "turns": len(materials[1].spoken),
-        "sacrebleu": signatures(test.quality) if nbest else None,
+        "turns": len(asr[1].spoken),
+        "sacrebleu": signatures(test.quality) if translator else None,
         "signature": signature(config, parts),
     }
     # Weights that were tuned on another system's lists say nothing about our recogniser.
     recognition = {} if config["lists"]["dev"] else {lang: adapted.recognition}
+    speech = SpeechSettings(recognition, {target: adapted.translation}, {lang: restorer})
     items = Items.of_dialogs(trainer.final, model.lms.terms)
     return Result(
         "Speech translation",
         notes(metrics, uses_demo(config, sources)),
         sections(metrics, items, baseline.model, model, corpus.test),
         metrics["signature"],
-        model=replace(
-            model, speech=Tuned(recognition, {target: adapted.translation}, {lang: writing})
-        ),
+        model=replace(model, speech=speech, fitted={"dialog_lm": learned}),
         score=on_dev["wer"] if hears else -on_dev["bleu"],
         metrics=metrics,
         estimates=lambda: estimates,
@@ -103,9 +113,9 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     )
 
 
-def _material(
+def _asr_outputs(
     config: dict[str, Any], stages: dict[str, Any], part: str, dialogs: list[Dialog], lang: str
-) -> Material:
+) -> AsrOutputs:
     if not spoken_turns(dialogs, lang):
         raise DragomanError(
             f"No {part} turn is spoken in '{lang}'. Give more dialogs, or set lang."

@@ -2,36 +2,49 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache, partial
+from operator import call
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from dragoman.adaptation.choose_k import choose_k
+from dragoman.adaptation.dialog_lms import DialogLMs
+from dragoman.adaptation.subdomains import dialog_vectors, turn_texts
+from dragoman.adaptation.training import (
+    HeldOutFold,
+    TrainingSet,
+    cross_validation_blocks,
+    tune_background_weights,
+)
 from dragoman.arpa.background import Background
-from dragoman.arrays import strongest
-from dragoman.choose_k import choose_k
-from dragoman.corpus import Corpus
+from dragoman.arrays import hard_labels
+from dragoman.clustering.pipeline import Pipeline, incompatible
+from dragoman.corpus.dialogs import MAX_HELD_OUT, Corpus, split
 from dragoman.errors import unknown
 from dragoman.evaluation.subdomains import top_terms
 from dragoman.interfaces import Adapter, Policy
 from dragoman.live import Unadapted
-from dragoman.model import DialogLMs, Model
-from dragoman.pipeline import Pipeline, refuse
+from dragoman.live.roles import Roles
+from dragoman.parallel import parallel_map
 from dragoman.progress import track
 from dragoman.registry import build
-from dragoman.roles import Roles
-from dragoman.subdomains import dialog_vectors, turn_texts
-from dragoman.training import TrainingSet, make_folds, tune_blend
+from dragoman.runtime.model import Model
 
 
 def dialog_pipeline(config: dict[str, Any]) -> Pipeline:
     if build("featurizer", config["featurizer"]).gives != "vectors":
-        raise refuse("Dialogs need vectors", "featurizer", lambda cls: cls.gives == "vectors")
+        raise incompatible("Dialogs need vectors", "featurizer", lambda cls: cls.gives == "vectors")
     return Pipeline.of(config)
 
 
 class Trainer:
-    """Tunes a policy on the folds, and then fits it to all that may be trained on."""
+    """Tunes a policy on the folds, and fits it to a training set.
+
+    `tuning` lacks the dev dialogs. `final` has them back, if they came from the training file.
+    """
 
     def __init__(self, config: dict[str, Any], corpus: Corpus, pipeline: Pipeline) -> None:
         self.config, self.corpus = config, corpus
@@ -49,18 +62,41 @@ class Trainer:
             texts = (text for each in turn_texts(corpus.train, first, languages) for text in each)
             tokens = (token for text in texts for token in pipeline.tokenizer(text))
             given[first] = Background.read(Path(str(config["background"])).expanduser(), tokens)
-        self.tuning = self.final = TrainingSet(corpus.train, languages, pipeline, roles, given)
+        training_set = partial(
+            TrainingSet, languages=languages, pipeline=pipeline, roles=roles, given=given
+        )
+        train, dev = corpus.train, corpus.dev
+        blocks = cross_validation_blocks(train, dev, pipeline.seed)
+        if corpus.dev_is_held_out and len(blocks) == 1 and len(blocks[0]) > MAX_HELD_OUT:
+            # So few dev dialogs are not worth a training of their own, and join the one fold.
+            train, more = split(train, blocks.pop())
+            dev = dev + more
+        self.tuning = self.final = training_set(train)
         if corpus.dev_is_held_out and corpus.dev:
-            self.final = TrainingSet(corpus.train + corpus.dev, languages, pipeline, roles, given)
-        self.folds = make_folds(self.tuning, corpus.dev)
-        wholes = self.final, self.tuning, *(f.training.whole for f in self.folds[clustered])
+            self.final = training_set(corpus.train + corpus.dev)
+        pairs = [(self.tuning, dev)] if dev else []
+        pairs += [(training_set(rest), held) for rest, held in (split(train, b) for b in blocks)]
+        self.folds = {
+            lang: [HeldOutFold(whole.sides[lang], held) for whole, held in pairs]
+            for lang in languages
+        }
+        wholes = self.final, self.tuning, *(whole for whole, _ in pairs)
         if given:
-            blend = tune_blend(self.folds[first])
+            weights = tune_background_weights(self.folds[first])
             for whole in wholes:
-                whole.blend = blend
-        k = choose_k(self.folds[clustered]) if config["k"] == "auto" else config["k"]
+                whole.background_weights = weights
+        get_k = cache(partial(self._get_k, clustered))
         for whole in wholes:
-            whole.k = k
+            whole.get_k = get_k
+
+    def _get_k(self, lang: str) -> int:
+        """Return k, chosen on the folds if need be. A spare core counts the words meanwhile."""
+        tasks: list[Callable[[], Any]] = [
+            lambda: choose_k(self.folds[lang]) if self.config["k"] == "auto" else self.config["k"],
+            lambda: self.final.word_counts,
+        ]
+        k, self.final.word_counts = parallel_map(call, tasks, "Clustering")
+        return k
 
     def tune(self, policy: Policy) -> dict[str, Any]:
         return {lang: policy.tune(self.folds[lang]) for lang in track(self.folds, "Tuning")}
@@ -76,17 +112,17 @@ class Trainer:
         return Model(self.languages, {"dialog_lm": self.config | {"out": None}}, lms)
 
     def baseline(self, whole: TrainingSet) -> Model:
-        """It has one sub-domain and no config, so that runs which differ in those can share it."""
+        """Return the unadapted model. It has no config, so that runs can share its scores."""
         lms = {lang: side.baseline for lang, side in whole.sides.items()}
         adapters: dict[str, Adapter] = {lang: Unadapted(lm) for lang, lm in lms.items()}
-        halves = DialogLMs(whole.lexicon, adapters, np.ones(1), [[]], lms, lms)
-        return Model(self.languages, {}, halves)
+        dialog_lms = DialogLMs(whole.lexicon, adapters, np.ones(1), [[]], lms, lms)
+        return Model(self.languages, {}, dialog_lms)
 
     def assignments(self) -> list[dict[str, Any]]:
-        """A cluster for every dialog of the training file: its own, or else the nearest."""
+        """Give every dialog of the training file a cluster: its own, or else the nearest."""
         corpus, whole = self.corpus, self.final
         found = whole.subdomains()
-        own = strongest(found.memberships)
+        own = hard_labels(found.memberships)
         placed = own >= 0
         row_of = {id(dialog): row for row, dialog in enumerate(whole.dialogs)}
         rows = [row_of.get(id(dialog)) for dialog in corpus.given]

@@ -1,4 +1,4 @@
-"""The check that stands between a speaker and a stored translation."""
+"""The meaning check: tests whether an utterance means the same as a concept's source sentence."""
 
 from dragoman.meaning.compare import Difference, Kind, differences
 

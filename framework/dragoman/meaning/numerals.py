@@ -1,19 +1,19 @@
-"""Number words as digits, and one spelling for each unit."""
+"""Writes number words as digits, and gives each unit one spelling."""
 
-from dragoman.meaning.lexicon import Lexicon
+from dragoman.meaning.wordlists import WordLists
 
 
-def with_digits(words: list[str], lexicon: Lexicon) -> list[str]:
-    """Each well-formed run of number words as one numeral: "two three" stays two numerals.
+def with_digits(words: list[str], lists: WordLists) -> list[str]:
+    """Replace each well-formed run of number words with a numeral: "two three" is "2 3".
 
     A run stays in words where its end may belong to what follows: "twenty five mg tablets".
     """
     result = []
     at = 0
     while at < len(words):
-        if words[at] in lexicon.numbers:
-            value, end = _number(words, at, lexicon.numbers, 10**12)
-            ambiguous = end - at > 1 and lexicon.begins_with("attribute", words[end : end + 2])
+        if words[at] in lists.numbers:
+            value, end = _number(words, at, lists.numbers, 10**12)
+            ambiguous = end - at > 1 and lists.begins_with("attribute", words[end : end + 2])
             result += words[at:end] if ambiguous else [str(value)]
             at = end
         else:
@@ -23,7 +23,7 @@ def with_digits(words: list[str], lexicon: Lexicon) -> list[str]:
 
 
 def _number(words: list[str], at: int, numbers: dict[str, int], below: int) -> tuple[int, int]:
-    """The longest number under `below` that starts at `at`, and where it ends."""
+    """Parse the longest number under `below` that starts at `at`. Return it and its end."""
 
     def value_at(index: int) -> int:
         return numbers.get(words[index], 0) if index < len(words) else 0
@@ -41,9 +41,9 @@ def _number(words: list[str], at: int, numbers: dict[str, int], below: int) -> t
     return value, at
 
 
-def with_units(words: list[str], lexicon: Lexicon) -> list[str]:
-    """Units are respelled only after a number: "for days" is not "for the day"."""
+def with_units(words: list[str], lists: WordLists) -> list[str]:
+    """Normalise the units that follow a number, and only those: "for days" is not "for day"."""
     return [
-        lexicon.units.get(word, word) if before[-1:].isdigit() else word
+        lists.units.get(word, word) if before[-1:].isdigit() else word
         for before, word in zip(["", *words], words, strict=False)
     ]

@@ -1,51 +1,52 @@
-"""A text reduced to what carries its meaning."""
+"""Normalises a text, so that two texts with the same meaning compare equal."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 from dragoman.meaning.capitals import Capitals
-from dragoman.meaning.lexicon import Lexicon, lexicon
 from dragoman.meaning.numerals import with_digits, with_units
 from dragoman.meaning.tokens import COMMA, HYPHEN, QUESTION, STATEMENT, STOP, lower, tokens
+from dragoman.meaning.wordlists import WordLists, wordlists
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """`marks` has the commas, stops and hyphens, each with the position of the word after it."""
+class NormalForm:
+    """A normalised text. `punctuation` pairs each mark with the next word's position."""
 
     words: tuple[str, ...]
-    marks: frozenset[tuple[int, str]]
-    asks: bool
+    punctuation: frozenset[tuple[int, str]]
+    is_question: bool
     capitals: Capitals
 
 
 @lru_cache(maxsize=16384)
-def read(text: str, lang: str) -> Reading:
-    known = lexicon(lang)
-    written = tokens(" ".join(known.rewrite("text", text.split())))
-    parts = " ".join(known.spellings.get(low := lower(word, lang), low) for word in written).split()
-    parts = with_digits(known.rewrite("words", parts), known)
-    parts = with_units(known.rewrite("numbers", parts), known)
-    parts = known.rewrite("phrases", parts)
-    parts = _with_sentence_types(parts, known)
+def read(text: str, lang: str) -> NormalForm:
+    """Tokenise and normalise a text, by its language's rewriting rules."""
+    lists = wordlists(lang)
+    cased = tokens(" ".join(lists.rewrite("text", text.split())))
+    parts = " ".join(lists.spellings.get(low := lower(word, lang), low) for word in cased).split()
+    parts = with_digits(lists.rewrite("words", parts), lists)
+    parts = with_units(lists.rewrite("numbers", parts), lists)
+    parts = lists.rewrite("phrases", parts)
+    parts = _with_sentence_types(parts, lists)
 
     words: list[str] = []
-    marks = set()
+    punctuation = set()
     for part in parts:
         if part not in (COMMA, STOP, HYPHEN):
             words.append(part)
         elif words and words[-1] != QUESTION:
-            marks.add((len(words), part))
-    return Reading(
+            punctuation.add((len(words), part))
+    return NormalForm(
         words=tuple(words),
-        marks=frozenset((at, mark) for at, mark in marks if at < len(words)),
-        asks=QUESTION in words or known.begins_with("question", words),
-        capitals=Capitals.of(written, lang),
+        punctuation=frozenset((at, mark) for at, mark in punctuation if at < len(words)),
+        is_question=QUESTION in words or lists.begins_with("question", words),
+        capitals=Capitals.of(cased, lang),
     )
 
 
-def _with_sentence_types(parts: list[str], known: Lexicon) -> list[str]:
-    """Keeps a last mark as a word only where it goes against the clause's word order.
+def _with_sentence_types(parts: list[str], lists: WordLists) -> list[str]:
+    """Keep a clause's final mark as a word only where it contradicts the word order.
 
     So "Was there pain" is "Was there pain?", and "Was there yesterday." stays a statement.
     """
@@ -54,10 +55,10 @@ def _with_sentence_types(parts: list[str], known: Lexicon) -> list[str]:
     for before, part in zip(["", *parts], parts, strict=False):
         if part == before == QUESTION:
             continue
-        if part == QUESTION and known.begins_with("question", result[clause:]):
+        if part == QUESTION and lists.begins_with("question", result[clause:]):
             part = STOP
-        elif part == STOP and known.begins_with("question", result[clause:]):
-            result += [] if known.begins_with("plain_question", result[sentence:]) else [STATEMENT]
+        elif part == STOP and lists.begins_with("question", result[clause:]):
+            result += [] if lists.begins_with("plain_question", result[sentence:]) else [STATEMENT]
         result.append(part)
         if part in (COMMA, STOP, QUESTION):
             clause = len(result)

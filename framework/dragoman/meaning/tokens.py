@@ -1,4 +1,4 @@
-"""Splitting a text of any language into words, numbers, symbols and punctuation."""
+"""Splits a text of any language into words, numbers, symbols and punctuation."""
 
 import unicodedata
 
@@ -34,7 +34,7 @@ _PUNCTUATION = {"hyphen": HYPHEN, "minus": MINUS, "comma": COMMA, "stop": STOP}
 
 
 def tokens(text: str) -> list[str]:
-    """The tokens, in their case. Only quotation marks and invisible characters are dropped."""
+    """Tokenise, keeping case. Only quotation marks and invisible characters are dropped."""
     text = unicodedata.normalize("NFC", text.translate(_MARKS))
     text = _VARIANT.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return [
@@ -45,7 +45,7 @@ def tokens(text: str) -> list[str]:
 
 
 def lower(word: str, lang: str) -> str:
-    """Lower case. Not `casefold`, which merges Maße with Masse."""
+    """Lower-case a word. `casefold` would merge Maße with Masse."""
     if lang in ("tr", "az"):
         word = word.replace("I", "ı").replace("İ", "i")
     return word.lower()

@@ -1,4 +1,4 @@
-"""Many n-gram models over one index."""
+"""The LM bank: many back-off n-gram LMs, its members, over one index."""
 
 from __future__ import annotations
 
@@ -12,7 +12,9 @@ from dragoman.stored import Stored
 
 @dataclass
 class Bank(Stored, tag="bank"):
-    """Member m gives P(w | u) = probabilities[uw, m] + backoffs[u, m] · P(w | shorter u).
+    """Interpolated LMs, where member m has
+
+        P(w | u) = probabilities[uw, m] + backoffs[u, m] · P(w | shorter u).
 
     Both are [nodes, members]. A missing probability is 0, a missing back-off weight is 1, and
     `base` [vocabulary] stands below the unigrams. So a word costs one lookup for each order,

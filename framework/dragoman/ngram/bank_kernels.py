@@ -1,4 +1,4 @@
-"""The bank's loops. They are apart from it so that opening a model does not import numba."""
+"""The bank's compiled loops, apart from it so that opening a model does not import numba."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ def members(
     b_members: Ints,
     b_values: Floats,
 ) -> Floats:
+    """Evaluate the bank's recursion, from its two tables as CSR arrays: [words, members]."""
     out = np.empty((len(at), size))
     for i in range(len(at)):
         below = 0.0 if ngrams[i, 0] == ABSENT else base[ngrams[i, 0] - 1]
@@ -53,7 +54,7 @@ def only_member(
     b_rows: Ints,
     b_values: Floats,
 ) -> Floats:
-    """`members` for a bank of one, whose rows hold one value at most. It mostly waits on memory."""
+    """Do `members` for a bank of one, whose rows hold one value at most."""
     out = np.empty((len(at), 1))
     last = len(at) - 1
     for i in range(len(at)):

@@ -1,4 +1,4 @@
-"""The n-grams of a text, numbered once for all the models that are built on it."""
+"""The n-gram index: a text's n-grams, numbered once for all the LMs that are built on it."""
 
 from __future__ import annotations
 
@@ -31,8 +31,8 @@ class NgramIndex(Stored, tag="ngram_index"):
 
     @classmethod
     def of(cls, text: Text, order: int) -> tuple[NgramIndex, Ints]:
-        """The index, and for each token the longest n-gram that ends there."""
-        from dragoman.ngram.index_kernels import extend, table
+        """Index a text. Also return, for each token, the longest n-gram that ends there."""
+        from dragoman.ngram.index_kernels import extend, hash_table
 
         size = len(text.vocabulary)
         keys: list[Ints] = [np.array([ABSENT]), np.arange(size)]
@@ -46,14 +46,14 @@ class NgramIndex(Stored, tag="ngram_index"):
             suffixes.append(new_suffixes)
             ends.append(ends[-1] + len(new_keys))
         all_keys = np.concatenate(keys)
-        slots = table(all_keys, 1 << (2 * len(all_keys)).bit_length())
+        slots = hash_table(all_keys, 1 << (2 * len(all_keys)).bit_length())
         return cls(all_keys, np.concatenate(suffixes), np.array(ends), slots), leaves
 
     def __len__(self) -> int:
         return len(self.keys)
 
     def lookup(self, query: Query) -> tuple[Ints, Ints]:
-        """Nodes or −1, shortest first: the contexts [tokens, order] and n-grams [words, order]."""
+        """Find the contexts [tokens, order] and n-grams [words, order], shortest first, or −1."""
         if id(self) not in query.memo:
             from dragoman.ngram.index_kernels import lookup
 

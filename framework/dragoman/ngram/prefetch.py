@@ -1,4 +1,4 @@
-"""A hint for numba loops that wait on memory, as hash lookups in a large index do."""
+"""Software prefetch for numba loops that wait on memory, as hash lookups in a large index do."""
 
 from typing import Any
 

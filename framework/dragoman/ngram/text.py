@@ -1,9 +1,9 @@
-"""Text as word ids, and the one question that every language model answers."""
+"""Text as word ids, and the queries that LMs answer."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, offsets
+from dragoman.arrays import Floats, Ints
 from dragoman.stored import Stored
 
 if TYPE_CHECKING:
-    from dragoman.interfaces import LM
     from dragoman.ngram.index import NgramIndex
 
 UNK, BOS, EOS = range(3)
@@ -24,13 +23,13 @@ _ESCAPED = {marker: f"&lt;{marker[1:-1]}&gt;" for marker in MARKERS}
 
 
 def escape(token: str) -> str:
-    """A token's spelling in a vocabulary: text that looks like a marker is an ordinary word."""
+    """Return a token's spelling in a vocabulary, where text like a marker is an ordinary word."""
     return _ESCAPED.get(token, token)
 
 
 @dataclass
 class Vocabulary(Stored, tag="vocabulary"):
-    """The markers, then the words."""
+    """The words by id: `<unk>`, `<s>` and `</s>`, then the rest."""
 
     words: list[str]
 
@@ -44,7 +43,7 @@ class Vocabulary(Stored, tag="vocabulary"):
         return ids | {token: ids[word] for token, word in _ESCAPED.items() if word in ids}
 
     def uniform(self) -> Floats:
-        """The uniform distribution over all that can be predicted, which `<s>` cannot."""
+        """Return the uniform distribution over all but `<s>`, which is never predicted."""
         probabilities = np.full(len(self), 1 / (len(self) - 1))
         probabilities[BOS] = 0
         return probabilities
@@ -68,20 +67,19 @@ class Text:
         ids: dict[str, int] = defaultdict(count(len(known)).__next__, known.ids)
         number = ids.__getitem__
         flat: list[int] = []
-        lengths = []
         for sentence in sentences:
             flat.append(BOS)
             flat += map(number, sentence)
             flat.append(EOS)
-            lengths.append(len(sentence) + 2)
+        tokens = np.fromiter(flat, np.int32, len(flat))
         words = known.words + [escape(word) for word in list(ids)[len(known.ids) :]]
-        return cls(Vocabulary(words), np.array(flat, np.int32), offsets(lengths))
+        return cls(Vocabulary(words), tokens, np.append(np.flatnonzero(tokens == BOS), len(tokens)))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
 
     def ngrams(self, order: int) -> tuple[NgramIndex, Ints]:
-        """The index that every bank on this text shares, and each token's longest n-gram in it."""
+        """Return the index that all banks on this text share, and each token's longest n-gram."""
         from dragoman.ngram.index import NgramIndex
 
         if order not in self._indexes:
@@ -91,7 +89,7 @@ class Text:
 
 @dataclass
 class Query:
-    """Asks, for each i, for P(words[i] | the context that ends at tokens[at[i]]).
+    """A request, for each i, for P(words[i] | the context that ends at tokens[at[i]]).
 
     One form serves a sentence, every possible next word, and a decoder's beam. A context reaches
     back to the nearest `<s>`, or `</s>` if it is a mere fragment; `tokens` starts with one of the
@@ -108,24 +106,24 @@ class Query:
 
     @property
     def own(self) -> Query:
-        """The query for the contexts' own words, on which weights that change word by word rest."""
+        """The query for the contexts' own words, which weights that change word by word need."""
         if "own" not in self.memo:
             self.memo["own"] = Query.sentences(self.tokens)
         return self.memo["own"] or self
 
     @classmethod
     def sentences(cls, tokens: Ints) -> Query:
-        """Every word and `</s>` of sentences laid end to end."""
+        """Ask for every word and `</s>` of sentences laid end to end."""
         at = np.flatnonzero(tokens[1:] != BOS)
         return cls(tokens, at, tokens[at + 1], {"own": None})
 
     @classmethod
     def after(cls, context: Sequence[int], words: Ints | Sequence[int]) -> Query:
-        """Several words after one context."""
+        """Ask for several words after one context."""
         at = np.full(len(words), len(context) - 1)
         return cls(np.array(context, np.int32), at, np.asarray(words, np.int32))
 
 
-def unigram(lm: LM, vocabulary: Vocabulary) -> Floats:
-    """A single LM's distribution when there is no context."""
-    return lm.members(Query.after([EOS], np.arange(len(vocabulary))))[:, 0].copy()
+def unigram(members: Callable[[Query], Floats], vocabulary: Vocabulary) -> Floats:
+    """Return the unigram distribution of the first of an LM's `members`."""
+    return members(Query.after([EOS], np.arange(len(vocabulary))))[:, 0].copy()

@@ -1,1 +1,1 @@
-"""Results for people: in the terminal, and as one HTML page."""
+"""Reports of an experiment's results: tables in the terminal, and one HTML page."""

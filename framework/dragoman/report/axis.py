@@ -1,4 +1,4 @@
-"""Scales for charts."""
+"""Chart axes and their ticks."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Axis:
     def over(
         cls, values: Iterable[float], title: str = "", percent: bool = False, steps: int = 5
     ) -> Axis:
-        """From a round number to a round number, in about so many steps."""
+        """Return an axis that covers `values`, with about `steps` intervals between round ticks."""
         finite = [value for value in values if math.isfinite(value)] or [0.0]
         low, high = min(finite), max(finite)
         if math.isclose(low, high, abs_tol=1e-9):
@@ -38,9 +38,9 @@ class Axis:
 
     @classmethod
     def of_groups(cls, names: list[str], title: str) -> Axis:
-        """Group i is at i."""
+        """Return a categorical axis, with group i at position i."""
         return cls(title, -0.5, len(names) - 0.5, list(enumerate(names)))
 
     def at(self, value: float) -> float:
-        """How far along the axis, in per cent."""
+        """Return the position of `value`, in per cent of the axis's length."""
         return round(100 * (value - self.low) / (self.high - self.low), 2)

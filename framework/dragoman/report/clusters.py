@@ -1,4 +1,4 @@
-"""Sections about the clusters, whether of dialogs or of utterances."""
+"""Report sections about clusters of dialogs or utterances: map, heat map and cards."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -8,49 +8,52 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from dragoman.arrays import Floats, Ints, one_hot
+from dragoman.concepts.inventory import OUTLIER
 from dragoman.report.figures import Card, Cards, Dot, HeatMap, Label, Map
-from dragoman.report.items import ASIDE, COUNTED, Items
+from dragoman.report.items import TERM_SAMPLE, Items
 from dragoman.report.png import LEVELS, data_uri
-from dragoman.report.projection import project
 from dragoman.report.sections import Section, excerpt
+from dragoman.report.tsne import tsne
 
-MAP_ITEMS = 1000
-HEAT_ITEMS = 480
-MOST_CARDS = 300
-TYPICAL = 3
+MAP_SAMPLE = 1000
+HEAT_SAMPLE = 480
+MAX_CARDS = 300
+MAX_TYPICAL = 3
 
 
 def map_section(items: Items) -> Section:
     caption = (
-        f"{_sampled(items, MAP_ITEMS)}, coloured by cluster and placed by t-SNE, which sees only "
-        f"their distances ({_measure(items)}). Neighbours are alike; a gap's size means little."
+        f"{_sample_text(items, MAP_SAMPLE)}, coloured by cluster and placed by t-SNE, which sees "
+        f"only their distances ({_distance_name(items)}). Neighbours are alike; a gap's size means "
+        "little."
     )
     return Section("Map of the clusters", caption=caption, figure=partial(cluster_map, items))
 
 
 def heat_section(items: Items) -> Section:
     caption = (
-        f"{_sampled(items, HEAT_ITEMS)}, as rows and as columns, with alike clusters together. A "
-        "block on the diagonal is a tight cluster, and one off it is two that are close. "
-        f"Distances are {_measure(items)}."
+        f"{_sample_text(items, HEAT_SAMPLE)}, as rows and as columns, with alike clusters "
+        "together. A block on the diagonal is a tight cluster, and one off it is two that are "
+        f"close. Distances are {_distance_name(items)}."
     )
     return Section("Distance table", caption=caption, figure=partial(heat_map, items))
 
 
 def cards_caption(items: Items, clusters: int) -> str:
-    cut = f"The {MOST_CARDS} largest of {clusters:,}. " if clusters > MOST_CARDS else ""
+    cut = f"The {MAX_CARDS} largest of {clusters:,}. " if clusters > MAX_CARDS else ""
     terms = "Top terms weigh most in the cluster's mean."
-    if not any(items.known_terms):
-        sample = f", in an even sample of {COUNTED:,}" if len(items.ids) > COUNTED else ""
+    if not any(items.featurizer_terms):
+        sample = f", in an even sample of {TERM_SAMPLE:,}" if len(items.ids) > TERM_SAMPLE else ""
         terms = f"Top terms are the words common in the cluster and rare outside it{sample}."
     quoted = ", each quoted by its turn with the most top terms" * (items.noun == "dialogs")
     return f"{cut}{terms} Typical {items.noun} are the most central{quoted}."
 
 
 def cluster_map(items: Items) -> Map:
-    rows = items.sample(MAP_ITEMS)
+    """Plot a sample of the items with t-SNE, and label each cluster."""
+    rows = items.sample(MAP_SAMPLE)
     perplexity = min(np.clip(2 * len(rows) / len(items.members), 10, 30), len(rows) / 2)
-    points = project(items.distances(rows), perplexity, items.pipeline.seed).astype(float)
+    points = tsne(items.distances(rows), perplexity, items.pipeline.seed).astype(float)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     points = (50 + 90 * (points - middle) / np.maximum(np.ptp(points, axis=0), 1e-9)).round(1)
     clusters = items.cluster_of[rows]
@@ -61,7 +64,7 @@ def cluster_map(items: Items) -> Map:
         )
     ]
     labels = []
-    for cluster in dict.fromkeys(clusters[clusters != ASIDE].tolist()):
+    for cluster in dict.fromkeys(clusters[clusters != OUTLIER].tolist()):
         own = points[clusters == cluster]
         # Where its dots are densest: the mean of a cluster in two parts may lie in another.
         density = np.exp(-np.square(own[:, None] - own).sum(axis=2) / 50).sum(axis=1)
@@ -73,10 +76,11 @@ def cluster_map(items: Items) -> Map:
 
 
 def heat_map(items: Items) -> HeatMap | None:
-    if len(rows := items.sample(HEAT_ITEMS)) < 2:
+    """Plot the distance matrix of a sample of the items, ordered by cluster."""
+    if len(rows := items.sample(HEAT_SAMPLE)) < 2:
         return None
     table = items.distances(rows)
-    order = _alike_together(table, items.cluster_of[rows])
+    order = _dendrogram_order(table, items.cluster_of[rows])
     rows, table = rows[order], table[np.ix_(order, order)]
     # The scale leaves out the extremes, or a few copies of one item would wash out the rest.
     near, far = np.percentile(table[np.triu_indices(len(rows), 1)], [0.5, 90]).tolist()
@@ -92,19 +96,19 @@ def heat_map(items: Items) -> HeatMap | None:
 
 
 def cards(items: Items, sizes: Mapping[int, int], headings: Mapping[int, list[str]]) -> Cards:
-    """A card for each cluster of `sizes`, in that order."""
-    made = []
-    for cluster in list(sizes)[:MOST_CARDS]:
+    """Return a summary card for each cluster in `sizes`, in that order."""
+    summaries = []
+    for cluster in list(sizes)[:MAX_CARDS]:
         heading = [excerpt(line) for line in headings.get(cluster, [])]
-        quotes = dict.fromkeys(map(items.quote, items.central(cluster)[: 4 * TYPICAL].tolist()))
-        typical = [quote for quote in quotes if quote not in heading[:1]][:TYPICAL]
+        quotes = dict.fromkeys(map(items.quote, items.central(cluster)[: 4 * MAX_TYPICAL].tolist()))
+        typical = [quote for quote in quotes if quote not in heading[:1]][:MAX_TYPICAL]
         terms = [excerpt(term, 24) for term in items.terms.get(cluster, [])]
-        made.append(Card(cluster, sizes[cluster], terms, heading, typical))
-    return Cards(items.noun, made)
+        summaries.append(Card(cluster, sizes[cluster], terms, heading, typical))
+    return Cards(items.noun, summaries)
 
 
-def _alike_together(table: Floats, clusters: Ints) -> Ints:
-    """An order of the rows: clusters as the leaves of a tree, by their mean distances."""
+def _dendrogram_order(table: Floats, clusters: Ints) -> Ints:
+    """Return a row order that puts similar clusters side by side, by average linkage."""
     _, _, which, sizes = np.unique_all(clusters)
     if len(sizes) < 3:
         return np.arange(len(clusters))
@@ -114,15 +118,13 @@ def _alike_together(table: Floats, clusters: Ints) -> Ints:
     return np.argsort(np.argsort(leaves)[which], kind="stable")
 
 
-def _sampled(items: Items, most: int) -> str:
-    if (n := len(items.ids)) <= most:
+def _sample_text(items: Items, limit: int) -> str:
+    if (n := len(items.ids)) <= limit:
         return f"All the training {items.noun} ({n:,})"
-    return f"{most:,} of the {n:,} training {items.noun}, drawn at random and evenly by cluster"
+    return f"{limit:,} of the {n:,} training {items.noun}, drawn at random and evenly by cluster"
 
 
-def _measure(items: Items) -> str:
-    return (
-        "those that the clusterer was given"
-        if items.pipeline.needs_table
-        else "1\u00a0−\u00a0cosine"
-    )
+def _distance_name(items: Items) -> str:
+    if items.pipeline.needs_table:
+        return "those that the clusterer was given"
+    return "1\u00a0−\u00a0cosine"

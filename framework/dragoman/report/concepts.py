@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from dragoman.concepts.calibrate import HeldOut
+from dragoman.concepts.calibration import HeldOut
 from dragoman.concepts.inventory import OUTLIER, Inventory
 from dragoman.concepts.trained import Concepts
 from dragoman.evaluation.concepts import confusions, held_out_curve
@@ -13,8 +13,8 @@ from dragoman.report.figures import Bars, Chart, Line
 from dragoman.report.items import Items
 from dragoman.report.sections import DEMO_NOTE, Section, excerpt, number
 
-MOST_PAIRS = 12
-MEASURES = {
+MAX_PAIRS = 12
+METRIC_LABELS = {
     "clustering": {
         "acc": "clustering accuracy (ACC)",
         "nmi": "normalised mutual information (NMI)",
@@ -26,7 +26,7 @@ MEASURES = {
     "scope": {
         "in_scope": "test utterances in scope",
         "in_scope_precision": "  their precision",
-        "passed": "that also pass the check of meaning",
+        "passed": "that also pass the meaning check",
         "passed_precision": "  their precision",
         "out_of_scope_rejected": "out-of-scope utterances rejected",
         "out_of_scope_passed": "out-of-scope utterances that pass",
@@ -39,28 +39,28 @@ def notes(metrics: dict[str, Any], concepts: Concepts, demo: bool) -> list[str]:
     sizes = ", ".join(
         f"{n:,} {part.replace('_', ' ')}" for part, n in metrics["utterances"].items()
     )
-    live = [concepts.matcher.inventory.concepts[c] for c in concepts.matcher.live.tolist()]
-    serving = [concept for concept in live if concept.serves]
+    inventory = concepts.matcher.inventory
+    nonempty = inventory.nonempty().values()
+    usable = [concept for concept in nonempty if concept.is_usable]
     lines = [
         f"Utterances: {sizes}; {metrics['clustering']['outliers']:,} set aside. Concepts: "
-        f"{len(live):,}, of which {len(serving):,} have a canonical and "
-        f"{sum(concept.approved for concept in serving):,} are approved."
+        f"{len(nonempty):,}, of which {len(usable):,} have a canonical and "
+        f"{sum(concept.approved for concept in usable):,} are approved."
     ]
     edits = {e.identity: e for review in concepts.reviews for e in review.edits}.values()
     conflicts = sum(edit.conflict for edit in edits)
     if edits:
         lines.append(f"{len(edits) - conflicts:,} reviewed edits were kept.")
-    inventory = concepts.matcher.inventory
-    doubts = {
+    problems = {
         "Edits that conflict with another review": conflicts,
         "Sentences whose translations conflict": len(inventory.disputed),
         "Sentences with no translation that passes the check": (
             len(inventory.problems) - len(inventory.disputed)
         ),
     }
-    if counted := [f"{name}: {count:,}." for name, count in doubts.items() if count]:
+    if counted := [f"{name}: {count:,}." for name, count in problems.items() if count]:
         lines.append(" ".join([*counted, "The phrasebook shows each under 'problem'."]))
-    if not serving:
+    if not usable:
         lines.append("Write canonicals in the phrasebook, or add translations or a translator.")
     if metrics["classifier"]["accuracy"] is not None and "test" not in metrics["utterances"]:
         lines.append(
@@ -74,7 +74,7 @@ def sections(
 ) -> list[Section]:
     measures = [
         [name, number(metrics[group][key], 3)]
-        for group, names in MEASURES.items()
+        for group, names in METRIC_LABELS.items()
         for key, name in names.items()
         if metrics[group][key] is not None
     ]
@@ -90,8 +90,8 @@ def sections(
 
 def _precision(curve: list[dict[str, Any]], inventory: Inventory, held_out: HeldOut) -> Section:
     caption = (
-        "The nearest concept on test utterances, as the threshold falls; before the check of "
-        "meaning. A hit has the same reference label as the concept's representative."
+        "The nearest concept on test utterances, as the threshold falls; before the meaning "
+        "check. A hit has the same reference label as the concept's representative."
     )
     if not curve:
         curve = held_out_curve(held_out, inventory.concept_of)
@@ -126,7 +126,7 @@ def _concepts(items: Items, inventory: Inventory) -> Section:
 
 def _confusable(inventory: Inventory, held_out: HeldOut) -> Section:
     pairs = list(confusions(held_out, inventory.concept_of).items())
-    shown = pairs[:MOST_PAIRS]
+    shown = pairs[:MAX_PAIRS]
     rows = [
         [
             *(cell for c in pair for cell in (str(c), excerpt(inventory.concepts[c].wording))),
@@ -135,7 +135,7 @@ def _confusable(inventory: Inventory, held_out: HeldOut) -> Section:
         ]
         for pair, mistaken in shown
     ]
-    cut = f" These are the commonest {MOST_PAIRS} of {len(pairs):,} pairs." * (pairs != shown)
+    cut = f" These are the commonest {MAX_PAIRS} of {len(pairs):,} pairs." * (pairs != shown)
     return Section(
         "Confusable concepts",
         ["", "concept", "", "mixed up with", "for example", "times"],

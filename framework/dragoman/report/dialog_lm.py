@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from dragoman.data import Dialog
-from dragoman.model import Model
 from dragoman.report import gain
 from dragoman.report.clusters import cards, cards_caption, heat_section, map_section
 from dragoman.report.figures import Intervals
 from dragoman.report.items import Items
 from dragoman.report.replay import replay_section
-from dragoman.report.sections import DEMO_NOTE, Section, change, number, span
+from dragoman.report.sections import DEMO_NOTE, Section, change, change_interval, number
+from dragoman.runtime.model import Model
 
-CHANGE = ["change", "95% interval"]
+CHANGE_COLUMNS = ["change", "95% interval"]
 
 
 def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
@@ -46,7 +46,7 @@ def sections(
 
 
 def subdomains(items: Items, headline: bool = False) -> Section:
-    terms = items.known_terms
+    terms = items.featurizer_terms
     counts = np.bincount(items.cluster_of[items.cluster_of >= 0], minlength=len(terms)).tolist()
     sizes = dict(sorted(enumerate(counts), key=lambda pair: -pair[1]))
     return Section(
@@ -61,7 +61,7 @@ def subdomains(items: Items, headline: bool = False) -> Section:
 
 
 def _perplexity(languages: dict[str, Any], key: str, title: str, headline: bool = False) -> Section:
-    found = [
+    summaries = [
         (lang, name, summary)
         for lang, results in languages.items()
         for name, summary in results.get(key, {}).items()
@@ -70,11 +70,11 @@ def _perplexity(languages: dict[str, Any], key: str, title: str, headline: bool 
         [lang, name, number(s["perplexity"])]
         + (["", ""] if name == "baseline" else change(s))
         + [f"{s['tokens']:,}", f"{s['oov']:,}"]
-        for lang, name, s in found
+        for lang, name, s in summaries
     ]
-    columns = ["lang", "condition", "perplexity", *CHANGE, "tokens", "oov"]
+    columns = ["lang", "condition", "perplexity", *CHANGE_COLUMNS, "tokens", "oov"]
     caption = "Ends of turns count, and unknown words do not. Intervals resample whole dialogs."
-    figure = _intervals({} if name == "baseline" else s for _, name, s in found)
+    figure = _intervals({} if name == "baseline" else s for _, name, s in summaries)
     return Section(title, columns, rows, caption, headline, (0, 1), figure)
 
 
@@ -83,7 +83,7 @@ def _ablation(results: dict[str, Any]) -> Section:
     rows = {"the whole policy": results["conditions"]["adapted"]} | variants if variants else {}
     return Section(
         "Ablation",
-        ["", "perplexity", *CHANGE, "oov recovered"],
+        ["", "perplexity", *CHANGE_COLUMNS, "oov recovered"],
         [
             [name, number(s["perplexity"]), *change(s), number(s.get("oov_recovered"))]
             for name, s in rows.items()
@@ -99,7 +99,7 @@ def _by_turn(languages: dict[str, Any]) -> Section:
     groups = [(lang, group) for lang, results in languages.items() for group in results["by_turn"]]
     return Section(
         gain.TITLE,
-        ["lang", "turns", "tokens", *CHANGE],
+        ["lang", "turns", "tokens", *CHANGE_COLUMNS],
         [[lang, gain.turns(g), f"{g['tokens']:,}", *change(g)] for lang, g in groups],
         gain.CAPTION,
         figure=gain.gain_chart({lang: results["by_turn"] for lang, results in languages.items()}),
@@ -120,5 +120,5 @@ def _quality(metrics: dict[str, Any]) -> Section:
 
 
 def _intervals(summaries: Iterable[dict[str, Any]]) -> Intervals | None:
-    rows = list(map(span, summaries))
+    rows = list(map(change_interval, summaries))
     return Intervals(rows, percent=True) if any(rows) else None

@@ -1,4 +1,4 @@
-"""What the page can draw. `templates/figures.html` has a macro for each `kind`."""
+"""The figures that a report can hold. `templates/figures.html` draws each `kind`."""
 
 import math
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from dragoman.report.axis import Axis
 
 @dataclass
 class Bars:
-    """Beside a table: a length for each row."""
+    """Horizontal bars beside a table, one for each row."""
 
     kind: ClassVar[str] = "bars"
     lengths: list[float]
@@ -22,7 +22,7 @@ class Intervals:
 
     kind: ClassVar[str] = "intervals"
     rows: list[tuple[float, float, float] | None]
-    reference: float | None = 0.0  # where a line is ruled, as for "no change"
+    reference: float | None = 0.0  # the position of a reference line, such as "no change"
     percent: bool = False  # whether the scale shows 0.1 as 10%
 
     def __post_init__(self) -> None:
@@ -44,7 +44,7 @@ class Line:
 
 @dataclass
 class Chart:
-    """Lines, above the table of their values if the section has one."""
+    """A line chart, drawn above the section's table if it has one."""
 
     kind: ClassVar[str] = "chart"
     x: Axis
@@ -55,7 +55,7 @@ class Chart:
 class Dot(NamedTuple):
     x: float  # per cent of the map's width
     y: float
-    cluster: int  # −1 for an item that was set aside
+    cluster: int  # −1 for an outlier
     id: str
     text: str
 
@@ -69,6 +69,8 @@ class Label(NamedTuple):
 
 @dataclass
 class Map:
+    """A scatter plot of items, coloured by cluster."""
+
     kind: ClassVar[str] = "map"
     dots: list[Dot]  # cluster by cluster
     labels: list[Label]  # where they collide, the earlier is shown
@@ -78,7 +80,7 @@ class Map:
 class HeatMap:
     kind: ClassVar[str] = "heat_map"
     image: str  # a data URI
-    key: str  # likewise: the colours from `near` to `far`
+    key: str  # a data URI of the colour scale, from `near` to `far`
     near: float
     far: float
     blocks: list[tuple[int, int, str]]  # in order, each cluster's number, rows and name
@@ -94,7 +96,7 @@ class Card(NamedTuple):
 
 @dataclass
 class Cards:
-    """The clusters. They take the place of the section's table, which is for the terminal."""
+    """A summary card for each cluster. On the page, they replace the section's table."""
 
     kind: ClassVar[str] = "cards"
     noun: str
@@ -104,11 +106,13 @@ class Cards:
 class ReplayedTurn(NamedTuple):
     speaker: str
     text: str
-    baseline: float  # bits for each token
+    baseline: float  # cross-entropy, in bits per token
     adapted: float
 
 
 class Track(NamedTuple):
+    """One sub-domain's mixture weight over the course of a dialog."""
+
     cluster: int  # −1 for all the others together
     name: str
     weights: list[float]  # before the first turn, and after each
@@ -116,10 +120,12 @@ class Track(NamedTuple):
 
 @dataclass
 class Replay:
+    """A dialog turn by turn, with its cross-entropies and mixture weights."""
+
     kind: ClassVar[str] = "replay"
     id: str
     turns: list[ReplayedTurn]
-    tracks: list[Track]  # none, from a policy that keeps no weights
+    tracks: list[Track]  # empty if the policy has no sub-domain weights
 
 
 Figure: TypeAlias = Bars | Intervals | Chart | Map | HeatMap | Cards | Replay

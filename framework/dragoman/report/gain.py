@@ -1,4 +1,4 @@
-"""The chart of gain by turn."""
+"""The chart of perplexity change against position in the dialog."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from dragoman.evaluation.by_turn import POSITIONS
 from dragoman.report.axis import Axis
 from dragoman.report.figures import Chart, Line
-from dragoman.report.sections import span
+from dragoman.report.sections import change_interval
 
 TITLE = "Gain by turn"
 CAPTION = (
@@ -16,7 +16,7 @@ CAPTION = (
 
 
 def turns(group: dict[str, Any]) -> str:
-    """The turns in a group of `by_turn`, as "5–8"."""
+    """Return the label of a `by_turn` group, such as "5–8"."""
     first = group["from_turn"]
     last = next((position for position in POSITIONS if position >= first), None)
     return f"{first}+" if last is None else str(first) if last == first else f"{first}–{last}"
@@ -29,9 +29,9 @@ def gain_chart(languages: Mapping[str, list[dict[str, Any]]]) -> Chart | None:
     lines = []
     for number, (lang, each) in enumerate(languages.items()):
         shift = 0.12 * (number - (len(languages) - 1) / 2)  # so that bars do not hide each other
-        spans = {names.index(turns(g)) + shift: found for g in each if (found := span(g))}
-        points = [(x, value) for x, (_, value, _) in spans.items()]
-        lines.append(Line(lang, points, [(low, high) for low, _, high in spans.values()]))
-    values = [0, *(value for group in groups for value in span(group) or ())]
+        intervals = {names.index(turns(g)) + shift: i for g in each if (i := change_interval(g))}
+        points = [(x, value) for x, (_, value, _) in intervals.items()]
+        lines.append(Line(lang, points, [(low, high) for low, _, high in intervals.values()]))
+    values = [0, *(value for group in groups for value in change_interval(group) or ())]
     y = Axis.over(values, "change in perplexity", percent=True)
     return Chart(Axis.of_groups(names, "turn"), y, lines)

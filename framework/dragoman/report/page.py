@@ -1,4 +1,4 @@
-"""A report as one HTML file that works offline."""
+"""Renders a report as one HTML file that works offline."""
 
 import base64
 import hashlib
@@ -10,6 +10,7 @@ from dragoman.report.sections import Report
 
 
 def render(report: Report) -> str:
+    """Return a report's HTML, with its styles, scripts and images inlined."""
     loader = PackageLoader("dragoman.report", "templates")
     templates = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True

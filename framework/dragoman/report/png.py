@@ -1,4 +1,4 @@
-"""A table of shades as an image that a page can hold."""
+"""Encodes a matrix as a PNG image that a page can embed."""
 
 import base64
 import struct
@@ -13,7 +13,7 @@ _RAMP = np.array([(8, 38, 66), (13, 107, 107), (84, 180, 168), (198, 230, 214), 
 
 
 def data_uri(shades: Floats) -> str:
-    """An indexed PNG with a pixel for each of [rows, columns]. 0 is darkest, and 1 lightest."""
+    """Return a PNG data URI with a pixel for each of [rows, columns]: 0 darkest, 1 lightest."""
     stops, levels = np.linspace(0, 1, len(_RAMP)), np.linspace(0, 1, LEVELS)
     palette = np.column_stack([np.interp(levels, stops, channel) for channel in _RAMP.T])
     pixels = (shades.clip(0, 1) * (LEVELS - 1)).round().astype(np.uint8)

@@ -1,4 +1,4 @@
-"""One test dialog, turn by turn, through real sessions."""
+"""The report section that replays one test dialog through a baseline and an adapted session."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,14 +8,14 @@ import numpy as np
 
 from dragoman.arrays import Floats
 from dragoman.data import Dialog, Turn
-from dragoman.model import Model
 from dragoman.report.figures import Replay, ReplayedTurn, Track
 from dragoman.report.items import Items
 from dragoman.report.sections import Section, excerpt
-from dragoman.session import Session
+from dragoman.runtime.model import Model
+from dragoman.runtime.session import Session
 
-MOST_TURNS = 80
-MOST_TRACKS = 7
+MAX_TURNS = 80
+MAX_TRACKS = 7
 
 
 def replay_section(
@@ -25,7 +25,7 @@ def replay_section(
     if not test:
         return Section(title, if_empty="There is no test dialog to replay.")
     dialog = sorted(test, key=lambda dialog: len(dialog.turns))[len(test) // 2]
-    cut = f", cut to its first {MOST_TURNS} turns" * (len(dialog.turns) > MOST_TURNS)
+    cut = f", cut to its first {MAX_TURNS} turns" * (len(dialog.turns) > MAX_TURNS)
     caption = (
         f"The test dialog of median length{cut}. Each turn is scored before the session hears it. "
         "Surprise is in bits for each token, without unknown words; lower is better."
@@ -34,12 +34,14 @@ def replay_section(
 
 
 def replay(items: Items, baseline: Model, adapted: Model, dialog: Dialog) -> Replay:
-    plain, session = baseline.session(), adapted.session()
+    unadapted, session = baseline.session(), adapted.session()
     turns, weights, keeps_weights = [], [session.weights], False
-    for turn in dialog.turns[:MOST_TURNS]:
-        said = excerpt(turn.speaker or "", 24), excerpt(turn.text, 400)
-        turns.append(ReplayedTurn(*said, _surprise(plain, turn), _surprise(session, turn)))
-        for each in plain, session:
+    for turn in dialog.turns[:MAX_TURNS]:
+        shown = excerpt(turn.speaker or "", 24), excerpt(turn.text, 400)
+        turns.append(
+            ReplayedTurn(*shown, _cross_entropy(unadapted, turn), _cross_entropy(session, turn))
+        )
+        for each in unadapted, session:
             each.observe(turn.text, turn.speaker, turn.lang, turn.translation)
         weights.append(session.weights)
         keeps_weights |= adapted.lms.weights(session.states) is not None
@@ -47,15 +49,16 @@ def replay(items: Items, baseline: Model, adapted: Model, dialog: Dialog) -> Rep
     return Replay(excerpt(dialog.id, 40), turns, tracks)
 
 
-def _surprise(session: Session, turn: Turn) -> float:
+def _cross_entropy(session: Session, turn: Turn) -> float:
+    """Return a turn's cross-entropy in bits per token, leaving out OOVs."""
     scores = session.score(turn.text, turn.speaker, turn.lang)
     return -float(np.mean([score.log10_prob for score in scores if not score.oov])) / log10(2)
 
 
 def _tracks(items: Items, weights: Floats) -> list[Track]:
-    """The sub-domains that peak highest, and then the rest as one. `weights` is [k, turns + 1]."""
+    """Return a track for each highest-peaking row of `weights` [k, turns + 1], then the rest."""
     order = np.argsort(-weights.max(axis=1), kind="stable").tolist()
-    shown, rest = order[:MOST_TRACKS], order[MOST_TRACKS:]
+    shown, rest = order[:MAX_TRACKS], order[MAX_TRACKS:]
     tracks = [Track(h, items.name(h), weights[h].round(4).tolist()) for h in shown]
     if rest:
         together = weights[rest].sum(axis=0).round(4).tolist()

@@ -7,7 +7,7 @@ from dragoman.report.axis import Axis
 from dragoman.report.figures import Chart, Line
 from dragoman.report.sections import Section, number
 
-SHARES = {
+RATE_COLUMNS = {
     "wer": "WER",
     "accuracy": "accuracy",
     "accuracy_at_4": "4-best",
@@ -30,27 +30,27 @@ def notes(metrics: dict[str, Any]) -> list[str]:
     ]
 
 
-def sections(levels: list[dict[str, Any]], of_concepts: list[Section]) -> list[Section]:
-    """`of_concepts` is the concept translator's own report, which follows on the page."""
+def sections(levels: list[dict[str, Any]], concept_sections: list[Section]) -> list[Section]:
+    """Return the results by noise level, followed by the concept translator's own sections."""
     rows = [
         [
             level["input"] if level["snr"] is None else f"{level['snr']:g} dB",
-            *(number(level[key], 3) for key in SHARES),
+            *(number(level[key], 3) for key in RATE_COLUMNS),
             *(number(level[key], 1) for key in ("bleu", "chrf")),
         ]
         for level in levels
     ]
     caption = (
         "Clean text, clean speech, then by signal-to-noise ratio. Accuracy and 4-best are the "
-        "nearest concepts'. 'Passed' is the share that passes the check of meaning, and "
+        "nearest concepts'. 'Passed' is the share that passes the meaning check, and "
         "'precision' the share of those that is right."
     )
-    columns = ["input", *SHARES.values(), "BLEU", "chrF"]
+    columns = ["input", *RATE_COLUMNS.values(), "BLEU", "chrF"]
     return [
         Section("As noise rises", columns, rows, caption, headline=True),
         _curve(levels, "Concept accuracy", "accuracy", 1),
         _curve(levels, "MT's BLEU", "bleu", 100),
-        *(replace(section, headline=False) for section in of_concepts),
+        *(replace(section, headline=False) for section in concept_sections),
     ]
 
 

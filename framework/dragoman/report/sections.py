@@ -1,4 +1,4 @@
-"""The pieces that a report is made of, whatever the experiment."""
+"""The structure of a report, and the formatting of its numbers and text."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,12 +22,12 @@ class Section:
     text_columns: tuple[int, ...] = (0,)  # the others hold numbers
     # A costly figure is a function, which is called only when the page is written.
     figure: Figure | Callable[[], Figure | None] | None = None
-    if_empty: str = ""  # what to say when there is nothing to show; without it, the section goes
+    if_empty: str = ""  # shown in place of an empty section, which is otherwise left out
 
 
 @dataclass(repr=False)
 class Report:
-    """What `page.render` and `terminal.show` take."""
+    """An experiment's results, ready for `page.render` or `terminal.show`."""
 
     title: str
     notes: list[str]
@@ -45,23 +45,23 @@ def percent(value: float | None) -> str:
 
 
 def change(summary: dict[str, Any]) -> list[str]:
-    """A relative change and its interval, as two cells."""
+    """Format a relative change and its confidence interval as two table cells."""
     low, high = summary.get("interval") or (None, None)
     both = "–" if high is None else f"{percent(low)} to {percent(high)}"
     return [percent(summary.get("change")), both]
 
 
-def span(summary: dict[str, Any]) -> tuple[float, float, float] | None:
-    """A relative change between the ends of its interval, as a row of `Intervals`."""
+def change_interval(summary: dict[str, Any]) -> tuple[float, float, float] | None:
+    """Return a relative change as (low, value, high), which is a row of `Intervals`."""
     if (value := summary.get("change")) is None:
         return None
     low, high = summary.get("interval") or (value, value)
     return low, value, high
 
 
-def excerpt(text: str, most: int = 160) -> str:
-    """On one line, and cut between words unless that would lose half of it."""
-    if len(text := " ".join(text.split())) <= most:
+def excerpt(text: str, limit: int = 160) -> str:
+    """Shorten a text to one line of `limit` characters, cutting between words if possible."""
+    if len(text := " ".join(text.split())) <= limit:
         return text
-    space = text.rfind(" ", most // 2, most)
-    return text[: space if space > 0 else most - 1] + "…"
+    space = text.rfind(" ", limit // 2, limit)
+    return text[: space if space > 0 else limit - 1] + "…"

@@ -9,7 +9,6 @@ import numpy as np
 from dragoman.data import Dialog
 from dragoman.evaluation.by_turn import by_turn
 from dragoman.evaluation.perplexity import score_dialogs
-from dragoman.model import Model
 from dragoman.report import gain
 from dragoman.report.clusters import heat_section, map_section
 from dragoman.report.dialog_lm import subdomains
@@ -17,10 +16,11 @@ from dragoman.report.figures import Chart
 from dragoman.report.items import Items
 from dragoman.report.replay import replay_section
 from dragoman.report.sections import DEMO_NOTE, Section, number
+from dragoman.runtime.model import Model
 
 NAMES = {"wer": "WER %", "bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
 CAPTION = "p is against the baseline, by a paired bootstrap over dialogs."
-SCORED = 30  # test dialogs, for the gain by turn
+DIALOG_SAMPLE = 30  # test dialogs, for the gain by turn
 
 
 def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
@@ -44,24 +44,21 @@ def sections(
         for condition, stages in metrics["weights"].items()
         for stage, values in stages.items()
     ]
+    sampled = len(test) > DIALOG_SAMPLE
+    scored = f"{DIALOG_SAMPLE} test dialogs, drawn at random" if sampled else "the test set"
     return [
         _table("From recognised speech", metrics["conditions"]),
         _table("From reference text", metrics["from_text"]),
         Section(
             "Weights",
-            ["condition", "stage", "LM", "each word", "each unknown word"],
+            ["condition", "stage", "LM", "each word", "each unknown word", "external LM"],
             weights,
             "Tuned on dev dialogs. All zero means that the LM did not help.",
             text_columns=(0, 1),
         ),
         Section(
             gain.TITLE,
-            caption=f"{gain.CAPTION} On the reference text of "
-            + (
-                f"{SCORED} test dialogs, drawn at random."
-                if len(test) > SCORED
-                else "the test set."
-            ),
+            caption=f"{gain.CAPTION} On the reference text of {scored}.",
             figure=partial(_gain, baseline, adapted, test, items.pipeline.seed),
         ),
         replay_section(items, baseline, adapted, test),
@@ -72,7 +69,7 @@ def sections(
 
 
 def _gain(baseline: Model, adapted: Model, test: Sequence[Dialog], seed: int) -> Chart | None:
-    dialogs = [test[i] for i in np.random.default_rng(seed).permutation(len(test))[:SCORED]]
+    dialogs = [test[i] for i in np.random.default_rng(seed).permutation(len(test))[:DIALOG_SAMPLE]]
     before, after = (score_dialogs(m, dialogs, "Scoring by turn") for m in (baseline, adapted))
     return gain.gain_chart({lang: by_turn(after[lang], before[lang], seed) for lang in after})
 

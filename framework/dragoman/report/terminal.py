@@ -1,4 +1,4 @@
-"""A report in the terminal."""
+"""Prints a report in the terminal."""
 
 import re
 
@@ -9,29 +9,30 @@ from rich.table import Table
 
 from dragoman.report.sections import Report, Section
 
-MOST_ROWS = 16
-# Users' text must not steer the terminal, nor reverse the figures beside it.
+MAX_ROWS = 16
+# Control and bidi characters in users' text could drive the terminal, or reorder a row's figures.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def show(report: Report) -> None:
+    """Print a report's notes, its headline tables and the files that were written."""
     console = Console(markup=False, highlight=False, emoji=False)
     for note in report.notes:
-        console.print(_plain(note), soft_wrap=True)
+        console.print(_printable(note), soft_wrap=True)
     for section in report.sections:
         if section.headline and section.rows:
             console.print(_table(section, console.width), crop=False)
     if report.files:
-        console.print(_plain("Wrote " + ", ".join(map(str, report.files))), soft_wrap=True)
+        console.print(_printable("Wrote " + ", ".join(map(str, report.files))), soft_wrap=True)
 
 
 def _table(section: Section, width: int) -> Table:
-    """Text wraps between words. Sooner than cut a name or a figure, the table runs wide."""
-    title = _plain(section.title)
+    """Build a table that wraps text between words, and overflows rather than cut a word."""
+    title = _printable(section.title)
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, collapse_padding=True)
-    rows = [list(map(_plain, row)) for row in section.rows[:MOST_ROWS]]
+    rows = [list(map(_printable, row)) for row in section.rows[:MAX_ROWS]]
     narrowest = 2  # the box's edges
-    for i, cells in enumerate(zip(map(_plain, section.columns), *rows, strict=True)):
+    for i, cells in enumerate(zip(map(_printable, section.columns), *rows, strict=True)):
         text = i in section.text_columns
         wraps = text and i > 0 and any(" " in cell for cell in cells)
         unbroken = " ".join(cells).split() if wraps else cells
@@ -46,10 +47,10 @@ def _table(section: Section, width: int) -> Table:
         table.width = narrowest
     for row in rows:
         table.add_row(*row)
-    if len(section.rows) > MOST_ROWS:
-        table.caption = f"{len(section.rows) - MOST_ROWS} more in the report"
+    if len(section.rows) > MAX_ROWS:
+        table.caption = f"{len(section.rows) - MAX_ROWS} more in the report"
     return table
 
 
-def _plain(text: str) -> str:
+def _printable(text: str) -> str:
     return _CONTROL.sub(" ", text)

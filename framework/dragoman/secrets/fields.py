@@ -1,4 +1,4 @@
-"""Secrets in the fields of a plugin, and of the objects that it fits."""
+"""Fills secrets into a plugin's options, and keeps them out of the objects that are stored."""
 
 from __future__ import annotations
 
@@ -10,15 +10,15 @@ from operator import getitem
 from typing import Any, NoReturn
 
 from dragoman.errors import DragomanError
+from dragoman.redaction import MIN_DISTINCTIVE_LENGTH, remember
 from dragoman.secrets.names import KeyPath, is_secret, map_leaves
-from dragoman.secrets.redaction import MIN_DISTINCTIVE_LENGTH, remember
 from dragoman.secrets.references import (
     DEFAULT,
     REFERENCE,
     escaped,
-    note,
     reference_to,
     references,
+    register_secret,
     revealed,
     variable_for,
 )
@@ -27,7 +27,7 @@ from dragoman.secrets.references import (
 def with_values(
     options: Mapping[str, Any], defaults: Mapping[str, Any], cls: type, kind: str
 ) -> dict[str, Any]:
-    """A plugin's options with their secrets filled in, escaped for OmegaConf."""
+    """Return a plugin's options with their secrets filled in, escaped for OmegaConf."""
 
     def fill(path: KeyPath, given: Any) -> Any:
         option = ".".join(map(str, (kind, *path)))
@@ -37,8 +37,8 @@ def with_values(
         elif not is_secret(path, value, cls):
             return value
         elif given == DEFAULT:
-            note(str(value), reference_to(variable_for((kind, *path))))
-        else:  # not from a run's config, as in a conformance suite, so nothing stands for it
+            register_secret(str(value), reference_to(variable_for((kind, *path))))
+        else:  # not from a run's config, as in a conformance suite, so it has no reference
             remember(str(value))
         return escaped(value) if isinstance(value, str) else value
 
@@ -57,7 +57,7 @@ class Withheld(str):
 
 
 def public_fields(holder: Any) -> dict[str, Any]:
-    """A dataclass's arguments, for storing. Each that holds a secret is `Withheld`."""
+    """Return a dataclass's init fields for storing, as `Withheld` where they hold a secret."""
     cls = type(holder)
     values = {field.name: getattr(holder, field.name) for field in fields(holder) if field.init}
     if cls.__module__.partition(".")[0] in ("dragoman", "dragoman_plugins"):
@@ -74,17 +74,14 @@ def public_fields(holder: Any) -> dict[str, Any]:
             held = [s for s in held if len(s) >= MIN_DISTINCTIVE_LENGTH and not s.isalpha()]
         if not held:
             return value
-        return Withheld(re.sub("|".join(map(re.escape, held)), _reference_for, str(value)))
+        pattern = "|".join(map(re.escape, held))
+        return Withheld(re.sub(pattern, lambda match: references[match[0]], str(value)))
 
     return dict(map_leaves(values, public))
 
 
-def _reference_for(found: re.Match[str]) -> str:
-    return references[found[0]]
-
-
 def restored(withheld: str) -> str | Unavailable | None:
-    """What a stored field held, from the environment."""
+    """Return a withheld field's value from the environment, or `Unavailable` if it is unset."""
     try:
         return revealed(withheld, "An option that this model was trained with")
     except DragomanError as error:
@@ -92,14 +89,14 @@ def restored(withheld: str) -> str | Unavailable | None:
 
 
 class Unavailable:
-    """A stored field's secret whose variable is unset. The model opens, and any use says so."""
+    """A placeholder for a secret whose variable is unset. The model opens; any use raises."""
 
     def __init__(self, reference: str, problem: str) -> None:
         self.reference, self._problem = reference, problem
 
-    def _refuse(self, *_: object) -> NoReturn:
+    def _raise(self, *_: object) -> NoReturn:
         raise DragomanError(self._problem)
 
-    # A stage's cache copies what it loads, and computes the stage again if that is refused.
-    __deepcopy__ = __getattr__ = _refuse
-    __str__ = __format__ = __add__ = __radd__ = __len__ = __getitem__ = __eq__ = __hash__ = _refuse
+    # A stage's cache copies what it loads, and computes the stage again if that raises.
+    __deepcopy__ = __getattr__ = _raise
+    __str__ = __format__ = __add__ = __radd__ = __len__ = __getitem__ = __eq__ = __hash__ = _raise

@@ -1,4 +1,4 @@
-"""Tells which options are secrets: those that a plugin declares so, and those named like one."""
+"""Decides which options are secrets: those that a plugin declares, and those named like one."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -25,7 +25,7 @@ _ORDINARY = re.compile(
 
 
 def is_secret_name(name: str) -> bool:
-    """True for `api_key`, `X-Auth-Token` or `dbPassword2`; false for `max_tokens` or `key_file`."""
+    """Return whether a name suggests a secret, as `api_key` does and `max_tokens` does not."""
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
     joined = "_".join(words)
     return bool(_SECRET.search(joined)) and not _ORDINARY.search(joined)
@@ -33,36 +33,36 @@ def is_secret_name(name: str) -> bool:
 
 @cache
 def declarations(cls: type) -> dict[KeyPath, bool]:
-    """What a dataclass says of its fields, as in `field(metadata={"secret": True})`."""
-    found: dict[KeyPath, bool] = {}
+    """Return the `metadata={"secret": ...}` flags of a dataclass's fields, nested ones too."""
+    flags: dict[KeyPath, bool] = {}
     hints = get_type_hints(cls)
     for field in fields(cls):
         hint = hints.get(field.name)
         for inner in (hint, *getattr(hint, "__args__", ())):
             if isinstance(inner, type) and is_dataclass(inner) and inner is not cls:
-                found |= {(field.name, *path): said for path, said in declarations(inner).items()}
+                flags |= {(field.name, *path): flag for path, flag in declarations(inner).items()}
         if "secret" in field.metadata:
-            found[(field.name,)] = bool(field.metadata["secret"])
-    return found
+            flags[(field.name,)] = bool(field.metadata["secret"])
+    return flags
 
 
 def declared(path: KeyPath, cls: type | None) -> bool | None:
-    """Whether the plugin `cls` calls the option at `path` a secret, or None if it does not say."""
-    said = declarations(cls) if cls else {}
-    return next((said[path[:n]] for n in range(len(path), 0, -1) if path[:n] in said), None)
+    """Return whether the plugin `cls` declares the option at `path` secret; None if unstated."""
+    flags = declarations(cls) if cls else {}
+    return next((flags[path[:n]] for n in range(len(path), 0, -1) if path[:n] in flags), None)
 
 
 def is_secret(path: KeyPath, value: object, cls: type | None = None) -> bool:
-    """Whether `value`, at `path` among the options of `cls`, is a secret or a part of one."""
+    """Return whether `value`, at `path` in the options of `cls`, is a secret or a part of one."""
     if value is None or isinstance(value, bool) or value in ("", 0, "???"):
         return False
-    if (said := declared(path, cls)) is not None:
-        return said
+    if (flag := declared(path, cls)) is not None:
+        return flag
     return isinstance(value, str | int) and any(is_secret_name(str(key)) for key in path)
 
 
 def leaves(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
-    """Each value inside nested dicts and lists, with its path."""
+    """Yield each value inside nested dicts and lists, with its path."""
     if isinstance(value, Mapping | list):
         for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
             yield from leaves(item, (*path, key))
@@ -71,7 +71,7 @@ def leaves(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
 
 
 def map_leaves(value: Any, change: Callable[[KeyPath, Any], Any], path: KeyPath = ()) -> Any:
-    """A copy of nested dicts and lists, with `change(path, leaf)` in place of each leaf."""
+    """Copy nested dicts and lists, with `change(path, leaf)` in place of each leaf."""
     if isinstance(value, Mapping):
         return {key: map_leaves(item, change, (*path, key)) for key, item in value.items()}
     if isinstance(value, list):

@@ -7,15 +7,15 @@ import re
 from collections.abc import Mapping
 
 from dragoman.errors import DragomanError
+from dragoman.redaction import remember
 from dragoman.secrets.names import KeyPath
-from dragoman.secrets.redaction import remember
 
-# OmegaConf's spelling. A default other than null or nothing would itself be a secret.
+# OmegaConf's syntax. A default other than null or nothing would itself be a secret.
 REFERENCE = re.compile(r"""\$\{oc\.env: *(?P<variable>\w+) *(?:, *(?P<default>null|''|"") *)?\}""")
 DEFAULT = "<default>"  # stands for a secret that is the plugin's own default
 PREFIX = "DRAGOMAN_SECRET_"
 
-references: dict[str, str] = {}  # what stood for each value that a plugin was given
+references: dict[str, str] = {}  # secret value → the reference that stands for it
 
 
 class Reference(str):
@@ -30,7 +30,7 @@ class Reference(str):
         reference = super().__new__(cls, text)
         reference.literals = dict(literals or {})
         for variable, value in reference.literals.items():
-            note(value, reference_to(variable))
+            register_secret(value, reference_to(variable))
         return reference
 
 
@@ -39,33 +39,33 @@ def reference_to(variable: str) -> str:
 
 
 def variable_for(path: KeyPath) -> str:
-    """The variable that supplies a secret which was given literally, and so was not stored."""
+    """Name the environment variable that supplies a secret which was given literally."""
     return PREFIX + re.sub(r"[^A-Z0-9]+", "_", "_".join(map(str, path)).upper())
 
 
 def is_reference(value: object, pattern: re.Pattern[str] = REFERENCE) -> bool:
-    """Whether `value` holds references and nothing else but punctuation and a scheme's name."""
+    """Return whether `value` holds only references, punctuation and a scheme such as Bearer."""
     if not (isinstance(value, str) and pattern.search(value)):
         return False
     return bool(re.fullmatch(r"([A-Za-z-]{1,16} )?[\W_]*", pattern.sub("", value)))
 
 
 def revealed(text: str, option: str) -> str | None:
-    """`text` with the value of each variable that it refers to. Errors name it as `option`."""
+    """Replace each reference in `text` with its value. Errors call the text `option`."""
     literals = text.literals if isinstance(text, Reference) else {}
 
-    def value_of(found: re.Match[str]) -> str:
-        value = literals.get(found["variable"], os.environ.get(found["variable"]))
-        if value is None and not found["default"]:
-            raise _unset(found["variable"], option)
-        return note(value or "", found[0])
+    def value_of(match: re.Match[str]) -> str:
+        value = literals.get(match["variable"], os.environ.get(match["variable"]))
+        if value is None and not match["default"]:
+            raise _unset(match["variable"], option)
+        return register_secret(value or "", match[0])
 
     value = REFERENCE.sub(value_of, text)
     only = REFERENCE.fullmatch(text)
     return None if only and only["default"] == "null" and not value else value
 
 
-def note(value: str, reference: str) -> str:
+def register_secret(value: str, reference: str) -> str:
     """Record that `reference` stands for the secret `value`, and return the value."""
     if value:
         remember(value)
@@ -83,5 +83,5 @@ def _unset(variable: str, option: str) -> DragomanError:
 
 
 def escaped(text: str) -> str:
-    """`text` as OmegaConf must be given it, so as not to interpolate."""
+    """Escape `text`, so that OmegaConf does not interpolate it."""
     return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)

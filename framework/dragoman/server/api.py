@@ -7,37 +7,37 @@ from anyio import CapacityLimiter
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 
 from dragoman.errors import unknown
-from dragoman.language_tags import closest
+from dragoman.languages import closest
+from dragoman.runtime import interpret as speech
+from dragoman.runtime.session import Session
 from dragoman.server import schemas
-from dragoman.server.limits import SPEECH_JOBS
-from dragoman.server.sessions import Live, Sessions
+from dragoman.server.limits import MAX_SPEECH_JOBS
+from dragoman.server.sessions import OpenSession, SessionPool
 from dragoman.server.turn_log import TurnLog
-from dragoman.session import Session
-from dragoman.speech import interpret as speech
 
 _AUDIO = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
-def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
+def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
     limits = sessions.limits
-    api = APIRouter(prefix="/api", responses={"4XX": {"model": schemas.Refusal}})
-    speech_jobs = CapacityLimiter(SPEECH_JOBS)
+    api = APIRouter(prefix="/api", responses={"4XX": {"model": schemas.ErrorResponse}})
+    speech_jobs = CapacityLimiter(MAX_SPEECH_JOBS)
 
-    async def find(session: str) -> Live:
+    async def find(session: str) -> OpenSession:
         return sessions.find(session)
 
-    found = Depends(find)
+    by_id = Depends(find)
 
     @api.get("/model")
-    async def about() -> schemas.About:
-        """The model that new sessions get, its languages and roles, and the server's limits."""
-        return schemas.About.of(sessions.serving(), sessions.by_model(), limits)
+    async def about() -> schemas.ModelInfo:
+        """Describe the model that new sessions get, and the server's limits."""
+        return schemas.ModelInfo.of(sessions.serving(), sessions.by_model(), limits)
 
-    @api.post("/sessions", status_code=201, responses={503: {"model": schemas.Refusal}})
-    async def create() -> schemas.Created:
+    @api.post("/sessions", status_code=201, responses={503: {"model": schemas.ErrorResponse}})
+    async def create() -> schemas.CreateResponse:
         """Start a dialog, which keeps its model to the end. A full server refuses."""
         key = sessions.create()
-        return schemas.Created(id=key, model=sessions.find(key).model_id)
+        return schemas.CreateResponse(id=key, model=sessions.find(key).model_id)
 
     @api.delete("/sessions/{session}", status_code=204)
     async def delete(session: str) -> None:
@@ -45,89 +45,101 @@ def routes(sessions: Sessions, log: TurnLog | None) -> APIRouter:
         sessions.delete(session)
 
     @api.post("/sessions/{session}/translate")
-    async def translate(asked: schemas.ToTranslate, live: Live = found) -> schemas.Translation:
-        """By a concept where that is safe, otherwise by MT, and otherwise not at all."""
+    async def translate(
+        body: schemas.TranslateRequest, entry: OpenSession = by_id
+    ) -> schemas.Translation:
+        """Translate a text: by a concept where that is safe, otherwise by MT, or else refuse."""
 
         def work(session: Session) -> schemas.Translation:
-            result = session.translate(asked.text, asked.speaker, asked.lang, asked.concepts)
-            return schemas.Translation.of(live.privacy.translation(result, asked.text))
+            result = session.translate(body.text, body.speaker, body.lang, body.concepts)
+            return schemas.Translation.of(entry.privacy.translation(result, body.text))
 
-        return await live.run(work)
+        return await entry.run(work)
 
     @api.post(
         "/sessions/{session}/interpret",
         openapi_extra={"requestBody": {"required": True, "content": _AUDIO}},
     )
     async def interpret(
-        request: Request, who: Annotated[schemas.Who, Query()], live: Live = found
-    ) -> schemas.Interpretation:
-        """The body is an audio file. Gives its transcript, its translation and speech."""
+        request: Request,
+        options: Annotated[schemas.TurnOptions, Query()],
+        entry: OpenSession = by_id,
+    ) -> schemas.InterpretResponse:
+        """Transcribe the audio file in the body, translate it, and speak the translation."""
         audio = await request.body()
 
-        def work(session: Session) -> schemas.Interpretation:
-            result = session.interpret(audio, who.speaker, who.lang)
-            shown = live.privacy.translation(result.translation, result.transcript)
-            return schemas.Interpretation(
+        def work(session: Session) -> schemas.InterpretResponse:
+            result = session.interpret(audio, options.speaker, options.lang)
+            shown = entry.privacy.translation(result.translation, result.transcript)
+            return schemas.InterpretResponse(
                 transcript=result.transcript,
                 translation=schemas.Translation.of(shown),
-                speech=schemas.encoded(result.speech),
+                speech=schemas.as_base64_wav(result.speech),
                 problem=result.problem,
             )
 
-        return await live.run(work, speech_jobs)
+        return await entry.run(work, speech_jobs)
 
     @api.post("/sessions/{session}/speak")
-    async def speak(asked: schemas.ToSpeak, live: Live = found) -> schemas.Spoken:
-        """Say a text aloud in its own language, `lang`."""
-        model = live.session.model
+    async def speak(
+        body: schemas.SpeakRequest, entry: OpenSession = by_id
+    ) -> schemas.SpeakResponse:
+        """Synthesise a text in its own language, `lang`."""
+        model = entry.session.model
         valid = dict.fromkeys([*model.languages, model.other(model.lang)])
-        if not (lang := closest(asked.lang or model.lang, valid)):
-            raise unknown("language", str(asked.lang), valid)
+        if not (lang := closest(body.lang or model.lang, valid)):
+            raise unknown("language", str(body.lang), valid)
 
-        def work(session: Session) -> schemas.Spoken:
-            audio, problem = speech.speak(session, asked.text.strip(), lang)
-            return schemas.Spoken(speech=schemas.encoded(audio), problem=problem)
+        def work(session: Session) -> schemas.SpeakResponse:
+            audio, problem = speech.speak(session, body.text.strip(), lang)
+            return schemas.SpeakResponse(speech=schemas.as_base64_wav(audio), problem=problem)
 
-        return await live.run(work, speech_jobs)
+        return await entry.run(work, speech_jobs)
 
     @api.post("/sessions/{session}/observe")
-    async def observe(asked: schemas.ToObserve, live: Live = found) -> schemas.Observed:
+    async def observe(
+        body: schemas.ObserveRequest, entry: OpenSession = by_id
+    ) -> schemas.ObserveResponse:
         """Add a finished turn. No other call changes a session."""
 
-        def work(session: Session) -> schemas.Observed:
+        def work(session: Session) -> schemas.ObserveResponse:
             if len(session.turns) >= limits.turns:
                 problem = f"A session holds {limits.turns} turns at most. Start a new one."
                 raise HTTPException(409, problem)
-            session.observe(asked.text, asked.speaker, asked.lang, asked.translation)
+            session.observe(body.text, body.speaker, body.lang, body.translation)
             if log:
-                log.write(live.number, session.turns[-1])
-            return schemas.Observed(turns=len(session.turns))
+                log.write(entry.number, session.turns[-1])
+            return schemas.ObserveResponse(turns=len(session.turns))
 
-        return await live.run(work)
+        return await entry.run(work)
 
     @api.post("/sessions/{session}/score")
-    async def score(asked: schemas.Said, live: Live = found) -> list[schemas.Token]:
-        """Each token of a text as the next turn, and then the end of the turn."""
-        scores = await live.run(lambda _: live.privacy.score(asked.text, asked.speaker, asked.lang))
-        return [schemas.Token(**score._asdict()) for score in scores]
+    async def score(
+        body: schemas.TurnRequest, entry: OpenSession = by_id
+    ) -> list[schemas.TokenScore]:
+        """Score a text as the next turn: each of its tokens, and then the end of the turn."""
+        scores = await entry.run(lambda _: entry.privacy.score(body.text, body.speaker, body.lang))
+        return [schemas.TokenScore(**score._asdict()) for score in scores]
 
     @api.post("/sessions/{session}/next-words")
-    async def next_words(asked: schemas.ToContinue, live: Live = found) -> dict[str, float]:
-        """The probability of what may follow a prefix in the next turn, the likeliest first."""
+    async def next_words(
+        body: schemas.NextWordsRequest, entry: OpenSession = by_id
+    ) -> dict[str, float]:
+        """Predict the words that may follow a prefix in the next turn, the likeliest first."""
 
         def work(session: Session) -> dict[str, float]:
-            words = live.privacy.next_words(asked.prefix, asked.speaker, asked.lang)
-            return dict(Counter(words).most_common(asked.top))
+            words = entry.privacy.next_words(body.prefix, body.speaker, body.lang)
+            return dict(Counter(words).most_common(body.top))
 
-        return await live.run(work)
+        return await entry.run(work)
 
     @api.get("/sessions/{session}/weights")
-    async def weights(live: Live = found) -> list[schemas.Subdomain]:
-        """The sub-domains' weights now, with their top terms."""
-        now, terms = await live.run(lambda session: (session.weights, live.privacy.model.terms))
+    async def weights(entry: OpenSession = by_id) -> list[schemas.Subdomain]:
+        """List the sub-domains' current mixture weights, with their top terms."""
+        current, terms = await entry.run(lambda s: (s.weights, entry.privacy.model.terms))
         return [
             schemas.Subdomain(cluster=number, weight=weight, terms=terms[number])
-            for number, weight in enumerate(now)
+            for number, weight in enumerate(current)
         ]
 
     return api

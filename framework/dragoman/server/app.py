@@ -1,4 +1,4 @@
-"""The application: the API, the pages, and one form for every refusal."""
+"""The FastAPI application: the API, the pages, and one JSON format for every error."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection
@@ -14,9 +14,9 @@ from fastapi_offline import FastAPIOffline
 
 from dragoman.errors import DragomanError
 from dragoman.server.api import routes
-from dragoman.server.guard import Guard, refusal
+from dragoman.server.guard import Guard, error_response
 from dragoman.server.limits import Limits
-from dragoman.server.sessions import Sessions
+from dragoman.server.sessions import SessionPool
 from dragoman.server.turn_log import TurnLog
 from dragoman.watch import Serving
 
@@ -29,7 +29,7 @@ def create_app(
     hosts: Collection[str] | None,
     log: TurnLog | None = None,
 ) -> FastAPI:
-    sessions = Sessions(serving, limits)
+    sessions = SessionPool(serving, limits)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -56,13 +56,13 @@ def create_app(
 
     @app.exception_handler(DragomanError)
     async def refused(request: Request, error: DragomanError) -> Response:
-        return refusal(400, str(error))
+        return error_response(400, str(error))
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         problem = error.errors()[0]
         if problem["type"] == "json_invalid" or len(problem["loc"]) == 1:
-            return refusal(422, "Send a JSON object, with Content-Type: application/json.")
-        return refusal(422, f"{problem['loc'][1]!r}: {problem['msg']}.")
+            return error_response(422, "Send a JSON object, with Content-Type: application/json.")
+        return error_response(422, f"{problem['loc'][1]!r}: {problem['msg']}.")
 
     return app

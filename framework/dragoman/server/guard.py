@@ -1,4 +1,4 @@
-"""What every request passes through: who may ask, how much they may send, and what is logged."""
+"""The middleware that checks hosts, origins and body sizes, and sets the security headers."""
 
 import traceback
 from collections.abc import Collection
@@ -10,23 +10,23 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dragoman.progress import tell
-from dragoman.server.limits import MOST_JSON_BYTES
-from dragoman.speech.audio import MOST_BYTES
+from dragoman.server.limits import MAX_JSON_BYTES
+from dragoman.speech.audio import MAX_BYTES
 
-_NEVER = "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-_STRICT = (
+_BASE_CSP = "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_PAGE_CSP = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    f"connect-src 'self'; media-src blob:; require-trusted-types-for 'script'; {_NEVER}"
+    f"connect-src 'self'; media-src blob:; require-trusted-types-for 'script'; {_BASE_CSP}"
 )
-_SWAGGER = f"default-src 'self' 'unsafe-inline'; img-src 'self' data:; {_NEVER}"
+_SWAGGER_CSP = f"default-src 'self' 'unsafe-inline'; img-src 'self' data:; {_BASE_CSP}"
 
 
-def refusal(status: int, problem: str) -> JSONResponse:
+def error_response(status: int, problem: str) -> JSONResponse:
     return JSONResponse({"detail": problem}, status)
 
 
 class Guard:
-    """`hosts` are the names that the server answers to; None allows any."""
+    """ASGI middleware for every request. `hosts` are the allowed host names; None allows any."""
 
     def __init__(self, app: ASGIApp, hosts: Collection[str] | None) -> None:
         self.app, self.hosts = app, hosts
@@ -35,22 +35,24 @@ class Guard:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        send = _with_headers(send, _SWAGGER if scope["path"] == "/docs" else _STRICT)
-        if problem := self._stranger(Headers(scope=scope)):
-            await refusal(403, problem)(scope, receive, send)
+        send = _with_headers(send, _SWAGGER_CSP if scope["path"] == "/docs" else _PAGE_CSP)
+        if problem := self._origin_problem(Headers(scope=scope)):
+            await error_response(403, problem)(scope, receive, send)
             return
         try:
-            await self.app(scope, _limited(scope, receive), send)
+            await self.app(scope, _with_size_limit(scope, receive), send)
         except ClientDisconnect:
             pass
         except Exception as error:
-            # An exception's message may quote what was said, so only its place is printed.
-            place = "".join(traceback.format_tb(error.__traceback__))
-            tell(f"A request failed with {type(error).__name__}:\n{place}")
-            await refusal(500, "The server failed. The session goes on.")(scope, receive, send)
+            # An exception's message may quote what was said, so only its frames are printed.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            tell(f"A request failed with {type(error).__name__}:\n{frames}")
+            await error_response(500, "The server failed. The session goes on.")(
+                scope, receive, send
+            )
 
-    def _stranger(self, headers: Headers) -> str | None:
-        """A web page may send requests to localhost, or point its own name there."""
+    def _origin_problem(self, headers: Headers) -> str | None:
+        """Return why a request looks like DNS rebinding or cross-site forgery, or else None."""
         host = headers.get("host", "").lower()
         name, _, port = host.rpartition(":")
         if self.hosts is not None and (name if port.isdigit() else host) not in self.hosts:
@@ -60,20 +62,20 @@ class Guard:
         return None
 
 
-def _limited(scope: Scope, receive: Receive) -> Receive:
-    """Refuses a body that is announced as too large, or as soon as it turns out to be."""
+def _with_size_limit(scope: Scope, receive: Receive) -> Receive:
+    """Wrap `receive` to reject a body whose declared or received size is over the limit."""
     if scope["path"].endswith("/interpret"):
-        most, size = MOST_BYTES, f"{MOST_BYTES // 2**20} MiB"
+        limit, size = MAX_BYTES, f"{MAX_BYTES // 2**20} MiB"
     else:
-        most, size = MOST_JSON_BYTES, f"{MOST_JSON_BYTES // 2**10} KiB"
-    announced, seen = int(Headers(scope=scope).get("content-length", 0)), 0
+        limit, size = MAX_JSON_BYTES, f"{MAX_JSON_BYTES // 2**10} KiB"
+    declared, received = int(Headers(scope=scope).get("content-length", 0)), 0
 
     async def limited() -> Message:
-        nonlocal seen
-        if announced <= most:
+        nonlocal received
+        if declared <= limit:
             message = await receive()
-            seen += len(message.get("body", b""))
-            if seen <= most:
+            received += len(message.get("body", b""))
+            if received <= limit:
                 return message
         raise HTTPException(413, f"The request is over {size}. Send one utterance.")
 

@@ -1,4 +1,4 @@
-"""From an address and a model to a running server."""
+"""Opens the listening socket, and builds the uvicorn server."""
 
 import os
 import socket
@@ -16,7 +16,7 @@ from dragoman.watch import Serving
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Port 0 takes any that is free."""
+    """Return a listening socket. Port 0 takes any free port."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -44,13 +44,13 @@ def _host(listener: socket.socket) -> str:
     return f"[{address}]" if ":" in address else address
 
 
-def allow_open_files() -> None:
-    """Each array of each model in use holds a file open, and the usual limit is only 1,024."""
+def raise_open_file_limit() -> None:
+    """Raise the soft limit on open files, often 1,024: each memory-mapped array holds one."""
     with suppress(ImportError, ValueError, OSError):
         import resource
 
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))
 
 
 def server(
@@ -59,7 +59,10 @@ def server(
     limits: Limits,
     log: TurnLog | None = None,
 ) -> uvicorn.Server:
-    """Start it with `.run([listener])`. `serving` gives the model for each new session."""
+    """Build a server, to be started with `.run([listener])`.
+
+    `serving` returns the model for each new session.
+    """
     hosts = {"localhost", _host(listener)} if is_local(listener) else None
     app = create_app(serving, limits, hosts, log)
     # An access log would hold the sessions' ids and the speakers' names.

@@ -1,11 +1,11 @@
-"""How much a server takes on. The limits on audio are in `dragoman.speech.audio`."""
+"""The server's limits on requests and sessions. Those on audio are in `dragoman.speech.audio`."""
 
 from dataclasses import dataclass
 
-MOST_CHARACTERS = 1000
-MOST_TRANSLATED = 2 * MOST_CHARACTERS  # so that the translation of any text can be sent back
-MOST_JSON_BYTES = 64 * 2**10  # enough for both, with every character escaped
-SPEECH_JOBS = 2  # at a time; each takes every core, and much memory
+MAX_CHARACTERS = 1000
+MAX_TRANSLATED_CHARACTERS = 2 * MAX_CHARACTERS  # so that any translation can be sent back
+MAX_JSON_BYTES = 64 * 2**10  # enough for both, with every character escaped
+MAX_SPEECH_JOBS = 2  # at a time; each takes every core, and much memory
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,20 @@ from functools import cached_property
 from typing import ClassVar
 from weakref import finalize
 
-from dragoman.concepts.suggestions import Suggestion
-from dragoman.model import Model
+from dragoman.concepts.matcher import Suggestion
+from dragoman.corpus.word_counts import MIN_DIALOGS, WordCounts, unfinished_word, words_in
+from dragoman.live.turn_scorer import Score
 from dragoman.ngram.text import MARKERS, UNK, Vocabulary
-from dragoman.privacy import MIN_DIALOGS, WordCounts, unfinished_word, words_in
+from dragoman.runtime.model import Model
+from dragoman.runtime.session import Session
+from dragoman.runtime.translation import Translation
 from dragoman.server.word_counts import concept_counts, dialog_counts
-from dragoman.session import Session
-from dragoman.translation import Translation
-from dragoman.turn_scorer import Score
 
 _HIDDEN = "rare word "  # begins a vocabulary entry that no token can equal, since none has a space
 
 
 def common_roles(model: Model) -> list[str]:
-    """The roles that are speakers' names. A name is a role from two dialogs on."""
+    """Return the speakers' names that are roles, and that are in enough dialogs to be shown."""
     lms = model.dialog_lms
     if not (lms and lms.word_counts):
         return []
@@ -29,19 +29,19 @@ def common_roles(model: Model) -> list[str]:
 
 
 class FilteredModel:
-    """What any caller may see of a model. Each part is made when first needed, and shared."""
+    """The parts of a model that any caller may see, computed on demand and shared by sessions."""
 
-    _made: ClassVar[dict[int, FilteredModel]] = {}
+    _instances: ClassVar[dict[int, FilteredModel]] = {}
 
     def __init__(self, model: Model) -> None:
         self._model = replace(model)  # a copy, so that the original can be freed, and this with it
 
     @classmethod
     def of(cls, model: Model) -> FilteredModel:
-        if id(model) not in cls._made:
-            cls._made[id(model)] = cls(model)
-            finalize(model, cls._made.pop, id(model))
-        return cls._made[id(model)]
+        if id(model) not in cls._instances:
+            cls._instances[id(model)] = cls(model)
+            finalize(model, cls._instances.pop, id(model))
+        return cls._instances[id(model)]
 
     @cached_property
     def concept_counts(self) -> WordCounts:
@@ -54,7 +54,7 @@ class FilteredModel:
 
     @cached_property
     def terms(self) -> list[list[str]]:
-        """Top terms that are common words. A stem or a part of a word has no count, so it goes."""
+        """Each sub-domain's top terms that are common words. Stems and subwords have no count."""
         is_common = self.dialog_counts.is_common
         return [
             [term for term in terms if all(map(is_common, words_in(term)))]
@@ -63,7 +63,7 @@ class FilteredModel:
 
     @cached_property
     def without_rare_words(self) -> Model:
-        """The model with a vocabulary in which a rare word is one that training never saw."""
+        """A copy of the model in which every rare word is out of vocabulary."""
         lms, lexicon = self._model.lms, self._model.lms.lexicon
         rare = {
             token
@@ -85,7 +85,7 @@ class FilteredModel:
 
 
 class PrivacyFilter:
-    """One session's replies, with no rare word but those that were approved or said in it.
+    """Removes rare words from one session's replies, unless they were approved or said in it.
 
     Scores and next words come from a second session, on a model without the rare words. Hiding
     only their spellings would let a caller find a name by scoring a list of names.
@@ -97,22 +97,22 @@ class PrivacyFilter:
         self._turns_read = 0
 
     def translation(self, result: Translation, text: str) -> Translation:
-        """The translation of `text`, with only the suggestions that may be shown.
+        """Return the translation of `text` without the suggestions that would reveal a rare word.
 
-        A concept that served means what the caller said. So its translation stays, and the
-        caller's words stand in for a source that may not be shown.
+        The matched concept means what the caller said, so its translation stays. If its source
+        sentence has a rare word, `text` replaces it.
         """
-        counts, said = self.model.concept_counts, self._said() | set(words_in(text))
+        counts, own_words = self.model.concept_counts, self._session_words() | set(words_in(text))
 
-        def shows_source(source: str) -> bool:
-            return all(counts.is_common(word) or word in said for word in words_in(source))
+        def may_show_source(source: str) -> bool:
+            return all(counts.is_common(word) or word in own_words for word in words_in(source))
 
-        def shows_translation(translation: str) -> bool:
-            """MT or a reviewer may have used words that no dialog holds."""
-            return not any(counts.is_rare(w) and w not in said for w in words_in(translation))
+        def may_show_translation(translation: str) -> bool:
+            """Check only for rare words: MT or a reviewer may use words that no dialog holds."""
+            return not any(counts.is_rare(w) and w not in own_words for w in words_in(translation))
 
         source = result.source
-        if source and not (result.approved or shows_source(source)):
+        if source and not (result.approved or may_show_source(source)):
             source = text
         shown: list[Suggestion] = []
         for each in result.suggestions:
@@ -120,43 +120,48 @@ class PrivacyFilter:
                 shown.append(
                     each if each.source == source else replace(each, source=text, differences=[])
                 )
-            elif each.approved or (shows_source(each.source) and shows_translation(each.text)):
+            elif each.approved or (
+                may_show_source(each.source) and may_show_translation(each.text)
+            ):
                 shown.append(each)
         return replace(result, source=source, suggestions=shown)
 
     def score(self, text: str, speaker: str | None, lang: str | None) -> list[Score]:
-        return self._followed().score(text, speaker, lang)
+        return self._synced_session().score(text, speaker, lang)
 
     def next_words(self, prefix: str, speaker: str | None, lang: str | None) -> dict[str, float]:
-        """`<unk>` takes the probability of what is hidden, so the sum is still one."""
-        probabilities = self._followed().next_words(prefix, speaker, lang)
+        """Return the next-word distribution, with the mass of hidden words moved to `<unk>`."""
+        probabilities = self._synced_session().next_words(prefix, speaker, lang)
         hidden = [word for word in probabilities if word.startswith(_HIDDEN)]
         tokens = self._session.model.lms.lexicon.tokenizer(prefix)
         # Without spaces, a name could be spelled out in common letters, one call for each.
         if start := unfinished_word("".join(tokens)):
-            is_common, known = self.model.dialog_counts.is_common, {*self._said(), *words_in(start)}
+            is_common, known = (
+                self.model.dialog_counts.is_common,
+                {*self._session_words(), *words_in(start)},
+            )
             for word in probabilities:
                 joined = set(words_in(start + word)) - set(words_in(word)) - known
                 if not all(map(is_common, joined)):
                     hidden.append(word)
         if hidden:
-            share = sum(map(probabilities.pop, hidden))
-            probabilities[MARKERS[UNK]] = probabilities.get(MARKERS[UNK], 0) + share
+            mass = sum(map(probabilities.pop, hidden))
+            probabilities[MARKERS[UNK]] = probabilities.get(MARKERS[UNK], 0) + mass
         return probabilities
 
-    def _said(self) -> set[str]:
-        """The words of the observed turns and of their translations."""
+    def _session_words(self) -> set[str]:
+        """Return the words of the observed turns and of their translations."""
         for turn in self._session.turns[self._turns_read :]:
             self._words.update(words_in(turn.text), words_in(turn.translation or ""))
         self._turns_read = len(self._session.turns)
         return self._words
 
     @cached_property
-    def _follower(self) -> Session:
+    def _filtered_session(self) -> Session:
         return self.model.without_rare_words.session()
 
-    def _followed(self) -> Session:
-        """The second session, brought up to date. One that never scores never pays for it."""
-        for turn in self._session.turns[len(self._follower.turns) :]:
-            self._follower.observe(turn.text, turn.speaker, turn.lang, turn.translation)
-        return self._follower
+    def _synced_session(self) -> Session:
+        """Return the filtered session, updated lazily so that only scoring pays for it."""
+        for turn in self._session.turns[len(self._filtered_session.turns) :]:
+            self._filtered_session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
+        return self._filtered_session

@@ -1,4 +1,4 @@
-"""The bodies of requests and replies, as the OpenAPI page shows them."""
+"""The bodies of requests and responses. Their descriptions appear on the OpenAPI page."""
 
 from base64 import b64encode
 from dataclasses import asdict
@@ -6,19 +6,19 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from dragoman import translation
 from dragoman.data import Audio
-from dragoman.server.limits import MOST_CHARACTERS, MOST_TRANSLATED, Limits
+from dragoman.runtime import translation
+from dragoman.server.limits import MAX_CHARACTERS, MAX_TRANSLATED_CHARACTERS, Limits
 from dragoman.server.privacy_filter import common_roles
-from dragoman.speech.audio import MOST_BYTES, MOST_SECONDS, as_wav
+from dragoman.speech.audio import MAX_BYTES, MAX_SECONDS, as_wav
 from dragoman.watch import Serving
 
 Name = Annotated[str, Field(max_length=100)]
-Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
-Translated = Annotated[str, Field(max_length=MOST_TRANSLATED)]
+Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+TranslatedText = Annotated[str, Field(max_length=MAX_TRANSLATED_CHARACTERS)]
 
 
-class Asked(BaseModel):
+class RequestBody(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     lang: Name | None = Field(
@@ -26,45 +26,45 @@ class Asked(BaseModel):
     )
 
 
-class Who(Asked):
+class TurnOptions(RequestBody):
     speaker: Name | None = Field(None, description="One of the model's roles, or any name.")
 
 
-class Said(Who):
+class TurnRequest(TurnOptions):
     text: Text
 
 
-class ToTranslate(Said):
+class TranslateRequest(TurnRequest):
     concepts: bool = Field(True, description="False asks MT alone, as when no concept was right.")
 
 
-class ToObserve(Said):
-    translation: Translated | None = None
+class ObserveRequest(TurnRequest):
+    translation: TranslatedText | None = None
 
 
-class ToContinue(Who):
+class NextWordsRequest(TurnOptions):
     prefix: Text = ""
     top: int | None = Field(20, ge=1, description="How many words to give. Null gives them all.")
 
 
-class ToSpeak(Asked):
-    text: Translated
+class SpeakRequest(RequestBody):
+    text: TranslatedText
 
 
-class Refusal(BaseModel):
+class ErrorResponse(BaseModel):
     detail: str
 
 
-class Created(BaseModel):
+class CreateResponse(BaseModel):
     id: str = Field(description="Whoever has it can use the session.")
     model: str = Field(description="The id of the model that it runs on.")
 
 
-class Observed(BaseModel):
+class ObserveResponse(BaseModel):
     turns: int
 
 
-class Token(BaseModel):
+class TokenScore(BaseModel):
     token: str
     log10_prob: float
     oov: bool = Field(description="Whether training never saw it, or in under three dialogs.")
@@ -78,8 +78,8 @@ class Subdomain(BaseModel):
 
 class Choice(BaseModel):
     concept: int
-    source: str = Field(description="Its wording, for the speaker to confirm.")
-    text: str = Field(description="Its canonical.")
+    source: str = Field(description="Its sentence, for the speaker to confirm.")
+    text: str = Field(description="Its canonical translation.")
     approved: bool
 
 
@@ -110,49 +110,49 @@ class Translation(BaseModel):
     choices: list[Choice] = Field(description="The suggestions, without their differences.")
 
     @classmethod
-    def of(cls, found: translation.Translation) -> Self:
-        fields = asdict(found)
+    def of(cls, result: translation.Translation) -> Self:
+        fields = asdict(result)
         return cls(**fields, choices=fields["suggestions"])
 
 
-class Spoken(BaseModel):
+class SpeakResponse(BaseModel):
     speech: str | None = Field(description="A WAV file, in base64.")
     problem: str | None = Field(description="Why the text was not spoken.")
 
 
-class Interpretation(Spoken):
+class InterpretResponse(SpeakResponse):
     problem: str | None = Field(description="Why there is no transcript, or no speech.")
     transcript: str
     translation: Translation
 
 
-def encoded(speech: Audio | None) -> str | None:
+def as_base64_wav(speech: Audio | None) -> str | None:
     return b64encode(as_wav(speech)).decode() if speech else None
 
 
-class About(BaseModel):
+class ModelInfo(BaseModel):
     id: str = Field(description="It changes whenever the stored model does.")
     clusterers: dict[str, str] = Field(description="What made the `dialog_lm` and the `concepts`.")
-    problem: str | None = Field(description="Why a newer model in the folder does not serve.")
+    problem: str | None = Field(description="Why a newer model in the folder is not in use.")
     sessions: dict[str, int] = Field(description="How many are open, by their model's id.")
     languages: dict[str, str] = Field(description="Each, with the one it is translated into.")
     roles: list[str] = Field(description="The speakers' names that three dialogs or more have.")
-    dialog_lms: bool = Field(description="Whether scores, next words and weights can be had.")
+    dialog_lms: bool = Field(description="Whether scores, next words and weights are available.")
     concepts: bool
     limits: dict[str, int]
 
     @classmethod
     def of(cls, serving: Serving, sessions: dict[str, int], limits: Limits) -> Self:
         model = serving.model
-        used = {task: config.get("clusterer") for task, config in model.configs.items()}
+        chosen = {task: config.get("clusterer") for task, config in model.configs.items()}
         sizes = {
-            "characters": MOST_CHARACTERS,
-            "audio_seconds": MOST_SECONDS,
-            "audio_bytes": MOST_BYTES,
+            "characters": MAX_CHARACTERS,
+            "audio_seconds": MAX_SECONDS,
+            "audio_bytes": MAX_BYTES,
         }
         return cls(
             id=serving.id,
-            clusterers={task: plugin["name"] for task, plugin in used.items() if plugin},
+            clusterers={task: plugin["name"] for task, plugin in chosen.items() if plugin},
             problem=serving.problem,
             sessions=sessions,
             languages={lang: model.other(lang) for lang in model.languages if lang != "und"},

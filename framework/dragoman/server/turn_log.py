@@ -1,4 +1,4 @@
-"""The record that `--log` asks for."""
+"""The log of observed turns, which `dragoman serve --log` writes."""
 
 import json
 from datetime import UTC, datetime
@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from dragoman.data import Turn
 from dragoman.errors import file_error
-from dragoman.outputs import make_private, open_private
+from dragoman.files.outputs import make_private, open_private
 from dragoman.progress import tell
 
 
@@ -23,7 +23,7 @@ class TurnLog:
             raise file_error(path, None, f"it cannot be written ({error.strerror}).") from error
 
     def write(self, session: int, turn: Turn) -> None:
-        """The turn is in its session already, so a failure here must not fail the request."""
+        """Append a turn. A failure is only reported, since the turn is in its session already."""
         record = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "session": session}
         record |= {key: getattr(turn, key) for key in ("speaker", "lang", "text", "translation")}
         try:

@@ -1,21 +1,22 @@
-"""A model's counts of dialogs by word. For a model of format 1, which has none: lower bounds."""
+"""How many training dialogs hold each word. For a model of format 1, these are lower bounds."""
 
 import numpy as np
 
 from dragoman.concepts.trained import Concepts
-from dragoman.model import Model
+from dragoman.corpus.word_counts import WordCounts, words_in
 from dragoman.ngram.bank import Bank
 from dragoman.ngram.text import EOS
-from dragoman.privacy import WordCounts, words_in
+from dragoman.runtime.model import Model
 
 
 def lacks_counts(model: Model) -> bool:
-    halves = model.dialog_lms, model.concepts and model.concepts.found
-    return any(half and not half.word_counts for half in halves)
+    """Return whether the model's dialog LMs or concepts were stored without word counts."""
+    components = model.dialog_lms, model.concepts and model.concepts.found
+    return any(component and not component.word_counts for component in components)
 
 
 def concept_counts(concepts: Concepts) -> WordCounts:
-    """Format 1 does not say which rows came from one dialog, so none of its words is common."""
+    """Return the concepts' word counts. Format 1 has no dialog ids, so all its words are rare."""
     if concepts.found.word_counts:
         return concepts.found.word_counts
     inventory = concepts.matcher.inventory
@@ -23,10 +24,11 @@ def concept_counts(concepts: Concepts) -> WordCounts:
 
 
 def dialog_counts(model: Model) -> WordCounts:
-    """In format 1, a word is in at least as many dialogs as there are sub-domains that have it.
+    """Return the dialog LMs' word counts, or for format 1 a lower bound on each.
 
-    That takes a clusterer which gives each dialog one sub-domain, and its copies the same one. The
-    default clusterer does. Nothing bounds the dialogs of a speaker's name.
+    The bound is the number of sub-domains that have the word. It holds only if the clusterer gives
+    each dialog one sub-domain, and its copies the same one, as the default does. There is no bound
+    for a speaker's name.
     """
     lms = model.lms
     if lms.word_counts:

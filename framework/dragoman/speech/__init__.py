@@ -1,1 +1,1 @@
-"""The live path from audio to audio, and the tuning of its weights."""
+"""Audio, and the processing of what a recogniser gives."""

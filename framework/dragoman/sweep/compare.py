@@ -1,4 +1,4 @@
-"""Jobs into rows, one for each setting, and each row against the one that is best on dev."""
+"""Groups jobs into a row for each setting, and tests each row against the best on dev."""
 
 from __future__ import annotations
 
@@ -8,19 +8,21 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from dragoman.evaluation.estimate import Estimate, Unit
+from dragoman.sweep.job_record import JobRecord
 from dragoman.sweep.pooling import Pooled, difference, holm, pool
-from dragoman.sweep.receipt import Receipt
 
 
 @dataclass
 class Row:
+    """The jobs of one setting, which differ only in their seeds."""
+
     settings: dict[str, str]  # those that the sweep varies, but for seeds
-    jobs: dict[tuple[str, ...], Receipt] = field(default_factory=dict)  # by their seeds
+    jobs: dict[tuple[str, ...], JobRecord] = field(default_factory=dict)  # by their seeds
     gap: Pooled | None = None  # in the headline figure, from the first row of its table
     adjusted_p: float | None = None
 
     @property
-    def first(self) -> Receipt:
+    def first(self) -> JobRecord:
         return next(iter(self.jobs.values()))
 
     @property
@@ -28,7 +30,7 @@ class Row:
         return fmean(job.dev for job in self.jobs.values())
 
     def figures(self) -> dict[str, tuple[Pooled, Unit]]:
-        """Each over the seeds that have it."""
+        """Pool each figure over the seeds that have it."""
         found: dict[str, list[Estimate]] = {}
         for job in self.jobs.values():
             for estimate in job.estimates:
@@ -38,30 +40,30 @@ class Row:
         }
 
     def headlines(self) -> dict[tuple[tuple[str, ...], str], Estimate]:
-        """By what must match for two figures to be paired."""
+        """Return the headline figures by seeds and basis, which must match for two to be paired."""
         return {(seeds, e.basis): e for seeds, job in self.jobs.items() for e in job.estimates[:1]}
 
     def bases(self) -> set[tuple[str, str, str]]:
-        """A run with no test figure can be set only beside others of its kind."""
+        """Return what another row must share to be in its table: the task, figure and test set."""
         found = {(self.first.title, e.name, e.basis) for e in self.headlines().values()}
         return found or {(self.first.title, "", "")}
 
 
-def varied(receipts: Sequence[Receipt]) -> list[str]:
-    keys = dict.fromkeys(key for receipt in receipts for key in receipt.overrides)
-    return [key for key in keys if len({r.overrides.get(key) for r in receipts}) > 1]
+def varied(records: Sequence[JobRecord]) -> list[str]:
+    keys = dict.fromkeys(key for record in records for key in record.overrides)
+    return [key for key in keys if len({r.overrides.get(key) for r in records}) > 1]
 
 
-def compare(receipts: Sequence[Receipt]) -> list[list[Row]]:
-    """A table for each test set and measure, since figures compare only within one."""
-    keys = varied(receipts)
+def compare(records: Sequence[JobRecord]) -> list[list[Row]]:
+    """Make a ranked table for each test set and measure, since figures compare only within one."""
+    keys = varied(records)
     seeds = [key for key in keys if key.rpartition(".")[2] == "seed"]
     rows: dict[tuple[str, ...], Row] = {}
-    for receipt in (r for r in receipts if not r.error):
-        settings = {key: receipt.overrides.get(key, "") for key in keys if key not in seeds}
+    for record in (r for r in records if not r.error):
+        settings = {key: record.overrides.get(key, "") for key in keys if key not in seeds}
         row = rows.setdefault(tuple(settings.values()), Row(settings))
         # A search may try a setting twice, which is no new evidence.
-        row.jobs.setdefault(tuple(receipt.overrides.get(key, "") for key in seeds), receipt)
+        row.jobs.setdefault(tuple(record.overrides.get(key, "") for key in seeds), record)
     tables: list[list[Row]] = []
     for row in rows.values():
         table = next((t for t in tables if any(row.bases() & r.bases() for r in t)), None)
@@ -72,7 +74,10 @@ def compare(receipts: Sequence[Receipt]) -> list[list[Row]]:
 
 
 def _ranked(table: list[Row]) -> list[Row]:
-    """A row that lacks a seed goes after those that have it: its mean is over other data."""
+    """Rank rows by dev score, and test each against the first.
+
+    A row that lacks a seed goes after those that have it, since its mean is over other data.
+    """
 
     def rank(row: Row) -> tuple[int, float]:
         loss = -row.dev if row.first.maximised else row.dev

@@ -1,4 +1,4 @@
-"""A sweep as the process that launches it sees it: what precedes the jobs, and what follows."""
+"""Prepares a sweep before its jobs start, and compares them when they end."""
 
 from __future__ import annotations
 
@@ -13,17 +13,18 @@ from uuid import uuid4
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf, open_dict
 
+from dragoman.config.hydra_secrets import as_written
 from dragoman.errors import DragomanError, unwritable
-from dragoman.experiments import TASKS
-from dragoman.outputs import make_private, make_private_folder, open_private, write_output
-from dragoman.secrets.composing import as_written
+from dragoman.files.ledger import write_output
+from dragoman.files.outputs import make_private, make_private_folder, open_private
+from dragoman.registry import registry
 
 _current: ContextVar[Sweep] = ContextVar("sweep")
 
 
 @dataclass
 class Sweep:
-    """Launchers send a copy to each worker."""
+    """One `dragoman run -m`. Launchers send a copy to each worker."""
 
     id: str = field(default_factory=lambda: uuid4().hex)
     home: Path = field(default_factory=Path.cwd)  # what relative paths mean, on every machine
@@ -41,20 +42,20 @@ class Sweep:
             raise DragomanError("A sweep needs a folder. Set out=DIR.")
         return str(self.home / Path(str(out)).expanduser())
 
-    def conclude(self) -> None:
+    def compare_jobs(self) -> None:
         if self.folder is None:
             return
         from dragoman.report.page import render
         from dragoman.report.terminal import show
         from dragoman.sweep import present
         from dragoman.sweep.compare import compare
-        from dragoman.sweep.receipt import receipts_of
+        from dragoman.sweep.job_record import records_of
 
-        _protect(self.folder)
-        receipts = receipts_of(self.id, self.folder)
-        if not (tables := compare(receipts)):
+        _make_hydra_files_private(self.folder)
+        records = records_of(self.id, self.folder)
+        if not (tables := compare(records)):
             return
-        report = present.report(tables, receipts)
+        report = present.report(tables, records)
         texts = {"comparison.csv": present.as_csv(tables), "comparison.html": render(report)}
         try:
             report.files = [write_output(self.folder / n, t.encode()) for n, t in texts.items()]
@@ -66,54 +67,54 @@ class Sweep:
 
 @contextmanager
 def sweeping() -> Iterator[Sweep]:
-    """Around Hydra's main. The jobs that finished are compared, even if others failed."""
+    """Wrap Hydra's main, and then compare the jobs that finished, even if others failed."""
     _current.set(sweep := Sweep())
     OmegaConf.register_new_resolver("absolute", sweep.absolute, replace=True)
     try:
         yield sweep
     except Exception:
-        sweep.conclude()
+        sweep.compare_jobs()
         raise
-    sweep.conclude()
+    sweep.compare_jobs()
 
 
 class Prepare(Callback):
-    """Hydra's one way to see the whole sweep's config before any job starts."""
+    """Prepares a sweep's folder and search. Only a callback sees the config before the jobs."""
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         hydra, sweep = config.hydra, _current.get()
         sweep.overrides = as_written(hydra.overrides.task)
         if config.out is not None:
             sweep.folder = Path(hydra.sweep.dir)
-            _reserve(sweep.folder, hydra.runtime.choices)
+            _create_private(sweep.folder, hydra.runtime.choices)
         if hydra.runtime.choices["hydra/sweeper"] == "optuna":
-            _aim(hydra.sweeper, config)
+            _configure_optuna(hydra.sweeper, config)
         if hydra.runtime.choices["hydra/launcher"] == "ray":
             # The launcher would fill in a size, with which Ray refuses to join a running cluster.
             with open_dict(hydra.launcher):
                 hydra.launcher.ray.init.setdefault("object_store_memory", None)
 
 
-def _reserve(folder: Path, choices: DictConfig) -> None:
+def _create_private(folder: Path, choices: DictConfig) -> None:
     """Create for the owner alone what Hydra and its plugins would create for everyone to read."""
     with suppress(OSError):  # Hydra then meets the same error, which a callback cannot raise
         make_private_folder(folder)
         open_private(folder / "multirun.yaml", "ab").close()
         if str(choices["hydra/launcher"]).startswith("submitit"):
             make_private_folder(folder / ".submitit")
-        _protect(folder)
+        _make_hydra_files_private(folder)
 
 
-def _protect(folder: Path) -> None:
+def _make_hydra_files_private(folder: Path) -> None:
     for name in "multirun.yaml", "optimization_results.yaml", ".submitit":
         make_private(folder / name)
 
 
-def _aim(search: DictConfig, config: DictConfig) -> None:
-    """Optuna would minimise an accuracy, and would not repeat its trials after being killed."""
-    task = TASKS.get(config.get("task"))
+def _configure_optuna(search: DictConfig, config: DictConfig) -> None:
+    """Set the direction from the experiment, and a seed so that a killed search resumes."""
+    task = registry().plugins["experiment"].get(config.get("task"))
     told = any("hydra.sweeper.direction=" in given for given in config.hydra.overrides.hydra)
-    if task and task.maximised and not told:
+    if task and getattr(task.cls, "maximised", False) and not told:
         search.direction = "maximize"
     if search.sampler.get("seed", 0) is None:
         search.sampler.seed = config.seed

@@ -1,4 +1,4 @@
-"""One job of a sweep. It may run on another machine, and so reports through its folder."""
+"""Runs one job of a sweep. It may be on another machine, and so reports through its folder."""
 
 from __future__ import annotations
 
@@ -12,35 +12,35 @@ from filelock import FileLock
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from dragoman.config import resolve
-from dragoman.content import Opaque, digest
-from dragoman.corpus import read_parts
+from dragoman.cache.keys import Unhashable, digest
+from dragoman.config.compose import resolve
+from dragoman.config.concealment import referenced_values
+from dragoman.config.hydra_secrets import as_written
+from dragoman.corpus.dialogs import read_parts
 from dragoman.errors import DragomanError, secrets_removed, with_type
 from dragoman.experiments import task_of
-from dragoman.fingerprints import fingerprint, named_files
-from dragoman.outputs import PRIVATE_FILE, make_private
+from dragoman.experiments.runner import execute
+from dragoman.files.fingerprints import fingerprint, named_files
+from dragoman.files.outputs import PRIVATE_FILE, make_private
 from dragoman.progress import tell
 from dragoman.registry import plugins_in
 from dragoman.report.sections import number
-from dragoman.runner import execute
-from dragoman.secrets.composing import as_written
-from dragoman.secrets.configs import values_behind
-from dragoman.sweep.receipt import Receipt
+from dragoman.sweep.job_record import JobRecord
 
 CACHE = ".cache"
 
 
 def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
-    """`fixed` holds the overrides that all jobs have."""
+    """Run a job, record it, and return its dev score. All jobs have the overrides in `fixed`."""
     hydra = HydraConfig.get()
     out, root = Path(hydra.runtime.output_dir), Path(hydra.sweep.dir)
     task = as_written(cast(DictConfig, hydra.overrides))["task"]
     settings = (override.partition("=") for override in task)
     overrides = {key.lstrip("+"): value for key, _, value in settings if key != "out"}
-    receipt = Receipt(sweep, hydra.job.num, os.path.relpath(out, root), overrides)
+    record = JobRecord(sweep, hydra.job.num, os.path.relpath(out, root), overrides)
     given = {override.lower() for override in fixed}  # Hydra respells false as False
     own = (override for override in task if override.lower() not in given)
-    name = f"Job {receipt.number} ({' '.join(own)})".removesuffix(" ()")
+    name = f"Job {record.number} ({' '.join(own)})".removesuffix(" ()")
     if out.absolute() != root.absolute():  # which may be a folder of the user's own
         make_private(out)  # Hydra has created it
     # A worker may outlive a sweep that was killed. The sweep that resumes then waits for it.
@@ -49,28 +49,28 @@ def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
             config = resolve(composed) | {"out": str(out)}
             if config["cache"] is None:
                 config["cache"] = str(root / CACHE)
-            receipt, state = _finish(receipt, config, out)
+            record, state = _run_or_reuse(record, config, out)
         except Exception as error:
             problem = str(error) if isinstance(error, DragomanError) else with_type(error)
-            replace(receipt, error=problem).write(out)
+            replace(record, error=problem).write(out)
             if isinstance(error, DragomanError):
                 raise DragomanError(f"{name}: {problem}") from None
             raise
-        receipt.write(out)
-    tell(f"{name} {state}. Dev score: {number(receipt.dev, 4)}.")
-    return receipt.dev
+        record.write(out)
+    tell(f"{name} {state}. Dev score: {number(record.dev, 4)}.")
+    return record.dev
 
 
 @secrets_removed()
-def _finish(receipt: Receipt, config: dict[str, Any], out: Path) -> tuple[Receipt, str]:
-    """Runs the job, unless its folder still holds just what the same job left there."""
-    inputs, earlier = _inputs(config), Receipt.read(out)
+def _run_or_reuse(record: JobRecord, config: dict[str, Any], out: Path) -> tuple[JobRecord, str]:
+    """Run the job, unless its folder still holds just what the same job left there."""
+    inputs, earlier = _hash_inputs(config), JobRecord.read(out)
     if inputs and earlier and earlier.inputs == inputs and earlier.outputs == fingerprint(out):
-        where = {key: getattr(receipt, key) for key in ("sweep", "number", "folder", "overrides")}
+        where = {key: getattr(record, key) for key in ("sweep", "number", "folder", "overrides")}
         return replace(earlier, **where), "was done before"
     result = execute(config, {})
     return replace(
-        receipt,
+        record,
         inputs=inputs,
         outputs=fingerprint(out),
         title=result.title,
@@ -80,16 +80,19 @@ def _finish(receipt: Receipt, config: dict[str, Any], out: Path) -> tuple[Receip
     ), "is done"
 
 
-def _inputs(config: dict[str, Any]) -> str | None:
-    """The corpus counts as it is read, since a reader may open files that no setting names."""
+def _hash_inputs(config: dict[str, Any]) -> str | None:
+    """Hash a job's settings, code and data; None if they cannot be hashed.
+
+    The corpus counts as it is read, since a reader may open files that no setting names.
+    """
     parts = read_parts(config, {}, task_of(config).items)
     turns = (turn for part in parts.values() for d in part for turn in getattr(d, "turns", ()))
     audio = sorted({getattr(turn.audio, "path", turn.audio) for turn in turns if turn.audio})
-    settings = {key: value for key, value in config.items() if key not in ("out", "cache")}
+    settings = {k: v for k, v in config.items() if k not in ("out", "cache", "workers")}
     files = named_files([settings | {"corpus": None}, audio])
     classes = [plugin.cls for plugin in plugins_in(config)]
     try:
         # An option that is only named like a secret, such as `glossary_key`, may change the result.
-        return digest(settings, values_behind(settings), classes, parts, files)
-    except Opaque:
+        return digest(settings, referenced_values(settings), classes, parts, files)
+    except Unhashable:
         return None

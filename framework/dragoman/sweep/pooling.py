@@ -20,7 +20,7 @@ class Pooled:
 
 
 def pool(seeds: Sequence[Estimate], bounds: Bounds | None = None) -> Pooled:
-    """The mean of n seeds' figures, by Obuchowski and Rockette's method, with seeds for readers.
+    """Average n seeds' figures, with an interval and p by Obuchowski and Rockette's method.
 
         variance = s²/n + max(c, 0)
         degrees of freedom = variance² / ((s²/n)²/(n − 1) + c²/(items − 1))
@@ -28,7 +28,8 @@ def pool(seeds: Sequence[Estimate], bounds: Bounds | None = None) -> Pooled:
     s² is the variance between the seeds' figures. It misses the part of the sampling error that
     they share, which is c, the mean covariance of two seeds' errors. A few seeds may agree by
     luck, and one has no s², so the result is never surer than the items' bootstrap alone.
-    With few seeds, mean ± t·√variance would reach values that are out of `bounds`.
+    With few seeds, mean ± t·√variance would reach values that are out of `bounds`. The method is
+    from multi-reader studies, and seeds take the place of the readers.
     """
     values, items = np.array([seed.value for seed in seeds]), min(seed.items for seed in seeds)
     n, mean = len(seeds), float(values.mean())
@@ -47,7 +48,7 @@ def pool(seeds: Sequence[Estimate], bounds: Bounds | None = None) -> Pooled:
 
 
 def _t_test(mean: float, terms: list[tuple[float, int]]) -> tuple[float, float]:
-    """Half the interval, and p, from the parts of a variance and their degrees of freedom."""
+    """Return half the interval, and p, from a variance's parts and their degrees of freedom."""
     variance = sum(part for part, _ in terms)
     freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in terms)
     error = variance**0.5
@@ -60,7 +61,7 @@ def difference(ours: Estimate, theirs: Estimate) -> Estimate:
 
 
 def holm(ps: Sequence[float]) -> list[float]:
-    """Holm's adjustment: the i-th smallest of m, times m − i + 1, and never below an earlier."""
+    """Adjust by Holm's method: the i-th smallest of m times m − i + 1, never below an earlier."""
     order = np.argsort(ps)
     adjusted = np.empty(len(ps))
     adjusted[order] = np.maximum.accumulate(np.sort(ps) * np.arange(len(ps), 0, -1))

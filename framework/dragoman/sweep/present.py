@@ -1,4 +1,4 @@
-"""A sweep's comparison as a report, for the terminal and the page, and as CSV."""
+"""Presents a sweep's comparison as a report, for the terminal and the page, and as CSV."""
 
 from __future__ import annotations
 
@@ -14,15 +14,15 @@ from dragoman.evaluation.estimate import Unit
 from dragoman.report.figures import Intervals
 from dragoman.report.sections import Report, Section, number, percent
 from dragoman.sweep.compare import Row, varied
+from dragoman.sweep.job_record import JobRecord
 from dragoman.sweep.pooling import Pooled
-from dragoman.sweep.receipt import Receipt
 
 CAPTION = (
     "Means over the seeds, the best on dev first. Δ is the difference from that row on the test "
     "data, paired by item and seed. Its p is two-sided, and adjusted for this table's rows by "
     "Holm's method; * marks p < 0.05. Intervals are of 95%, and are not adjusted."
 )
-SPELL: dict[Unit, Callable[[float], str]] = {
+FORMATS: dict[Unit, Callable[[float], str]] = {
     "number": number,
     "share": "{:.1%}".format,
     "change": percent,
@@ -31,9 +31,9 @@ SPELL: dict[Unit, Callable[[float], str]] = {
 _FORMULA = re.compile(r"(?!-[\d.]+(e-?\d+)?$)\s*[=+\-@]")
 
 
-def report(tables: list[list[Row]], receipts: Sequence[Receipt]) -> Report:
-    notes = [f"Jobs: {len(receipts)}. Settings: {sum(map(len, tables))}."]
-    if failed := [str(receipt.number) for receipt in receipts if receipt.error]:
+def report(tables: list[list[Row]], records: Sequence[JobRecord]) -> Report:
+    notes = [f"Jobs: {len(records)}. Settings: {sum(map(len, tables))}."]
+    if failed := [str(record.number) for record in records if record.error]:
         notes.append(f"Failed, and so left out: job {', '.join(failed)}.")
     if len(tables) > 1:
         notes.append("Settings that differ in their test data or measure have separate tables.")
@@ -41,7 +41,7 @@ def report(tables: list[list[Row]], receipts: Sequence[Receipt]) -> Report:
         notes.append("With one seed, an interval leaves out the seed's own effect. Add seed=0,1,2.")
     sections = [section for table in tables for section in (_ranking(table), _figures(table))]
     return Report(
-        "Comparison", notes, [*sections, _jobs(receipts)], f"dragoman-{version('dragoman')}"
+        "Comparison", notes, [*sections, _jobs(records)], f"dragoman-{version('dragoman')}"
     )
 
 
@@ -56,7 +56,7 @@ def _ranking(table: list[Row]) -> Section:
         columns += ["test", "Δ", "interval of Δ", "p"]
         signed = _signed if headline.unit == "number" else percent
         for row, cells in zip(table, rows, strict=True):
-            cells.append(SPELL[headline.unit](row.figures()[headline.name][0].value))
+            cells.append(FORMATS[headline.unit](row.figures()[headline.name][0].value))
             cells += [*_cells(row.gap, signed), _p(row.adjusted_p)] if row.gap else ["", "", ""]
         gaps = (row.gap for row in table)
         spans = [
@@ -71,7 +71,7 @@ def _figures(table: list[Row]) -> Section:
     keys = list(table[0].settings)
     figures = [row.figures() for row in table]
     rows = [
-        [name, *row.settings.values(), *_cells(its[name][0], SPELL[unit])]
+        [name, *row.settings.values(), *_cells(its[name][0], FORMATS[unit])]
         for name, (_, unit) in figures[0].items()
         for row, its in zip(table, figures, strict=True)
         if name in its
@@ -81,24 +81,24 @@ def _figures(table: list[Row]) -> Section:
     return Section("Test figures", columns, rows, caption, True, tuple(range(len(keys) + 1)))
 
 
-def _jobs(receipts: Sequence[Receipt]) -> Section:
-    keys = varied(receipts)
+def _jobs(records: Sequence[JobRecord]) -> Section:
+    keys = varied(records)
     rows = [
         [r.folder, *(r.overrides.get(key, "") for key in keys), number(r.dev, 3), _outcome(r)]
-        for r in receipts
+        for r in records
     ]
     caption = "Each folder holds that job's model, metrics and report."
     text = (*range(len(keys) + 1), len(keys) + 2)
     return Section("Jobs", ["folder", *keys, "dev", "test"], rows, caption, text_columns=text)
 
 
-def _outcome(receipt: Receipt) -> str:
-    figures = (f"{e.name} {SPELL[e.unit](e.value)}" for e in receipt.estimates)
-    return receipt.error or ", ".join(figures)
+def _outcome(record: JobRecord) -> str:
+    figures = (f"{e.name} {FORMATS[e.unit](e.value)}" for e in record.estimates)
+    return record.error or ", ".join(figures)
 
 
-def _cells(pooled: Pooled, spell: Callable[[float], str]) -> list[str]:
-    return [spell(pooled.value), " to ".join(map(spell, pooled.interval or ())) or "–"]
+def _cells(pooled: Pooled, show: Callable[[float], str]) -> list[str]:
+    return [show(pooled.value), " to ".join(map(show, pooled.interval or ())) or "–"]
 
 
 def _signed(value: float) -> str:
@@ -112,12 +112,12 @@ def _p(p: float | None) -> str:
 
 
 def as_csv(tables: list[list[Row]]) -> str:
-    """A line for each setting, with shares as fractions."""
+    """Format a line for each setting, with shares as fractions."""
     lines = [_line(row, number) for number, table in enumerate(tables, 1) for row in table]
     columns = list(dict.fromkeys(key for line in lines for key in line))
     text = io.StringIO()
     rows: list[list[Any]] = [columns, *([line.get(column) for column in columns] for line in lines)]
-    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    csv.writer(text).writerows(map(_escape_formula, row) for row in rows)
     return text.getvalue()
 
 
@@ -132,5 +132,5 @@ def _line(row: Row, table: int) -> dict[str, Any]:
     return line | {"p": row.gap and row.gap.p, "p_holm": row.adjusted_p, "jobs": folders}
 
 
-def _inert(cell: Any) -> Any:
+def _escape_formula(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

@@ -7,6 +7,7 @@ class TestMine(ClustererSuite):
 from dragoman.testing.classifier import ClassifierSuite
 from dragoman.testing.clusterer import ClustererSuite
 from dragoman.testing.distance import DistanceSuite
+from dragoman.testing.external_lm import ExternalLMSuite
 from dragoman.testing.featurizer import FeaturizerSuite
 from dragoman.testing.lm import LMSuite
 from dragoman.testing.policy import PolicySuite
@@ -15,11 +16,16 @@ from dragoman.testing.recognizer import RecognizerSuite
 from dragoman.testing.synthesizer import SynthesizerSuite
 from dragoman.testing.tokenizer import TokenizerSuite
 from dragoman.testing.translator import TranslatorSuite
+from dragoman.testing.verifier import VerifierSuite
+
+if not __debug__:
+    raise ImportError("The suites are made of assertions, which python -O leaves out.")
 
 __all__ = [
     "ClassifierSuite",
     "ClustererSuite",
     "DistanceSuite",
+    "ExternalLMSuite",
     "FeaturizerSuite",
     "LMSuite",
     "PolicySuite",
@@ -28,4 +34,5 @@ __all__ = [
     "SynthesizerSuite",
     "TokenizerSuite",
     "TranslatorSuite",
+    "VerifierSuite",
 ]

@@ -1,12 +1,11 @@
-"""The comparisons that every suite makes, and the way in which they fail."""
-
-from __future__ import annotations
+"""Assertions and comparisons that the suites share."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import fields, is_dataclass
 from typing import Any
+from unittest import SkipTest
 
 import numpy as np
 import scipy
@@ -16,14 +15,14 @@ from dragoman.data import Hypothesis
 __tracebackhide__ = True  # pytest then shows the check that failed, and not these helpers
 
 
-def require(condition: object, problem: str) -> None:
-    """`problem` says what is wrong, and how to mend it."""
-    if not condition:
-        raise AssertionError(problem)
+def skip_unless(applies: object, reason: str) -> None:
+    """Report the check as skipped unless it applies. pytest knows unittest's exception."""
+    if not applies:
+        raise SkipTest(f"Does not apply: {reason}.")
 
 
 def same(a: Any, b: Any) -> bool:
-    """Equal in content, up to float32's rounding."""
+    """Return whether two values are equal in content, up to float32's rounding."""
     a, b = _plain(a), _plain(b)
     if isinstance(a, list) and isinstance(b, list):
         return len(a) == len(b) and all(map(same, a, b))
@@ -48,7 +47,7 @@ def _plain(value: Any) -> Any:
 
 @contextmanager
 def given(case: str, *inputs: object) -> Iterator[None]:
-    """The plugin must cope with this case, and leave its inputs as they were."""
+    """Check that the block raises nothing and leaves `inputs` unchanged. Failures name `case`."""
     before = deepcopy(inputs)
     try:
         yield
@@ -59,46 +58,39 @@ def given(case: str, *inputs: object) -> Iterator[None]:
             f"Given {case}: it raised {type(error).__name__}: {error}. "
             "Real data leads to this case, so handle it."
         ) from error
-    require(
-        same(inputs, before),
-        f"Given {case}: it changed its input, which other stages share. Work on a copy.",
+    assert same(inputs, before), (
+        f"Given {case}: it changed its input, which other stages share. Work on a copy."
     )
 
 
 def check_array(value: Any, shape: tuple[int, ...], what: str) -> None:
-    require(
-        isinstance(value, np.ndarray) and value.shape == shape,
+    assert isinstance(value, np.ndarray) and value.shape == shape, (
         f"{what} must be a NumPy array of shape {shape}, and is a {type(value).__name__} of "
-        f"shape {getattr(value, 'shape', None)}.",
+        f"shape {getattr(value, 'shape', None)}."
     )
-    require(
-        np.isfinite(value).all(),
-        f"{what} must be finite, and holds NaN or infinity. Look for a division by zero or log(0).",
+    assert np.isfinite(value).all(), (
+        f"{what} must be finite, and holds NaN or infinity. Look for a division by zero or log(0)."
     )
 
 
 def check_distributions(rows: Any, what: str) -> None:
-    """Each row [.., n] must be a probability distribution."""
+    """Check that each row of `rows` [..., n] is a probability distribution."""
     totals = np.atleast_1d(rows.sum(axis=-1, dtype=np.float64))
     worst = totals[np.abs(totals - 1).argmax()]
-    require(
-        abs(worst - 1) < 1e-4,
+    assert abs(worst - 1) < 1e-4, (
         f"{what} must be normalised: they sum to {worst:.5g}, not 1. Divide by their sum, or "
-        "make the weights of a mixture add up to 1.",
+        "make the weights of a mixture add up to 1."
     )
-    require(rows.min() >= 0, f"{what} must not be negative, and one is {rows.min():.3g}.")
+    assert rows.min() >= 0, f"{what} must not be negative, and one is {rows.min():.3g}."
 
 
 def check_hypotheses(found: Any, ranked: bool = True) -> None:
-    require(
-        isinstance(found, list)
-        and all(isinstance(h, Hypothesis) and isinstance(h.text, str) for h in found),
-        f"An n-best list must be a list of dragoman.data.Hypothesis(text, score), not {found!r}.",
-    )
+    assert isinstance(found, list) and all(
+        isinstance(h, Hypothesis) and isinstance(h.text, str) for h in found
+    ), f"An n-best list must be a list of dragoman.data.Hypothesis(text, score), not {found!r}."
     scores = [h.score for h in found]
-    require(np.isfinite(scores).all(), f"Scores must be finite, not {scores}.")
-    require(
-        not ranked or scores == sorted(scores, reverse=True),
+    assert np.isfinite(scores).all(), f"Scores must be finite, not {scores}."
+    assert not ranked or scores == sorted(scores, reverse=True), (
         f"The best must come first, with the highest score, and the scores are {scores}. "
-        "Sort the list, or negate a cost.",
+        "Sort the list, or negate a cost."
     )

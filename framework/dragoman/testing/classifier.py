@@ -1,16 +1,14 @@
 """The conformance suite for classifiers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
 from dragoman.arrays import unit_rows
-from dragoman.concepts.examples import Examples
+from dragoman.interfaces import Examples
 from dragoman.registry import build
 from dragoman.testing import samples
-from dragoman.testing.checks import check_array, given, require, same
+from dragoman.testing.checks import check_array, given, same
 from dragoman.testing.suite import TrainingSuite
 
 _TEXTS = [*samples.UTTERANCES, "My train ticket is in the room.", *samples.ODD_TEXTS.values()]
@@ -38,20 +36,18 @@ class ClassifierSuite(TrainingSuite):
                 check_array(ranker.scores(_TEXTS), (len(_TEXTS), examples.k), "The scores")
 
     def test_examples_are_nearest_their_own_concepts(self) -> None:
-        right = (self.usual[:9].argmax(axis=1) == _CONCEPTS).sum()
-        require(
-            right > 4,
+        right = (self.sample_outputs[:9].argmax(axis=1) == _CONCEPTS).sum()
+        assert right > 4, (
             f"Only {right} of its 9 examples score highest for their own concept. Column c is "
-            "concept c, and higher is closer.",
+            "concept c, and higher is closer."
         )
 
     def test_a_score_depends_on_its_text_alone(self) -> None:
         ranker = self.plugin.fit(_examples(self.plugin, _CONCEPTS, 3))
-        for text, row in reversed(list(zip(_TEXTS, self.usual, strict=True))):
-            require(
-                same(ranker.scores([text])[0], row),
+        for text, row in reversed(list(zip(_TEXTS, self.sample_outputs, strict=True))):
+            assert same(ranker.scores([text])[0], row), (
                 f"The scores of {text!r} depend on the other texts that are scored, which a live "
-                "session does not have. Learn in `fit`, and nothing in `scores`.",
+                "session does not have. Learn in `fit`, and nothing in `scores`."
             )
 
     def test_survives_saving(self) -> None:

@@ -1,7 +1,5 @@
 """The conformance suite for clusterers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -10,7 +8,7 @@ from dragoman.arrays import Vectors, dense
 from dragoman.interfaces import Clusters
 from dragoman.registry import build
 from dragoman.testing import samples
-from dragoman.testing.checks import check_array, check_distributions, given, require
+from dragoman.testing.checks import check_array, check_distributions, given, skip_unless
 from dragoman.testing.suite import SeededSuite
 
 
@@ -34,8 +32,7 @@ class ClustererSuite(SeededSuite):
     def test_a_placer_fits_its_clusters_and_survives_saving(self) -> None:
         vectors = samples.scattered(24)
         result = _cluster(self.plugin, _inputs(self.plugin, vectors)[0], 3)
-        if not isinstance(result, Clusters):
-            return  # the framework places new items
+        skip_unless(isinstance(result, Clusters), "it leaves new items to the framework")
         for case, new in samples.vectors().items():
             with given(f"{case} to place", new):
                 shape = new.shape[0], result.memberships.shape[1]
@@ -44,7 +41,7 @@ class ClustererSuite(SeededSuite):
 
 
 def _inputs(plugin: Any, vectors: Vectors) -> list[Any]:
-    """The vectors, their table or both, as the plugin takes them."""
+    """Return the vectors, their distance table or both, as the plugin takes them."""
     inputs = [] if plugin.takes == "table" else [vectors]
     if plugin.takes != "vectors" and isinstance(vectors, np.ndarray):
         inputs.append(build("distance", {"name": "cosine"}).table(vectors))
@@ -63,8 +60,7 @@ def _check(result: Any, n: int) -> None:
         check_distributions(found, "An item's memberships")
         return
     check_array(found, (n,), "The result")
-    require(
-        found.dtype.kind in "iu" and found.min() >= -1,
-        f"Labels must be integers from 0, or −1 to set an item aside, not {found}.",
+    assert found.dtype.kind in "iu" and found.min() >= -1, (
+        f"Labels must be integers from 0, or −1 to set an item aside, not {found}."
     )
-    require(found.max() >= 0, "It set every item aside. Keep at least one cluster.")
+    assert found.max() >= 0, "It set every item aside. Keep at least one cluster."

@@ -1,16 +1,14 @@
 """The conformance suite for distances."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 import scipy
 
-from dragoman.item_lms import ItemLMs
+from dragoman.clustering.item_lms import ItemLMs
 from dragoman.registry import build
 from dragoman.testing import samples
-from dragoman.testing.checks import check_array, given, require, same
+from dragoman.testing.checks import check_array, given, same, skip_unless
 from dragoman.testing.suite import TrainingSuite
 
 
@@ -30,24 +28,20 @@ class DistanceSuite(TrainingSuite):
             with given(case, features):
                 table = self.plugin.table(features)
                 check_array(table, (n, n), "The table")
-                require(same(table, table.T), "It is not symmetric. Average it with its transpose.")
-                require(not table.diagonal().any(), "The diagonal must be 0: np.fill_diagonal.")
-                require(table.min() >= 0, "A distance is negative. Clip rounding errors at 0.")
+                assert same(table, table.T), "It is not symmetric. Average it with its transpose."
+                assert not table.diagonal().any(), "The diagonal must be 0: np.fill_diagonal."
+                assert table.min() >= 0, "A distance is negative. Clip rounding errors at 0."
 
     def test_copies_are_nearest(self) -> None:
         table = self.plugin.table(_features(self.plugin, [0, 4, 8, 0]))
-        require(
-            table[0, 3] < table[0, 1:3].min(),
-            "An item is no nearer to its copy than to others. Give distances, not similarities.",
+        assert table[0, 3] < table[0, 1:3].min(), (
+            "An item is no nearer to its copy than to others. Give distances, not similarities."
         )
 
     def test_sparse_and_dense_agree(self) -> None:
-        if self.plugin.takes == "vectors":
-            rows = scipy.sparse.csr_array(samples.scattered(9))
-            require(
-                same(self.plugin.table(rows), self.usual),
-                "Sparse and dense vectors give different tables. Treat them alike.",
-            )
+        skip_unless(self.plugin.takes == "vectors", "it takes no vectors")
+        table = self.plugin.table(scipy.sparse.csr_array(samples.scattered(9)))
+        assert same(table, self.sample_outputs), "Sparse and dense vectors give different tables."
 
 
 def _features(plugin: Any, rows: list[int]) -> Any:

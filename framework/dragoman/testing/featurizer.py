@@ -1,7 +1,5 @@
 """The conformance suite for featurizers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,11 +8,11 @@ import numpy as np
 import scipy
 
 from dragoman.arrays import dense
+from dragoman.clustering.item_lms import ItemLMs
 from dragoman.data import Hypothesis
-from dragoman.item_lms import ItemLMs
 from dragoman.ngram.text import BOS, Query
 from dragoman.testing import samples
-from dragoman.testing.checks import check_array, check_distributions, given, require, same
+from dragoman.testing.checks import check_array, check_distributions, given, same, skip_unless
 from dragoman.testing.suite import SeededSuite
 
 _TEXTS = [*samples.UTTERANCES[::2], "My train ticket is in the room.", *samples.ODD_TEXTS.values()]
@@ -24,7 +22,7 @@ class FeaturizerSuite(SeededSuite):
     kind = "featurizer"
 
     def outputs(self, plugin: Any, seed: int) -> Any:
-        return self._rows(plugin, _fit(plugin, samples.UTTERANCES, seed), _TEXTS)
+        return _rows(plugin, _fit(plugin, samples.UTTERANCES, seed), _TEXTS)
 
     def test_gives_features_for_any_text(self) -> None:
         corpora = {
@@ -38,46 +36,45 @@ class FeaturizerSuite(SeededSuite):
                 encoder = _fit(self.plugin, texts)
             for case, text in {"an ordinary text": _TEXTS[0], **samples.ODD_TEXTS}.items():
                 with given(f"{corpus} to fit, and {case} to encode"):
-                    self._rows(self.plugin, encoder, [text])
+                    _rows(self.plugin, encoder, [text])
 
     def test_tells_texts_apart(self) -> None:
-        require(not same(self.usual[0], self.usual[4]), "Unrelated texts get the same features.")
+        assert not same(self.sample_outputs[0], self.sample_outputs[4]), (
+            "Unrelated texts get the same features."
+        )
 
     def test_a_vector_depends_on_its_text_alone(self) -> None:
-        if self.plugin.gives != "vectors":
-            return  # LMs share the vocabulary of one call
+        skip_unless(self.plugin.gives == "vectors", "the LMs of one call share a vocabulary")
         encoder = _fit(self.plugin, samples.UTTERANCES)
         with given("no texts to encode"):
-            self._rows(self.plugin, encoder, [])
-        for text, row in reversed(list(zip(_TEXTS, self.usual, strict=True))):
-            require(
-                same(self._rows(self.plugin, encoder, [text])[0], row),
+            _rows(self.plugin, encoder, [])
+        for text, row in reversed(list(zip(_TEXTS, self.sample_outputs, strict=True))):
+            assert same(_rows(self.plugin, encoder, [text])[0], row), (
                 f"The row for {text!r} depends on the other texts that are encoded, which leaks "
-                "later turns into earlier ones. Learn in `fit`, and nothing in `encode`.",
+                "later turns into earlier ones. Learn in `fit`, and nothing in `encode`."
             )
 
     def test_survives_saving(self) -> None:
-        # No model keeps an encoder of LMs, or one that calls the run's translator.
-        if self.plugin.gives == "vectors" and not getattr(self.plugin, "needs_translator", False):
-            self.check_saving(_fit(self.plugin, samples.UTTERANCES), lambda e: e.encode(_TEXTS))
+        translates = getattr(self.plugin, "needs_translator", False)
+        skip_unless(self.plugin.gives == "vectors" and not translates, "no model keeps its encoder")
+        self.check_saving(_fit(self.plugin, samples.UTTERANCES), lambda e: e.encode(_TEXTS))
 
-    @staticmethod
-    def _rows(plugin: Any, encoder: Any, texts: list[str]) -> Any:
-        """A dense row for each text: its vector, or its LM's distribution of first words."""
-        found = encoder.encode(texts)
-        if plugin.gives == "vectors":
-            require(
-                isinstance(found, np.ndarray | scipy.sparse.csr_array) and found.dtype.kind == "f",
-                "`encode` must give floats in a NumPy array or a scipy.sparse.csr_array, "
-                f"not a {type(found).__name__} of {getattr(found, 'dtype', 'values')}.",
-            )
-            check_array(dense(found), (len(texts), found.shape[-1]), "What `encode` gives")
-            return dense(found)
-        require(isinstance(found, ItemLMs), "`encode` must give dragoman.item_lms.ItemLMs.")
-        rows = found.bank.members(Query.after([BOS], np.arange(len(found.vocabulary)))).T
-        check_array(rows, (len(texts), len(found.vocabulary)), "The LMs' probabilities")
-        check_distributions(rows, "An LM's probabilities")
-        return rows
+
+def _rows(plugin: Any, encoder: Any, texts: list[str]) -> Any:
+    """Return a dense row for each text: its vector, or its LM's distribution of first words."""
+    found = encoder.encode(texts)
+    if plugin.gives == "vectors":
+        assert isinstance(found, np.ndarray | scipy.sparse.csr_array) and found.dtype.kind == "f", (
+            "`encode` must give floats in a NumPy array or a scipy.sparse.csr_array, "
+            f"not a {type(found).__name__} of {getattr(found, 'dtype', 'values')}."
+        )
+        check_array(dense(found), (len(texts), found.shape[-1]), "What `encode` gives")
+        return dense(found)
+    assert isinstance(found, ItemLMs), "`encode` must give dragoman.clustering.ItemLMs."
+    rows = found.bank.members(Query.after([BOS], np.arange(len(found.vocabulary)))).T
+    check_array(rows, (len(texts), len(found.vocabulary)), "The LMs' probabilities")
+    check_distributions(rows, "An LM's probabilities")
+    return rows
 
 
 def _fit(plugin: Any, texts: list[str], seed: int = 0) -> Any:
@@ -85,5 +82,5 @@ def _fit(plugin: Any, texts: list[str], seed: int = 0) -> Any:
 
 
 def _nbest(texts: Sequence[str]) -> list[list[Hypothesis]]:
-    """Stands in for a translator, which has nothing for an empty text."""
+    """Return made-up n-best lists. Like a real translator, give none for an empty text."""
     return [[Hypothesis(t[::-1], -1.0), Hypothesis(t, -2.0)] if t else [] for t in texts]

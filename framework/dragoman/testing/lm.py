@@ -1,7 +1,5 @@
 """The conformance suite for LM builders."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -10,7 +8,7 @@ import scipy
 from dragoman.arrays import Floats, Ints, Sparse, one_hot
 from dragoman.ngram.text import Query, Text
 from dragoman.testing import samples
-from dragoman.testing.checks import given, require
+from dragoman.testing.checks import given
 from dragoman.testing.scoring import check_causal, check_normalised
 from dragoman.testing.suite import TrainingSuite
 
@@ -43,17 +41,16 @@ class LMSuite(TrainingSuite):
             base = _base(text)
             with given(case, text, memberships, base):
                 lm = self.plugin.build(text, memberships, base)
-                require(lm.size == k, f"`size` must be {k}, one for each column, not {lm.size}.")
+                assert lm.size == k, f"`size` must be {k}, one for each column, not {lm.size}."
                 check_normalised(lm.members, _sentence(text, 0), len(base), 1, (k,))
 
     def test_members_learn_from_their_own_sentences(self) -> None:
         lm, text = _build(self.plugin)
         queries = (Query.sentences(_sentence(text, row)) for row in range(len(text)))
         likeliest = [np.log(lm.members(query)).sum(axis=0).argmax() for query in queries]
-        require(
-            np.array_equal(likeliest, _TOPICS),
+        assert np.array_equal(likeliest, _TOPICS), (
             "A sentence is not likeliest under the member that was trained on it. Member m "
-            "counts sentence s with the weight memberships[s, m].",
+            "counts sentence s with the weight memberships[s, m]."
         )
 
     def test_does_not_see_the_future(self) -> None:
@@ -61,9 +58,8 @@ class LMSuite(TrainingSuite):
         check_causal(lm.members, _sentence(text, 0), _sentence(text, 1), len(text.vocabulary))
 
     def test_has_an_order(self) -> None:
-        require(
-            isinstance(getattr(self.plugin, "order", None), int),
-            "It needs an `order`: the length of n-gram to which an ARPA export cuts it.",
+        assert isinstance(getattr(self.plugin, "order", None), int), (
+            "It needs an `order`: the length of n-gram to which an ARPA export cuts it."
         )
 
     def test_survives_saving(self) -> None:

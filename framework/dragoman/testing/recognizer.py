@@ -1,35 +1,34 @@
 """The conformance suite for recognisers."""
 
-from __future__ import annotations
-
-from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from dragoman.data import Audio
-from dragoman.errors import UnsupportedLanguage
-from dragoman.fusion import Fusion, Weights
-from dragoman.live import Listener, Unadapted
+from dragoman.interfaces import Fusion, Weights
+from dragoman.live import Unadapted
+from dragoman.live.encoding import TurnEncoder
+from dragoman.live.fusion import LMFusion
+from dragoman.live.turn_scorer import TurnScorer
 from dragoman.speech.audio import resampled
-from dragoman.testing import samples
-from dragoman.testing.checks import check_hypotheses, given, require, same
-from dragoman.testing.suite import Suite
-from dragoman.testing.trial import training_set
-from dragoman.turn_scorer import TurnScorer
+from dragoman.testing.checks import check_hypotheses, given, same
+from dragoman.testing.engine import AdaptableSuite
+from dragoman.testing.tuned_policy import training_set
 
 
-class RecognizerSuite(Suite):
+class RecognizerSuite(AdaptableSuite):
     kind = "recognizer"
 
-    lang = "en"
     audio: Audio | None = None  # a few spoken words, as from dragoman.speech.audio.read_audio
 
     def outputs(self, plugin: Any, seed: int) -> Any:
         return self._recognise(plugin, self._speech())
 
     def test_copes_with_any_audio(self) -> None:
-        require(self.usual and self.usual[0].text, "It heard nothing in `audio`. Check `lang`.")
+        assert self.sample_outputs and self.sample_outputs[0].text, (
+            "It heard nothing in `audio`. Check `lang`."
+        )
         cases = {
             "silence": Audio(np.zeros(8000, np.float32), 16_000),
             "a few samples": Audio(np.array([0.1, -0.1] * 8, np.float32), 16_000),
@@ -43,21 +42,15 @@ class RecognizerSuite(Suite):
         audio = Audio(resampled(self._speech(), rate), rate)
         with given(f"the same speech at {rate} Hz", audio):
             found = self._recognise(self.plugin, audio)
-            require(
-                {h.text for h in found[:1]} & {h.text for h in self.usual},
-                "It hears other words. Resample with dragoman.speech.audio.resampled.",
+            assert {h.text for h in found[:1]} & {h.text for h in self.sample_outputs}, (
+                "It hears other words. Resample with dragoman.speech.audio.resampled."
             )
 
-    def test_an_unknown_language_gets_a_clear_error(self) -> None:
-        with (
-            given("a language for which to raise UnsupportedLanguage"),
-            suppress(UnsupportedLanguage),
-        ):
-            self.plugin.listen(self._speech(), samples.NO_LANGUAGE)
+    def _run_in(self, lang: str) -> object:
+        return self.plugin.listen(self._speech(), lang)
 
     def _speech(self) -> Audio:
-        require(self.audio, "Set `audio` in the test class to a few spoken words.")
-        assert self.audio
+        assert self.audio, "Set `audio` in the test class to a few spoken words."
         return self.audio
 
     def _recognise(self, plugin: Any, audio: Audio) -> Any:
@@ -65,20 +58,20 @@ class RecognizerSuite(Suite):
         if isinstance(heard, list):
             check_hypotheses(heard)
             return heard
-        require(
-            isinstance(heard, np.ndarray) and hasattr(plugin, "decode"),
-            "`listen` must give an n-best list, or a NumPy array for a `decode` method.",
+        assert isinstance(heard, np.ndarray) and hasattr(plugin, "decode"), (
+            "`listen` must give an n-best list, or a NumPy array for a `decode` method."
         )
         before, found = heard.copy(), plugin.decode(heard, None)
         check_hypotheses(found)
-        check_hypotheses(plugin.decode(heard, self._once("fusion", _fusion)), ranked=False)
-        require(same(heard, before), "`decode` changed its input, which is reused. Work on a copy.")
+        check_hypotheses(plugin.decode(heard, _fusion()), ranked=False)
+        assert same(heard, before), "`decode` changed its input, which is reused. Work on a copy."
         return found
 
 
+@cache
 def _fusion() -> Fusion:
     training = training_set()
-    listener = Listener(training.whole.lexicon)
-    scorer = Unadapted(training.background).scorer(None, listener.speaker(None))
-    tokenizer = listener.lexicon.tokenizer
-    return Fusion(TurnScorer(scorer, listener, "en"), tokenizer, Weights(0.5, 1.0, -2.0))
+    encoder = TurnEncoder(training.whole.lexicon)
+    scorer = Unadapted(training.background).scorer(None, encoder.speaker(None))
+    tokenizer = encoder.lexicon.tokenizer
+    return LMFusion(TurnScorer(scorer, encoder, "en"), tokenizer, Weights(0.5, 1.0, -2.0))

@@ -1,25 +1,21 @@
-"""What the suites run on. All text is model-written."""
+"""The sample texts, dialogs and vectors that the suites run on. All text is model-written."""
 
-from __future__ import annotations
-
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import scipy
-from numpy.random import default_rng  # by this name, `other_generators` leaves it alone
 
 from dragoman.arrays import Floats, Vectors, unit_rows
-from dragoman.config import compose_config, resolve
+from dragoman.clustering.pipeline import Pipeline
+from dragoman.config.compose import compose_config, resolve
 from dragoman.data import Dialog, Turn
-from dragoman.pipeline import Pipeline
 
 TOPICS = {
     "clinic": "fever cough tablet doctor nurse bandage",
     "hotel": "suite towel breakfast luggage pillow balcony",
     "railway": "platform ticket express carriage timetable sleeper",
 }
-_FRAMES = (
+_TEMPLATES = (
     "where is the {}",
     "i need a {} and a {}",
     "the {} is here",
@@ -51,24 +47,20 @@ ODD_TEXTS = {
 
 
 @cache
-def _pipeline() -> Pipeline:
-    stages = "tokenizer=words", "featurizer=tfidf", "clusterer=reference", "lm=kneser_ney"
-    return Pipeline.of(resolve(compose_config(stages)))
-
-
 def pipeline(seed: int = 0) -> Pipeline:
-    """No stage of it is random, so whatever changes with the seed is the tested plugin's doing."""
-    return replace(_pipeline(), seed=seed)
+    """Return a pipeline with no random stage, so only the tested plugin can follow the seed."""
+    stages = "tokenizer=words", "featurizer=tfidf", "clusterer=reference", "lm=kneser_ney"
+    return Pipeline.of(resolve(compose_config([*stages, f"seed={seed}"])))
 
 
 def dialogs(n: int, seed: int) -> list[Dialog]:
-    """Each keeps to one topic, and so adapting pays. Language "xx" is English spelt backwards."""
-    rng, made = default_rng(seed), []
+    """Generate dialogs of one topic each, so adapting pays. Language "xx" is English reversed."""
+    rng, made = np.random.default_rng(seed), []
     for number in range(n):
         label, turns = list(TOPICS)[number % len(TOPICS)], []
         words = rng.choice(TOPICS[label].split(), 3, replace=False)
         for position in range(6):
-            text = _FRAMES[rng.integers(3) + 2 * (position % 2)].format(*rng.choice(words, 2))
+            text = _TEMPLATES[rng.integers(3) + 2 * (position % 2)].format(*rng.choice(words, 2))
             speaker = ["guest", "clerk"][position % 2]
             if position == 3:
                 turns.append(Turn(text[::-1], speaker, "xx", text))
@@ -79,19 +71,19 @@ def dialogs(n: int, seed: int) -> list[Dialog]:
 
 
 def scattered(n: int, d: int = 12) -> Floats:
-    """Unit rows with no clusters in them, on which a random method shows that it is one."""
-    rng = default_rng(0)
+    """Return unit rows [n, d] with no clusters, on which a random clusterer's results vary."""
+    rng = np.random.default_rng(0)
     kept = (rng.random((n, d)) < 0.5) | np.eye(d, dtype=bool)[np.arange(n) % d]
     return unit_rows((rng.random((n, d)) * kept).astype(np.float32))
 
 
 def vectors() -> dict[str, Vectors]:
-    """Unit or zero rows, by what is special about them."""
+    """Return the edge cases of unit or zero rows, dense and sparse, by their descriptions."""
     rows = scattered(24)
+    signs = np.resize(np.array([1, -1], np.float32), rows.shape[1])
     cases = {
         "vectors": rows,
-        "vectors with negative entries": rows
-        * np.resize(np.array([1, -1], np.float32), rows.shape[1]),
+        "vectors with negative entries": rows * signs,
         "some zero vectors": rows * (np.arange(len(rows)) % 5 > 0)[:, None],
         "identical points": rows[[0] * len(rows)],
         "two distinct points, repeated": rows[[0, 1] * 12],

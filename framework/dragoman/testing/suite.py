@@ -1,8 +1,8 @@
-"""The checks that several kinds share."""
-
-from __future__ import annotations
+"""The base classes of the suites, with the checks that several kinds of plugin share."""
 
 import json
+import pickle
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import asdict, fields, replace
@@ -10,21 +10,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
 from omegaconf import OmegaConf
 
-from dragoman import store
 from dragoman.errors import DragomanError
 from dragoman.registry import Plugin, configured, flaw
-from dragoman.stored import Stored, full_name
-from dragoman.testing.checks import require, same
-from dragoman.testing.elsewhere import process_for
-from dragoman.testing.randomness import advance_global_state, global_state, other_generators
+from dragoman.stored import store
+from dragoman.stored.packing import Stored, full_name
+from dragoman.testing.checks import same, skip_unless
+from dragoman.testing.second_process import loadable_tags, outputs_there
 
 __tracebackhide__ = True
 
 T = TypeVar("T")
 
-_made: dict[tuple[type, int, str], tuple[Any, object]] = {}
+_cached: dict[tuple[type, int, str], tuple[Any, object]] = {}
 _FIELDS = (
     "Only a Stored dataclass's fields are kept. Tuples come back as lists, and a dict's keys as "
     "strings."
@@ -36,93 +36,73 @@ _OWN_GENERATOR = (
 
 
 class Suite(ABC):
+    """The checks for every kind of plugin."""
+
     kind: ClassVar[str]
     plugin: Any  # an instance, with the options to test
 
     @abstractmethod
     def outputs(self, plugin: Any, seed: int) -> Any:
-        """All that the plugin makes of the sample, in a form that can be compared."""
+        """Run the plugin on the sample, and return its results in a form that `same` compares."""
 
     @property
-    def usual(self) -> Any:
+    def sample_outputs(self) -> Any:
         """The outputs at seed 0."""
-        return self._once("usual", lambda: self.outputs(self.plugin, 0))
+        return self._cache("outputs", lambda: self.outputs(self.plugin, 0))
 
-    def _once(self, name: str, make: Callable[[], T]) -> T:
-        """Shared by the checks of one plugin, for each of which pytest makes a new suite."""
+    def _cache(self, name: str, make: Callable[[], T]) -> T:
+        """Make a value once for all checks of this plugin; pytest gives each a new suite."""
         key = type(self), id(plugin := self.plugin), name
-        if key not in _made:
-            _made[key] = make(), plugin  # holding the plugin keeps its id unique
-        return _made[key][0]
+        if key not in _cached:
+            _cached[key] = make(), plugin  # holding the plugin keeps its id unique
+        return _cached[key][0]
 
     def test_can_be_registered(self) -> None:
         cls = type(self.plugin)
-        require(cls is not type, "Set `plugin` to an instance, such as Mine(), not to the class.")
+        assert cls is not type, "Set `plugin` to an instance, such as Mine(), not to the class."
         problem = flaw(self.kind, cls)
-        require(not problem, f"It cannot be registered as a {self.kind}: {problem}.")
-        require(
-            not (cls.__doc__ or "").startswith(f"{cls.__name__}("),
-            "It has no docstring. Give it one: `dragoman plugins` shows the first line.",
+        assert not problem, f"It cannot be registered as a {self.kind}: {problem}."
+        assert not (cls.__doc__ or "").startswith(f"{cls.__name__}("), (
+            "It has no docstring. Give it one: `dragoman plugins` shows the first line."
         )
 
     def test_options_fit_a_config(self) -> None:
-        """A model keeps a plugin's options as JSON, and builds the plugin again from them."""
+        """Rebuild the plugin from its options as JSON, as a stored model does."""
         cls: Any = type(self.plugin)
-        require(not cls.__dataclass_params__.frozen, "Hydra cannot set a frozen class's options.")
-        require(
-            "name" not in [field.name for field in fields(cls)],
-            "In a config, `name` selects the plugin. Call the option something else.",
+        assert not cls.__dataclass_params__.frozen, "Hydra cannot set a frozen class's options."
+        assert "name" not in [field.name for field in fields(cls)], (
+            "In a config, `name` selects the plugin. Call the option something else."
         )
         try:
             held = OmegaConf.to_container(OmegaConf.structured(self.plugin), enum_to_str=True)
-            again = configured(
-                Plugin(self.kind, cls.__name__, cls, ""), json.loads(json.dumps(held))
-            )
+            options = json.loads(json.dumps(held))
+            again = configured(Plugin(self.kind, cls.__name__, cls, ""), options)
         except Exception as error:  # OmegaConf's, JSON's or the plugin's own
             raise AssertionError(
                 f"Hydra cannot hold its options: {str(error).splitlines()[0]}. Use bool, int, "
                 "float, str, None, and lists and dicts of them. Keep anything else in an "
                 "attribute that __post_init__ sets, not in a field."
             ) from error
-        require(
-            same(asdict(again), asdict(self.plugin)),
+        assert same(asdict(again), asdict(self.plugin)), (
             f"Its options come back from a config as {again}, not {self.plugin}. "
-            "Leave the fields as they are in __post_init__.",
+            "Leave the fields as they are in __post_init__."
         )
 
     def test_repeats(self) -> None:
-        first = self.usual  # before the state is noted, as an import may draw numbers
-        advance_global_state()
-        before = global_state()
+        first = self.sample_outputs  # before the state is noted, as an import may draw numbers
+        # Or a plugin that seeds a global generator would leave it just as its last run did.
+        random.random(), np.random.random()
+        before = _global_random_state()
         second = self.outputs(self.plugin, 0)
-        require(
-            global_state() == before,
-            f"It uses the global random state of numpy.random or random. {_OWN_GENERATOR}",
+        assert _global_random_state() == before, (
+            f"It uses the global random state of numpy.random or random. {_OWN_GENERATOR}"
         )
-        require(
-            same(first, second),
-            "Two runs with one seed differ. Keep nothing from one call to the next. "
-            + _OWN_GENERATOR,
-        )
-
-
-class TrainingSuite(Suite):
-    """For the kinds that take part in training. They run on our own samples."""
-
-    def test_repeats_in_another_process(self) -> None:
-        cls, options = type(self.plugin), fields(self.plugin)
-        ours = next(c for c in type(self).__mro__ if c.__module__.startswith("dragoman.testing"))
-        values = {
-            option.name: getattr(self.plugin, option.name) for option in options if option.init
-        }
-        require(
-            same(self.usual, process_for(cls).outputs(ours, cls, values)),
-            "Runs with one seed differ between processes. Python's hash() of a string, and the "
-            "order of a set, change with each: use zlib.crc32 and sorted(). " + _OWN_GENERATOR,
+        assert same(first, second), (
+            f"Two runs with one seed differ. Keep nothing between calls. {_OWN_GENERATOR}"
         )
 
     def check_saving(self, fitted: Any, use: Callable[[Any], Any]) -> None:
-        """`use` must give the same before `fitted` is saved, and after it is loaded."""
+        """Check that `use(fitted)` gives the same after `fitted` is saved and loaded."""
         expected = use(fitted)
         with TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
             folder = Path(temporary, "model")
@@ -134,32 +114,40 @@ class TrainingSuite(Suite):
                     f"It does not survive saving: {type(error).__name__}: {error} {_FIELDS}"
                 ) from error
             objects = json.loads((folder / store.MANIFEST).read_bytes())["objects"]
-        require(same(expected, found), f"It gives other results after saving. {_FIELDS}")
+        assert same(expected, found), f"It gives other results after saving. {_FIELDS}"
         tags = {entry["type"] for entry in objects} & Stored.classes.keys()
-        lost = [full_name(Stored.classes[t]) for t in tags - process_for(type(self.plugin)).tags]
-        require(
-            not lost,
+        lost = [full_name(Stored.classes[tag]) for tag in tags - loadable_tags(type(self.plugin))]
+        assert not lost, (
             f"Opening a model would not find {', '.join(sorted(lost))}, since loading imports "
-            "nothing. Define it, or import it, at the top level of the plugin's module.",
+            "nothing. Define it, or import it, at the top level of the plugin's module."
+        )
+
+
+class TrainingSuite(Suite):
+    """The checks for the kinds that take part in training, which run on our own samples."""
+
+    def test_repeats_in_another_process(self) -> None:
+        # The author's subclass may be local to a test, and so unknown to the other process.
+        ours = next(c for c in type(self).__mro__ if c.__module__.startswith("dragoman.testing"))
+        options = {f.name: getattr(self.plugin, f.name) for f in fields(self.plugin) if f.init}
+        assert same(self.sample_outputs, outputs_there(ours, type(self.plugin), options)), (
+            "Runs with one seed differ between processes. Python's hash() of a string, and the "
+            f"order of a set, change with each: use zlib.crc32 and sorted(). {_OWN_GENERATOR}"
         )
 
 
 class SeededSuite(TrainingSuite):
-    """For the kinds that are given the run's seed."""
+    """The checks for the kinds that are given the run's seed."""
 
-    # Whether results must vary with the seed. None finds out; False allows a fixed generator.
-    random: bool | None = None
+    random = False  # whether its results must vary with the seed
 
     def test_follows_the_seed(self) -> None:
-        if self.random is False:
-            return
-        usual = self.usual
-        if self.random is None:
-            with other_generators(type(self.plugin).__module__):
-                if same(usual, self.outputs(replace(self.plugin), 0)):
-                    return
-        require(
-            any(not same(usual, self.outputs(replace(self.plugin), seed)) for seed in (1, 2, 3)),
-            f"It is random, yet gives the same result for every seed. {_OWN_GENERATOR} "
-            "If a fixed generator is meant, as for hashing, set `random = False` in the suite.",
+        skip_unless(self.random, "it is not declared random. If it is, set `random = True`")
+        others = (self.outputs(replace(self.plugin), seed) for seed in (1, 2, 3))
+        assert not all(same(self.sample_outputs, other) for other in others), (
+            f"It is declared random, yet gives the same result for every seed. {_OWN_GENERATOR}"
         )
+
+
+def _global_random_state() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))

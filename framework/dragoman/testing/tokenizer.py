@@ -1,11 +1,9 @@
 """The conformance suite for tokenizers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from dragoman.testing import samples
-from dragoman.testing.checks import given, require
+from dragoman.testing.checks import given
 from dragoman.testing.suite import TrainingSuite
 
 _TEXTS = {
@@ -25,16 +23,14 @@ class TokenizerSuite(TrainingSuite):
         for case, text in _TEXTS.items():
             with given(case):
                 tokens = self.plugin(text)
-                require(
-                    isinstance(tokens, list) and all(isinstance(token, str) for token in tokens),
-                    f"It must give a list of strings, not {tokens!r}.",
-                )
-                require(
-                    all(token.split() == [token] for token in tokens),
+                assert isinstance(tokens, list) and all(
+                    isinstance(token, str) for token in tokens
+                ), f"It must give a list of strings, not {tokens!r}."
+                assert all(token.split() == [token] for token in tokens), (
                     f"A token in {tokens} is empty or holds white space, which no ARPA file can. "
-                    "Split it further, or replace the white space.",
+                    "Split it further, or replace the white space."
                 )
-        require(any(self.usual), "It gives no tokens for any text.")
+        assert any(self.sample_outputs), "It gives no tokens for any text."
 
     def test_survives_saving(self) -> None:
         self.check_saving(self.plugin, lambda tokenizer: self.outputs(tokenizer, 0))

@@ -1,18 +1,14 @@
 """The conformance suite for translators."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
-from dragoman.errors import UnsupportedLanguage
 from dragoman.testing import samples
-from dragoman.testing.checks import check_hypotheses, given, require
-from dragoman.testing.suite import Suite
+from dragoman.testing.checks import check_hypotheses, given, skip_unless
+from dragoman.testing.engine import AdaptableSuite
 
 
-class TranslatorSuite(Suite):
+class TranslatorSuite(AdaptableSuite):
     kind = "translator"
 
     source, target = "en", "de"
@@ -22,7 +18,9 @@ class TranslatorSuite(Suite):
         return self._nbest(list(self.texts), 3, plugin)
 
     def test_gives_ranked_lists(self) -> None:
-        require(all(self.usual), "A text got no translation. Set `texts`, `source` and `target`.")
+        assert all(self.sample_outputs), (
+            "A text got no translation. Set `texts`, `source` and `target`."
+        )
         cases = {
             "no texts": [],
             "empty text": [""],
@@ -33,26 +31,25 @@ class TranslatorSuite(Suite):
                 self._nbest(texts, 1, self.plugin)
 
     def test_a_translation_depends_on_its_text_alone(self) -> None:
-        for text, expected in zip(self.texts, self.usual, strict=True):
+        skip_unless(len(self.texts) > 1, "`texts` has only one")
+        for text, expected in zip(self.texts, self.sample_outputs, strict=True):
             [found] = self._nbest([text], 3, self.plugin)
             # Not the scores, nor the order of the rest, which a batch's rounding may change.
-            require(
-                {h.text for h in found[:1]} <= {h.text for h in expected} and found,
+            assert {h.text for h in found[:1]} <= {h.text for h in expected} and found, (
                 f"The translation of {text!r} depends on the other texts in the call, and lists "
-                "are cached one by one. Keep them apart, and in their order.",
+                "are cached one by one. Keep them apart, and in their order."
             )
 
-    def test_an_unknown_language_gets_a_clear_error(self) -> None:
-        with (
-            given("a language for which to raise UnsupportedLanguage"),
-            suppress(UnsupportedLanguage),
-        ):
-            self.plugin.nbest(list(self.texts[:1]), self.source, samples.NO_LANGUAGE, 1)
+    def _languages(self) -> list[str]:
+        return [self.source, self.target]
+
+    def _run_in(self, lang: str) -> object:
+        return self.plugin.nbest(list(self.texts[:1]), self.source, lang, 1)
 
     def _nbest(self, texts: list[str], n: int, plugin: Any) -> Any:
         lists = plugin.nbest(texts, self.source, self.target, n)
-        require(len(lists) == len(texts), "It must give one list for each text, if only [].")
+        assert len(lists) == len(texts), "It must give one list for each text, if only []."
         for found in lists:
             check_hypotheses(found)
-            require(len(found) <= n, f"It gave {len(found)} translations for n={n}. Cut the list.")
+            assert len(found) <= n, f"It gave {len(found)} translations for n={n}. Cut the list."
         return lists

@@ -1,13 +1,11 @@
-"""Finds text that a translation invented, cut off or left untranslated."""
-
-from __future__ import annotations
+"""Detects hallucinated, truncated and untranslated output."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 from math import sqrt
 
 from dragoman.verification.analysis import Analysis
-from dragoman.verification.drugs import may_be_drug, skeleton
+from dragoman.verification.drugs import may_be_drug, spelling_key
 from dragoman.verification.mismatch import Mismatch
 from dragoman.verification.patterns import PUNCTUATION, Strength, Token
 
@@ -20,37 +18,37 @@ _CONTENT = {"word", "term", "unit", "currency", "opposite", "name"}
 
 
 def compare_content(source: Analysis, target: Analysis, strict: bool) -> Iterator[Mismatch]:
-    """Without `strict`, only a blank, a loop or a copy of a whole sentence counts."""
+    """Check adequacy. Without `strict`, only empty output, a loop or a whole copy counts."""
     ours, theirs = ([word.lower for _, word in text.words] for text in (source, target))
     differ = source.lists.lang != target.lists.lang
     if any(map(str.isalnum, source.text)) and not any(map(str.isalnum, target.text)):
         yield Mismatch("cut")
-    elif _repeats(theirs) > _repeats(ours) + 2:
+    elif _longest_repetition(theirs) > _longest_repetition(ours) + 2:
         yield Mismatch("invented")
     elif strict and differ and (left := _untranslated(source, target)):
         yield Mismatch("untranslated", " ".join(left))
     elif differ and not strict and ours == theirs and len(ours) > MAX_NAME_WORDS:
         yield Mismatch("untranslated", source.text)
     elif strict:
-        yield from _unrelated(source, target)
-    states = target.text.endswith((".", "!")) and "?" not in target.text
-    if strict and source.text.endswith("?") and states:
+        yield from _check_coverage(source, target)
+    is_statement = target.text.endswith((".", "!")) and "?" not in target.text
+    if strict and source.text.endswith("?") and is_statement:
         yield Mismatch("question")
 
 
-def _repeats(words: list[str]) -> int:
-    """The most times that a phrase of up to four words follows itself."""
-    most = 0
+def _longest_repetition(words: list[str]) -> int:
+    """Return the most times that a phrase of up to four words follows itself."""
+    longest = 0
     for size in range(1, 5):
         run = 0
         for a, b in zip(words, words[size:], strict=False):
             run = run + 1 if a == b else 0
-            most = max(most, run // size)
-    return most
+            longest = max(longest, run // size)
+    return longest
 
 
 def _untranslated(source: Analysis, target: Analysis) -> list[str]:
-    """Common words of the source's language in the translation.
+    """Return the common words of the source's language that are in the translation.
 
     A capital marks a name, a title or a loan word, unless the word is a clause of its own.
     """
@@ -61,7 +59,7 @@ def _untranslated(source: Analysis, target: Analysis) -> list[str]:
         for text in (source, target)
     )
 
-    def is_foreign(at: int, word: Token) -> bool:
+    def is_untranslated(at: int, word: Token) -> bool:
         alone = {target.tokens[at - 1].text, target.tokens[at + 1].text} <= PUNCTUATION
         listed, lists = word.lower in our_listed, source.lists
         if len(word.text) < 3 or word.lower in their_listed or may_be_drug(word.text, lists):
@@ -77,34 +75,40 @@ def _untranslated(source: Analysis, target: Analysis) -> list[str]:
         proper = not listed and lists.lemma(word.text.capitalize())[0].isupper()
         return not proper and lists.knows(word.lower) and not target.lists.knows(word.lower)
 
-    left = {word.text: word.lower in ours for at, word in target.words if is_foreign(at, word)}
+    left = {word.text: word.lower in ours for at, word in target.words if is_untranslated(at, word)}
     # One word that the source lacks is a misspelling, and several are the wrong language.
     return list(left) if any(left.values()) or len(left) > 1 else []
 
 
-def _unrelated(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
-    """By length, after Gale and Church (1993), and by the listed words that have counterparts."""
+def _check_coverage(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
+    """Detect omission or hallucination, by length and by listed words without counterparts.
+
+    After Gale and Church (1993), the deviation is (t − s) / √((s + t)/2 + 15), where s and t are
+    the lengths in characters, each divided by the relative length of its language.
+    """
     ours, theirs = (
         sum(len(t.text) + 1 for t in text.tokens if t.text[-1].isalnum()) / text.lists.length
         for text in (source, target)
     )
     deviation = (theirs - ours) / sqrt((ours + theirs) / 2 + 15)
-    (kept, lost), (also_kept, added) = _support(source, target), _support(target, source)
-    shortfall = MAX_SHORTFALL_WITH_EVIDENCE if lost >= added + 1 else MAX_SHORTFALL
-    excess = MAX_EXCESS_WITH_EVIDENCE if added >= lost + 2 else MAX_EXCESS
-    unrelated = lost and added and lost + added >= MIN_UNRELATED + 2 * max(kept, also_kept)
+    kept, missing = _coverage(source, target)
+    also_kept, added = _coverage(target, source)
+    shortfall = MAX_SHORTFALL_WITH_EVIDENCE if missing >= added + 1 else MAX_SHORTFALL
+    excess = MAX_EXCESS_WITH_EVIDENCE if added >= missing + 2 else MAX_EXCESS
+    unrelated = missing and added and missing + added >= MIN_UNRELATED + 2 * max(kept, also_kept)
     if deviation < -shortfall:
         yield Mismatch("cut")
     elif deviation > excess or unrelated:
         yield Mismatch("invented")
 
 
-def _support(text: Analysis, other: Analysis) -> tuple[int, float]:
-    """How many words have a counterpart, by sense or by spelling, and how many listed ones not."""
+def _coverage(text: Analysis, other: Analysis) -> tuple[int, float]:
+    """Count the words with a counterpart, by sense or spelling, and the listed ones without."""
     mentions = [m for m in text.mentions if m.section in _CONTENT]
-    spellings = {skeleton(t.lower)[:5] for t in other.tokens if len(t.text) > 3 or t.text.isdigit()}
+    comparable = (t for t in other.tokens if len(t.text) > 3 or t.text.isdigit())
+    spellings = {spelling_key(t.lower)[:5] for t in comparable}
     kept = {m.at[-1] for m in mentions if (m.section, m.sense) in other.senses}
-    kept |= {at for at, t in enumerate(text.tokens) if skeleton(t.lower)[:5] in spellings}
-    lost = {m.at[-1] for m in mentions if m.strength == Strength.REQUIRED} - kept
+    kept |= {at for at, t in enumerate(text.tokens) if spelling_key(t.lower)[:5] in spellings}
+    missing = {m.at[-1] for m in mentions if m.strength == Strength.REQUIRED} - kept
     light = {m.at[-1] for m in text.of("word") if m.sense in text.lists.light}
-    return len(kept), len(lost) - len(lost & light) / 2
+    return len(kept), len(missing) - len(missing & light) / 2

@@ -1,7 +1,5 @@
 """Tokenises one side of a translation, and finds the listed words in it."""
 
-from __future__ import annotations
-
 import html
 import unicodedata
 from collections.abc import Iterable
@@ -41,7 +39,10 @@ _SEPARATORS = str.maketrans({"٫": ".", "٬": ",", "؟": "?", "–": "-", "—":
 
 
 class Analysis:
-    """A text with its numbers in digits, as tokens. The last token is always a full stop."""
+    """A tokenised text, with numbers in digits, and its mentions of word list entries.
+
+    The last token is always a full stop.
+    """
 
     def __init__(self, text: str, lists: WordLists) -> None:
         self.text, self.lists = normalised(html.unescape(text)), lists
@@ -57,8 +58,8 @@ class Analysis:
             for m in mentions
         ]
 
-    def of(self, section: str, least: Strength = Strength.LOOSE) -> list[Mention]:
-        return [m for m in self.mentions if m.section == section and m.strength >= least]
+    def of(self, section: str, minimum: Strength = Strength.LOOSE) -> list[Mention]:
+        return [m for m in self.mentions if m.section == section and m.strength >= minimum]
 
     def positions(self, section: str) -> set[int]:
         return {at for m in self.of(section) for at in m.at}

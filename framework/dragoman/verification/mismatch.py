@@ -1,4 +1,4 @@
-"""What the check reports."""
+"""The errors that the translation check reports."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ Kind = Literal[
     "cut",
     "untranslated",
 ]
-_WHOLE = {
+_SENTENCE_LEVEL = {
     "question": "it turns a question into a statement",
     "invented": "it says something that was not said",
     "cut": "it leaves out part of what was said",
@@ -36,8 +36,8 @@ class Mismatch:
     translation: str = ""
 
     def __str__(self) -> str:
-        if self.kind in _WHOLE:
-            return _WHOLE[self.kind]
+        if self.kind in _SENTENCE_LEVEL:
+            return _SENTENCE_LEVEL[self.kind]
         if self.kind == "untranslated":
             return f"it leaves '{self.source}' untranslated"
         if self.kind == "order":
@@ -49,12 +49,12 @@ class Mismatch:
         return f"it adds '{self.translation}' ({self.kind})"
 
 
-def paired(kind: Kind, lost: list[str], added: list[str], strict: bool) -> Iterator[Mismatch]:
-    """The words that only one side has, in pairs. Without `strict`, a lone one is no mismatch."""
-    pairs = zip_longest(lost, added, fillvalue="")
+def paired(kind: Kind, missing: list[str], added: list[str], strict: bool) -> Iterator[Mismatch]:
+    """Pair missing words with added ones. Without `strict`, an unpaired word is no mismatch."""
+    pairs = zip_longest(missing, added, fillvalue="")
     return (Mismatch(kind, a, b) for a, b in pairs if strict or (a and b))
 
 
 def explain(mismatches: Iterable[Mismatch]) -> str:
-    """A sentence that says why a translation was refused."""
+    """Return a sentence that says why a translation was refused."""
     return f"The translation was refused: {'; '.join(map(str, mismatches))}."

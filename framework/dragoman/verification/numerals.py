@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 
 import regex
-from text_to_num import find_numbers
+from text_to_num import Token, find_numbers
 
 from dragoman.verification.wordlists import WordLists
 
@@ -25,7 +25,7 @@ _VARIANT = regex.compile(r"[\uff01-\uffee\ufb00-\ufb06\u3380-\u33df℃℉]+")
 
 
 def normalised(text: str) -> str:
-    """One spelling for each character that has several, and vulgar fractions as "1 1/2"."""
+    """Normalise Unicode variants and whitespace, and write vulgar fractions as "1 1/2"."""
     text = _VARIANT.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     text = _VULGAR.sub(
         lambda found: f"{found[1] or ''} {unicodedata.normalize('NFKC', found[2])} ", text
@@ -35,19 +35,19 @@ def normalised(text: str) -> str:
     return " ".join(text.encode(errors="replace").decode().split())
 
 
-def with_digits(text: str, lists: WordLists, least: int = 0) -> str:
-    """The text with its numbers in digits. Single words for less than `least` are left."""
-    text = lists.rewrite("numbers", _from_words(text, lists, least))
+def with_digits(text: str, lists: WordLists, minimum: int = 0) -> str:
+    """Write numbers in digits. One-word numbers below `minimum` are left as words."""
+    text = lists.rewrite("numbers", _from_words(text, lists, minimum))
     return _CLOCK_OFFSET.sub(_clock, text)
 
 
 def has_compound_number(text: str, lists: WordLists) -> bool:
-    """Whether several words make up a time, a price or a fraction, as in "half past eight"."""
+    """Return whether several words form a time, price or fraction, as in "half past eight"."""
     return with_digits(text, lists) != _from_words(text, lists, 0)
 
 
 @dataclass
-class _Word:
+class _Word(Token):
     """A token as text2num takes it."""
 
     spelling: str
@@ -55,14 +55,8 @@ class _Word:
     def text(self) -> str:
         return self.spelling
 
-    def nt_separated(self, previous: _Word) -> bool:
-        return False
 
-    def not_a_number_part(self) -> bool:
-        return False
-
-
-def _from_words(text: str, lists: WordLists, least: int) -> str:
+def _from_words(text: str, lists: WordLists, minimum: int) -> str:
     if lists.lang not in LANGUAGES:
         return text
     words = list(_WORDS.finditer(text))
@@ -76,12 +70,12 @@ def _from_words(text: str, lists: WordLists, least: int) -> str:
         before = words[number.start - 1][0] if number.start else ""
         if alone and number.value >= 1000 and before[-1:].isdigit():
             continue  # the scale of "5 million"
-        if not (alone and (ambiguous or number.value < least)):
+        if not (alone and (ambiguous or number.value < minimum)):
             text = text[:start] + number.text + text[end:]
     return text
 
 
 def _clock(found: regex.Match[str]) -> str:
-    """Rules write a quarter to five as 5:-15."""
+    """Resolve an offset time such as 5:-15, which is how the rules write "a quarter to five"."""
     hour, minute = divmod(int(found[1]) * 60 + int(found[2]), 60)
     return f"{hour or 12}:{minute:02}"

@@ -17,6 +17,8 @@ PUNCTUATION = frozenset(".,;:!?")
 
 
 class Strength(IntEnum):
+    """How much a word list entry demands of the other text."""
+
     LOOSE = 0  # it may be the counterpart of another word
     OPTIONAL = 1  # it may also contradict one
     REQUIRED = 2  # it also needs a counterpart
@@ -34,7 +36,7 @@ class Token:
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """An entry, as found at these positions."""
+    """An occurrence of a word list entry, at these token positions."""
 
     section: str
     sense: str
@@ -44,6 +46,8 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
+    """One form of a word list entry, as a sequence of token slots."""
+
     section: str
     sense: str
     strength: Strength
@@ -72,21 +76,21 @@ class PatternSet:
         for form in forms:
             if len(form) > 1 and form.strip("*+") != form:
                 self._wildcards[form.strip("*+")[:2]].append(form)
-        self._fitting = lru_cache(maxsize=65536)(self._find_fitting)
+        self._matching_forms = lru_cache(maxsize=65536)(self._find_matching_forms)
 
     def find(self, tokens: Sequence[Token]) -> list[Mention]:
-        fitting = [self._fitting(token.forms) for token in tokens]
+        forms_at = [self._matching_forms(token.forms) for token in tokens]
         found = {
             Mention(pattern.section, pattern.sense, pattern.strength, at)
-            for start, forms in enumerate(fitting)
+            for start, forms in enumerate(forms_at)
             for form in forms
             for pattern in self._by_first.get(form, ())
-            if (at := _match(pattern.slots, fitting, start))
+            if (at := _match(pattern.slots, forms_at, start))
         }
         return sorted(found, key=lambda m: (m.at, m.section, m.sense, m.strength))
 
-    def _find_fitting(self, forms: tuple[str, ...]) -> frozenset[str]:
-        """The forms in the lists that a token fits."""
+    def _find_matching_forms(self, forms: tuple[str, ...]) -> frozenset[str]:
+        """Return a token's own forms, and the wildcards that match any of them."""
         return frozenset(forms) | {
             wildcard
             for form in forms
@@ -102,20 +106,20 @@ def _compiled(wildcard: str) -> re.Pattern[str]:
 
 
 def _match(
-    slots: Sequence[tuple[str, ...]], fitting: Sequence[frozenset[str]], start: int
+    slots: Sequence[tuple[str, ...]], forms_at: Sequence[frozenset[str]], start: int
 ) -> tuple[int, ...]:
-    """The positions that the slots take from `start`, or none. A gap stays inside its clause."""
-    at, taken, reach = start, [], 0
+    """Return the positions that the slots match from `start`, or (). Gaps stop at punctuation."""
+    at, positions, reach = start, [], 0
     for slot in slots:
         if slot == (GAP,):
             reach = MAX_GAP
             continue
-        while at < len(fitting) and fitting[at].isdisjoint(slot):
-            if not reach or fitting[at] & PUNCTUATION:
+        while at < len(forms_at) and forms_at[at].isdisjoint(slot):
+            if not reach or forms_at[at] & PUNCTUATION:
                 return ()
             at, reach = at + 1, reach - 1
-        if at == len(fitting):
+        if at == len(forms_at):
             return ()
-        taken.append(at)
+        positions.append(at)
         at, reach = at + 1, 0
-    return tuple(taken)
+    return tuple(positions)

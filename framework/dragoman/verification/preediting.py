@@ -1,4 +1,4 @@
-"""Rewrites a text so that MT can translate it, and puts its names back afterwards."""
+"""Pre-edits a source text for MT, and restores its masked names afterwards."""
 
 from __future__ import annotations
 
@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import regex
 
-from dragoman.language_tags import language_of
-from dragoman.sentences import sentences
+from dragoman.languages import language_of, sentences
 from dragoman.verification.analysis import analyse
-from dragoman.verification.names import is_foreign, names
+from dragoman.verification.names import has_foreign_letter, names
 from dragoman.verification.numerals import has_compound_number, normalised, with_digits
 from dragoman.verification.wordlists import WordLists, wordlists
 
@@ -32,20 +31,20 @@ class Preedited:
         return translation
 
 
-def preedit(text: str, source: str, target: str, heavily: bool = False) -> Preedited:
+def preedit(text: str, source: str, target: str, aggressive: bool = False) -> Preedited:
     """Spell out symbols, write spoken numbers as digits, and write sentences as sentences.
 
-    A placeholder stands for each name that has a foreign letter. With `heavily`, one stands for
+    A placeholder stands for each name that has a foreign letter. If `aggressive`, one stands for
     every name and for a price in a currency that MT tends to replace, quotation marks are dropped,
     and an opening word such as "Great," becomes a sentence.
     """
     lists = wordlists(language_of(source))
-    if not lists.listed:
+    if not lists.has_lists:
         return Preedited(text)
     other = wordlists(language_of(target))
-    edited = _spelled_out(_in_digits(_without_shouting(normalised(text), lists), lists), lists)
-    kept = {name: name for name in _names(edited, lists, other, heavily)}
-    if heavily:
+    edited = _spelled_out(_in_digits(_lower_all_caps(normalised(text), lists), lists), lists)
+    kept = {name: name for name in _names(edited, lists, other, aggressive)}
+    if aggressive:
         swap = str.maketrans(".,", ",.") if other.decimal_mark not in lists.decimal_mark else {}
         kept |= {price: price.translate(swap) for price in _RARE_CURRENCY.findall(edited)}
         edited = regex.sub(r'["“”„«»]', "", edited)  # or MT takes speech for a title
@@ -59,8 +58,8 @@ def preedit(text: str, source: str, target: str, heavily: bool = False) -> Preed
     return Preedited(" ".join(written), tuple(masked))
 
 
-def _without_shouting(text: str, lists: WordLists) -> str:
-    """In a text that is all capitals, only what may be an abbreviation keeps them."""
+def _lower_all_caps(text: str, lists: WordLists) -> str:
+    """Lower-case a text that is all capitals, except for what may be abbreviations."""
 
     def lower(word: regex.Match[str]) -> str:
         common = word[0].lower() in lists.stop_words or len(word[0]) > 3
@@ -70,7 +69,7 @@ def _without_shouting(text: str, lists: WordLists) -> str:
 
 
 def _in_digits(text: str, lists: WordLists) -> str:
-    """Small numbers stay words, unless the text has a time, a price or the like made of them."""
+    """Write numbers in digits; small ones only if the text has a spoken time or the like."""
     return with_digits(text, lists, 0 if has_compound_number(text, lists) else MIN_IN_DIGITS)
 
 
@@ -90,18 +89,18 @@ def _spelled_out(text: str, lists: WordLists) -> str:
 
 
 def _names(text: str, lists: WordLists, other: WordLists, every: bool) -> list[str]:
-    """A name of several words is one."""
+    """Return the names to mask, each as a whole phrase: all, or those with a foreign letter."""
     analysis = analyse(text, lists.lang)
     words = {analysis.tokens[at].text for at in names(analysis, other)}
     if not words:
         return []
     word = "|".join(map(regex.escape, sorted(words, key=len, reverse=True)))
     found = regex.findall(rf"(?<!\w)(?:{word})(?:[ -](?:{word}))*(?!\w)", text)
-    return [name for name in found if every or is_foreign(name, lists)]
+    return [name for name in found if every or has_foreign_letter(name, lists)]
 
 
 def _as_sentence(sentence: str, lists: WordLists) -> str:
-    """Small models answer a line with no capital or no final mark with text that they recall."""
+    """Add a capital and a final stop, without which small MT models hallucinate."""
     sentence = lists.rewrite("sentence", sentence)
     if regex.match(r"\p{Ll}+\b(?!\p{Lu})", sentence):
         sentence = sentence[0].upper() + sentence[1:]

@@ -1,7 +1,5 @@
 """Compares the numbers of two texts, each with its sign and its unit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -37,15 +35,15 @@ class Quantity:
 
 
 def compare_quantities(source: Analysis, target: Analysis, strict: bool) -> Iterator[Mismatch]:
-    """Without `strict`, a number that only one text has is no mismatch: it may be in words."""
+    """Compare numbers. Without `strict`, an unmatched one passes, since it may be in words."""
     ours, theirs = quantities(source), quantities(target)
-    lost, added = _unmatched(source, target, strict), _unmatched(target, source, strict)
-    lost = _without_regrouped(lost, ours, theirs)
+    missing, added = _unmatched(source, target, strict), _unmatched(target, source, strict)
+    missing = _without_regrouped(missing, ours, theirs)
     added = _without_regrouped(added, theirs, ours)
     for a in ours:
-        if strict and a.clock == "pm" and a not in lost and not _stays_late(a, target):
-            lost.append(a)
-    for a in lost:
+        if strict and a.clock == "pm" and a not in missing and not _stays_after_noon(a, target):
+            missing.append(a)
+    for a in missing:
         b = next((b for b in added if a.values & b.values), added[0] if added else None)
         if b:
             added.remove(b)
@@ -55,10 +53,10 @@ def compare_quantities(source: Analysis, target: Analysis, strict: bool) -> Iter
             yield Mismatch("number", _quote(a, source))
     if strict:
         yield from (Mismatch("number", "", _quote(b, target)) for b in added)
-    yield from _reversed(source, target)
+    yield from _swapped_neighbours(source, target)
     if strict:
-        yield from _doses(source, target)
-        yield from _periods(source, target)
+        yield from _reordered_doses(source, target)
+        yield from _changed_periods(source, target)
 
 
 @lru_cache(maxsize=8192)
@@ -80,12 +78,12 @@ def quantities(text: Analysis) -> list[Quantity]:
     found = [_with_unit(q, text) for q in sorted(found, key=lambda q: q.at)]
     for n in reversed(range(len(found) - 1)):  # "1 to 2 tablets"
         a, b = found[n], found[n + 1]
-        if b.at == a.at + 2 and not (a.unit or a.clock) and _joins(a.at + 1, text, b):
+        if b.at == a.at + 2 and not (a.unit or a.clock) and _is_range_link(a.at + 1, text, b):
             found[n] = replace(a, unit=b.unit, clock=b.clock and "oclock")
     return found
 
 
-def same(a: Quantity, b: Quantity) -> bool:
+def matches(a: Quantity, b: Quantity) -> bool:
     if a.clock or b.clock:
         return bool(a.times & b.times)
     if not (a.unit and b.unit) or a.unit.sense == b.unit.sense:
@@ -100,8 +98,8 @@ def _unmatched(text: Analysis, other: Analysis, strict: bool) -> list[Quantity]:
             # The unit must be somewhere, and "a" or "each" on its own is no dose.
             named = (a.unit.section, a.unit.sense) in other.senses
             counts = b.required or b.values != {1} or NUMBER in other.tokens[b.at].forms
-            return named and counts and same(a, b)
-        return same(a, b)
+            return named and counts and matches(a, b)
+        return matches(a, b)
 
     return [
         a
@@ -113,7 +111,7 @@ def _unmatched(text: Analysis, other: Analysis, strict: bool) -> list[Quantity]:
 def _without_regrouped(
     unmatched: list[Quantity], ours: list[Quantity], theirs: list[Quantity]
 ) -> list[Quantity]:
-    """Long runs of digits match by their digits alone."""
+    """Drop from `unmatched` the long digit strings that the other text only regroups."""
     others = {"".join(q.digits for q in run) for run in _runs(theirs)}
     same_runs = [run for run in _runs(ours) if "".join(q.digits for q in run) in others]
     return [q for q in unmatched if not any(q in run for run in same_runs)]
@@ -129,8 +127,8 @@ def _runs(found: list[Quantity]) -> list[list[Quantity]]:
     return [run for run in runs if sum(len(q.digits) for q in run) >= MIN_CODE_DIGITS]
 
 
-def _reversed(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
-    """Neighbours that change places, as in "160 over 95", a range or a date."""
+def _swapped_neighbours(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
+    """Detect adjacent numbers that changed places, as in "160 over 95", a range or a date."""
 
     def neighbours(text: Analysis) -> list[tuple[Quantity, Quantity]]:
         numerals = [q for q in quantities(text) if q.digits]
@@ -143,13 +141,13 @@ def _reversed(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
     theirs = neighbours(target)
     for a, b in neighbours(source):
         is_date = a.at == b.at and 12 < max(a.values | b.values, default=0) <= 31
-        kept = any(same(a, c) and same(b, d) for c, d in theirs)
-        if not (kept or is_date) and any(same(a, d) and same(b, c) for c, d in theirs):
+        kept = any(matches(a, c) and matches(b, d) for c, d in theirs)
+        if not (kept or is_date) and any(matches(a, d) and matches(b, c) for c, d in theirs):
             yield Mismatch("order", f"{a.text}, {b.text}")
 
 
-def _doses(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
-    """Amounts in one unit keep their count and their order, as in "from 5 mg to 10 mg"."""
+def _reordered_doses(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
+    """Detect amounts of one unit whose count or order changed, as in "from 5 mg to 10 mg"."""
 
     def amounts(text: Analysis, unit: str) -> list[Quantity]:
         return [q for q in quantities(text) if q.required and q.unit and q.unit.sense == unit]
@@ -161,33 +159,33 @@ def _doses(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
             yield Mismatch("order", ", ".join(_quote(q, source) for q in ours))
 
 
-def _periods(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
-    """The phrase "a minute" may be an idiom, and so needs no counterpart. Yet it is no hour."""
-    lost, added = (
+def _changed_periods(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
+    """Detect "a minute" turned into "an hour". It may be an idiom, so its omission passes."""
+    missing, added = (
         [
             _quote(q, text)
             for q in quantities(text)
             if not q.required
             and q.unit
             and (q.unit.section, q.unit.sense) not in other.senses
-            and not any(each.unit and same(q, each) for each in quantities(other))
+            and not any(each.unit and matches(q, each) for each in quantities(other))
         ]
         for text, other in ((source, target), (target, source))
     )
-    return paired("unit", lost, added, strict=False)
+    return paired("unit", missing, added, strict=False)
 
 
-def _stays_late(time: Quantity, target: Analysis) -> bool:
-    """Whether "8 pm" is still after noon. "8 Uhr" alone would be taken for the morning."""
+def _stays_after_noon(time: Quantity, target: Analysis) -> bool:
+    """Return whether "8 pm" is still after noon. "8 Uhr" alone suggests the morning."""
     late = {("term", "evening"), ("term", "afternoon"), ("term", "lunch"), ("term", "nighttime")}
     midday = min(time.times) < NOON + 60
     return (midday or bool(late & target.senses)) or any(
-        same(time, q) and min(q.times) >= NOON for q in quantities(target)
+        matches(time, q) and min(q.times) >= NOON for q in quantities(target)
     )
 
 
 def _numerals(token: str, at: int, text: Analysis) -> list[Quantity]:
-    """The token's number or, if it is a date or the like, each of its parts."""
+    """Parse a token as one number or, if it is a date or the like, as each of its parts."""
     numeral = regex.sub(r"\p{L}+$", "", token)
     digits = regex.sub(r"\D", "", numeral)
     values = _values(numeral, text.lists.decimal_mark) if len(digits) <= MAX_DIGITS else set()
@@ -203,22 +201,23 @@ def _numerals(token: str, at: int, text: Analysis) -> list[Quantity]:
     return [q for part in regex.findall(r"\d+", numeral) for q in _numerals(part, at, text)]
 
 
-def _values(numeral: str, own: str) -> set[Fraction]:
-    """Where the language's `own` decimal mark is not known, 1,500 has two readings."""
+def _values(numeral: str, decimal_mark: str) -> set[Fraction]:
+    """Return a numeral's values. If the language's decimal mark is unknown, 1,500 has two."""
     if numeral.startswith("-"):
-        return {-value for value in _values(numeral[1:], own)}
+        return {-value for value in _values(numeral[1:], decimal_mark)}
     if fraction := regex.fullmatch(r"(?:(\d+) )?([1-7])/([2-48])", numeral):
-        whole, above, below = (int(part or 0) for part in fraction.groups())
-        return {whole + Fraction(above, below)} if above < below else set()
+        whole, numerator, denominator = (int(part or 0) for part in fraction.groups())
+        return {whole + Fraction(numerator, denominator)} if numerator < denominator else set()
     readings = {}
     for mark, group in (".,", ",."):
         pattern = rf"(?:[1-9]\d{{0,2}}(?:[{group} ]\d{{3}})+|\d*)(?:[{mark}]\d+)?"
         if regex.fullmatch(pattern, numeral):
             readings[mark] = Fraction(regex.sub(f"[{group} ]", "", numeral).replace(mark, "."))
-    return {readings[own]} if own in readings else set(readings.values())
+    return {readings[decimal_mark]} if decimal_mark in readings else set(readings.values())
 
 
 def _times(numeral: str) -> frozenset[int]:
+    """Return the times of day that a numeral may mean, in minutes after midnight."""
     found = regex.fullmatch(r"([01]?\d|2[0-4])(?:[:.]?([0-5]\d))?", numeral)
     if not found:
         return frozenset()
@@ -228,7 +227,7 @@ def _times(numeral: str) -> frozenset[int]:
 
 
 def _scale(at: int, text: Analysis) -> int:
-    """What the word after a numeral multiplies it by, as in "5 million"."""
+    """Return the multiplier that follows a numeral, as in "5 million", or 1."""
     word = text.tokens[at].lower
     if word.isalpha() and text.lists.lang in LANGUAGES:
         try:
@@ -256,12 +255,12 @@ def _with_unit(q: Quantity, text: Analysis) -> Quantity:
     is_article = q.text.lower() in text.lists.articles
     unit = _unit(q.at, text, MAX_WORDS_BEFORE_UNIT if q.required or is_article else 0)
     # Without word lists, "8 h" may be a time.
-    timeless = unit and not marks and text.lists.listed
+    timeless = unit and not marks and text.lists.has_lists
     return replace(q, unit=unit, times=frozenset() if timeless else q.times)
 
 
 def _unit(at: int, text: Analysis, reach: int) -> Mention | None:
-    """The unit that follows the number at `at`, or else the currency before it."""
+    """Return the unit that follows the number at `at`, or else the currency before it."""
     units = sorted([*text.of("unit"), *text.of("currency")], key=lambda m: -m.strength)
     before = text.tokens[at - 1]
     if at and WORD not in before.forms and not (at > 1 and NUMBER in text.tokens[at - 2].forms):
@@ -279,8 +278,8 @@ def _unit(at: int, text: Analysis, reach: int) -> Mention | None:
     return next((m for m in text.of("currency") if m.at == (at - 1,)), None)
 
 
-def _joins(at: int, text: Analysis, last: Quantity) -> bool:
-    """Whether the token makes a range, or a list of times."""
+def _is_range_link(at: int, text: Analysis, last: Quantity) -> bool:
+    """Return whether the token joins two numbers into a range, or a list of times."""
     word = text.tokens[at].lower
     return word in text.lists.ranges | {"-"} or (word == "," and last.clock is not None)
 

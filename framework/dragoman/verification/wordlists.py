@@ -1,19 +1,16 @@
-"""Loads a language's word lists, from its file in `languages/` and from CLDR."""
+"""Loads a language's word lists, from its file and from CLDR."""
 
-from __future__ import annotations
-
-import tomllib
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
 import regex
-from stop_words import get_stop_words
+from stop_words import safe_get_stop_words
 
-from dragoman.language_tags import UNDETERMINED
+from dragoman.languages.tags import UNDETERMINED
 from dragoman.verification.patterns import NUMBER, WORDS, Pattern, PatternSet
+from dragoman.word_lists import read_word_lists
 
 _SECTIONS = "number", "unit", "clock", "currency", "comparison", "negation", "term"
 _CLDR_UNITS = {
@@ -27,15 +24,17 @@ _CLDR_UNITS = {
     "cm": "length-centimeter",
     "km": "length-kilometer",
 }
-_NO_MONTHS = {"may", "march", "mars", "august"}  # also common words, so they need no counterpart
+# These are common words too, so they need a counterpart only in a date.
+_AMBIGUOUS_MONTHS = {"may", "march", "mars", "august"}
 
 
 class WordLists:
-    """The language's own lists, if it has any, and the symbols that all languages share."""
+    """A language's word lists, if it has any, and the symbols that all languages share."""
 
     def __init__(self, lang: str) -> None:
-        data = {} if lang == UNDETERMINED else _read(lang)
-        self.lang, self.listed = lang, bool(data)
+        shared = read_word_lists("verification", UNDETERMINED)
+        data = {} if lang == UNDETERMINED else read_word_lists("verification", lang)
+        self.lang, self.has_lists = lang, bool(data)
         self.capitals_mark_names: bool = data.get("capitals_mark_names", False)
         self.alphabet = frozenset("abcdefghijklmnopqrstuvwxyz" + data.get("alphabet", ""))
         self.articles, self.one, self.not_always_numbers, self.conjunctions, self.ranges = (
@@ -44,32 +43,33 @@ class WordLists:
         )
         self.decimal_mark: str = data.get("decimal_mark", "")
         self.length: float = data.get("length", 1.0)
-        self.stop_words = frozenset(get_stop_words(lang) if data else ())
+        self.stop_words = frozenset(safe_get_stop_words(lang) if data else ())
         self.spoken: dict[str, str] = data.get("spoken", {})
-        self.scales: dict[str, int] = _read(UNDETERMINED)["scales"]
-        self.light = frozenset(_read(UNDETERMINED)["light"].split())
-        self.drug = regex.compile(_read(UNDETERMINED)["drug_stems"], regex.VERBOSE)
+        self.scales: dict[str, int] = shared["scales"]
+        self.light = frozenset(shared["light"].split())
+        self.drug = regex.compile(shared["drug_stems"], regex.VERBOSE)
         self._rules = {
             stage: [(regex.compile(old, regex.IGNORECASE), new) for old, new in rules]
             for stage, rules in data.get("rules", {}).items()
         }
         cldr = _from_cldr(lang) if data else _cldr_units(lang)
-        self.patterns = PatternSet([*_patterns(_read(UNDETERMINED)), *_patterns(data), *cldr])
+        self.patterns = PatternSet([*_patterns(shared), *_patterns(data), *cldr])
 
     def rewrite(self, stage: str, text: str) -> str:
-        """The text after each of the stage's rules in turn."""
+        """Apply each of a stage's rewriting rules in turn."""
         for pattern, new in self._rules.get(stage, []):
             text = pattern.sub(new, text)
         return text
 
     def knows(self, word: str) -> bool:
-        """Whether the language's dictionary has the word, in either case."""
+        """Return whether the language's dictionary has the word, in either case."""
         from simplemma import is_known
+        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-        return self.listed and is_known(word, self.lang)
+        return self.has_lists and self.lang in SUPPORTED_LANGUAGES and is_known(word, self.lang)
 
     def lemma(self, word: str) -> str:
-        """The word's dictionary form, which for a name has a capital."""
+        """Return the word's dictionary form, which for a name has a capital."""
         from simplemma import lemmatize
 
         return lemmatize(word, self.lang) if self.knows(word) else word
@@ -78,14 +78,6 @@ class WordLists:
 @lru_cache(maxsize=64)
 def wordlists(lang: str) -> WordLists:
     return WordLists(lang)
-
-
-@cache
-def _read(lang: str) -> dict[str, Any]:
-    for file in (files(__package__) / "languages").iterdir():
-        if file.name == f"{lang}.toml":
-            return tomllib.loads(file.read_text(encoding="utf-8"))
-    return {}
 
 
 def _patterns(data: dict[str, Any]) -> Iterator[Pattern]:
@@ -102,16 +94,18 @@ def _patterns(data: dict[str, Any]) -> Iterator[Pattern]:
 
 
 def _from_cldr(lang: str) -> Iterator[Pattern]:
-    """Weekdays, months, countries and languages. A month also stands for its number."""
-    from babel import Locale
+    """Yield patterns for weekdays, months (also as numbers), countries and languages."""
+    from babel import Locale, localedata
 
+    if not localedata.exists(lang):
+        return
     locale = Locale(lang)
     for number, day in locale.days["format"]["wide"].items():
         yield from Pattern.parse("term", f"weekday {number}", f"{day}, {day}s, ?{day}*".lower())
     for number, month in locale.months["format"]["wide"].items():
         month, short = month.lower(), locale.months["format"]["abbreviated"][number].lower()
         forms = f"?{month}, ?{short.rstrip('.')}"
-        dated = f"{month} #, # {month}, # ./of {month}" if month in _NO_MONTHS else month
+        dated = f"{month} #, # {month}, # ./of {month}" if month in _AMBIGUOUS_MONTHS else month
         yield from Pattern.parse("term", f"month {number}", f"{dated}, {forms}")
         yield from Pattern.parse("number", str(number), forms)
     for code, name in [*locale.territories.items(), *locale.languages.items()]:
@@ -121,7 +115,7 @@ def _from_cldr(lang: str) -> Iterator[Pattern]:
 
 
 def _cldr_units(lang: str) -> Iterator[Pattern]:
-    """The units of doses, as a language without lists writes them after a number."""
+    """Yield patterns for dose units after a number, for a language without word lists."""
     from babel import localedata
     from babel.units import format_unit
 

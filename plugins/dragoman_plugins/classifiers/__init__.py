@@ -1,4 +1,4 @@
-"""Utterances to ranked concepts."""
+"""Classifiers, which rank the concepts for an utterance."""
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.classifiers.bag_of_words import BagOfWords

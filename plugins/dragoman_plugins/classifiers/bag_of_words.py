@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dragoman.concepts.examples import Examples
+from dragoman.interfaces import Examples
 from dragoman_plugins.classifiers.lm import LikelihoodRanker
 from dragoman_plugins.lms.witten_bell import WittenBell
 

@@ -9,9 +9,8 @@ from typing import ClassVar
 import numpy as np
 
 from dragoman.arrays import Floats, Ints, Vectors, blocks, dense, one_hot, unit_rows
-from dragoman.concepts.examples import Examples
-from dragoman.interfaces import Encoder
-from dragoman.pipeline import encode
+from dragoman.clustering import encode
+from dragoman.interfaces import Encoder, Examples
 from dragoman.stored import Stored
 
 
@@ -40,7 +39,10 @@ class NearestMembers:
 
 @dataclass
 class MemberRanker(Stored, tag="nearest_members"):
-    """Concept `present[i]` has the direction `means[i]`, and the `members` from `starts[i]` on."""
+    """The examples' vectors, grouped by concept.
+
+    Concept `present[i]` has the centroid `means[i]`, and the `members` from `starts[i]` on.
+    """
 
     encoder: Encoder
     k: int
@@ -51,7 +53,7 @@ class MemberRanker(Stored, tag="nearest_members"):
     mean_weight: float
 
     def scores(self, texts: Sequence[str]) -> Floats:
-        """w·cos(x, μ_c) + (1 − w)·max_{y ∈ c} cos(x, y): [texts, k]; −1 without examples."""
+        """Return w·cos(x, μ_c) + (1 − w)·max_{y ∈ c} cos(x, y), or −1 for empty c: [texts, k]."""
         scores = np.full((len(texts), self.k), -1, np.float32)
         if not len(self.present):
             return scores
@@ -64,6 +66,6 @@ class MemberRanker(Stored, tag="nearest_members"):
         return scores
 
     def known_share(self, texts: Sequence[str]) -> Floats:
-        """How much of each text its scores rest on. TF-IDF passes over words that it never saw."""
+        """Return the share of each text that is scored: TF-IDF skips OOV words."""
         known_share = getattr(self.encoder, "known_share", None)
         return known_share(texts) if known_share else np.ones(len(texts))

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dragoman.arrays import Floats, one_hot
-from dragoman.concepts.examples import Examples
-from dragoman.interfaces import LM, LMBuilder, Tokenizer
-from dragoman.ngram.text import BOS, EOS, UNK, Query, Text, Vocabulary, unigram
+from dragoman.interfaces import LM, Examples, LMBuilder, Tokenizer
+from dragoman.ngram import BOS, EOS, UNK, Query, Text, Vocabulary, unigram
 from dragoman.stored import Stored
 
 
@@ -24,7 +23,7 @@ class Likelihood:
 
 @dataclass
 class LikelihoodRanker(Stored, tag="likelihood_ranker"):
-    """score = the mean over words of log P_concept(w | context) − log P_unigram(w).
+    """An LM for each concept, scoring by the mean of ln P_concept(w | h) − ln P_unigram(w).
 
     That ranks concepts as their likelihoods do, and compares across long and short inputs.
     """
@@ -38,7 +37,9 @@ class LikelihoodRanker(Stored, tag="likelihood_ranker"):
     def of(cls, examples: Examples, builder: LMBuilder) -> LikelihoodRanker:
         text = Text.of(map(examples.tokenizer, examples.texts))
         everything = one_hot(np.zeros(len(text), int), 1)
-        base = unigram(builder.build(text, everything, text.vocabulary.uniform()), text.vocabulary)
+        base = unigram(
+            builder.build(text, everything, text.vocabulary.uniform()).members, text.vocabulary
+        )
         bank = builder.build(text, one_hot(examples.concepts, examples.k), base)
         return cls(examples.tokenizer, text.vocabulary, bank, base)
 

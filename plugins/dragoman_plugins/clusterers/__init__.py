@@ -1,4 +1,4 @@
-"""Vectors or distances to clusters."""
+"""Clusterers, which group items by their vectors or distances."""
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.clusterers.cocluster import Cocluster

@@ -9,8 +9,8 @@ import numpy as np
 import scipy
 
 from dragoman.arrays import Ints, Vectors, unit_rows
+from dragoman.clustering import principal_directions
 from dragoman.interfaces import Context
-from dragoman.latent import principal_directions
 from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
 
 
@@ -21,8 +21,10 @@ class Cocluster:
     takes: ClassVar[Literal["vectors", "table", "either"]] = "vectors"
 
     def cluster(self, data: Vectors, k: int, context: Context) -> Ints:
-        """For weights A [n, d] with row and column sums D₁ and D₂, the k leading singular vectors
-        of D₁^−½·A·D₂^−½ place items and terms in one space, where k-means groups them.
+        """Label the items [n], given their term weights A [n, d].
+
+        With row and column sums D₁ and D₂, the k leading singular vectors of D₁^−½·A·D₂^−½ place
+        items and terms in one space, where k-means groups them.
 
         A signed feature counts as two terms, one for each sign.
         """

@@ -13,7 +13,7 @@ _HOMES = "sklearn.cluster", "sklearn.mixture"
 
 
 def find(name: str) -> type:
-    """A bare name is one of scikit-learn's clusterers or mixtures; a dotted one is imported."""
+    """Find a class: by a bare name among scikit-learn's clusterers and mixtures, or by import."""
     from dragoman.extras import require
 
     require("sklearn", "sklearn")
@@ -49,14 +49,14 @@ def _clusters(candidate: Any) -> bool:
 
 
 def size_parameter(cls: type, params: Mapping[str, Any]) -> str | None:
-    """The parameter that takes k. None if the estimator chooses, or `params` say how many."""
+    """Name the parameter that takes k. None if the estimator chooses, or `params` say how many."""
     # SpectralClustering has both, and its n_components are eigenvectors.
     name = next((n for n in ("n_clusters", "n_components") if n in signature(cls).parameters), None)
     return None if name in params or params.get("distance_threshold") is not None else name
 
 
 def make(cls: type, params: Mapping[str, Any], k: int, seed: int) -> Any:
-    """An estimator with the user's `params`, which prevail over k and the seed."""
+    """Make an estimator with the user's `params`, which prevail over k and the seed."""
     accepted = signature(cls).parameters
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
         for name in params:

@@ -28,16 +28,16 @@ class Exchange:
         check_search(self.restarts, self.iterations, self.tolerance)
 
     def cluster(self, data: Floats, k: int, context: Context) -> Ints:
-        """Labels [n] that locally minimise Φ = Σ_c (1/|c|) Σ_{x,y in c} d(x, y), given d [n, n].
+        """Find labels [n] that locally minimise Φ = Σ_c (1/|c|) Σ_{x,y in c} d(x, y).
 
-        No cluster is left empty.
+        `data` is d [n, n]. No cluster is left empty.
         """
         from dragoman_plugins.clusterers.exchange_moves import descend
 
         if not np.isfinite([data.min(), data.max()]).all():
             raise DragomanError("Some distances are not finite numbers. Choose another distance.")
         rng = np.random.default_rng(context.seed)
-        least_gain = self.tolerance * float(data.max())
+        min_gain = self.tolerance * float(data.max())
         starts = (rng.permutation(len(data)) % k for _ in track(range(self.restarts), "Clustering"))
-        runs = (descend(data, labels, k, self.iterations, least_gain) for labels in starts)
+        runs = (descend(data, labels, k, self.iterations, min_gain) for labels in starts)
         return min(runs, key=lambda run: run[1])[0]

@@ -7,10 +7,8 @@ from dragoman.arrays import Floats, Ints
 
 
 @njit(cache=True, nogil=True)
-def descend(
-    table: Floats, start: Ints, k: int, passes: int, least_gain: float
-) -> tuple[Ints, float]:
-    """From labels [n] that use all k clusters, the labels at a local minimum of Φ, and that Φ.
+def descend(table: Floats, start: Ints, k: int, passes: int, min_gain: float) -> tuple[Ints, float]:
+    """Descend from labels [n] that use all k clusters to a local minimum. Return it and its Φ.
 
     With S[c, x] = Σ_{y in c} d(x, y) and Φ_c = Σ_{x in c} S[c, x]/|c|, taking x out of a lowers Φ
     by (2·S[a, x] − Φ_a)/(|a| − 1), and putting it into b raises Φ by (2·S[b, x] − Φ_b)/(|b| + 1).
@@ -31,7 +29,7 @@ def descend(
             if sizes[old] == 1:
                 continue
             fall = (2 * sums[old, x] - spreads[old]) / (sizes[old] - 1)
-            rise = fall - least_gain
+            rise = fall - min_gain
             for c in range(k):
                 cost = (2 * sums[c, x] - spreads[c]) / (sizes[c] + 1)
                 if cost < rise and c != old:

@@ -19,16 +19,18 @@ from dragoman.arrays import (
     one_hot,
     unit_rows,
 )
-from dragoman.concepts.neighbours import cut, neighbour_graph, reduced, ward
+from dragoman.clustering import neighbour_graph, reduced, ward_cuts
 from dragoman.interfaces import Context
 
-# Limits that keep the memory linear in the number of items, whatever k is.
-_MOST_NEIGHBOURS, _MOST_EIGENVECTORS = 100, 320
-# The weight of an item's own vector beside its place in the graph, which alone would blur
+# Limits that keep the graph's memory linear in the number of items, whatever k is.
+_MAX_NEIGHBOURS, _MAX_EIGENVECTORS = 100, 320
+# The weight of an item's own vector beside its spectral embedding, which alone would blur
 # clusters that are smaller than a neighbourhood.
 _OWN_WEIGHT = 0.3
 # Self-training and Ward's method see this many items, in all or to a cluster, whichever is more.
 _SAMPLE, _SAMPLE_PER_CLUSTER = 4500, 10
+# Ward's memory is quadratic, 1 GB here, so it sees more only to have two items to a cluster.
+_MAX_WARD_SAMPLE = 10_000
 
 
 @dataclass
@@ -46,7 +48,7 @@ class Graph:
                 raise ValueError(f"{name} must be at least 0, not {getattr(self, name)}")
 
     def cluster(self, data: Vectors, k: int, context: Context) -> Ints:
-        """Labels [n] for unit rows [n, d].
+        """Return labels [n] for unit rows [n, d].
 
         Identical rows count once, or they would be all of each other's neighbours. Zero rows are
         set aside, unless there is no other kind.
@@ -64,13 +66,13 @@ class Graph:
 
     def _partition(self, points: Floats, k: int, rng: np.random.Generator) -> Ints:
         n = len(points)
-        count = self.neighbours or min(int(5 + 0.7 * n / k), _MOST_NEIGHBOURS)
+        count = self.neighbours or min(int(5 + 0.7 * n / k), _MAX_NEIGHBOURS)
         graph = neighbour_graph(points, min(count, n - 1))
-        places = _diffusion_map(graph, min(3 * k // 2, _MOST_EIGENVECTORS, n), rng)
-        joined = unit_rows(np.hstack([places, _OWN_WEIGHT * points]))
-        labels, sample = np.full(n, -1), _sample(n, k, rng)
-        labels[sample] = cut(ward(joined[sample]), k)
-        return _refined(joined, labels, k)
+        coordinates = _diffusion_map(graph, min(3 * k // 2, _MAX_EIGENVECTORS, n), rng)
+        joined = unit_rows(np.hstack([coordinates, _OWN_WEIGHT * points]))
+        labels, sample = np.full(n, -1), _sample(n, k, rng)[: max(_MAX_WARD_SAMPLE, 2 * k)]
+        [labels[sample]] = ward_cuts(joined[sample], [k])
+        return _kmeans(joined, labels, k)
 
 
 def _sample(n: int, k: int, rng: np.random.Generator) -> Ints:
@@ -78,7 +80,7 @@ def _sample(n: int, k: int, rng: np.random.Generator) -> Ints:
 
 
 def _diffusion_map(graph: Sparse, dimensions: int, rng: np.random.Generator) -> Floats:
-    """Unit rows of U·Λ², for the leading eigenpairs of D^-½·W·D^-½: [n, n] → [n, dimensions].
+    """Embed W [n, n] as unit rows [n, dimensions] of U·Λ², the top eigenpairs of D^-½·W·D^-½.
 
     After Coifman and Lafon (2006). Subspace iteration is content with eigenvalues that are equal,
     as those of separate clusters are, where Lanczos's method may miss some.
@@ -95,7 +97,7 @@ def _diffusion_map(graph: Sparse, dimensions: int, rng: np.random.Generator) -> 
 
 
 def _whitened(points: Floats, sample: Ints, labels: Ints, k: int) -> Floats:
-    """Unit rows of (x − x̄)·(C + c·I)^-½, for the within-cluster scatter C, of mean eigenvalue c.
+    """Return unit rows of (x − x̄)·(C + c·I)^-½, for within-cluster scatter C of mean eigenvalue c.
 
     As in Fisher's discriminant, directions in which the members of a cluster differ, such as
     phrasing, come to count for less. `labels` are those of the rows in `sample`.
@@ -106,8 +108,8 @@ def _whitened(points: Floats, sample: Ints, labels: Ints, k: int) -> Floats:
     return unit_rows((points - points.mean(axis=0)) @ axes / np.sqrt(values + values.mean() + 1e-9))
 
 
-def _refined(points: Floats, labels: Ints, k: int) -> Ints:
-    """Spherical k-means from `labels`, where −1 is undecided. No cluster is ever emptied."""
+def _kmeans(points: Floats, labels: Ints, k: int) -> Ints:
+    """Run spherical k-means from `labels`, where −1 is undecided. No cluster is ever emptied."""
     for _ in range(15):
         means = mean_directions(points, one_hot(labels, k)).T
         moved = np.concatenate([(points[b] @ means).argmax(axis=1) for b in blocks(len(points), k)])

@@ -23,7 +23,7 @@ _DEBYE = (
 
 
 def log_normalizer(d: int, kappa: Floats) -> Floats:
-    """log c_d(κ), where c_d(κ) = κ^ν/((2π)^(d/2)·I_ν(κ)) and ν = d/2 − 1: [k] → [k]."""
+    """Return log c_d(κ), where c_d(κ) = κ^ν/((2π)^(d/2)·I_ν(κ)) and ν = d/2 − 1: [k] → [k]."""
     order, kappa = d / 2 - 1, np.asarray(kappa, np.float64)
     large = np.hypot(order, kappa) >= _LARGE
     log_ratio = np.empty_like(kappa)
@@ -33,7 +33,7 @@ def log_normalizer(d: int, kappa: Floats) -> Floats:
 
 
 def _series(order: float, kappa: Floats) -> Floats:
-    """I_ν(κ)/κ^ν = 2^−ν Σ_m (κ/2)^2m/(m!·Γ(m + ν + 1)), the power series."""
+    """Sum the power series, in logs: I_ν(κ)/κ^ν = 2^−ν Σ_m (κ/2)^2m/(m!·Γ(m + ν + 1))."""
     special, m = scipy.special, np.arange(_SERIES_TERMS)
     powers = special.xlogy(2 * m, kappa[:, None] / 2)
     terms = powers - special.gammaln(m + 1) - special.gammaln(m + order + 1)
@@ -41,9 +41,10 @@ def _series(order: float, kappa: Floats) -> Floats:
 
 
 def _debye(order: float, kappa: Floats) -> Floats:
-    """I_ν(κ)/κ^ν ≈ e^s/((ν + s)^ν·√(2πs)) · Σ_j U_j(p)/ν^j, with s = √(ν² + κ²) and p = ν/s.
+    """Evaluate Debye's uniform expansion, in logs.
 
-    Debye's uniform expansion. As U_j(p)/ν^j = (U_j(p)/p^j)/s^j, it needs only s to be large, not ν.
+    I_ν(κ)/κ^ν ≈ e^s/((ν + s)^ν·√(2πs)) · Σ_j U_j(p)/ν^j, with s = √(ν² + κ²) and p = ν/s. As
+    U_j(p)/ν^j = (U_j(p)/p^j)/s^j, it needs only s to be large, not ν.
     """
     s = np.hypot(order, kappa)
     total = sum(

@@ -1,4 +1,4 @@
-"""The floor that any real clusterer should beat."""
+"""Random clusters: the baseline that any real clusterer should beat."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal

@@ -1,4 +1,4 @@
-"""The supervised condition, to compare unsupervised clusters with."""
+"""Clusters from the corpus's labels: the supervised condition."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -17,7 +17,7 @@ class Reference:
     takes: ClassVar[Literal["vectors", "table", "either"]] = "either"
 
     def cluster(self, data: Any, k: int, context: Context) -> Ints:
-        """Clusters are numbered in their labels' sorted order. An unlabelled item gets −1."""
+        """Number the clusters in their labels' sorted order. An unlabelled item gets −1."""
         labels = () if context.labels is None else context.labels
         names = sorted({label for label in labels if label is not None})
         if not names:

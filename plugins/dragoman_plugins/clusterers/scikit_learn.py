@@ -1,4 +1,4 @@
-"""Any estimator with scikit-learn's API. It serves only in training, and is never stored."""
+"""Wraps any estimator with scikit-learn's API. It serves only in training, and is never stored."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ import numpy as np
 import scipy
 
 from dragoman.arrays import Floats, Ints, Vectors, dense, distinct, unit_rows
+from dragoman.clustering import principal_directions
 from dragoman.errors import DragomanError
 from dragoman.interfaces import Context
-from dragoman.latent import principal_directions
 from dragoman.progress import tell
 from dragoman_plugins.clusterers.estimators import find, make, size_parameter
 
@@ -26,6 +26,7 @@ class ScikitLearn:
     """Any scikit-learn clusterer or mixture, or another package's with the same API."""
 
     takes = "vectors"  # an instance takes a table if a parameter is "precomputed"
+    fork_safe = False  # OpenMP hangs in a forked process
 
     estimator: str = "KMeans"  # a class in sklearn.cluster or sklearn.mixture, or a dotted path
     params: dict[str, Any] = field(default_factory=dict)
@@ -43,7 +44,7 @@ class ScikitLearn:
             self.takes = "table"
 
     def cluster(self, data: Vectors, k: int, context: Context) -> Ints | Floats:
-        """Labels [n], with −1 for noise; or memberships, from an estimator with predict_proba."""
+        """Return labels [n], with −1 for noise; or memberships, if there is a predict_proba."""
         n = data.shape[0]
         takes_k = size_parameter(self._class, self.params) is not None
         if n == 1 or (takes_k and k == 1):
@@ -74,7 +75,7 @@ class ScikitLearn:
         return np.zeros(n, int)
 
     def _input(self, data: Vectors, estimator: Any, seed: int) -> Vectors:
-        """A copy in float64, in which covariances stay positive definite."""
+        """Copy the data to float64, in which covariances stay positive definite."""
         if self.takes == "table":
             table = np.array(data, np.float64)
             wants_similarities = "precomputed" in map(self.params.get, ("affinity", "kernel"))
@@ -87,7 +88,7 @@ class ScikitLearn:
 
 
 def _similarities(table: Floats) -> Floats:
-    """exp(−d/m), where m is the median of the distances above zero: [n, n] → [n, n]."""
+    """Return exp(−d/m), where m is the median of the distances above zero: [n, n] → [n, n]."""
     return np.exp(-table / (np.median(table[table > 0]) if table.any() else 1))
 
 

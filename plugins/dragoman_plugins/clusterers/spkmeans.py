@@ -20,10 +20,10 @@ from dragoman.arrays import (
 )
 from dragoman.interfaces import Context
 from dragoman_plugins.clusterers.options import check_search
-from dragoman_plugins.clusterers.seeding import kmeans_plus_plus
+from dragoman_plugins.clusterers.seeding import dense_product, kmeans_plus_plus
 
 # Restarts compete on a sample when there are over twice this many points, in all and to a cluster.
-_SAMPLE, _SAMPLE_PER_CLUSTER = 10_000, 20
+_SAMPLE, _SAMPLE_PER_CLUSTER = 10_000, 10
 # Cosines computed at a time: few enough to be still in the cache when their largest is sought.
 _BLOCK = 1 << 19
 
@@ -42,7 +42,7 @@ class SphericalKMeans:
         check_search(self.restarts, self.iterations, self.tolerance)
 
     def cluster(self, data: Vectors, k: int, context: Context) -> Ints:
-        """Labels [n] that locally maximise Σ_x μ_h(x)·x over the unit rows [n, d].
+        """Find labels [n] that locally maximise Σ_x μ_h(x)·x over the unit rows [n, d].
 
         Identical rows share a cluster. Zero rows have no direction: they get a cluster to
         themselves if one is spare, and otherwise join the largest.
@@ -60,7 +60,7 @@ class SphericalKMeans:
         return labels
 
     def _search(self, points: Vectors, weights: Floats, k: int, rng: np.random.Generator) -> Ints:
-        """The best of the restarts, for more than k distinct points."""
+        """Return the labels of the best restart, for more than k distinct points."""
         size = max(_SAMPLE, _SAMPLE_PER_CLUSTER * k)
         if len(weights) > 2 * size:
             chosen = rng.choice(len(weights), size, replace=False, p=_shares(weights))
@@ -72,7 +72,7 @@ class SphericalKMeans:
         return max(runs, key=lambda run: run[1])[0]
 
     def _refine(self, points: Vectors, weights: Floats, means: Floats) -> tuple[Ints, float]:
-        """Lloyd's iterations from `means` [k, d]: the labels, and their objective Σ_h ‖s_h‖."""
+        """Run Lloyd's iterations from `means` [k, d]. Return labels, and their Σ_h ‖s_h‖."""
         k, objective = len(means), 0.0
         for _ in range(self.iterations):
             labels, cosines = _assign(points, means)
@@ -90,14 +90,14 @@ def _shares(weights: Floats) -> Floats:
 
 
 def _sums(points: Vectors, weights: Floats, labels: Ints, k: int) -> Floats:
-    """s_h, the weighted sum of each cluster's points: [k, d]."""
+    """Return s_h, the weighted sum of each cluster's points: [k, d]."""
     members = one_hot(labels, k)
     members.data = weights
-    return dense(members.T.tocsr() @ points)
+    return dense_product(members.T.tocsr(), points)
 
 
 def _assign(points: Vectors, means: Floats) -> tuple[Ints, Floats]:
-    """Each point's nearest mean, and its cosine to it."""
+    """Return each point's nearest mean, and its cosine to it."""
     n, directions = points.shape[0], np.ascontiguousarray(means.T)
     labels, cosines = np.empty(n, np.intp), np.empty(n, np.float32)
     for block in blocks(n, len(means), _BLOCK):

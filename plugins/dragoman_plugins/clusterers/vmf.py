@@ -17,14 +17,14 @@ from dragoman.arrays import (
     softmax,
     unit_rows,
 )
+from dragoman.clustering import LinearPlacer
 from dragoman.interfaces import Clusters, Context
-from dragoman.placement import LinearPlacer
 from dragoman_plugins.clusterers.normalizer import log_normalizer
 from dragoman_plugins.clusterers.options import check_search
 from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
 
 # The least count of items in a component, which keeps an empty one's log α finite.
-_LEAST_MASS = 1e-30
+_MIN_MASS = 1e-30
 
 
 @dataclass
@@ -48,7 +48,7 @@ class VonMisesFisher:
             )
 
     def cluster(self, data: Vectors, k: int, context: Context) -> Clusters:
-        """P(h|x) ∝ α_h·c_d(κ_h)·exp(κ_h·μ_h·x) for unit rows: [n, d] → [n, k].
+        """Fit P(h|x) ∝ α_h·c_d(κ_h)·exp(κ_h·μ_h·x) to unit rows: [n, d] → [n, k].
 
         A zero row is not on the sphere, so it takes no part in EM, and its memberships are α.
         """
@@ -77,21 +77,21 @@ class VonMisesFisher:
         return Clusters(memberships, placer)
 
     def _concentrations(self, means: Floats, sums: Floats, counts: Floats) -> Floats:
-        """κ_h = (r·d − r³)/(1 − r²), with r = μ_h·s_h/n_h. Shapes: [k, d], [k, d], [k] → [k]."""
-        r = (means * sums).sum(axis=1) / np.maximum(counts, _LEAST_MASS)
+        """Estimate κ_h = (r·d − r³)/(1 − r²), with r = μ_h·s_h/n_h: [k, d], [k, d], [k] → [k]."""
+        r = (means * sums).sum(axis=1) / np.maximum(counts, _MIN_MASS)
         r = np.clip(r, 0, 1 - 1e-12)  # identical members give r = 1, and an infinite κ
         return np.minimum((r * means.shape[1] - r**3) / (1 - r**2), self.kappa_max)
 
 
 def _placer(means: Floats, kappa: Floats, mass: Floats) -> LinearPlacer:
-    """Logits κ_h·μ_h·x + log α_h + log c_d(κ_h), where α is `mass`, normalised."""
-    mass = np.maximum(mass, _LEAST_MASS, dtype=np.float64)
+    """Make the logits κ_h·μ_h·x + log α_h + log c_d(κ_h), where α is `mass`, normalised."""
+    mass = np.maximum(mass, _MIN_MASS, dtype=np.float64)
     bias = np.log(mass / mass.sum()) + log_normalizer(means.shape[1], kappa)
     return LinearPlacer(np.ascontiguousarray(means.T * kappa, np.float32), bias)
 
 
 def _expect(points: Vectors, placer: LinearPlacer) -> tuple[Floats, float]:
-    """The E step: P(h|x) [n, k], and the mean log-likelihood."""
+    """Take the E step: return P(h|x) [n, k], and the mean log-likelihood."""
     logits = placer.logits(points)
     posteriors = softmax(logits)
     # log p(x) = logit_h − log P(h|x) for any h, and the likeliest h cannot have underflowed.

@@ -1,4 +1,4 @@
-"""Features to a table of distances."""
+"""Distances, which turn features into a table of all pairs."""
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.distances.cosine import Cosine

@@ -1,4 +1,4 @@
-"""The distance between directions."""
+"""The cosine distance."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Cosine:
     cacheable: ClassVar[bool] = False  # the table is large, and quick to make again
 
     def table(self, features: Vectors) -> Floats:
-        """d(x, y) = 1 − x·y/(‖x‖‖y‖): [n, d] → [n, n]. A zero row is at 1 from every other row."""
+        """Return 1 − x·y/(‖x‖‖y‖): [n, d] → [n, n]. A zero row is at 1 from every other row."""
         rows = unit_rows(features.astype(np.float32))
         n = rows.shape[0]
         table = np.zeros((n, n), np.float32)

@@ -18,8 +18,8 @@ import numpy as np
 from numba import njit, prange
 
 from dragoman.arrays import Floats, Ints
-from dragoman.item_lms import ItemLMs
-from dragoman.ngram.index import ABSENT, ROOT
+from dragoman.clustering import ItemLMs
+from dragoman.ngram import ABSENT, ROOT
 
 
 class _Models(NamedTuple):
@@ -37,7 +37,7 @@ class _Models(NamedTuple):
 
 
 def divergences(lms: ItemLMs, skew: float) -> Floats:
-    """The mean of D(P‖M) and its mirror image, for all pairs and any order: [n, n]."""
+    """Return the mean of D(P‖M) and its mirror image, for all pairs of LMs: [n, n]."""
     bank = lms.bank
     backoffs, seen = bank.backoffs.tocsc().sorted_indices(), bank.probabilities.tocoo()
     owners = np.repeat(np.arange(len(lms)), np.diff(backoffs.indptr))
@@ -92,7 +92,7 @@ def _pool(pairs: Floats, count: int, pooled: Floats) -> int:
 
 @njit(cache=True, error_model="numpy")
 def _from_each(models: _Models, q: np.int64, skew: float, out: Floats) -> None:
-    """out[p] = D(P‖M) for every other member P. In arrays of two rows, P's is 0 and Q's is 1."""
+    """Set out[p] = D(P‖M) for each other member P. In arrays of two rows, P's is 0 and Q's 1."""
     groups, context, backoff, share, entries, word, value, suffixes, base = models
     size, base_mass = len(base), base.sum()
     group_of = np.full((2, len(suffixes)), ABSENT, np.int32)

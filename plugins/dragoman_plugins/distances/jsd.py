@@ -1,4 +1,4 @@
-"""Relative entropy to the midpoint of two models."""
+"""The Jensen-Shannon divergence between LMs."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from dragoman.arrays import Floats
-from dragoman.item_lms import ItemLMs
+from dragoman.clustering import ItemLMs
 
 
 @dataclass
@@ -16,7 +16,7 @@ class Jsd:
     takes: ClassVar[Literal["vectors", "lms"]] = "lms"
 
     def table(self, features: ItemLMs) -> Floats:
-        """½ D(P‖M) + ½ D(Q‖M), with M = ½(P + Q) after each history, in nats: [n, n]."""
+        """Return ½ D(P‖M) + ½ D(Q‖M), with M = ½(P + Q) after each history, in nats: [n, n]."""
         from dragoman_plugins.distances.divergence import divergences
 
         return divergences(features, skew=0.5)

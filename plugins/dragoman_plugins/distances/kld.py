@@ -1,4 +1,4 @@
-"""Relative entropy, both ways."""
+"""The symmetric Kullback-Leibler divergence between LMs."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from dragoman.arrays import Floats
-from dragoman.item_lms import ItemLMs
+from dragoman.clustering import ItemLMs
 
 
 @dataclass
@@ -16,7 +16,7 @@ class Kld:
     takes: ClassVar[Literal["vectors", "lms"]] = "lms"
 
     def table(self, features: ItemLMs) -> Floats:
-        """½ D(P‖Q) + ½ D(Q‖P), in nats: [n, n]."""
+        """Return ½ D(P‖Q) + ½ D(Q‖P), in nats: [n, n]."""
         from dragoman_plugins.distances.divergence import divergences
 
         return divergences(features, skew=0.0)

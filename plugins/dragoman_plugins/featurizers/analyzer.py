@@ -1,10 +1,10 @@
-"""From words to index terms."""
+"""Turns words into index terms."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from dragoman.language_tags import language_of
+from dragoman.languages import language_of
 from dragoman.stored import Stored
 from dragoman_plugins.featurizers.contractions import expand
 
@@ -48,7 +48,7 @@ class Analyzer(Stored, tag="tfidf.analyzer"):
 
 @cache
 def _language(code: str, long_codes: bool) -> str:
-    """The code of the tag's stop list and stemmer: "en" for "en-US" and "eng"."""
+    """Return the code of the tag's stop list and stemmer: "en" for "en-US" and "eng"."""
     lang = language_of(code) if long_codes or not code[2:3].isalpha() else code.lower()
     return "nb" if lang == "no" else lang
 

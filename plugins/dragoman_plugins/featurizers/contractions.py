@@ -1,4 +1,4 @@
-"""English contractions."""
+"""Expands English contractions."""
 
 _IRREGULAR = {
     "ain't": ("is", "not"),
@@ -26,7 +26,7 @@ _PRO_FORMS = {
 
 
 def expand(word: str) -> tuple[str, ...]:
-    """The words that a lower-cased token stands for: "shouldn't've" gives should, not, have."""
+    """Split a lower-cased token into its words: "shouldn't've" gives should, not, have."""
     clitics: list[str] = []
     while word not in _IRREGULAR:
         ending = next((end for end in (*_CLITICS, "'s") if word.endswith(end)), None)

@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 
 from dragoman.arrays import Floats
 from dragoman.errors import DragomanError
+from dragoman.hub import pinned
 from dragoman.interfaces import Context
 from dragoman.stored import Stored
 from dragoman_plugins.featurizers.embedding_definition import Definition
@@ -31,10 +32,10 @@ class Embedding:
             raise ValueError(f"max_tokens must be from 3 to {MAX_TOKENS}, not {self.max_tokens}")
 
     def fit(self, texts: Sequence[str], context: Context) -> EmbeddingEncoder:
-        """Nothing is learnt. The model is loaded now, so that a run fails before any work."""
+        """Load the model, so that a run fails before any work. Nothing is learnt."""
         try:
             definition = define(self.model)
-            name = load(self.model, definition.folder).name
+            name = load(pinned(self.model), definition.folder).name
         except DragomanError as error:
             raise DragomanError(
                 f"{error}\nOr use featurizer=tfidf, which needs no extra and no download."
@@ -57,7 +58,7 @@ class EmbeddingEncoder(Stored, tag="embedding"):
     definition: Definition | None = None  # format 1 stored none
 
     def encode(self, texts: Sequence[str]) -> Floats:
-        """Unit rows [texts, d], and zero for a blank text. No row depends on the other texts."""
+        """Return unit rows [texts, d], zero for a blank text. No row depends on its batch."""
         if self.definition is None:
             # Its stored vectors were made in this way, and new ones must compare with them.
             model = load(self.model)

@@ -78,7 +78,7 @@ class Layer(Stored, tag="embedding.layer"):
 
 @dataclass
 class Definition(Stored, tag="embedding.definition"):
-    """All but the encoder's weights. It is stored, so that later texts are embedded alike."""
+    """A model's prompt, pooling and later modules, stored so that all texts are embedded alike."""
 
     pooling: list[str]
     pools_prompt: bool = True
@@ -90,7 +90,7 @@ class Definition(Stored, tag="embedding.definition"):
     folder: str = ""  # the encoder's, within the model's
 
     def vectors(self, states: Floats, prompt_tokens: int) -> Floats:
-        """Tokens' states [texts, t, d] → unit rows. The prompt's tokens come first."""
+        """Pool tokens' states [texts, t, d] into unit rows. The prompt's tokens come first."""
         length = states.shape[1]
         start = 0 if self.pools_prompt else min(prompt_tokens, length - 1)
         positions = np.arange(start, length, dtype=np.float32) + 1
@@ -103,7 +103,7 @@ class Definition(Stored, tag="embedding.definition"):
 
 
 def read_definition(model: str) -> Definition:
-    """The definition as any version of the library saves it. One that cannot be run is refused."""
+    """Read the definition, as any version of the library saves it, or refuse it as unsupported."""
     names = ["modules.json", "config_sentence_transformers.json", "config.json"]
     root = fetch(model, [*names, "1_Pooling/config.json"], "embed")
     general = _settings(model, root / names[1])
@@ -154,12 +154,12 @@ def read_definition(model: str) -> Definition:
 
 
 def read_json(path: Path) -> Any:
-    """The file's value, or an empty dict if there is no such file."""
+    """Return the file's value, or an empty dict if there is no such file."""
     return json.loads(path.read_bytes()) if path.is_file() else {}
 
 
 def _kind(name: str) -> str:
-    """The class's name. The library's classes have moved between its modules."""
+    """Strip the module from a class's path, since the library's classes have moved."""
     return name.rpartition(".")[2] if name.startswith("sentence_transformers.") else name
 
 
@@ -172,7 +172,7 @@ def _settings(model: str, path: Path, **fixed: str) -> dict[str, Any]:
 
 
 def _encoder_settings(model: str, folder: Path) -> dict[str, Any]:
-    """From sentence_bert_config.json, which early versions named after the architecture."""
+    """Read sentence_bert_config.json, which early versions named after the architecture."""
     path = min(folder.glob("sentence_*_config.json"), default=folder / "sentence_bert_config.json")
     settings = _settings(model, path, module_output_name="token_embeddings")
     if settings.get("modality_config", {"text": _TEXT_STATES}) != {"text": _TEXT_STATES}:

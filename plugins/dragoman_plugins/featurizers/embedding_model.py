@@ -13,7 +13,7 @@ import numpy as np
 
 from dragoman.arrays import Floats, Ints
 from dragoman.extras import require
-from dragoman.hub import fetch
+from dragoman.hub import fetch, pinned
 from dragoman_plugins.featurizers.embedding_definition import Definition, read_definition, read_json
 from dragoman_plugins.onnx_running import loading, session
 
@@ -24,8 +24,8 @@ _NEEDS = (
     "It needs tokenizer.json, and either model.onnx or the config.json and model.safetensors of "
     "a BERT or an MPNet."
 )
-_BATCH = 512  # tokens at a time: more would leave the processor's cache
-_CHARACTERS = 32  # for each token, at most, so that a huge text is not tokenized in full
+_BATCH_TOKENS = 512  # tokens at a time: more would leave the processor's cache
+_MAX_CHARACTERS_PER_TOKEN = 32  # so that a huge text is not tokenized in full
 
 
 class SentenceModel:
@@ -46,17 +46,17 @@ class SentenceModel:
         self._sample = self._run(np.array([ids]))
 
     def format_1_definition(self) -> Definition:
-        """As much of the definition as models of format 1 followed: one flag of the pooling."""
+        """Return as much of the definition as models of format 1 followed: one pooling flag."""
         first = read_json(self._folder / "1_Pooling/config.json").get("pooling_mode_cls_token")
         return Definition(["cls" if first else "mean"])
 
     def prompt_tokens(self, definition: Definition) -> int:
-        """How many tokens the prompt takes, with any start marker."""
+        """Count the prompt's tokens, with any start marker."""
         prompt = definition.prompt
         return len(self._encode(prompt, definition)) - self._end_markers if prompt else 0
 
     def embed(self, texts: Sequence[str], max_tokens: int, definition: Definition) -> Floats:
-        """Unit rows [texts, d]. Texts go through with others of their length, so none is padded."""
+        """Return unit rows [texts, d]. Texts are batched by length, so none is padded."""
         rows: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for row, text in enumerate(texts):
             if ids := self._tokenize(text, max_tokens, definition):
@@ -67,7 +67,7 @@ class SentenceModel:
         width = definition.vectors(self._sample, 0).shape[1]
         vectors, prompt = np.zeros((len(texts), width), np.float32), self.prompt_tokens(definition)
         for length, group in by_length.items():
-            step = max(_BATCH // length, 1)
+            step = max(_BATCH_TOKENS // length, 1)
             for start in range(0, len(group), step):
                 batch = group[start : start + step]
                 pooled = definition.vectors(self._run(np.array(batch)), prompt)
@@ -76,8 +76,8 @@ class SentenceModel:
         return vectors
 
     def _tokenize(self, text: str, max_tokens: int, definition: Definition) -> tuple[int, ...]:
-        """The text's tokens, or none for a blank text. One that is cut keeps its end markers."""
-        if not (text := text.strip()[: _CHARACTERS * max_tokens]):
+        """Return the text's token ids, or none if it is blank. Truncation keeps its end markers."""
+        if not (text := text.strip()[: _MAX_CHARACTERS_PER_TOKEN * max_tokens]):
             return ()
         ids = self._encode(definition.prompt + text, definition)
         end = len(ids) - self._end_markers
@@ -89,35 +89,35 @@ class SentenceModel:
         return self._tokenizer.encode(text.lower() if definition.lower_case else text).ids
 
     def _run(self, ids: Ints) -> Floats:
-        """[texts, t] → the tokens' states [texts, t, d]."""
+        """Map ids [texts, t] to the tokens' states [texts, t, d]."""
         ids = ids.astype(np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
         return self._session.run(None, {name: feed[name] for name in self._inputs})[0]
 
 
 def define(model: str) -> Definition:
-    """The model's definition, once it has been seen to fit the model's encoder."""
+    """Read the model's definition, and check that it fits the model's encoder."""
     _require_extra()
     with loading(model, _NEEDS):
         definition = read_definition(model)
-        load(model, definition.folder).embed([], MAX_TOKENS, definition)
+        load(pinned(model), definition.folder).embed([], MAX_TOKENS, definition)
     return definition
 
 
-def load(model: str, inside: str = "") -> SentenceModel:
-    """The encoder in the model's folder `inside`, loaded once for each process.
+def load(model: str, subfolder: str = "") -> SentenceModel:
+    """Load the encoder in the model's `subfolder`, once for each process.
 
     A folder's name is made absolute, to serve from any directory.
     """
     folder = Path(model).expanduser()
-    return _load(str(folder.resolve()) if folder.is_dir() else model, inside)
+    return _load(str(folder.resolve()) if folder.is_dir() else model, subfolder)
 
 
 @cache
-def _load(model: str, inside: str) -> SentenceModel:
+def _load(model: str, subfolder: str) -> SentenceModel:
     _require_extra()
     with loading(model, _NEEDS):
-        return SentenceModel(model, *_files(model, inside))
+        return SentenceModel(model, *_files(model, subfolder))
 
 
 def _require_extra() -> None:
@@ -125,13 +125,13 @@ def _require_extra() -> None:
         require(module, "embed")
 
 
-def _files(model: str, inside: str) -> tuple[Path, Path]:
-    """The encoder's folder and its graph. Ours is preferred, since it runs about twice as fast."""
+def _files(model: str, subfolder: str) -> tuple[Path, Path]:
+    """Return the encoder's folder and ONNX graph. Ours is preferred, as it is smaller."""
     from dragoman_plugins.featurizers.embedding_onnx import converted, convertible
 
     def fetched(*names: str) -> Path:
-        patterns = [Path(inside, name).as_posix() for name in (*_SETTINGS, *names)]
-        return fetch(model, patterns, "embed") / inside
+        patterns = [Path(subfolder, name).as_posix() for name in (*_SETTINGS, *names)]
+        return fetch(model, patterns, "embed") / subfolder
 
     if convertible(config := read_json(fetched() / "config.json")):
         weights = fetched("model.safetensors") / "model.safetensors"

@@ -1,25 +1,30 @@
-"""An ONNX graph from the safetensors of a BERT or an MPNet, so that neither needs torch."""
+"""An ONNX graph from the safetensors of a BERT or an MPNet, so that neither needs torch.
+
+Many encoders publish no ONNX file, and exporting one would take torch and transformers. Published
+8-bit files make a text's vector depend on its batch, and stored models hold this graph's vectors.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-from dragoman.arrays import Ints
-from dragoman_plugins.onnx_graphs import Graph, cached
+from dragoman.arrays import Floats, Ints
+from dragoman_plugins.onnx_running import cached
 
 # Each architecture's names for the query, key, value, output and norm of a layer's attention.
 _ATTENTION = {
     "bert": ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"),
     "mpnet": ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"),
 }
-_VERSION = 1  # of the graph: raise it with any change, or cached graphs will still be used
+_VERSION = 1  # of the graph
+_TINY = np.float32(1e-12)
 
 
 def convertible(config: Mapping[str, Any]) -> bool:
@@ -32,14 +37,18 @@ def convertible(config: Mapping[str, Any]) -> bool:
 
 
 def converted(weights: Path, config: Mapping[str, Any], longest: int) -> Path:
-    """The graph's file in the cache, built if need be."""
-    return cached("encoders", _VERSION, _model, weights, config, longest)
+    """Return the graph's file in the cache, built if need be."""
+
+    def write(file: Path) -> None:
+        onnx.save(_model(weights, config, longest), file)
+
+    return cached("encoders", _VERSION, write, weights, config, longest)
 
 
 def _model(weights: Path, config: Mapping[str, Any], longest: int) -> onnx.ModelProto:
-    """`input_ids` [texts, t] → `last_hidden_state` [texts, t, d], for t ≤ `longest`.
+    """Build the graph from `input_ids` [texts, t] to `last_hidden_state` [texts, t, d].
 
-    There is no attention mask: the texts of a batch must be equally long.
+    There is no attention mask: the texts of a batch must be equally long, and t ≤ `longest`.
     """
     with safe_open(weights, "np") as file:
         graph = _Encoder(lambda name: file.get_tensor(name).astype(np.float32), config)
@@ -52,8 +61,51 @@ def _model(weights: Path, config: Mapping[str, Any], longest: int) -> onnx.Model
     return graph.model
 
 
-class _Encoder(Graph):
-    """The post-norm encoder of Devlin et al. (2019)."""
+class _Encoder:
+    """Builds the post-norm encoder of Devlin et al. (2019). Methods take and give value names."""
+
+    def __init__(self, weight: Callable[[str], Floats], config: Mapping[str, Any]) -> None:
+        self.weight, self.config = weight, config
+        self.nodes: list[onnx.NodeProto] = []
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        self.model = onnx.ModelProto(ir_version=8, opset_import=opsets)
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        """Add a node. An input that is not a name becomes a constant."""
+        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        output = f"value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def constant(self, value: Any) -> str:
+        constants = self.model.graph.initializer
+        constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(constants)}"))
+        return constants[-1].name
+
+    def norm(self, x: str, y: str, name: str) -> str:
+        gain, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
+        epsilon = self.config["layer_norm_eps"]
+        return self.op("LayerNormalization", self.op("Add", x, y), gain, bias, epsilon=epsilon)
+
+    def linear(self, x: str, *names: str) -> str:
+        """Compute x·Wᵀ + b in 8-bit integers, with the outputs of several layers side by side.
+
+        The usual dynamic quantisation has one scale for the whole batch, which makes a text's
+        vector depend on its batch. Here each token has its own, as does each row of W.
+        """
+        matrix, bias = (
+            np.concatenate([self.weight(f"{name}.{part}") for name in names])
+            for part in ("weight", "bias")
+        )
+        one, zero = np.float32(1), np.uint8(128)
+        scales = np.maximum(np.abs(matrix).max(axis=1), _TINY) / 127
+        codes = np.rint(matrix.T / scales).astype(np.int8)
+        peak = self.op("Max", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), _TINY)
+        rounded = self.op("QuantizeLinear", self.op("Div", x, peak), one / 127, zero)
+        product = self.op(
+            "MatMulIntegerToFloat", rounded, codes, one / 127, scales, zero, domain="com.microsoft"
+        )
+        return self.op("Add", self.op("Mul", product, peak), bias)
 
     def encoder(self, longest: int) -> str:
         length = self.op("Shape", "input_ids", start=1)
@@ -79,7 +131,7 @@ class _Encoder(Graph):
         return x
 
     def attention(self, x: str, bias: str | None, prefix: str) -> str:
-        """norm(x + W·softmax(QKᵀ/√width + bias)·V), over all heads."""
+        """Compute norm(x + W·softmax(QKᵀ/√width + bias)·V), over all heads."""
         *parts, output, norm = (
             f"{prefix}.{name}" for name in _ATTENTION[self.config["model_type"]]
         )
@@ -90,13 +142,13 @@ class _Encoder(Graph):
         orders = [0, 2, 1, 3], [0, 2, 3, 1], [0, 2, 1, 3]
         q, k, v = (self.op("Transpose", y, perm=p) for y, p in zip(split, orders, strict=True))
         logits = self.op("Mul", self.op("MatMul", q, k), np.float32(width**-0.5))
-        shares = self.op("Softmax", self.op("Add", logits, bias) if bias else logits)
-        mixed = self.op("Transpose", self.op("MatMul", shares, v), perm=orders[0])
+        probs = self.op("Softmax", self.op("Add", logits, bias) if bias else logits)
+        mixed = self.op("Transpose", self.op("MatMul", probs, v), perm=orders[0])
         return self.norm(x, self.linear(self.op("Reshape", mixed, [0, 0, -1]), output), norm)
 
 
 def _buckets(length: int) -> Ints:
-    """MPNet's bucket for each (query, key) offset, as in T5: [length, length].
+    """Return MPNet's bucket for each (query, key) offset, as in T5: [length, length].
 
     Each direction has 16: one for each distance below 8, and the rest logarithmic up to 128.
     """

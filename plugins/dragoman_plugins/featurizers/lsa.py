@@ -1,4 +1,4 @@
-"""Fewer dimensions, which give softer posteriors."""
+"""Latent semantic analysis. Its few dimensions give softer posteriors than TF-IDF."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from dragoman.arrays import Floats, unit_rows
+from dragoman.clustering import principal_directions
 from dragoman.interfaces import Context
-from dragoman.latent import principal_directions
 from dragoman.stored import Stored
 from dragoman_plugins.featurizers.tfidf import Tfidf, TfidfEncoder
 

@@ -7,7 +7,7 @@ from dragoman.interfaces import Context
 
 
 def translations(texts: Sequence[str], context: Context) -> list[list[str]]:
-    """Each text's n-best list, without the scores.
+    """Return each text's n-best list, without the scores.
 
     A text with an empty list stands for itself, so that such texts do not all look alike.
     """

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from dragoman.clustering import ItemLMs
 from dragoman.interfaces import Context, LMBuilder
-from dragoman.item_lms import ItemLMs
 from dragoman_plugins.featurizers.nbest_lists import translations
 from dragoman_plugins.lms.witten_bell import WittenBell
 
@@ -28,7 +28,7 @@ class NbestLM:
         self._builder = WittenBell(self.order)
 
     def fit(self, texts: Sequence[str], context: Context) -> NbestLMEncoder:
-        """There is nothing to learn, but a missing translator is best reported now."""
+        """Check that there is a translator. There is nothing to learn."""
         translations([], context)
         return NbestLMEncoder(self._builder, context)
 
@@ -39,6 +39,6 @@ class NbestLMEncoder:
     context: Context
 
     def encode(self, texts: Sequence[str]) -> ItemLMs:
-        """One member for each text. Only the members from one call share a vocabulary."""
+        """Estimate an LM for each text. Only the LMs from one call share a vocabulary."""
         lists = translations(texts, self.context)
         return ItemLMs.of([list(map(self.context.tokenizer, one)) for one in lists], self.builder)

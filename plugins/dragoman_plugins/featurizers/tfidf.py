@@ -1,4 +1,4 @@
-"""Features from Stallard et al., "Incremental Dialog Clustering for Speech-to-Speech Translation".
+"""TF-IDF, as in Stallard et al., "Incremental Dialog Clustering for Speech-to-Speech Translation".
 
 One weight for each term: its count in the text, times its inverse document frequency.
 """
@@ -21,8 +21,8 @@ from dragoman.stored import Stored
 from dragoman_plugins.featurizers.analyzer import Analyzer
 
 # A term in this few items is not common, however few items there are.
-_HANDFUL = 5
-_UTTERANCE = 20  # tokens in the median item, at the most
+_MIN_DF_CEILING = 5
+_MAX_UTTERANCE_TOKENS = 20  # tokens in the median item, at the most
 
 
 @dataclass
@@ -48,9 +48,10 @@ class Tfidf:
             raise ValueError(f"min_terms must be at least 0, not {self.min_terms}")
 
     def fit(self, texts: Sequence[str], context: Context) -> TfidfEncoder:
-        """idf = ln((n + 1)/df) for a term in df of n items; the 1 keeps every weight positive."""
+        """Choose the terms. One in df of n items has idf = ln((n + 1)/df), which is positive."""
         long = (
-            np.median([len(context.tokenizer(text)) for text in texts[:1000]] or [0]) > _UTTERANCE
+            np.median([len(context.tokenizer(text)) for text in texts[:1000]] or [0])
+            > _MAX_UTTERANCE_TOKENS
         )
         chosen = self.min_df, self.max_df, self.stop_words
         # A small corpus has few sub-domains, and the paper's ceiling would cut their very terms.
@@ -59,10 +60,10 @@ class Tfidf:
         min_df, max_df, stop = (u if c is None else c for c, u in zip(chosen, usual, strict=True))
         analyzer = Analyzer(context.lang, self.stem, bool(stop), long_codes=True)
         analyses: dict[str, list[str]] = {}
-        said: Counter[str] = Counter()
+        frequencies: Counter[str] = Counter()
         items = []
         for text in texts:
-            said.update(tokens := context.tokenizer(text))
+            frequencies.update(tokens := context.tokenizer(text))
             words = set(tokens)
             analyses.update({word: analyzer(word) for word in words.difference(analyses)})
             items.append(tuple(set(chain.from_iterable(map(analyses.__getitem__, words)))))
@@ -71,29 +72,30 @@ class Tfidf:
         terms = sorted(_vocabulary(items, df, min_df, max_df)) or [""]
         idf = np.log([(len(texts) + 1) / max(df[term], 1) for term in terms]).astype(np.float32)
         columns = _numbered(terms)
-        known = {word: _columns(analyses[word], columns) for word, _ in said.most_common()}
+        known = {word: _columns(analyses[word], columns) for word, _ in frequencies.most_common()}
         return TfidfEncoder(context.tokenizer, analyzer, terms, idf, known, self.min_terms)
 
 
 def _vocabulary(
     items: list[tuple[str, ...]], df: Counter[str], min_df: float, max_df: float
 ) -> set[str]:
-    """The terms within the limits. Limits that would leave most items blank are lifted."""
-    least, most = min_df * len(items), max(max_df * len(items), _HANDFUL)
-    worded = sum(map(bool, items))
+    """Return the terms within the limits. Limits that would leave most items blank are lifted."""
+    least, most = min_df * len(items), max(max_df * len(items), _MIN_DF_CEILING)
+    nonempty = sum(map(bool, items))
     for ceiling in most, len(items):
         # The slack keeps a term that is exactly on a limit, whichever way the product rounds.
         kept = {term for term, count in df.items() if least - 1e-9 <= count <= ceiling + 1e-9}
-        if 2 * sum(not kept.isdisjoint(item) for item in items) >= worded:
+        if 2 * sum(not kept.isdisjoint(item) for item in items) >= nonempty:
             return kept
     return set(df)
 
 
 @dataclass
 class TfidfEncoder(Stored, tag="tfidf"):
-    """`known` holds every training word's columns, so that only a new word needs the stemmer.
+    """Fitted TF-IDF.
 
-    The commonest word comes first.
+    `known` holds every training word's columns, the commonest word first, so that only a new word
+    needs the stemmer.
     """
 
     tokenizer: Tokenizer
@@ -104,7 +106,7 @@ class TfidfEncoder(Stored, tag="tfidf"):
     min_terms: int
 
     def encode(self, texts: Sequence[str]) -> Sparse:
-        """tf·idf, [texts, terms]. Rows are not normalised, so turns add up to their dialog."""
+        """Return tf·idf [texts, terms]. Rows are not normalised, so turns add up to a dialog."""
         indices: list[int] = []
         counts: list[int] = []
         ends = [0]
@@ -125,7 +127,7 @@ class TfidfEncoder(Stored, tag="tfidf"):
         return np.array([sum(self._count(text).values()) >= least for text in texts], bool)
 
     def known_share(self, texts: Sequence[str]) -> Floats:
-        """The share of each text's words that training has, as they are or as another form."""
+        """Return the share of each text's words that training has, in this form or another."""
         shares = np.ones(len(texts))
         for row, text in enumerate(texts):
             words = self.tokenizer(text)
@@ -136,7 +138,7 @@ class TfidfEncoder(Stored, tag="tfidf"):
 
     @cached_property
     def spellings(self) -> list[str]:
-        """For people to read: the commonest word that gives each term, and no other."""
+        """For each term, the commonest word that gives it and no other, for people to read."""
         words = {
             columns[0]: word for word, columns in reversed(self.known.items()) if len(columns) == 1
         }

@@ -1,4 +1,4 @@
-"""Text and memberships to a bank of n-gram models."""
+"""LM builders, which estimate a bank of n-gram LMs from text and cluster memberships."""
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.lms.kneser_ney import KneserNey

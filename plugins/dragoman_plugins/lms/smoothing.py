@@ -1,4 +1,4 @@
-"""What the smoothing methods share: all but the discount."""
+"""The base class of smoothing methods, which differ only in their discounts."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 from dragoman.arrays import Floats, Sparse
 from dragoman.interfaces import LM
-from dragoman.ngram.text import Text
+from dragoman.ngram import Text
 
 if TYPE_CHECKING:
-    from dragoman.ngram.count import Counts
+    from dragoman.ngram.counting import Counts
 
 
 @dataclass
@@ -28,11 +28,11 @@ class Smoothing(ABC):
 
     @abstractmethod
     def discount(self, counts: Counts) -> tuple[Floats, Floats]:
-        """The mass that each entry keeps, and the mass that it frees for the lower order."""
+        """Return the mass that each entry keeps, and the mass that it frees for back-off."""
 
     def build(self, text: Text, memberships: Sparse, base: Floats) -> LM:
-        from dragoman.ngram.count import count
-        from dragoman.ngram.interpolate import interpolate
+        from dragoman.ngram.counting import count
+        from dragoman.ngram.interpolation import interpolate
 
         counts = count(text, memberships, self.order, self.continuation)
         return interpolate(counts, *self.discount(counts), base)

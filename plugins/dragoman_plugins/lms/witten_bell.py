@@ -9,7 +9,7 @@ from dragoman.arrays import Floats
 from dragoman_plugins.lms.smoothing import Smoothing
 
 if TYPE_CHECKING:
-    from dragoman.ngram.count import Counts
+    from dragoman.ngram.counting import Counts
 
 
 @dataclass
@@ -19,7 +19,9 @@ class WittenBell(Smoothing):
     continuation = False
 
     def discount(self, counts: Counts) -> tuple[Floats, Floats]:
-        """P(w | u) = (c(uw) + T(u)·P(w | shorter u)) / (c(u) + T(u)) (Witten and Bell, 1991).
+        """Keep each count, and free one more for each distinct word (Witten and Bell, 1991).
+
+        P(w | u) = (c(uw) + T(u)·P(w | shorter u)) / (c(u) + T(u)).
 
         T(u), the expected number of distinct words after u, is Σ_w P(c(uw) > 0).
         """

@@ -1,4 +1,4 @@
-"""The dialog so far to a language model for the next turn."""
+"""Adaptation policies, which turn the dialog so far into an LM for the next turn."""
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.policies.cache import Cache

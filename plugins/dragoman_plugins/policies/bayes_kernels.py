@@ -1,22 +1,24 @@
-"""The hot loop of `bayes`."""
+"""The compiled loop of `bayes`."""
 
 import numpy as np
 from numba import njit
 
 from dragoman.arrays import Floats, Ints
-from dragoman.ngram.text import BOS, EOS
+from dragoman.ngram import BOS, EOS
 
 
 @njit(cache=True, fastmath=True)
-def follow(
+def update_weights(
     prior: Floats,
     members: Floats,
     background: Floats,
     tokens: Ints,
     backoffs: Floats,
-    support: float,
+    floor_weight: float,
 ) -> tuple[Floats, Floats]:
-    """weight_h ∝ weight_h · (support·P_background + (1 − support)·P_h)^¾ after each word.
+    """Update the members' weights by Bayes' rule, after each word.
+
+    weight_h ∝ weight_h · (floor_weight·P_background + (1 − floor_weight)·P_h)^¾
 
     The power tempers the evidence, since words are not independent given the member. `members`
     [words, k] and `background` [words] are for every token but `<s>`, and the first. Returns the
@@ -34,9 +36,9 @@ def follow(
         elif background[word] == 0:
             weights[t] = weights[t - 1]
         else:
-            floor, total = support * background[word], 0.0
+            floor, total = floor_weight * background[word], 0.0
             for h in range(k):
-                root = np.sqrt(floor + (1 - support) * members[word, h])
+                root = np.sqrt(floor + (1 - floor_weight) * members[word, h])
                 weights[t, h] = (weights[t - 1, h] + 1e-9) * root * np.sqrt(root)
                 total += weights[t, h]
             weights[t] *= 1 / total

@@ -1,28 +1,23 @@
-"""What the dialog has already said tends to be said again."""
+"""A cache LM: what the dialog has already said tends to be said again."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dragoman.arrays import Floats, Ints, Mask
-from dragoman.interfaces import LM
-from dragoman.live import Said
-from dragoman.ngram.text import EOS, UNK, Query
-from dragoman.roles import Speaker
+from dragoman.interfaces import LM, EncodedTurn, ExpertOutput, ExpertScorer, Speaker, Training
+from dragoman.ngram import EOS, UNK, Query
 from dragoman.stored import Stored
-from dragoman_plugins.policies.experts import Advice, Adviser, single
-from dragoman_plugins.policies.gated import Part
+from dragoman_plugins.policies.gating.experts import memoised
+from dragoman_plugins.policies.gating.gated import Part
 from dragoman_plugins.policies.interpolation import check_shares
 
-if TYPE_CHECKING:
-    from dragoman.training import Training
-
 AGES = np.array([1, 2, 3, 5, 9, 17])  # in turns: where each group of a word's last use starts
-TRUST = 2.0  # how many repeats of its own a word needs to outweigh words that are as common
+PRIOR_COUNT = 2.0  # repeats that a word needs to outweigh the rate of words that are as common
 
 
 @dataclass
@@ -38,22 +33,22 @@ class Cache(Part):
             raise ValueError("size and decay must be above 0")
 
     def experts(self, training: Training) -> CacheExperts:
-        order = min(training.whole.pipeline.lm.order, 4)
+        order = min(training.order, 4)
         return CacheExperts(
             training.lang, training.background, _boosts(training), order, self.decay, self.size
         )
 
 
 def _boosts(training: Training) -> Floats:
-    """[vocabulary, ages]: a word's rate when it was last said that long ago, over its usual rate.
+    """Estimate a word's rate by how long ago it was said, over its usual rate: [vocabulary, ages].
 
     The rate is shrunk to that of words in the same octave of frequency.
     """
-    from dragoman_plugins.policies.cache_kernels import repeats
+    from dragoman_plugins.policies.cache_kernels import count_repeats
 
     text = training.text
     size = len(text.vocabulary)
-    hits, chances = repeats(text.tokens, text.starts, training.dialog_of, size, AGES)
+    hits, chances = count_repeats(text.tokens, text.starts, training.dialog_of, size, AGES)
     counts = np.bincount(text.tokens, minlength=size)
     # By first uses, which its own repeats do not inflate.
     octave = np.log2(np.maximum(counts - hits.sum(axis=1), 1)).astype(int)
@@ -61,13 +56,15 @@ def _boosts(training: Training) -> Floats:
     np.add.at(pooled_hits, octave, hits)
     np.add.at(pooled_chances, octave, chances)
     usual = ((pooled_hits + 1) / (pooled_chances + 100))[octave]
-    rate = (hits + TRUST) / (chances + TRUST / usual)
+    rate = (hits + PRIOR_COUNT) / (chances + PRIOR_COUNT / usual)
     frequency = counts / len(text.tokens)
     frequency[counts == 0] = training.unigram[counts == 0]
     return (rate / np.maximum(frequency, 1e-12)[:, None]).astype(np.float32)
 
 
-class Heard(NamedTuple):
+class CacheState(NamedTuple):
+    """The dialog's latest tokens, with the age and the speaker's role of each."""
+
     tokens: Ints
     ages: Ints  # in turns, from 1
     roles: Ints
@@ -75,7 +72,7 @@ class Heard(NamedTuple):
 
 @dataclass
 class CacheExperts(Stored, tag="cache_experts"):
-    """An expert for each n-gram length, and one for the cached words that suit the context."""
+    """An n-gram cache for each order, and the background rescaled to the cached words."""
 
     lang: str
     background: LM
@@ -84,19 +81,19 @@ class CacheExperts(Stored, tag="cache_experts"):
     decay: float
     size: int
 
-    def start(self) -> Heard:
-        return Heard(*np.empty((3, 0), np.int32))
+    def start(self) -> CacheState:
+        return CacheState(*np.empty((3, 0), np.int32))
 
-    def observe(self, state: Heard, said: Said) -> Heard:
+    def observe(self, state: CacheState, said: EncodedTurn) -> CacheState:
         if (tokens := said.sentences.get(self.lang)) is None:
             return state
         earlier = state.tokens, state.ages + 1, state.roles
         new = tokens, np.ones_like(tokens), np.full_like(tokens, said.speaker.roles.argmax())
-        return Heard(
+        return CacheState(
             *(np.concatenate(pair)[-self.size :] for pair in zip(earlier, new, strict=True))
         )
 
-    def adviser(self, state: Heard, speaker: Speaker) -> Adviser:
+    def expert_scorer(self, state: CacheState, speaker: Speaker) -> ExpertScorer:
         words, latest = np.unique(state.tokens[::-1], return_index=True)
         ages = state.ages[::-1][latest][words > EOS]
         words = words[words > EOS]
@@ -104,28 +101,28 @@ class CacheExperts(Stored, tag="cache_experts"):
         boosts = self.boosts[known, np.searchsorted(AGES, ages, side="right") - 1]
         weights = np.maximum(self.decay ** state.ages.astype(float), 1e-30)
         same = state.roles == speaker.roles.argmax()
-        return partial(self._advise, state, weights, same, words, known, boosts)
+        return partial(self._score, state, weights, same, words, known, boosts)
 
-    def weights(self, state: Heard) -> None:
+    def weights(self, state: CacheState) -> None:
         return None
 
-    def _advise(
+    def _score(
         self,
-        state: Heard,
+        state: CacheState,
         weights: Floats,
         same: Mask,
         words: Ints,
         known: Ints,
         boosts: Floats,
         query: Query,
-    ) -> Advice:
-        from dragoman_plugins.policies.cache_kernels import recall
+    ) -> ExpertOutput:
+        from dragoman_plugins.policies.cache_kernels import cache_scores
 
         n = len(query.tokens)
         cached = Query(query.tokens, np.repeat(np.arange(n), len(words)), np.tile(known, n))
-        suited = self.background.members(cached).reshape(n, len(words)) * boosts
-        probabilities, signals = recall(
-            state.tokens, state.ages, weights, same, words, suited, self.order, query.tokens,
-            query.at, np.argsort(query.at), query.words, single(self.background, query),
+        rescaled = self.background.members(cached).reshape(n, len(words)) * boosts
+        probabilities, signals = cache_scores(
+            state.tokens, state.ages, weights, same, words, rescaled, self.order, query.tokens,
+            query.at, np.argsort(query.at), query.words, memoised(self.background, query),
         )  # fmt: skip
-        return Advice(probabilities, signals)
+        return ExpertOutput(probabilities, signals)

@@ -1,47 +1,47 @@
-"""The hot loops of `cache`."""
+"""The compiled loops of `cache`."""
 
 import numpy as np
 from numba import njit
 
 from dragoman.arrays import Floats, Ints, Mask
-from dragoman.ngram.text import BOS, EOS
+from dragoman.ngram import BOS, EOS
 
 
 @njit(cache=True)
-def repeats(
+def count_repeats(
     tokens: Ints, starts: Ints, dialog_of: Ints, size: int, ages: Ints
 ) -> tuple[Floats, Floats]:
-    """[size, ages] each: how often a word was said again at each age, and in how many tokens."""
+    """Count each word's repeats at each age, and the tokens that could have been: [size, ages]."""
     hits, chances = np.zeros((size, len(ages))), np.zeros((size, len(ages)))
     group = np.searchsorted(ages, np.arange(ages[-1] + 1), side="right") - 1
-    last, heard, distinct = np.full(size, -1), np.empty(size, np.int64), 0
+    last, seen, distinct = np.full(size, -1), np.empty(size, np.int64), 0
     for s in range(len(dialog_of)):
         if s and dialog_of[s] != dialog_of[s - 1]:
             for i in range(distinct):
-                last[heard[i]] = -1
+                last[seen[i]] = -1
             distinct = 0
         for i in range(distinct):
-            chances[heard[i], group[min(s - last[heard[i]], ages[-1])]] += starts[s + 1] - starts[s]
+            chances[seen[i], group[min(s - last[seen[i]], ages[-1])]] += starts[s + 1] - starts[s]
         words = tokens[starts[s] + 1 : starts[s + 1] - 1]
         for word in words:
             if last[word] >= 0:
                 hits[word, group[min(s - last[word], ages[-1])]] += 1
         for word in words:
             if last[word] < 0:
-                heard[distinct] = word
+                seen[distinct] = word
                 distinct += 1
             last[word] = s
     return hits, chances
 
 
 @njit(cache=True, fastmath=True)
-def recall(
-    heard: Ints,
+def cache_scores(
+    history: Ints,
     ages: Ints,
     weights: Floats,
     same_role: Mask,
     cached: Ints,
-    suited: Floats,
+    rescaled: Floats,
     order: int,
     tokens: Ints,
     at: Ints,
@@ -49,30 +49,30 @@ def recall(
     words: Ints,
     background: Floats,
 ) -> tuple[Floats, Floats]:
-    """The cache's probabilities [words, order + 1] and signals [tokens, 5·(order + 1)].
+    """Return the cache's probabilities [words, order + 1] and signals [tokens, 5·(order + 1)].
 
-    Expert n < order is the weighted share of each word among those heard after the same n words
-    of context. The last is `suited` [tokens, cached], normalised. One with nothing to go on gives
+    Expert n < order is the weighted share of each word among those said after the same n words
+    of context. The last is `rescaled` [tokens, cached], normalised. One with nothing to go on gives
     the background. Each one's signals are its mass, its largest share, its share of `</s>`, its
     share from the same role, and the recency of its last match. `by_position` sorts `at`.
     """
     probabilities = np.empty((len(words), order + 1))
     signals = np.zeros((len(tokens), order + 1, 5))
     end = len(cached)  # the column of `</s>`
-    column = np.searchsorted(cached, heard)
+    column = np.searchsorted(cached, history)
     shares, mass = np.zeros((order + 1, end + 1)), np.zeros(order + 1)
     asked = 0
     for t in range(len(tokens)):
         shares[1:] = 0
-        shares[order, :end] = suited[t]
+        shares[order, :end] = rescaled[t]
         signals[t, 0] = signals[0, 0]  # single words have no context, and are counted only once
-        for j in range(len(heard)):
+        for j in range(len(history)):
             for n in range(min(t, 1), order):
-                if n and (n > j or n > t + 1 or heard[j - n] != tokens[t + 1 - n]):
+                if n and (n > j or n > t + 1 or history[j - n] != tokens[t + 1 - n]):
                     break
-                if heard[j] == BOS or (n and heard[j - n] == EOS):
+                if history[j] == BOS or (n and history[j - n] == EOS):
                     break
-                shares[n, end if heard[j] == EOS else column[j]] += weights[j]
+                shares[n, end if history[j] == EOS else column[j]] += weights[j]
                 signals[t, n, 3] += weights[j] * same_role[j]
                 signals[t, n, 4] = 1 / ages[j]
         for n in range(min(t, 1), order + 1):

@@ -1,30 +1,31 @@
-"""The sub-domains' LMs, interpolated with the background, and the tuning of that weight."""
+"""Interpolates the sub-domains' LMs with the background, and tunes that weight."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import scipy
 
 from dragoman.arrays import Floats, Ints
-from dragoman.interfaces import LM, Scorer
+from dragoman.interfaces import LM, Fold, Scorer, Speaker
 from dragoman.live import Unadapted, replay
-from dragoman.ngram.text import UNK
-from dragoman.roles import Speaker
+from dragoman.ngram import UNK
 
-if TYPE_CHECKING:
-    from dragoman.training import Fold
-
-MOST_WEIGHT = 0.95
-SURE = 1.0  # standard errors by which adapting must beat the background on held-out dialogs
+MAX_WEIGHT = 0.95
+MIN_STANDARD_ERRORS = (
+    1.0  # standard errors by which adapting must beat the background on held-out dialogs
+)
 
 
 @dataclass
 class Interpolated(Unadapted):
-    """P = (1 − weight)·P_background + weight·Σ_h weights_h·P_h; with no weights, P_background."""
+    """The base of adapters that interpolate at one weight.
+
+    P = (1 − weight)·P_background + weight·Σ_h weights_h·P_h; with no weights, P_background.
+    """
 
     bank: LM
     weight: float
@@ -39,7 +40,7 @@ class Interpolated(Unadapted):
         )
 
 
-class HeldOut:
+class HeldOutRatios:
     """A fold's known words, scored once under every member, for trying many weights on."""
 
     def __init__(self, fold: Fold, adapter: Interpolated) -> None:
@@ -58,34 +59,36 @@ class HeldOut:
         self.turn_of, self.dialog_of = np.array(turns, int), np.array(dialogs, int)
 
     def states(self, adapter: Interpolated) -> list[Any]:
-        """The adapter's state before each turn."""
+        """Return the adapter's state before each turn."""
         return [state for steps in self.fold.dialogs for state, _, _ in replay(adapter, steps)]
 
     def mixed(self, weights: Floats) -> Floats:
-        """Σ_h weights_h·P_h/P_background, given weights [turns, k]. A zero row gives 1."""
+        """Return Σ_h weights_h·P_h/P_background, given weights [turns, k]. A zero row gives 1."""
         each = weights.astype(np.float32)[self.turn_of]
         return np.einsum("ik,ik->i", each, self.ratios) + (1 - weights.sum(axis=1))[self.turn_of]
 
 
-def best_weight(
-    folds: Sequence[HeldOut], ratios: Sequence[Floats], fixed: float | None
+def tune_weight(
+    folds: Sequence[HeldOutRatios], ratios: Sequence[Floats], fixed: float | None
 ) -> tuple[float, float]:
-    """The log-likelihood gained, and the weight: `fixed`, the best, or 0 if the gain is noise."""
+    """Return the log-likelihood gain and the weight: `fixed`, the best, or 0 if it is noise."""
     if not folds:
         return 0.0, fixed or 0.0
     excess = np.concatenate(ratios).astype(float) - 1
     if fixed is not None:
         return float(np.log1p(fixed * excess).sum()), fixed
     weight = scipy.optimize.minimize_scalar(
-        lambda w: -np.log1p(w * excess).sum(), bounds=(0, MOST_WEIGHT), options={"xatol": 1e-3}
+        lambda w: -np.log1p(w * excess).sum(), bounds=(0, MAX_WEIGHT), options={"xatol": 1e-3}
     ).x
     gains = np.bincount(_dialogs(folds), np.log1p(weight * excess))
-    sure = len(gains) > 1 and gains.mean() > SURE * gains.std(ddof=1) / np.sqrt(len(gains))
-    return (float(gains.sum()), float(weight)) if sure else (0.0, 0.0)
+    significant = len(gains) > 1 and gains.mean() > MIN_STANDARD_ERRORS * gains.std(
+        ddof=1
+    ) / np.sqrt(len(gains))
+    return (float(gains.sum()), float(weight)) if significant else (0.0, 0.0)
 
 
-def _dialogs(folds: Sequence[HeldOut]) -> Ints:
-    """A number for each word's dialog, across the folds."""
+def _dialogs(folds: Sequence[HeldOutRatios]) -> Ints:
+    """Number each word's dialog, across the folds."""
     keys = np.concatenate([fold.dialog_of * len(folds) + i for i, fold in enumerate(folds)])
     return np.unique_inverse(keys).inverse_indices
 

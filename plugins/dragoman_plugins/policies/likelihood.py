@@ -1,25 +1,19 @@
-"""Sub-domains, weighted by how well their LMs have predicted the dialog."""
+"""Weights the sub-domains by how well their LMs have predicted the dialog."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dragoman.arrays import Floats, softmax
-from dragoman.interfaces import LM
-from dragoman.live import Said
-from dragoman.ngram.text import Query
-from dragoman.roles import Speaker
+from dragoman.interfaces import LM, EncodedTurn, ExpertScorer, Speaker, Training
+from dragoman.ngram import Query
 from dragoman.stored import Stored
-from dragoman_plugins.policies.bayes import advise, log_likelihoods
-from dragoman_plugins.policies.experts import Adviser, joined
-from dragoman_plugins.policies.gated import Part
+from dragoman_plugins.policies.bayes import bayes_mix, log_likelihoods
+from dragoman_plugins.policies.gating.experts import side_by_side
+from dragoman_plugins.policies.gating.gated import Part
 from dragoman_plugins.policies.interpolation import check_shares
-
-if TYPE_CHECKING:
-    from dragoman.training import Training
 
 
 @dataclass
@@ -36,12 +30,12 @@ class Likelihood(Part):
             raise ValueError(f"scales must be one or more numbers from 1, not {self.scales}")
 
     def experts(self, training: Training) -> LikelihoodExperts:
-        ks = [training.whole.k * scale for scale in self.scales]
+        ks = [training.k * scale for scale in self.scales]
         return LikelihoodExperts(
             training.lang,
             training.background,
             [training.subdomain_bank(k) for k in ks],
-            [np.log(training.whole.subdomains(k).prior + 1e-12) for k in ks],
+            [np.log(training.subdomains(k).prior + 1e-12) for k in ks],
             self.scales.index(1) if 1 in self.scales else None,
             self.decay,
             self.sharpness,
@@ -50,7 +44,7 @@ class Likelihood(Part):
 
 @dataclass
 class LikelihoodExperts(Stored, tag="likelihood_experts"):
-    """The state is each bank's decayed log-likelihoods, or None before the first turn."""
+    """An expert for each bank. The state is their decayed log-likelihoods, or at first None."""
 
     lang: str
     background: LM
@@ -63,7 +57,7 @@ class LikelihoodExperts(Stored, tag="likelihood_experts"):
     def start(self) -> None:
         return None
 
-    def observe(self, state: list[Floats] | None, said: Said) -> list[Floats] | None:
+    def observe(self, state: list[Floats] | None, said: EncodedTurn) -> list[Floats] | None:
         if self.lang not in said.sentences:
             return state
         query = Query.sentences(said.sentences[self.lang])
@@ -72,9 +66,9 @@ class LikelihoodExperts(Stored, tag="likelihood_experts"):
         ]
         return [self.decay * a + b for a, b in zip(state, new, strict=True)] if state else new
 
-    def adviser(self, state: list[Floats] | None, speaker: Speaker) -> Adviser:
+    def expert_scorer(self, state: list[Floats] | None, speaker: Speaker) -> ExpertScorer:
         banks = [(bank, self._weights(state, i)) for i, bank in enumerate(self.banks)]
-        return lambda query: joined([advise(b, self.background, w, query) for b, w in banks])
+        return lambda q: side_by_side([bayes_mix(b, self.background, w, q) for b, w in banks])
 
     def weights(self, state: list[Floats] | None) -> Floats | None:
         return self._weights(state, self.main) if state and self.main is not None else None

@@ -1,11 +1,11 @@
-"""Policies, composed."""
+"""The default policy: a mixture of other policies."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dragoman.registry import build
 from dragoman_plugins.policies.cache import Cache
-from dragoman_plugins.policies.gated import Gated
+from dragoman_plugins.policies.gating.gated import Gated
 from dragoman_plugins.policies.likelihood import Likelihood
 from dragoman_plugins.policies.speaker import SpeakerRole
 from dragoman_plugins.policies.turns import Turns

@@ -1,25 +1,21 @@
-"""Weights from the dialog's features so far: the method of Stallard, Tsakalidis and Saleem."""
+"""Weights the sub-domains by the dialog's features so far (Stallard, Tsakalidis and Saleem)."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dragoman.arrays import Floats, dense, softmax
-from dragoman.interfaces import Encoder, Placer
-from dragoman.live import Said
+from dragoman.interfaces import EncodedTurn, Encoder, Fold, Placer, Training
 from dragoman_plugins.policies.interpolation import (
-    HeldOut,
+    HeldOutRatios,
     Interpolated,
-    best_weight,
     check_shares,
+    tune_weight,
 )
-
-if TYPE_CHECKING:
-    from dragoman.training import Fold, Training
 
 DECAYS = (1.0, 0.8, 0.6, 0.4)
 
@@ -48,27 +44,27 @@ class Posterior:
         check_shares(weight=self.weight, decay=self.decay)
 
     def tune(self, folds: Sequence[Fold]) -> Settings:
-        """Climbs in sharpness for each decay, and lowers the decay for as long as that pays."""
+        """Hill-climb in sharpness for each decay, and lower the decay while that pays."""
         best, most = Settings(self.weight or 0.0, 16.0, self.decay or 1.0), -np.inf
         adapters = [self.fit(fold.training, best) for fold in folds]
-        held_out = [HeldOut(*pair) for pair in zip(folds, adapters, strict=True)]
+        held_out = [HeldOutRatios(*pair) for pair in zip(folds, adapters, strict=True)]
         for decay in DECAYS if self.decay is None else [self.decay]:
             adapters = [replace(adapter, decay=decay) for adapter in adapters]
-            gain, weight, sharpness = self._climb(held_out, adapters, best.sharpness)
+            gain, weight, sharpness = self._tune_sharpness(held_out, adapters, best.sharpness)
             if gain <= most:
                 break
             best, most = Settings(weight, sharpness, decay), gain
         return best
 
-    def _climb(
-        self, held_out: list[HeldOut], adapters: list[PosteriorAdapter], sharpness: float
+    def _tune_sharpness(
+        self, held_out: list[HeldOutRatios], adapters: list[PosteriorAdapter], sharpness: float
     ) -> tuple[float, float, float]:
-        """The best gain near `sharpness`, with its weight and its sharpness."""
+        """Return the best gain near `sharpness`, with its weight and its sharpness."""
         folds = [(h, a, h.states(a)) for h, a in zip(held_out, adapters, strict=True)]
 
         def trial(value: float) -> tuple[float, float, float]:
             ratios = [h.mixed(replace(a, sharpness=value).all_weights(s)) for h, a, s in folds]
-            return *best_weight(held_out, ratios, self.weight), value
+            return *tune_weight(held_out, ratios, self.weight), value
 
         best = trial(sharpness)
         for step in (2**0.5, 2**-0.5):
@@ -77,13 +73,13 @@ class Posterior:
         return best
 
     def fit(self, training: Training, settings: Settings) -> PosteriorAdapter:
-        found = training.whole.subdomains()
+        found = training.subdomains()
         own = found.placer if self.clusterer_posteriors else None
         return PosteriorAdapter(
             training.background,
             training.subdomain_bank(),
             settings.weight,
-            {lang: features.encoder for lang, features in found.features.items()},
+            dict(found.encoders),
             dict(found.centroids) | ({found.lang: own} if own else {}),
             found.lang if own else None,
             settings.sharpness,
@@ -91,8 +87,8 @@ class Posterior:
         )
 
 
-class Evidence(NamedTuple):
-    """What the turns heard in one language say."""
+class DialogVector(NamedTuple):
+    """The decayed features of one language's turns, and their cluster scores."""
 
     vector: Floats  # the sum of their features
     length: float
@@ -101,7 +97,7 @@ class Evidence(NamedTuple):
 
 @dataclass
 class PosteriorAdapter(Interpolated, tag="posterior"):
-    """A turn counts in the clustered language if it can, and otherwise in its own."""
+    """The fitted policy. A turn counts in the clustered language if it can, else in its own."""
 
     encoders: dict[str, Encoder]  # the clustered language first
     placers: dict[str, Placer]
@@ -109,10 +105,10 @@ class PosteriorAdapter(Interpolated, tag="posterior"):
     sharpness: float
     decay: float
 
-    def start(self) -> dict[str, Evidence]:
+    def start(self) -> dict[str, DialogVector]:
         return {}
 
-    def observe(self, state: dict[str, Evidence], said: Said) -> dict[str, Evidence]:
+    def observe(self, state: dict[str, DialogVector], said: EncodedTurn) -> dict[str, DialogVector]:
         lang = next(lang for lang in self.encoders if lang in said.texts)
         vector = dense(self.encoders[lang].encode([said.texts[lang]]))
         if not vector.any():
@@ -122,9 +118,9 @@ class PosteriorAdapter(Interpolated, tag="posterior"):
         length = float(np.linalg.norm(vector))
         logits = self.placers[lang].logits(vector / length)[0].astype(float)
         earlier = {other: e._replace(length=self.decay * e.length) for other, e in state.items()}
-        return earlier | {lang: Evidence(vector, length, logits)}
+        return earlier | {lang: DialogVector(vector, length, logits)}
 
-    def weights(self, state: dict[str, Evidence]) -> Floats | None:
+    def weights(self, state: dict[str, DialogVector]) -> Floats | None:
         if not state:
             return None
         weights = sum(
@@ -133,8 +129,8 @@ class PosteriorAdapter(Interpolated, tag="posterior"):
         )
         return weights / np.sum(weights)
 
-    def all_weights(self, states: Sequence[dict[str, Evidence]]) -> Floats:
-        """[states, k], with a zero row where nothing is known."""
+    def all_weights(self, states: Sequence[dict[str, DialogVector]]) -> Floats:
+        """Return weights [states, k], with a zero row where nothing is known."""
         rows = np.zeros((len(states), self.bank.size))
         for row, state in zip(rows, states, strict=True):
             if state:

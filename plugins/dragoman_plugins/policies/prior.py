@@ -1,21 +1,19 @@
-"""Fixed weights: the paper's control."""
+"""Fixed sub-domain weights: the control of Stallard, Tsakalidis and Saleem."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dragoman.arrays import Floats
+from dragoman.interfaces import Fold, Training
 from dragoman_plugins.policies.interpolation import (
-    HeldOut,
+    HeldOutRatios,
     Interpolated,
-    best_weight,
     check_shares,
+    tune_weight,
 )
-
-if TYPE_CHECKING:
-    from dragoman.training import Fold, Training
 
 
 @dataclass
@@ -31,12 +29,12 @@ class Prior:
         if self.weight is not None:
             return self.weight
         adapters = [self.fit(fold.training, 0.0) for fold in folds]
-        held_out = [HeldOut(*pair) for pair in zip(folds, adapters, strict=True)]
+        held_out = [HeldOutRatios(*pair) for pair in zip(folds, adapters, strict=True)]
         ratios = [h.ratios @ a.prior for h, a in zip(held_out, adapters, strict=True)]
-        return best_weight(held_out, ratios, None)[1]
+        return tune_weight(held_out, ratios, None)[1]
 
     def fit(self, training: Training, settings: float) -> PriorAdapter:
-        prior = training.whole.subdomains().prior
+        prior = training.subdomains().prior
         return PriorAdapter(training.background, training.subdomain_bank(), settings, prior)
 
 

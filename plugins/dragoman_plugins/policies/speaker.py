@@ -4,18 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from dragoman.arrays import one_hot
-from dragoman.interfaces import LM
+from dragoman.interfaces import LM, ExpertScorer, Speaker, Training
 from dragoman.live import Unadapted
-from dragoman.roles import Speaker
-from dragoman_plugins.policies.bayes import advise
-from dragoman_plugins.policies.experts import Adviser
-from dragoman_plugins.policies.gated import Part
-
-if TYPE_CHECKING:
-    from dragoman.training import Training
+from dragoman_plugins.policies.bayes import bayes_mix
+from dragoman_plugins.policies.gating.gated import Part
 
 
 @dataclass
@@ -23,7 +17,7 @@ class SpeakerRole(Part):
     """An LM for each role, such as agent and customer. An unknown speaker's role is inferred."""
 
     def experts(self, training: Training) -> RoleExperts:
-        memberships = one_hot(training.role_of, len(training.whole.roles.keys))
+        memberships = one_hot(training.role_of, training.n_roles)
         return RoleExperts(training.background, training.bank(memberships))
 
 
@@ -31,5 +25,5 @@ class SpeakerRole(Part):
 class RoleExperts(Unadapted, tag="role_experts"):
     bank: LM
 
-    def adviser(self, state: None, speaker: Speaker) -> Adviser:
-        return partial(advise, self.bank, self.background, speaker.roles)
+    def expert_scorer(self, state: None, speaker: Speaker) -> ExpertScorer:
+        return partial(bayes_mix, self.bank, self.background, speaker.roles)

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from dragoman.interfaces import Fold, Training
 from dragoman.live import Unadapted
-
-if TYPE_CHECKING:
-    from dragoman.training import Fold, Training
 
 
 @dataclass

@@ -8,13 +8,13 @@ import numpy as np
 import scipy
 
 from dragoman.arrays import Floats, Ints, unit_rows
-from dragoman.latent import principal_directions
-from dragoman.ngram.text import BOS, EOS, Text
+from dragoman.clustering import principal_directions
+from dragoman.ngram import BOS, EOS, Text
 from dragoman.stage_cache import stage
 from dragoman.stored import Stored
 
 DIMENSIONS = 64
-MOST_TERMS = 8000
+MAX_TERMS = 8000
 SAMPLE = 40_000
 
 
@@ -28,13 +28,13 @@ class TurnVectors(Stored, tag="turn_vectors"):
     @classmethod
     @stage
     def fit(cls, text: Text, seed: int) -> tuple[TurnVectors, Floats]:
-        """The encoder, and each sentence's unit vector."""
+        """Fit the encoder. Also return each sentence's unit vector."""
         keys = _keys(text.tokens)
         owners = np.tile(np.repeat(np.arange(len(text), dtype=np.int32), np.diff(text.starts)), 2)
         sample = np.random.default_rng(seed).permutation(len(text))[:SAMPLE]
         distinct, counts = np.unique_counts(keys[np.isin(owners, sample) & (keys >= 0)])
         kept = np.sort(
-            np.argsort(-counts, kind="stable")[: min(MOST_TERMS, max((counts > 1).sum(), 1))]
+            np.argsort(-counts, kind="stable")[: min(MAX_TERMS, max((counts > 1).sum(), 1))]
         )
         terms, idf = distinct[kept], np.log1p(len(sample) / counts[kept]).astype(np.float32)
         columns = _columns(terms, keys)
@@ -52,7 +52,7 @@ class TurnVectors(Stored, tag="turn_vectors"):
 
 
 def _keys(tokens: Ints) -> Ints:
-    """For each token its word, then for each its pair with the one before; −1 at the markers."""
+    """Return a key for each unigram, then one for each bigram; −1 at the markers."""
     words = tokens.astype(np.int64)
     pairs = np.concatenate([[-1], (words[:-1] << 32) | words[1:]])
     pairs[words == BOS] = -1

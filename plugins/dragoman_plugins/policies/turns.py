@@ -3,43 +3,34 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dragoman.arrays import (
     Floats,
     Ints,
-    blocks,
     dense,
     offsets,
     one_hot,
     softmax,
-    strongest,
     unit_rows,
 )
-from dragoman.interfaces import LM
-from dragoman.live import Said
-from dragoman.placement import centroid_placer
-from dragoman.roles import Speaker
+from dragoman.interfaces import LM, EncodedTurn, ExpertScorer, Speaker, Training
+from dragoman.parallel import parallel_map
 from dragoman.stored import Stored
-from dragoman_plugins.policies.bayes import advise
-from dragoman_plugins.policies.experts import Adviser, joined
-from dragoman_plugins.policies.gated import Part
-from dragoman_plugins.policies.network import Labels, Network, train
+from dragoman_plugins.policies.bayes import bayes_mix
+from dragoman_plugins.policies.gating.experts import side_by_side
+from dragoman_plugins.policies.gating.gated import Part
+from dragoman_plugins.policies.gating.network import CrossEntropy, Network, train
 from dragoman_plugins.policies.turn_vectors import TurnVectors
 
-if TYPE_CHECKING:
-    from dragoman.training import Training
-
-FADE = 0.8  # what is left of the dialog's running vector after each turn
-SAMPLE = 16_000  # turns that are clustered; the others join the nearest mean
-TABLE_SAMPLE = 4_000  # for a clusterer that needs a table
-HIDDEN, MOST_ROWS = 128, 500_000  # of the network that predicts the next turn's clusters
+DECAY = 0.8  # what is left of the dialog's running vector after each turn
+HIDDEN, MAX_ROWS = 128, 500_000  # of the network that predicts the next turn's clusters
 
 
-class Past(NamedTuple):
-    """Each field is one turn's, or has a row for each of many."""
+class History(NamedTuple):
+    """Features of the turns so far: for one turn, or with a row for each of many."""
 
     last: Floats
     before_last: Floats
@@ -47,16 +38,16 @@ class Past(NamedTuple):
     last_roles: Floats
     turns: Floats
 
-    def then(self, vector: Floats, roles: Floats) -> Past:
-        return Past(vector, self.last, FADE * self.dialog + vector, roles, self.turns + 1)
+    def after(self, vector: Floats, roles: Floats) -> History:
+        return History(vector, self.last, DECAY * self.dialog + vector, roles, self.turns + 1)
 
     def inputs(self, roles: Floats) -> Floats:
         return np.concatenate([*self[:-1], np.log1p(self.turns), roles], -1, dtype=np.float32)
 
 
-def _opening(dimensions: int, roles: int, *rows: int) -> Past:
+def _empty_history(dimensions: int, roles: int, *rows: int) -> History:
     widths = dimensions, dimensions, dimensions, roles, 1
-    return Past(*(np.zeros((*rows, width), np.float32) for width in widths))
+    return History(*(np.zeros((*rows, width), np.float32) for width in widths))
 
 
 @dataclass
@@ -72,64 +63,53 @@ class Turns(Part):
         if not self.sizes or len(self.sizes) != len(self.contexts) or min(self.sizes) <= 0:
             raise ValueError("sizes and contexts need one entry for each bank, and sizes above 0")
 
-    def experts(self, training: Training) -> TurnExperts:
-        seed = training.whole.pipeline.seed
+    def prefit(self, training: Training) -> tuple[TurnVectors, list[Ints], Network]:
+        """Fit the turns' encoder, each bank's clusters, and the network that predicts them."""
+        seed = training.seed
         encoder, vectors = TurnVectors.fit(training.text, seed)
-        roles = dense(one_hot(training.role_of, len(training.whole.roles.keys)))
-        past = _pasts(vectors, roles, training.dialog_of)
-        labels = []
-        for number, (size, context) in enumerate(zip(self.sizes, self.contexts, strict=True)):
-            view = [vectors, 0.5 * roles]
-            if context:
-                view += [context * unit_rows(past.dialog + past.last)]
-            k = max(2, round(size * len(vectors) ** 0.5))
-            labels.append(_cluster(unit_rows(np.hstack(view)), k, training, seed + number))
+        roles = dense(one_hot(training.role_of, training.n_roles))
+        history = _histories(vectors, roles, training.dialog_of)
+
+        def cluster(bank: int) -> Ints:
+            features = [vectors, 0.5 * roles]
+            if self.contexts[bank]:
+                features += [self.contexts[bank] * unit_rows(history.dialog + history.last)]
+            k = max(2, round(self.sizes[bank] * len(vectors) ** 0.5))
+            return training.cluster_sentences(unit_rows(np.hstack(features)), k, seed + bank)
+
+        labels = parallel_map(cluster, range(len(self.sizes)), "Clustering turns")
         sizes = [np.bincount(each) for each in labels]
         ends = offsets([len(each) for each in sizes])
         predictor = train(
-            past.inputs(roles),
-            Labels(np.column_stack(labels), ends),
+            history.inputs(roles),
+            CrossEntropy(np.column_stack(labels), ends),
             np.log(np.concatenate(sizes)),
             training.dialog_of,
             seed,
             HIDDEN,
-            MOST_ROWS,
+            MAX_ROWS,
         )
+        return encoder, labels, predictor
+
+    def experts(self, training: Training) -> TurnExperts:
+        encoder, labels, predictor = self.prefitted(training)
         banks = [training.bank(one_hot(each, each.max() + 1)) for each in labels]
         return TurnExperts(
-            training.lang, training.background, encoder, roles.shape[1], predictor, banks
+            training.lang, training.background, encoder, training.n_roles, predictor, banks
         )
 
 
-def _pasts(vectors: Floats, roles: Floats, dialog_of: Ints) -> Past:
-    """What came before each sentence, by the same steps as in a live dialog."""
-    pasts = _opening(vectors.shape[1], roles.shape[1], len(vectors))
+def _histories(vectors: Floats, roles: Floats, dialog_of: Ints) -> History:
+    """Return each sentence's history, by the same steps as in a live dialog."""
+    histories = _empty_history(vectors.shape[1], roles.shape[1], len(vectors))
     continues = np.append(dialog_of[1:] == dialog_of[:-1], False)
     rows = np.flatnonzero(~np.roll(continues, 1))
     while len(rows := rows[continues[rows]]):
-        following = Past(*(each[rows] for each in pasts)).then(vectors[rows], roles[rows])
+        following = History(*(each[rows] for each in histories)).after(vectors[rows], roles[rows])
         rows = rows + 1
-        for each, values in zip(pasts, following, strict=True):
+        for each, values in zip(histories, following, strict=True):
             each[rows] = values
-    return pasts
-
-
-def _cluster(vectors: Floats, k: int, training: Training, seed: int) -> Ints:
-    """Labels from 0 with no gaps, by the configured clusterer."""
-    pipeline, dialogs = training.whole.pipeline, training.whole.dialogs
-    size = TABLE_SAMPLE if pipeline.needs_table else SAMPLE
-    sample = np.random.default_rng(seed).permutation(len(vectors))[:size]
-    references = [dialogs[d].label for d in training.dialog_of[sample].tolist()]
-    memberships, _ = pipeline.cluster(
-        vectors[sample], k, pipeline.context(training.lang, references)
-    )
-    placer = centroid_placer(vectors[sample], memberships)
-    labels = np.concatenate(
-        [placer.logits(vectors[block]).argmax(axis=1) for block in blocks(len(vectors), k)]
-    )
-    own = strongest(memberships)
-    labels[sample] = np.where(own >= 0, own, labels[sample])
-    return np.unique_inverse(labels).inverse_indices
+    return histories
 
 
 @dataclass
@@ -141,21 +121,21 @@ class TurnExperts(Stored, tag="turn_experts"):
     predictor: Network
     banks: list[LM]
 
-    def start(self) -> Past:
-        return _opening(self.encoder.directions.shape[1], self.roles)
+    def start(self) -> History:
+        return _empty_history(self.encoder.directions.shape[1], self.roles)
 
-    def observe(self, state: Past, said: Said) -> Past:
+    def observe(self, state: History, said: EncodedTurn) -> History:
         if self.lang not in said.sentences:
             return state
-        return state.then(self.encoder.encode(said.sentences[self.lang]), said.speaker.roles)
+        return state.after(self.encoder.encode(said.sentences[self.lang]), said.speaker.roles)
 
-    def adviser(self, state: Past, speaker: Speaker) -> Adviser:
+    def expert_scorer(self, state: History, speaker: Speaker) -> ExpertScorer:
         logits = self.predictor.logits(state.inputs(speaker.roles)).astype(float)
         banks, start = [], 0
         for bank in self.banks:
             banks.append((bank, softmax(logits[start : start + bank.size])))
             start += bank.size
-        return lambda query: joined([advise(b, self.background, w, query) for b, w in banks])
+        return lambda q: side_by_side([bayes_mix(b, self.background, w, q) for b, w in banks])
 
-    def weights(self, state: Past) -> None:
+    def weights(self, state: History) -> None:
         return None

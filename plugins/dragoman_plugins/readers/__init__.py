@@ -1,4 +1,4 @@
-"""Files to a corpus."""
+"""Readers: plugins that turn files into dialogs or utterances."""
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.readers.banking77 import Banking77

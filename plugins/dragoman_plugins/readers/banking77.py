@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import ClassVar
 
 from dragoman.data import Utterance
-from dragoman_plugins.readers.public import Source
+from dragoman_plugins.readers.common.public import GitHubCorpus
 from dragoman_plugins.readers.table import Table
 
-SOURCE = Source(
+SOURCE = GitHubCorpus(
     "banking77", "PolyAI-LDN/task-specific-datasets", "57ec275d8078af65b7731c2a98be812d844a6d6b"
 )
 SHA256 = {

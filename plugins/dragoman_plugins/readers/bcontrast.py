@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from dragoman.corpus import dialogs_from_records
 from dragoman.data import Dialog
 from dragoman.errors import file_error
 from dragoman.files import read_json
-from dragoman.records import dialogs_from_records
-from dragoman_plugins.readers.public import Source
+from dragoman_plugins.readers.common.public import GitHubCorpus
 
-SOURCE = Source("bcontrast", "Unbabel/BConTrasT", "96f33050c704eea1c10da6e8effcfb5495539e74")
+SOURCE = GitHubCorpus("bcontrast", "Unbabel/BConTrasT", "96f33050c704eea1c10da6e8effcfb5495539e74")
 FILES = {"train": "train.json", "dev": "dev.json", "test": "test1_corpus-with_gold_references.json"}
 SHA256 = {
     "train": "9bfef7e7f7cf4f80dd766ed1396e80e5b3535b71bc8052e0b9adcbf753f40a4d",

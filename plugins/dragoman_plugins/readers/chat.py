@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from dragoman.corpus import dialogs_from_records, utterances_from_records
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
-from dragoman.files import JSON_SUFFIXES, first_keys, lowered, read_json
-from dragoman.records import dialogs_from_records, utterances_from_records
+from dragoman.files import read_json
+from dragoman_plugins.readers.common.json_files import JSON_SUFFIXES, first_keys, lower_keys
 
 _UNSPOKEN = {"system", "developer", "tool", "function", "ipython"}
 _TEXT_PARTS = {"text", "input_text", "output_text"}
@@ -34,11 +35,11 @@ class Chat:
 
 def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     for line, record in read_json(path):
-        chat = lowered(record)
+        chat = lower_keys(record)
         if not isinstance(chat.get("messages"), list):
             raise file_error(path, line, f'there is no list of "messages". {_FORMAT}')
         turns = []
-        for number, message in enumerate(map(lowered, chat["messages"]), 1):
+        for number, message in enumerate(map(lower_keys, chat["messages"]), 1):
             role = message.get("role")
             if isinstance(role, str) and role.strip().lower() in _UNSPOKEN:
                 continue
@@ -53,7 +54,7 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _text(content: Any) -> str | None:
-    """None if it is malformed. Pictures, tools' calls and their results have no text."""
+    """Return a message's text; None if it is malformed. Pictures and tools' calls have none."""
     match content:
         case None:
             return ""

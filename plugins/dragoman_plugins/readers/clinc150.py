@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from dragoman.corpus import utterances_from_records
 from dragoman.data import Utterance
 from dragoman.errors import file_error
 from dragoman.files import read_json
-from dragoman.records import utterances_from_records
-from dragoman_plugins.readers.public import Source
+from dragoman_plugins.readers.common.public import GitHubCorpus
 
-SOURCE = Source("clinc150", "clinc/oos-eval", "828f8093932c8fe6ca7936c3d2e52903b1c523de")
+SOURCE = GitHubCorpus("clinc150", "clinc/oos-eval", "828f8093932c8fe6ca7936c3d2e52903b1c523de")
 FILE = "data/data_full.json"
 SHA256 = "36923c3705a59e08fe9c3883d8bc2dd966ef93e22cb78ac41171782a698d56e0"
 _KEYS = {"train": "train", "dev": "val", "test": "test", "out_of_scope": "oos_test"}
@@ -25,7 +25,7 @@ class Clinc150:
     suffixes: ClassVar[tuple[str, ...]] = ()
 
     def utterances(self, path: Path) -> list[Utterance]:
-        """Every list in the file, in order."""
+        """Read every list in the file, in order."""
         lists = _lists(path)
         return _utterances(path, lists, lists)
 

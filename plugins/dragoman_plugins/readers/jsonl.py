@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from dragoman.corpus import dialogs_from_records, utterances_from_records
 from dragoman.data import Dialog, Utterance
-from dragoman.files import JSON_SUFFIXES, read_json
-from dragoman.records import dialogs_from_records, utterances_from_records
+from dragoman.files import read_json
+from dragoman_plugins.readers.common.json_files import JSON_SUFFIXES
 
 
 @dataclass

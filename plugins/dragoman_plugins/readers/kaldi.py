@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from dragoman.corpus import not_dialogs
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
 from dragoman.files import read_lines
-from dragoman.records import NOT_DIALOGS
-from dragoman_plugins.readers.languages import language_code
-from dragoman_plugins.readers.segments import (
+from dragoman_plugins.readers.common.languages import language_code
+from dragoman_plugins.readers.common.segments import (
     Segment,
     as_dialogs,
     as_utterances,
     locate,
-    tell_unheard,
+    warn_of_missing_audio,
 )
 
 _NOT_A_FILE = re.compile(r"\|$|^-$|:\d+$|://")  # a command, stdin, a place in an archive, a URL
@@ -35,18 +35,18 @@ class Kaldi:
 
     def dialogs(self, path: Path) -> list[Dialog]:
         folder = _folder(path)
-        text = _Table(folder / "text", required=True)
+        text = _KeyedFile(folder / "text", required=True)
         names = "segments", "utt2spk", "utt2lang", "wav.scp", "reco2file_and_channel"
-        segments, speakers, langs, scp, calls = (_Table(folder / name) for name in names)
+        segments, speakers, langs, scp, calls = (_KeyedFile(folder / name) for name in names)
         if not segments.rows:
             problem = "with no 'segments' file, this holds utterances, not dialogs."
-            raise file_error(folder, None, f"{problem} {NOT_DIALOGS}")
+            raise not_dialogs(folder, problem)
         files = {
             recording: locate(source, scp.path)
             for recording, (_, source) in scp.rows.items()
             if source and not _NOT_A_FILE.search(source)
         }
-        tell_unheard(scp.path, len(scp.rows) - len(files))
+        warn_of_missing_audio(scp.path, len(scp.rows) - len(files))
         found = []
         for name, (_, words) in text.rows.items():
             segment = _timed(segments, name)
@@ -61,12 +61,12 @@ class Kaldi:
         return as_dialogs(segments.path, found)
 
     def utterances(self, path: Path) -> list[Utterance]:
-        text = _Table(_folder(path) / "text", required=True)
+        text = _KeyedFile(_folder(path) / "text", required=True)
         rows = text.rows.items()
         return as_utterances(text.path, (Segment(n, x, 0, None, id=name) for name, (n, x) in rows))
 
 
-class _Table:
+class _KeyedFile:
     """Lines of a key and its value. `rows` gives each key its line's number and its value."""
 
     def __init__(self, path: Path, required: bool = False) -> None:
@@ -80,7 +80,7 @@ class _Table:
                 self.rows[fields[0]] = number, "".join(fields[1:])
 
     def value(self, key: str) -> str | None:
-        """None if there is no such file. A file that is there must have every key."""
+        """Look up a key; None if there is no such file. One that is there must have every key."""
         if self.rows and key not in self.rows:
             problem = f"there is no line for {key!r}. Add it, or run Kaldi's fix_data_dir.sh."
             raise file_error(self.path, None, problem)
@@ -91,8 +91,8 @@ def _folder(path: Path) -> Path:
     return path.parent if path.name == "text" and path.is_file() else path
 
 
-def _timed(segments: _Table, name: str) -> Segment:
-    """An end of -1 is the recording's."""
+def _timed(segments: _KeyedFile, name: str) -> Segment:
+    """Parse an utterance's line in `segments`. An end of -1 is the recording's."""
     fields, line = str(segments.value(name)).split(), segments.rows[name][0]
     try:
         recording, start, end, *rest = fields

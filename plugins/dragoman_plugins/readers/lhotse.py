@@ -10,17 +10,18 @@ from typing import Any, ClassVar
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
 from dragoman.extras import require
-from dragoman.files import JSON_SUFFIXES, first_keys, read_json, suffix_of
-from dragoman_plugins.readers.languages import language_code
-from dragoman_plugins.readers.segments import (
+from dragoman.files import read_json, suffix_of
+from dragoman_plugins.readers.common.json_files import JSON_SUFFIXES, first_keys
+from dragoman_plugins.readers.common.languages import language_code
+from dragoman_plugins.readers.common.segments import (
     Segment,
     as_dialogs,
     as_utterances,
     locate,
-    tell_unheard,
+    warn_of_missing_audio,
 )
 
-_SIGNS = [
+_MANIFEST_KEYS = [
     {"recording_id", "start", "duration"},
     {"supervisions", "start", "duration"},
     {"tracks", "type"},
@@ -40,7 +41,7 @@ class Lhotse:
         if path.is_dir():
             return any(map(Lhotse.recognises, _manifests(path)))
         keys = first_keys(path)
-        return any(signs <= keys for signs in _SIGNS)
+        return any(markers <= keys for markers in _MANIFEST_KEYS)
 
     def dialogs(self, path: Path) -> list[Dialog]:
         path = _chosen(path)
@@ -48,7 +49,9 @@ class Lhotse:
         located = cache(partial(locate, manifest=path))
         for segment, _ in found:
             segment.audio = segment.audio and located(segment.audio)
-        tell_unheard(path, len({s.recording for s, recorded in found if recorded and not s.audio}))
+        warn_of_missing_audio(
+            path, len({s.recording for s, recorded in found if recorded and not s.audio})
+        )
         return as_dialogs(path, (segment for segment, _ in found))
 
     def utterances(self, path: Path) -> list[Utterance]:
@@ -88,7 +91,7 @@ def _items(path: Path) -> Iterator[tuple[int, Any]]:
 
 
 def _supervised(path: Path, recordings: dict[str, Any]) -> Iterator[tuple[Segment, bool]]:
-    """Each supervision, and whether its recording is known."""
+    """Yield each supervision as a segment, and whether its recording is known."""
     seen = set()
     for line, item in _items(path):
         if hasattr(item, "sources"):
@@ -105,7 +108,7 @@ def _supervised(path: Path, recordings: dict[str, Any]) -> Iterator[tuple[Segmen
 
 
 def _placed(item: Any, recordings: dict[str, Any]) -> Iterator[tuple[Any, float, Any]]:
-    """Supervisions, each with the time that it counts from and its recording."""
+    """Yield an item's supervisions, each with the time that it counts from and its recording."""
     if hasattr(item, "tracks"):
         for track in item.tracks:
             yield from _placed(track.cut, recordings)
@@ -131,7 +134,7 @@ def _segment(line: int, supervision: Any, offset: float, recording: Any) -> Segm
 
 
 def _source(recording: Any, channel: int | list[int]) -> tuple[str | None, int | None]:
-    """The file that holds a channel, and its place there. A change of speed would move times."""
+    """Find the file that holds a channel, and its index there. Transforms may move times."""
     names = (
         t["name"] if isinstance(t, dict) else type(t).__name__ for t in recording.transforms or []
     )

@@ -8,11 +8,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, ClassVar
 
+from dragoman.corpus import dialogs_from_records, not_dialogs, utterances_from_records
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
 from dragoman.files import read_lines, stem_of, suffix_of
-from dragoman.records import NOT_DIALOGS, dialogs_from_records, utterances_from_records
-from dragoman_plugins.readers.languages import is_language_code
+from dragoman_plugins.readers.common.languages import is_language_code
 
 _SIDES = {"src", "tgt", "trg", "source", "target"}
 _ESCAPE = re.compile(r"&(?:amp|apos|quot|lt|gt|#91|#93|#124);")  # those of Moses's tokenizer
@@ -39,12 +39,12 @@ class Moses:
         return source, None if target == source else target  # as for en_US and en_GB
 
     def dialogs(self, path: Path) -> list[Dialog]:
-        """A line that is blank in both files ends a dialog."""
+        """Read dialogs, each ended by a line that is blank in both files."""
         groups = groupby(self._pairs(path), lambda pair: pair[1] is not None)
         dialogs = [list(pairs) for filled, pairs in groups if filled]
         if len(dialogs) < 2:
             problem = "no line is blank in both files, so this holds utterances, not dialogs."
-            raise file_error(path, None, f"{problem} {NOT_DIALOGS}")
+            raise not_dialogs(path, problem)
         records = ((pairs[0][0], {"turns": [turn for _, turn in pairs]}) for pairs in dialogs)
         return dialogs_from_records(path, records)
 

@@ -13,13 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from dragoman.corpus import dialogs_from_records
 from dragoman.data import Dialog
 from dragoman.errors import DragomanError, file_error
 from dragoman.files import read_json
-from dragoman.records import dialogs_from_records
-from dragoman_plugins.readers.public import Source
+from dragoman_plugins.readers.common.public import GitHubCorpus
 
-SOURCE = Source(
+SOURCE = GitHubCorpus(
     "sgd",
     "google-research-datasets/dstc8-schema-guided-dialogue",
     "e852981ae34990f4358979625854259302feaa78",
@@ -70,7 +70,7 @@ class SGD:
 
 
 def digest(parts: dict[str, list[Dialog]]) -> str:
-    """The SHA-256 of the converted corpus, which vouches for the conversion and the split too."""
+    """Hash the converted corpus, which vouches for the conversion and the split too."""
     content = {
         part: [[d.id, d.label, [[t.speaker, t.text] for t in d.turns]] for d in dialogs]
         for part, dialogs in parts.items()

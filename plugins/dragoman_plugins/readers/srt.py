@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import ClassVar
 
-from dragoman_plugins.readers.subtitles import Cue, Subtitles
+from dragoman_plugins.readers.common.subtitles import Cue, Subtitles
 
 
 @dataclass

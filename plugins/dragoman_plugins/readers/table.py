@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from dragoman.corpus import dialogs_from_records, not_dialogs, utterances_from_records
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
-from dragoman.records import LABEL_NAMES, NOT_DIALOGS, dialogs_from_records, utterances_from_records
-from dragoman_plugins.readers.cells import Row, hold_dialogs, split_cells
-from dragoman_plugins.readers.columns import SYNONYMS, WHOLE, find_columns, how_to_name
-from dragoman_plugins.readers.languages import language_code
-from dragoman_plugins.readers.speakers import Speakers
+from dragoman_plugins.readers.common.cells import Row, hold_dialogs, split_cells
+from dragoman_plugins.readers.common.columns import SYNONYMS, WHOLE, find_columns, how_to_name
+from dragoman_plugins.readers.common.languages import language_code
+from dragoman_plugins.readers.common.speakers import Speakers
 
 _NO_ID = {"", "nan", "n/a", "#n/a", "null", "#ref!", "#value!", "#div/0!", "#name?"}
 _OF_DIALOGS = ("speaker", "lang", "translation", "audio", "start", "end", "label")
+_OF_UTTERANCES = ("id", "lang", "translation", "label", "intent", "category")
 
 
 @dataclass
@@ -45,11 +46,10 @@ class Table:
             if self.dialog is None:
                 row["dialog"] = "1"
             if "dialog" not in row:
-                raise file_error(
+                raise not_dialogs(
                     path,
-                    None,
-                    "no column is named 'dialog', so this table holds utterances, not dialogs. "
-                    f"{NOT_DIALOGS} {how_to_name('dialog')} Use null if each file is one dialog.",
+                    "no column is named 'dialog', so this table holds utterances, not dialogs.",
+                    f"{how_to_name('dialog')} Use null if each file is one dialog.",
                 )
             name, label = unicodedata.normalize("NFKC", row["dialog"]), row.get("label")
             if name.lower() in _NO_ID:
@@ -63,7 +63,7 @@ class Table:
         return dialogs_from_records(path, records.values())
 
     def utterances(self, path: Path) -> list[Utterance]:
-        rows = self._rows(path, ["id", "lang", "translation", *LABEL_NAMES], ["text"])
+        rows = self._rows(path, _OF_UTTERANCES, ["text"])
         for _, row in rows:
             # Beside a dialog column, these two describe the dialog unless the user chose them.
             for key in ("id", "label"):
@@ -72,7 +72,7 @@ class Table:
         return utterances_from_records(path, rows)
 
     def _rows(self, path: Path, keys: Sequence[str], guessed: Collection[str]) -> list[Row]:
-        """Each row's line and its cells, by field. A cell that holds a dialog gives "turns"."""
+        """Read rows as (line, cells by field). A cell that holds a dialog gives "turns"."""
         options = {key: getattr(self, key, key) for key in ("text", "dialog", *keys)}
         named = {key: name for key, name in options.items() if name is not None}
         table, columns = find_columns(path, named, guessed, self.sheet)

@@ -5,11 +5,10 @@ from itertools import groupby, pairwise, starmap
 from pathlib import Path
 from typing import Any, ClassVar
 
+from dragoman.corpus import dialogs_from_records, not_dialogs, utterances_from_records
 from dragoman.data import Dialog, Utterance
-from dragoman.errors import file_error
 from dragoman.files import read_lines
-from dragoman.records import NOT_DIALOGS, dialogs_from_records, utterances_from_records
-from dragoman_plugins.readers.speakers import (
+from dragoman_plugins.readers.common.speakers import (
     Block,
     Speakers,
     count_turns,
@@ -32,11 +31,10 @@ class Transcript:
         if self.speakers or has_speakers(blocks):
             return dialogs_from_records(path, _spoken(speakers, blocks))
         if self.speakers is None and 1 in (len(blocks), max(map(len, blocks))):
-            raise file_error(
+            raise not_dialogs(
                 path,
-                None,
-                "with no speakers or groups of lines, this looks like utterances, not dialogs. "
-                f"{NOT_DIALOGS} If it holds dialogs, add reader=text 'reader.speakers=[]'.",
+                "with no speakers or groups of lines, this looks like utterances, not dialogs.",
+                "If it holds dialogs, add reader=text 'reader.speakers=[]'.",
             )
         records = ((b[0].number, {"turns": [{"text": line.text} for line in b]}) for b in blocks)
         return dialogs_from_records(path, records)
@@ -56,14 +54,14 @@ def _blocks(speakers: Speakers) -> list[Block]:
 
 def _spoken(speakers: Speakers, blocks: list[Block]) -> list[tuple[int, dict[str, Any]]]:
     if 2 * sum(count_turns(block) < 2 for block in blocks) > len(blocks):
-        blocks = _single_spaced(speakers.unrolled(blocks))
+        blocks = _single_spaced(speakers.split_inline_turns(blocks))
     return [
         (b[0].number, {"turns": t}) for b, t in zip(blocks, speakers.turns(blocks), strict=True)
     ]
 
 
 def _single_spaced(blocks: list[Block]) -> list[Block]:
-    """Where a blank line follows every turn, only a wider gap ends a dialog."""
+    """Join blocks where a blank line follows every turn, so that only a wider gap ends a dialog."""
     if any(count_turns(block) > 1 for block in blocks):
         return blocks
     gaps = [below[0].number - above[-1].number for above, below in pairwise(blocks)]

@@ -13,13 +13,18 @@ from pathlib import Path
 from statistics import median
 from typing import ClassVar
 
+from dragoman.corpus import name_key, normalise_text
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error, unknown
 from dragoman.files import decode, read_bytes
-from dragoman.records import plain, spelling
-from dragoman_plugins.readers.segments import Segment, as_dialogs, as_utterances, audio_beside
+from dragoman_plugins.readers.common.segments import (
+    Segment,
+    as_dialogs,
+    as_utterances,
+    audio_beside,
+)
 
-MOST_TIERS = 200
+MAX_TIERS = 200
 
 _KIND = r"(?:(.*)[-\s_.])??"  # after the speaker's name, as forced aligners write "Ann - words"
 _WORDS = re.compile(rf"{_KIND}(?:words?|ort(?:-mau)?)", re.IGNORECASE)
@@ -59,8 +64,8 @@ class TextGrid:
             tiers = _spoken(path, tiers)
         else:
             # A speaker need not be in every file of a corpus.
-            wanted, names = {*map(spelling, self.tiers)}, [name for name, _ in tiers]
-            if not (tiers := [tier for tier in tiers if spelling(tier[0]) in wanted]):
+            wanted, names = {*map(name_key, self.tiers)}, [name for name, _ in tiers]
+            if not (tiers := [tier for tier in tiers if name_key(tier[0]) in wanted]):
                 raise unknown(f"tier in {path}:", ", ".join(self.tiers), names)
         segments = [
             replace(segment, speaker=_speaker(name), audio=audio)
@@ -79,7 +84,7 @@ class TextGrid:
 
 
 def _read(path: Path) -> list[Tier]:
-    """The interval tiers, without their silences."""
+    """Read the interval tiers, without their silences."""
     data = read_bytes(path)
     refusal = "this is not a whole TextGrid in text form. In Praat, use 'Save as text file'."
     if data.startswith(b"ooBinaryFile"):
@@ -91,8 +96,8 @@ def _read(path: Path) -> list[Tier]:
         if not values.string().startswith("ooTextFile") or values.string() != "TextGrid":
             raise ValueError("another kind of file")
         count = values.numbers(3)[-1]
-        if count > MOST_TIERS:
-            raise file_error(path, None, f"it has more than {MOST_TIERS} tiers. Remove some.")
+        if count > MAX_TIERS:
+            raise file_error(path, None, f"it has more than {MAX_TIERS} tiers. Remove some.")
         tiers = [_tier(values) for _ in range(int(count))]
         if next(values.found, None):
             raise ValueError("more than the stated number of items")
@@ -109,7 +114,7 @@ class _Values:
         self.found = (match for match in _VALUE.finditer(text) if match.lastgroup)
 
     def string(self) -> str:
-        return plain(self._next("string").replace('""', '"'))
+        return normalise_text(self._next("string").replace('""', '"'))
 
     def numbers(self, count: int) -> list[float]:
         return [float(self._next("number")) for _ in range(count)]
@@ -124,7 +129,7 @@ class _Values:
 
 
 def _tier(values: _Values) -> Tier:
-    """A tier of points has no segments."""
+    """Parse one tier. A tier of points has no segments."""
     kind, name, count = values.string(), values.string(), values.numbers(3)[-1]
     segments = []
     for _ in range(int(count)):
@@ -135,7 +140,7 @@ def _tier(values: _Values) -> Tier:
 
 
 def _spoken(path: Path, tiers: list[Tier]) -> list[Tier]:
-    """Leaves out the tiers that annotate speech, and refuses one that only seems to."""
+    """Leave out the tiers that annotate speech, and refuse one that only seems to."""
     tiers = [(name, found) for name, found in tiers if found and not _OTHER.fullmatch(name)]
     whole = {_speaker(name) for name, _ in tiers if not _WORDS.fullmatch(name)}
     tiers = [t for t in tiers if not (_WORDS.fullmatch(t[0]) and _speaker(t[0]) in whole)]
@@ -149,7 +154,7 @@ def _spoken(path: Path, tiers: list[Tier]) -> list[Tier]:
 
 
 def _share_within(these: list[Segment], those: list[Segment]) -> float:
-    """Of these, whose middle lies in one of those."""
+    """Return the share of these segments whose middle lies in one of those."""
     edges = [time for s in those for time in (s.start, s.end or 0)]
     return sum(bisect(edges, (s.start + (s.end or 0)) / 2) % 2 for s in these) / len(these)
 

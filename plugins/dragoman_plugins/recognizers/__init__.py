@@ -1,4 +1,4 @@
-"""Audio to text."""
+"""Recognisers, which turn audio into text."""
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.recognizers.ctc import Ctc

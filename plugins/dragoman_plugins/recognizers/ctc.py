@@ -1,22 +1,24 @@
-"""A CTC recogniser whose search uses the dialog's language model in the first pass."""
+"""A CTC recogniser, with shallow fusion of the adapted LM."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from dragoman import hub
 from dragoman.arrays import Floats
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import UnsupportedLanguage
-from dragoman.language_tags import same_language
+from dragoman.languages import same_language
 from dragoman.speech.audio import RATE, resampled
 from dragoman_plugins.recognizers.ctc_model import AcousticModel, labels
-from dragoman_plugins.recognizers.voice_activity import is_steady
+from dragoman_plugins.recognizers.voice_activity import is_stationary
 
 if TYPE_CHECKING:
-    from dragoman.fusion import Fusion
-    from dragoman_plugins.recognizers.ctc_search import Search
+    from dragoman.interfaces import Fusion
+    from dragoman_plugins.recognizers.ctc_search import PrefixBeamSearch
 
 _LOADING = Lock()
 _MIN_LETTER_SCORE = -2.0  # nats for each character; speech is above −1
@@ -25,7 +27,7 @@ _UNFUSED_MARGIN = 10.0  # nats; enough to find the best transcript where there i
 
 @dataclass
 class Ctc:
-    """A wav2vec2 model, and a beam search with the adapted LM in the first pass."""
+    """A wav2vec2 model, and a prefix beam search with shallow fusion of the adapted LM."""
 
     model: str = "facebook/wav2vec2-base-960h"  # a name on huggingface.co, or a folder
     lang: str = "en"  # the model's language
@@ -40,39 +42,43 @@ class Ctc:
         if min(self.beam, self.stretch) < 1 or not self.margin > 0:
             raise ValueError("beam, margin and stretch must be positive")
         self._loaded: AcousticModel | None = None
-        self._search: Search | None = None
+        self._search: PrefixBeamSearch | None = None
+
+    def pin(self, languages: Sequence[str]) -> dict[str, Any]:
+        """Return the options to change so that the same commit of the model is always loaded."""
+        return {} if (name := hub.pinned(self.model)) == self.model else {"model": name}
 
     def listen(self, audio: Audio, lang: str) -> Floats | list[Hypothesis]:
-        """ln P(label | frame): [frames, labels], in float16. Steady noise gives an empty list."""
+        """Return ln P(label | frame), [frames, labels] in float16, or [] for stationary noise."""
         if not same_language(lang, self.lang):
             raise UnsupportedLanguage(
                 f"The recogniser's model, {self.model}, is for '{self.lang}' and not '{lang}'. "
                 "Use recognizer=whisper, or set recognizer.model and recognizer.lang."
             )
-        if is_steady(resampled(audio, RATE)):
+        if is_stationary(resampled(audio, RATE)):
             return []
         with _LOADING:
             model = self._loaded = self._loaded or AcousticModel(self.model)
         return model.log_probs(audio)
 
     def decode(self, heard: Floats, fusion: Fusion | None) -> list[Hypothesis]:
-        """The best first by the fused score, each with its acoustic score. Noise gives none."""
-        from dragoman_plugins.recognizers.ctc_search import Search
+        """Return hypotheses with acoustic scores, ranked by the fused score. Noise gives none."""
+        from dragoman_plugins.recognizers.ctc_search import PrefixBeamSearch
 
-        search = self._search = self._search or Search(labels(self.model))
+        search = self._search = self._search or PrefixBeamSearch(labels(self.model))
         margin = min(self.margin, _UNFUSED_MARGIN) if fusion else self.margin
         unfused = search(heard, None, self.beam, margin, self.stretch)
         if not unfused or _is_noise(unfused[0]):
             return []
         if not fusion:
             return unfused
-        # An unknown word costs the same at any length, so a free search would join them up.
-        # It may use only those that are heard without the LM.
+        # An OOV word costs the same at any length, so a free search would join them up.
+        # It may use only those of the best hypothesis without the LM.
         words = unfused[0].text.split()
         return search(heard, fusion, self.beam, self.margin, self.stretch, words) or unfused
 
 
 def _is_noise(best: Hypothesis) -> bool:
-    """Clicks and beeps come out as stray letters, with far more doubt than spoken letters have."""
+    """Detect clicks and beeps: stray letters, with far lower scores than spoken letters have."""
     letters = all(len(word) == 1 for word in best.text.split())
     return letters and best.score < _MIN_LETTER_SCORE * len(best.text)

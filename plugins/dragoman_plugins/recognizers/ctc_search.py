@@ -1,4 +1,4 @@
-"""CTC prefix beam search with a word LM, which may be another at every turn."""
+"""CTC prefix beam search with a word LM, which may change at every turn."""
 
 from __future__ import annotations
 
@@ -10,14 +10,15 @@ import numpy as np
 
 from dragoman.arrays import Floats, Ints
 from dragoman.data import Hypothesis
-from dragoman.fusion import Fusion
+from dragoman.interfaces import Fusion
 from dragoman_plugins.recognizers import ctc_kernels as kernels
-from dragoman_plugins.recognizers.ctc_kernels import BLANK, LETTER, ROOT, TOTAL, WORDS
-from dragoman_plugins.recognizers.ctc_lm import END, WordScores
+from dragoman_plugins.recognizers.ctc_kernels import BLANK, LM, NON_BLANK, ROOT, TOTAL
+from dragoman_plugins.recognizers.ctc_lm import END, PrefixScorer
 
-MOST = 12  # hypotheses
-_RIVALRY = 0.3  # of the margin: how far a prefix may trail one that ends in the same words
-_LEXICONS = 4  # kept at a time
+MAX_HYPOTHESES = 12
+# The share of the margin by which a prefix may trail one that ends in the same words.
+_RECOMBINATION = 0.3
+_MAX_LEXICONS = 4  # kept at a time
 
 
 class _Lexicon(NamedTuple):
@@ -26,11 +27,11 @@ class _Lexicon(NamedTuple):
     trie: Ints
 
 
-class Search:
-    """For one alphabet, in which "" is the blank and " " is the gap between words."""
+class PrefixBeamSearch:
+    """The search for one alphabet, in which "" is the blank and " " is the space."""
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self._blank, self._gap = labels.index(""), labels.index(" ")
+        self._blank, self._space = labels.index(""), labels.index(" ")
         self._letters = {label: n for n, label in enumerate(labels) if len(label) == 1}
         self._characters = np.array([ord(c) if len(c) == 1 else 0 for c in labels], np.uint32)
         self._markers = [n for n, label in enumerate(labels) if len(label) > 1]
@@ -39,47 +40,47 @@ class Search:
 
     def __call__(
         self,
-        heard: Floats,
+        log_probs: Floats,
         fusion: Fusion | None,
         beam: int,
         margin: float,
-        stretch: int,
+        chunk: int,
         unknown: Iterable[str] | None = None,
     ) -> list[Hypothesis]:
-        """From ln P(label | frame) [frames, labels]. A score is ln Σ P(alignment), over those kept.
+        """Decode ln P(label | frame) [frames, labels]. A score is ln Σ P(alignment kept).
 
-        Words are charged a guess as they are spelled, which the LM corrects after each stretch.
+        Words get a constant look-ahead score, which the LM's replaces after each chunk of frames.
         With `unknown`, no other word outside the LM's is spelled, and the list may be empty.
         """
-        frames = self._frames(heard)
+        frames = self._frames(log_probs)
         vocabulary, new = fusion.scorer.words if fusion else ([], [])
         lexicon = self._lexicon(vocabulary) if fusion else _Lexicon([], frozenset(), self._trie([]))
-        lm = WordScores(fusion, lexicon.words) if fusion else None
-        fixed = self._blank, self._gap, (lexicon.trie, self._trie([*new, *(unknown or ())]))
-        guesses = lm.guesses if lm else np.zeros(2)
+        lm = PrefixScorer(fusion, lexicon.words) if fusion else None
+        fixed = self._blank, self._space, (lexicon.trie, self._trie([*new, *(unknown or ())]))
+        lookahead = lm.lookahead if lm else np.zeros(2)
         if unknown is not None:
-            guesses[0] = -np.inf
+            lookahead[0] = -np.inf
         tree = np.zeros((len(frames) * beam + 2, 7), np.int32)
-        tree[ROOT, [kernels.LABEL, kernels.KNOWN, kernels.NEW]] = self._gap, ROOT, ROOT
+        tree[ROOT, [kernels.LABEL, kernels.KNOWN, kernels.NEW]] = self._space, ROOT, ROOT
         nodes: Ints = np.array([ROOT], np.int32)
         size, scores = 2, np.array([[0, -np.inf, 0, 0]])
-        stretch = stretch if lm else len(frames)
-        for start in range(0, len(frames), stretch):
+        chunk = chunk if lm else len(frames)
+        for start in range(0, len(frames), chunk):
             size, nodes, scores = kernels.advance(
-                frames[start : start + stretch], *fixed, guesses, tree, size, nodes, scores,
+                frames[start : start + chunk], *fixed, lookahead, tree, size, nodes, scores,
                 beam, float(margin),
             )  # fmt: skip
             if not len(nodes):
                 return []
-            longest = start + stretch
+            longest = start + chunk
             spelled = kernels.spell(tree, nodes, self._characters, longest)
             texts = spelled.view(f"U{longest}")[:, 0].tolist()
-            if lm and start + stretch < len(frames):
-                kept = _correct(lm, texts, scores, margin)
+            if lm and start + chunk < len(frames):
+                kept = _apply_lm(lm, texts, scores, margin)
                 nodes, scores = nodes[kept], scores[kept]
-        acoustic = np.logaddexp(scores[:, BLANK], scores[:, LETTER])
+        acoustic = np.logaddexp(scores[:, BLANK], scores[:, NON_BLANK])
         ends = [score for score, _ in lm([f"{text}{END} " for text in texts])] if lm else 0
-        best = np.argsort(-(acoustic + ends), kind="stable")[:MOST]
+        best = np.argsort(-(acoustic + ends), kind="stable")[:MAX_HYPOTHESES]
         found = [Hypothesis(texts[n].strip(), float(acoustic[n])) for n in best]
         # The search's states were shared, so its scores are not exact.
         if fusion and len(found) > 1:
@@ -87,18 +88,18 @@ class Search:
             found = [found[n] for n in np.argsort(-fused, kind="stable")]
         return found
 
-    def _frames(self, heard: Floats) -> Floats:
-        """With a last frame that is surely a gap, which ends every word and joins "a" to "a "."""
-        frames = np.full((len(heard) + 1, len(self._characters)), -np.inf)
-        frames[:-1] = heard
+    def _frames(self, log_probs: Floats) -> Floats:
+        """Append a frame that is surely a space, which ends every word and joins "a" to "a "."""
+        frames = np.full((len(log_probs) + 1, len(self._characters)), -np.inf)
+        frames[:-1] = log_probs
         frames[:, self._markers] = -np.inf
-        frames[-1, self._gap] = 0
+        frames[-1, self._space] = 0
         return frames
 
     def _lexicon(self, vocabulary: list[str]) -> _Lexicon:
         with self._lock:
             if id(vocabulary) not in self._lexicons:
-                if len(self._lexicons) == _LEXICONS:
+                if len(self._lexicons) == _MAX_LEXICONS:
                     del self._lexicons[next(iter(self._lexicons))]
                 made = _Lexicon(vocabulary, frozenset(vocabulary), self._trie(vocabulary))
                 self._lexicons[id(vocabulary)] = made
@@ -107,20 +108,20 @@ class Search:
     def _trie(self, words: Iterable[str]) -> Ints:
         spellable = (word for word in words if all(c in self._letters for c in word))
         text = np.array([self._letters[c] for word in spellable for c in f"{word} "], np.int32)
-        return kernels.trie(text, len(self._characters), self._gap)
+        return kernels.trie(text, len(self._characters), self._space)
 
 
-def _correct(lm: WordScores, texts: list[str], scores: Floats, margin: float) -> list[int]:
-    """Put the LM's scores in place of the guesses. Returns the prefixes that can still win."""
+def _apply_lm(lm: PrefixScorer, texts: list[str], scores: Floats, margin: float) -> list[int]:
+    """Replace look-ahead scores with the LM's, and return the prefixes that can still win."""
     cuts = [text.rfind(" ") + 1 for text in texts]
-    answers = lm([text[:cut] for text, cut in zip(texts, cuts, strict=True)])
-    exact = np.array([score for score, _ in answers])
-    totals = scores[:, TOTAL] + exact - scores[:, WORDS]
-    scores[:, WORDS] = exact
+    results = lm([text[:cut] for text, cut in zip(texts, cuts, strict=True)])
+    exact = np.array([score for score, _ in results])
+    totals = scores[:, TOTAL] + exact - scores[:, LM]
+    scores[:, LM] = exact
     kept: list[int] = []
-    leaders: dict[tuple[str, ...], float] = {}
+    best_by_ending: dict[tuple[str, ...], float] = {}
     for n in np.argsort(-totals).tolist():
-        ending = *answers[n][1][1:], texts[n][cuts[n] :]
-        if leaders.setdefault(ending, totals[n]) - totals[n] <= _RIVALRY * margin:
+        ending = *results[n][1][1:], texts[n][cuts[n] :]
+        if best_by_ending.setdefault(ending, totals[n]) - totals[n] <= _RECOMBINATION * margin:
             kept.append(n)
     return kept

@@ -1,4 +1,4 @@
-"""Tells speech from steady noise, and finds its pauses. Samples are at 16 kHz."""
+"""Voice activity detection: speech against stationary noise, and pauses. Samples are at 16 kHz."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ _PAUSE = 25  # frames; longer than the closure of a stop consonant
 _MIN_RISE = 4.5  # dB
 
 
-def is_steady(samples: Floats) -> bool:
-    """Whether no band ever rises, for a syllable's length, above its usual level, as speech does.
+def is_stationary(samples: Floats) -> bool:
+    """Tell whether no band rises above its usual level for a syllable's length, as in speech.
 
-    Recognisers make words up for hiss and hum, and Whisper's no-speech probability misses them.
+    Recognisers hallucinate on hiss and hum, and Whisper's no-speech probability misses them.
     """
     if len(samples) < WINDOW + 2 * _SYLLABLE * HOP:
         return False  # too short to tell
@@ -30,7 +30,7 @@ def is_steady(samples: Floats) -> bool:
 
 
 def split_at_pause(samples: Floats) -> list[Floats]:
-    """Two parts, cut at the quietest place in the middle half. It needs a second or more."""
+    """Cut a second or more of audio in two, at the quietest place in its middle half."""
     levels = sliding_window_view(power_spectra(samples).sum(1), _PAUSE).sum(1)
     margin = len(levels) // 4
     frame = margin + int(levels[margin:-margin].argmin()) + _PAUSE // 2

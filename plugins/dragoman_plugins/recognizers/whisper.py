@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import Lock
+from typing import Any
 
 from dragoman import hub
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import DragomanError, UnsupportedLanguage
-from dragoman.language_tags import closest
-from dragoman.speech.audio import check_length, is_silent, resampled
-from dragoman_plugins.recognizers.voice_activity import is_steady
-from dragoman_plugins.recognizers.whisper_features import RATE
+from dragoman.languages import closest
+from dragoman.speech.audio import RATE, check_length, is_silent, resampled
+from dragoman_plugins.recognizers.voice_activity import is_stationary
 from dragoman_plugins.recognizers.whisper_model import WhisperModel
 
 _GENERATION = "generation_config.json"
@@ -34,8 +35,12 @@ class Whisper:
         self._loaded: WhisperModel | None = None
         self._lock = Lock()
 
+    def pin(self, languages: Sequence[str]) -> dict[str, Any]:
+        """Return the options to change so that the same commit of the model is always loaded."""
+        return {} if (name := hub.pinned(self.model)) == self.model else {"model": name}
+
     def listen(self, audio: Audio, lang: str) -> list[Hypothesis]:
-        """Cased text, with total log probabilities. Where nobody speaks, the list is empty."""
+        """Return cased transcripts with total log probabilities, or [] where nobody speaks."""
         check_length(len(audio.samples) / audio.rate)
         with self._lock:
             self._prompts = self._prompts or _prompts(self.model)
@@ -44,7 +49,7 @@ class Whisper:
                 f"The model '{self.model}' does not recognise '{lang}'. "
                 f"It knows {', '.join(sorted(self._prompts))}."
             )
-        if is_silent(audio) or is_steady(samples := resampled(audio, RATE)):
+        if is_silent(audio) or is_stationary(samples := resampled(audio, RATE)):
             return []
         with self._lock:
             model = self._loaded = self._loaded or WhisperModel(self.model)
@@ -52,7 +57,7 @@ class Whisper:
 
 
 def _prompts(model: str) -> dict[str, list[str]]:
-    """The tokens that ask for a transcript, by language. The weights are not needed for this."""
+    """Return the decoder's prompt for each language, without loading the weights."""
     folder = hub.fetch(model, [_GENERATION], "speech")
     original = folder / "original" if (folder / "original").is_dir() else folder
     start, plain = "<|startoftranscript|>", "<|notimestamps|>"

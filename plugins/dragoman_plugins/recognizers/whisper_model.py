@@ -12,20 +12,21 @@ from dragoman.arrays import Floats
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError, UnrecognisedSpeech
 from dragoman.extras import require
-from dragoman_plugins.recognizers.voice_activity import is_steady, split_at_pause
-from dragoman_plugins.recognizers.whisper_features import RATE, log_mel
+from dragoman.speech.audio import RATE
+from dragoman_plugins.recognizers.voice_activity import is_stationary, split_at_pause
+from dragoman_plugins.recognizers.whisper_features import log_mel
 from dragoman_plugins.translators.ranking import best
 
 # The limits of Radford et al. (2023), section 4.5.
 _NO_SPEECH = 0.6
 _MAX_COMPRESSION = 2.4  # text that zlib shrinks more than this is a decoding loop
 _MAX_TOKENS = 224  # half the decoder's positions, as in training
-_MAX_TOKENS_A_SECOND = 60  # more than speech needs, even in scripts that are spelt in bytes
+_MAX_TOKENS_PER_SECOND = 60  # more than speech needs, even in scripts that are spelt in bytes
 _MIN_SECONDS_TO_SPLIT = 4
 
 
 class WhisperModel:
-    """Nothing changes after loading, so threads may share one."""
+    """A loaded model. Nothing changes after loading, so threads may share one."""
 
     def __init__(self, name: str) -> None:
         self._ctranslate2 = require("ctranslate2", "speech")
@@ -43,7 +44,7 @@ class WhisperModel:
             ) from error
 
     def transcribe(self, samples: Floats, prompt: list[str], beam: int) -> list[Hypothesis]:
-        """Up to `beam` whole transcripts of audio at 16 kHz, or none if nobody speaks.
+        """Return up to `beam` whole transcripts of audio at 16 kHz, or none if nobody speaks.
 
         Where the decoder runs out of tokens or loops, the audio is cut in two at a pause, and each
         part is transcribed in the same way.
@@ -51,7 +52,7 @@ class WhisperModel:
         if (found := self._search(samples, prompt, beam)) is not None:
             return found
         if len(samples) >= _MIN_SECONDS_TO_SPLIT * RATE:
-            parts = (part for part in split_at_pause(samples) if not is_steady(part))
+            parts = (part for part in split_at_pause(samples) if not is_stationary(part))
             lists = [self.transcribe(part, prompt, beam) for part in parts]
             if all(lists):  # or else words may have been missed
                 return best(map(_joined, product(*lists)), beam)
@@ -61,9 +62,9 @@ class WhisperModel:
         )
 
     def _search(self, samples: Floats, prompt: list[str], beam: int) -> list[Hypothesis] | None:
-        """Scores are Σ ln P(token), with the end. None if the search's best was cut or loops."""
+        """Run a beam search, scored by Σ ln P(token). Return None if its best is cut or loops."""
         features = np.ascontiguousarray(log_mel(samples, self._model.n_mels)[None])
-        limit = min(_MAX_TOKENS_A_SECOND * (len(samples) // RATE + 1), _MAX_TOKENS)
+        limit = min(_MAX_TOKENS_PER_SECOND * (len(samples) // RATE + 1), _MAX_TOKENS)
         [result] = self._model.generate(
             self._ctranslate2.StorageView.from_array(features),
             [prompt],
@@ -93,7 +94,7 @@ def _joined(parts: tuple[Hypothesis, ...]) -> Hypothesis:
 
 
 def is_loop(text: str) -> bool:
-    """Whether a text repeats itself as a stuck decoder does.
+    """Tell whether a text repeats itself as a stuck decoder does.
 
     Each character counts as one byte. In UTF-8, two of every three bytes of Hindi or Tamil hardly
     vary, so any long sentence would seem a loop.

@@ -1,4 +1,4 @@
-"""Text to audio."""
+"""Synthesizers, which turn text into audio."""
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.synthesizers.piper import Piper

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 from dragoman import hub
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage, file_error, unknown
 from dragoman.extras import require
-from dragoman.language_tags import closest, same_language
+from dragoman.languages import closest, same_language
 from dragoman_plugins.synthesizers.piper_voice import Voice
 
-_REPOSITORY = "rhasspy/piper-voices"
 _NAME = re.compile(r"(?P<locale>(?P<lang>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>\w+)")
 _DEFAULTS = "en_US-ljspeech-medium", "en_US-john-medium", "de_DE-thorsten-medium"
 
@@ -24,13 +25,16 @@ _DEFAULTS = "en_US-ljspeech-medium", "en_US-john-medium", "de_DE-thorsten-medium
 class Piper:
     """Piper's neural voices. The same text in the same voice always sounds the same."""
 
-    # Names in rhasspy/piper-voices, or .onnx files with their .onnx.json beside them.
+    # Names in the repository, or .onnx files with their .onnx.json beside them.
     # A language's first voice is its default, unless another is of the region that is asked for.
     models: list[str] = field(default_factory=lambda: list(_DEFAULTS))
+    repository: str = "rhasspy/piper-voices"  # a name on huggingface.co, or a folder
 
     def __post_init__(self) -> None:
         if not self.models:
             raise ValueError("models must list at least one voice")
+        if not self.repository.strip():
+            raise ValueError("repository must be a name on huggingface.co, or a folder")
         for name in self.models:
             if not (name.endswith(".onnx") or _NAME.fullmatch(name)):
                 raise ValueError(
@@ -39,8 +43,14 @@ class Piper:
         self._loaded: dict[str, Voice | str] = {}  # or why it cannot be
         self._locks = {name: Lock() for name in self.models}
 
+    def pin(self, languages: Sequence[str]) -> dict[str, Any]:
+        """Return the options to change so that voices always come from the same commit."""
+        name = hub.pinned(self.repository)
+        named = any(map(_NAME.fullmatch, self.models))
+        return {"repository": name} if named and name != self.repository else {}
+
     def voices(self, lang: str) -> list[str]:
-        """The language's voices, as listed. If `lang` has a region, that region's come first."""
+        """List the language's voices. If `lang` has a region, that region's come first."""
         locales = {name: _locale(name) for name in self._locks}
         found = [name for name, locale in locales.items() if same_language(locale, lang)]
         if lang.isalpha():  # it names no region
@@ -51,19 +61,19 @@ class Piper:
     def speak(self, text: str, lang: str, voice: str | None = None) -> Audio:
         if not (voices := self.voices(lang)):
             raise UnsupportedLanguage(
-                f"There is no voice for '{lang}'. Add one from huggingface.co/{_REPOSITORY} "
+                f"There is no voice for '{lang}'. Add one from {self.repository} "
                 "to synthesizer.models."
             )
         if voice and voice not in voices:
             raise unknown(f"voice for '{lang}':", voice, voices)
-        return self._voice(voice or voices[0]).say(text)
+        return self._voice(voice or voices[0]).synthesize(text)
 
     def _voice(self, name: str) -> Voice:
         with self._locks[name]:
             if name not in self._loaded:
                 try:
                     _require_piper()
-                    self._loaded[name] = Voice(_file(name))
+                    self._loaded[name] = Voice(_file(name, self.repository))
                 except DragomanError as error:  # kept, or every turn would wait for the network
                     self._loaded[name] = str(error)
         if isinstance(loaded := self._loaded[name], str):
@@ -90,14 +100,14 @@ def _locale(name: str) -> str:
         raise file_error(path, None, problem) from error
 
 
-def _file(name: str) -> Path:
+def _file(name: str, repository: str) -> Path:
     if not (parts := _NAME.fullmatch(name)):
         return Path(name).expanduser()
     file = "{lang}/{locale}/{speaker}/{quality}/{0}.onnx".format(name, **parts.groupdict())
-    path = hub.fetch(_REPOSITORY, [file, f"{file}.json"], "voice") / file
+    path = hub.fetch(repository, [file, f"{file}.json"], "voice") / file
     if not path.is_file():
         raise DragomanError(
-            f"The voice '{name}' cannot be downloaded from huggingface.co/{_REPOSITORY}. Check its "
-            "name and your connection, or put an .onnx file in synthesizer.models, and start again."
+            f"The voice '{name}' cannot be downloaded from {repository}. Check its name and "
+            "your connection, or put an .onnx file in synthesizer.models, and start again."
         )
     return path

@@ -12,7 +12,7 @@ import regex
 from dragoman.arrays import Floats
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, file_error, gist
-from dragoman.user_cache import cache_dir
+from dragoman.hub import cache_dir
 from dragoman_plugins.onnx_running import session
 
 # Piper reads [[this]] as phonemes, and eSpeak reads control characters as commands.
@@ -24,7 +24,7 @@ _PEAK = 0.9  # of full scale, which leaves room for a resampler's overshoot
 
 
 class Voice:
-    """Threads may share one: Piper locks eSpeak, and ONNX Runtime needs no lock."""
+    """A voice's model and phonemizer. Threads may share one: Piper locks eSpeak."""
 
     def __init__(self, path: Path) -> None:
         import piper
@@ -41,13 +41,13 @@ class Voice:
         # The model's noise cannot be seeded for each call. Without it, speech is repeatable.
         self._settings = piper.SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
 
-    def say(self, text: str) -> Audio:
-        pieces = self._pieces(_MARKUP.sub(" ", text)) if any(map(str.isalnum, text)) else []
-        samples = np.concatenate([np.zeros(0, np.float32), *pieces])
+    def synthesize(self, text: str) -> Audio:
+        chunks = self._chunks(_MARKUP.sub(" ", text)) if any(map(str.isalnum, text)) else []
+        samples = np.concatenate([np.zeros(0, np.float32), *chunks])
         return Audio(samples, self._voice.config.sample_rate)
 
     def _phonemes(self, text: str) -> list[list[str]]:
-        """Each sentence's."""
+        """Return each sentence's phonemes."""
         try:
             return self._voice.phonemize(text)
         except ImportError as error:
@@ -58,7 +58,7 @@ class Voice:
                 f"Install it: pip install 'piper-tts[{extra}]'"
             ) from error
 
-    def _pieces(self, text: str) -> Iterator[Floats]:
+    def _chunks(self, text: str) -> Iterator[Floats]:
         # Piper's own `synthesize` would log the text, and any phoneme that the voice lacks.
         for sentence in self._phonemes(text):
             known = [

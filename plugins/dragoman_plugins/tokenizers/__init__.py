@@ -1,4 +1,4 @@
-"""Text to tokens."""
+"""Tokenizers, which normalise text and split it into tokens."""
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.tokenizers.spoken import Spoken

@@ -1,9 +1,9 @@
-"""Written text as a recogniser would hear it."""
+"""Text normalisation: turns written text into the spoken form that a recogniser gives."""
 
 import re
 from dataclasses import dataclass
 
-from dragoman.language_tags import language_of
+from dragoman.languages import language_of
 from dragoman.stored import Stored
 from dragoman_plugins.tokenizers.spoken_numbers import spell_cardinals, spell_english
 from dragoman_plugins.tokenizers.words import Words

@@ -1,12 +1,12 @@
-"""Numbers and signs, spelt out as a speaker would say them."""
+"""Verbalises numbers and signs, as a speaker would say them."""
 
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-from dragoman.language_tags import closest, language_of
+from dragoman.languages import closest, language_of
 
-_LONGEST = 15  # digits in a number that anyone would say as a whole
+_MAX_DIGITS = 15  # digits in a number that anyone would say as a whole
 _CURRENCIES = {
     "$": ("dollar", "cent", "cents"),
     "€": ("euro", "cent", "cents"),
@@ -36,7 +36,7 @@ def _digits(text: str, lang: str = "en") -> str:
 
 def _whole(text: str, lang: str = "en", to: str = "cardinal") -> str:
     text = text.replace(",", "")
-    if len(text) > _LONGEST or int(text[0]) == 0:
+    if len(text) > _MAX_DIGITS or int(text[0]) == 0:
         return _digits(text, lang)
     return _name(int(text), lang, to)
 
@@ -105,7 +105,7 @@ def spell_english(text: str) -> str:
 
 
 def spell_cardinals(text: str, lang: str) -> str:
-    """Each run of digits as a number in `lang`, or as it is where num2words cannot say it."""
+    """Spell each run of digits as a number in `lang`, where num2words can say it."""
     code = _converter(lang)
 
     def say(match: re.Match[str]) -> str:
@@ -119,7 +119,7 @@ def spell_cardinals(text: str, lang: str) -> str:
 
 @cache
 def _converter(lang: str) -> str | None:
-    """num2words' code for the tag. By itself it would read "est", Estonian, as "es"."""
+    """Return num2words' code for the tag. By itself it would read "est", Estonian, as "es"."""
     from num2words import CONVERTER_CLASSES
 
     return lang if lang in CONVERTER_CLASSES else closest(language_of(lang), CONVERTER_CLASSES)

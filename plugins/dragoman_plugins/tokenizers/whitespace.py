@@ -1,4 +1,4 @@
-"""For text that is tokenised already."""
+"""A tokenizer for text that is tokenised already."""
 
 import unicodedata
 from dataclasses import dataclass

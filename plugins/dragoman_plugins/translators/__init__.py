@@ -1,4 +1,4 @@
-"""Text to n-best lists."""
+"""Translators, which turn text into n-best lists."""
 
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.translators.nbest_file import NbestFile

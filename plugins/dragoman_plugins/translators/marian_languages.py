@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dragoman.language_tags import closest, is_one_language, same_language
+from dragoman.languages import closest, is_one_language, same_language
 
 
 @dataclass(frozen=True)
 class MarianLanguages:
-    """An empty list stands for languages that the model's files do not name."""
+    """A model's source and target languages. A list is empty if its files name none."""
 
     sources: list[str]
     targets: list[str]
@@ -21,14 +21,14 @@ class MarianLanguages:
     def read(
         cls, tokenizer: Mapping[str, Any], metadata: Mapping[str, Any], vocabulary: Sequence[str]
     ) -> MarianLanguages:
-        """From tokenizer_config.json, and for a family of languages from metadata.json."""
+        """Read tokenizer_config.json, and for a family of languages metadata.json."""
         tags = [word[2:-2] for word in vocabulary if word.startswith(">>") and word.endswith("<<")]
-        sources = _named(tokenizer.get("source_lang"), metadata.get("src_constituents"))
-        targets = _named(tokenizer.get("target_lang"), metadata.get("tgt_constituents"))
+        sources = _language_codes(tokenizer.get("source_lang"), metadata.get("src_constituents"))
+        targets = _language_codes(tokenizer.get("target_lang"), metadata.get("tgt_constituents"))
         return cls(sources, tags or targets, bool(tags))
 
     def prefix(self, source: str, target: str) -> list[str] | None:
-        """The pieces that ask for this direction, or None if the model does not translate it."""
+        """Return the target-language token, if one is needed, or None for an unsupported pair."""
         chosen = closest(target, self.targets)
         if self.sources and not closest(source, self.sources):
             return None
@@ -41,8 +41,8 @@ class MarianLanguages:
         return " to ".join(sides)
 
 
-def _named(setting: object, constituents: object) -> list[str]:
-    """transformers' converter takes the setting from a folder's name: "opus-mt-eng", "fr+es"."""
+def _language_codes(setting: object, constituents: object) -> list[str]:
+    """Parse a setting that transformers took from a folder's name: "opus-mt-eng", "fr+es"."""
     name = setting if isinstance(setting, str) else ""
     if name.startswith(("opus", "marian")):
         name = name.rpartition("-")[2]

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from dragoman.corpus import normalise_text, read_nbest
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
 from dragoman.files import read_lines
-from dragoman.moses import read_lists
-from dragoman.records import plain
 from dragoman_plugins.translators.ranking import best
 
 
@@ -38,19 +37,19 @@ class NbestFile:
     def nbest(
         self, texts: Sequence[str], source: str, target: str, n: int
     ) -> list[list[Hypothesis]]:
-        """A text that the file does not cover gets an empty list."""
+        """Look up each text's list, which is empty if the file does not cover the text."""
         if self._lists is None:
             if not self.source:  # in a session, after training: there is nothing to look up
                 return [[] for _ in texts]
             sentences = [line for _, line in read_lines(Path(self.source).expanduser())]
             self._lists = self._read(sentences, self.source)
-        return [best(self._lists.get(plain(text), []), n) for text in texts]
+        return [best(self._lists.get(normalise_text(text), []), n) for text in texts]
 
     def _read(self, sentences: Sequence[str], origin: str) -> dict[str, list[Hypothesis]]:
         if not self.path:
             raise DragomanError("Set translator.path to a file of n-best lists in Moses format.")
         path = Path(self.path).expanduser()
         lists: dict[str, list[Hypothesis]] = defaultdict(list)
-        for at, found in read_lists(path, len(sentences), origin).items():
-            lists[plain(sentences[at])] += found
+        for at, found in read_nbest(path, len(sentences), origin).items():
+            lists[normalise_text(sentences[at])] += found
         return lists

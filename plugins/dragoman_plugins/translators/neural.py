@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import islice, product
 from threading import Lock
+from typing import Any
 
+from dragoman import hub
 from dragoman.data import Hypothesis
-from dragoman.sentences import sentences
+from dragoman.languages import sentences
 from dragoman_plugins.translators.ranking import best
 from dragoman_plugins.translators.seq2seq import Seq2Seq
 
 # These models learn from single sentences. Given two they may drop one, and they leave out parts
-# of a long one well before they run out of positions. The limits are in subword pieces.
-_LONGEST_SENTENCE, _LONGEST_TEXT = 128, 1024
+# of a long one well before they run out of positions. The limits are in subword tokens.
+_MAX_SENTENCE, _MAX_TEXT = 128, 1024
 _LOADING = Lock()
 
 
@@ -30,28 +32,32 @@ class Neural:
             raise ValueError("model must be a name on huggingface.co, or a folder")
         self._loaded: Seq2Seq | None = None
 
+    def pin(self, languages: Sequence[str]) -> dict[str, Any]:
+        """Return the options to change so that the same commit of the model is always loaded."""
+        return {} if (name := hub.pinned(self.model)) == self.model else {"model": name}
+
     def nbest(
         self, texts: Sequence[str], source: str, target: str, n: int
     ) -> list[list[Hypothesis]]:
-        """Scores are total log probabilities. A text is translated whole, or gets an empty list."""
+        """Translate each text whole, or give it []. Scores are total log probabilities."""
         with _LOADING:
             model = self._loaded = self._loaded or Seq2Seq(self.model)
         prefix = model.prefix(source, target)
-        parts = [_parts(model, text, source) for text in texts]
+        parts = [_sentence_tokens(model, text, source) for text in texts]
         found = iter(model.search([prefix + part for text in parts for part in text], n))
-        return [_joined(list(islice(found, len(text))), n) for text in parts]
+        return [_concatenated(list(islice(found, len(text))), n) for text in parts]
 
 
-def _parts(model: Seq2Seq, text: str, lang: str) -> list[list[str]]:
-    """The pieces of each sentence; none, if the text cannot be translated whole."""
+def _sentence_tokens(model: Seq2Seq, text: str, lang: str) -> list[list[str]]:
+    """Tokenize each sentence; return [] if the text cannot be translated whole."""
     worded = (part for part in sentences(text, lang) if any(map(str.isalnum, part)))
-    parts = list(map(model.pieces, worded))
-    fits = all(len(pieces) <= _LONGEST_SENTENCE and model.reads(pieces) for pieces in parts)
-    return parts if fits and sum(map(len, parts)) <= _LONGEST_TEXT else []
+    parts = list(map(model.tokenize, worded))
+    fits = all(len(tokens) <= _MAX_SENTENCE and model.covers(tokens) for tokens in parts)
+    return parts if fits and sum(map(len, parts)) <= _MAX_TEXT else []
 
 
-def _joined(lists: list[list[Hypothesis]], n: int) -> list[Hypothesis]:
-    """The n best ways to take one hypothesis from each sentence's list."""
+def _concatenated(lists: list[list[Hypothesis]], n: int) -> list[Hypothesis]:
+    """Return the n best ways to take one hypothesis from each sentence's list."""
 
     def extend(heads: list[Hypothesis], tails: list[Hypothesis]) -> list[Hypothesis]:
         pairs = product(heads, tails)

@@ -1,4 +1,4 @@
-"""The shape that every n-best list has."""
+"""Sorting and deduplicating n-best lists."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ from dragoman.data import Hypothesis
 
 
 def best(hypotheses: Iterable[Hypothesis], n: int) -> list[Hypothesis]:
-    """The n best distinct texts that are not blank, each with its highest score."""
+    """Return the n best distinct texts that are not blank, each with its highest score."""
     distinct: dict[str, Hypothesis] = {}
     for hypothesis in sorted(hypotheses, key=lambda hypothesis: -hypothesis.score):
         if hypothesis.text:

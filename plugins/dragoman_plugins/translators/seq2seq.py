@@ -13,7 +13,7 @@ from dragoman import hub
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.extras import require
-from dragoman.language_tags import language_of
+from dragoman.languages import language_of
 from dragoman_plugins.translators.marian_languages import MarianLanguages
 from dragoman_plugins.translators.ranking import best
 
@@ -22,12 +22,12 @@ _TOKENIZERS = {"t5": ("spiece.model", "spiece.model"), "marian": ("source.spm", 
 _END = "</s>"
 _NOT_TEXT = regex.compile(r"<pad>|<extra_id_\d+>")
 _MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sc}\p{Sm}]")
-_LEAST_BEAM = 4
-_ROWS = 128  # hypotheses in flight at a time, which bounds the decoder's memory
+_MIN_BEAM = 4
+_MAX_BATCH = 128  # hypotheses at a time, which bounds the decoder's memory
 
 
 class Seq2Seq:
-    """Nothing changes after loading, so threads may share one."""
+    """A loaded model. Nothing changes after loading, so threads may share one."""
 
     def __init__(self, name: str) -> None:
         ctranslate2, sentencepiece = (
@@ -56,21 +56,21 @@ class Seq2Seq:
                 "Set translator.model to a T5 or Marian (Opus-MT) model in Hugging Face's format."
             ) from error
 
-    def pieces(self, text: str) -> list[str]:
+    def tokenize(self, text: str) -> list[str]:
         # SentencePiece refuses lone surrogates, which JSON input can hold.
         return self._source.encode(text.encode(errors="replace").decode(), out_type=str)
 
-    def reads(self, pieces: list[str]) -> bool:
-        """Whether it has a piece for each letter, digit and sign. If not, it would make one up."""
-        unknown = (p for p in pieces if self._source.piece_to_id(p) == self._source.unk_id())
+    def covers(self, tokens: list[str]) -> bool:
+        """Tell whether every letter, digit and sign is in the vocabulary; MT garbles others."""
+        unknown = (p for p in tokens if self._source.piece_to_id(p) == self._source.unk_id())
         return not _MEANINGFUL.search("".join(unknown))
 
     def prefix(self, source: str, target: str) -> list[str]:
-        """The pieces that ask the model for this pair of languages."""
+        """Return the tokens that prompt the model for this pair of languages."""
         if self._config["model_type"] == "t5":
             tasks = self._config.get("task_specific_params") or {}
             if task := tasks.get(f"translation_{language_of(source)}_to_{language_of(target)}"):
-                return self.pieces(task["prefix"])
+                return self.tokenize(task["prefix"])
             pairs = [task.split("_", 1)[1] for task in tasks if task.startswith("translation_")]
             offered = ", ".join(pairs).replace("_", " ") or "no pair that its config names"
         elif (prefix := self._languages.prefix(source, target)) is not None:
@@ -83,11 +83,11 @@ class Seq2Seq:
         )
 
     def search(self, inputs: list[list[str]], n: int) -> list[list[Hypothesis]]:
-        """Up to n finished hypotheses for each input, scored by Σ ln P(piece), with the end."""
-        beam = max(n, _LEAST_BEAM)
+        """Return up to n finished hypotheses for each input, scored by Σ ln P(token or end)."""
+        beam = max(n, _MIN_BEAM)
         results = self._translator.translate_batch(
-            [[*pieces, _END] for pieces in inputs],
-            max_batch_size=max(_ROWS // beam, 1),
+            [[*tokens, _END] for tokens in inputs],
+            max_batch_size=max(_MAX_BATCH // beam, 1),
             beam_size=beam,
             num_hypotheses=beam,
             length_penalty=0,
@@ -100,10 +100,10 @@ class Seq2Seq:
         return [best(self._finished(result), n) for result in results]
 
     def _finished(self, result: Any) -> Iterator[Hypothesis]:
-        for (*pieces, last), score in zip(result.hypotheses, result.scores, strict=True):
-            if last == _END and not any(map(_NOT_TEXT.fullmatch, pieces)):
-                # Marian may copy a source piece, which the target's tokenizer leaves as it is.
-                words = self._target.decode(pieces).replace("▁", " ").split()
+        for (*tokens, last), score in zip(result.hypotheses, result.scores, strict=True):
+            if last == _END and not any(map(_NOT_TEXT.fullmatch, tokens)):
+                # Marian may copy a source token, which the target's tokenizer leaves as it is.
+                words = self._target.decode(tokens).replace("▁", " ").split()
                 yield Hypothesis(" ".join(words), score)
 
 

@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dragoman.arpa.export import outlook
 from dragoman.cli import main
 from dragoman.ngram.text import BOS, Query
+from dragoman.runtime.export import outlook
 from tests.samples import planted, write_jsonl
 
 TEXTS = [turn["text"] for dialog in planted(6, seed=9) for turn in dialog["turns"]] + ["a zebra is"]
@@ -22,7 +22,7 @@ def test_a_single_lm_scores_in_kenlm_as_it_does_here(kenlm, train, overrides):
     assert Path("all.arpa.gz").read_bytes()[:2] == b"\x1f\x8b"
     background, cluster = kenlm.Model("all.arpa.gz"), kenlm.Model("one.arpa")
     for text in TEXTS:
-        query = Query.sentences(session.listener.sentence(text.split(), "en"))
+        query = Query.sentences(session.encoder.sentence(text.split(), "en"))
         here = [s.log10_prob for s in session.score(text)]
         assert [s[0] for s in background.full_scores(text)] == pytest.approx(here, abs=1e-5)
         here = np.log10(model.lms.banks["en"].members(query)[:, 2])
@@ -44,7 +44,7 @@ def test_a_history_gives_a_normalised_mixture_that_suits_it(
     assert sums_in_kenlm(Path("h.arpa"), f"{said} zebra my suite") == pytest.approx(1, abs=1e-5)
     session = model.session()
     session.observe(said, "guest")
-    query = Query.after([BOS], session.listener.ids(["fever"], "en"))
+    query = Query.after([BOS], session.encoder.ids(["fever"], "en"))
     exact = np.log10(outlook(session, None, "en")(query)[0])
     assert adapted.score("fever", eos=False) == pytest.approx(exact, abs=1e-5)
 

@@ -31,7 +31,7 @@ def out(tmp_path):
 def concepts(out):
     inventory = dragoman.load(out / "model").concepts.matcher.inventory
     assert inventory.concept_of[inventory.texts.index("you take two tablets daily")] == -1
-    return {concept.wording: concept for concept in inventory.live().values()}
+    return {concept.wording: concept for concept in inventory.nonempty().values()}
 
 
 @pytest.mark.parametrize("files", ["kept", "saved again", "lost"])

@@ -206,7 +206,7 @@ def test_whatever_the_order_each_row_is_as_its_one_reviewer_last_left_it(book, o
             train(out, seed=step)
         elif action < 0.8:
             assert review(out, rng.choice(list(copies.values())).path) == 0
-    concepts = {c.wording: c for c in train(out).concepts.matcher.inventory.live().values()}
+    concepts = {c.wording: c for c in train(out).concepts.matcher.inventory.nonempty().values()}
     for text, copy in copies.items():
         row, c = {k: cell.value for k, cell in copy.row("concepts", text).items()}, concepts[text]
         flags = [row[column] == "yes" for column in ("approved", "drop")]

@@ -2,8 +2,9 @@
 
 import pytest
 
-from dragoman.concepts.parallel import settle
+from dragoman.concepts.translations import select_translations
 from dragoman.data import Utterance
+from dragoman_plugins.verifiers.rules import Rules
 from tests.framework.concepts.reviewers import ALLERGIC, HURT, Book, review, run, said
 from tests.samples import phrases
 
@@ -12,7 +13,9 @@ DOSE, RIGHT, WRONG = "Take 20 mg.", "Nehmen Sie 20 mg.", "Nehmen Sie 200 mg."
 
 
 def settled(pairs, target="de"):
-    return settle([Utterance("", text, None, other) for text, other in pairs], "en", target)
+    return select_translations(
+        [Utterance("", text, None, other) for text, other in pairs], "en", target, Rules()
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import dragoman
 from dragoman.concepts.inventory import Concept, Inventory
 from dragoman.concepts.matcher import Matcher
 from dragoman.meaning import Difference
+from dragoman_plugins.verifiers.rules import Rules
 from tests.samples import phrases
 
 CONCEPTS = [
@@ -35,11 +36,11 @@ def matcher(*scores):
 
 
 def suggested(matcher, text):
-    return [suggestion.concept for suggestion in matcher.match([text])[0].suggestions]
+    return [suggestion.concept for suggestion in matcher.match([text], Rules())[0].suggestions]
 
 
 def test_a_suggestion_says_how_it_differs_and_does_not_match():
-    [match] = matcher(0.8, 0.9).match(["Take four tablets."])
+    [match] = matcher(0.8, 0.9).match(["Take four tablets."], Rules())
     best, second = match.suggestions
     assert match.concept is None
     assert (best.concept, best.source, best.text) == (1, CONCEPTS[1].wording, CONCEPTS[1].canonical)
@@ -56,7 +57,7 @@ def test_only_concepts_that_serve_and_are_in_scope_themselves_are_suggested():
 def test_the_match_comes_first_however_many_are_nearer():
     far = matcher(0.3, 0.9, 0.9, 0.9, 0.8, 0.7, 0.6)
     assert suggested(far, "take 2 tablets") == [0, 1, 4, 5]
-    assert far.match(["take 2 tablets"])[0].suggestions[0].differences == []
+    assert far.match(["take 2 tablets"], Rules())[0].suggestions[0].differences == []
 
 
 def test_a_text_that_shares_nothing_gets_no_suggestion_even_if_all_is_in_scope():
@@ -67,7 +68,7 @@ def test_a_text_that_shares_nothing_gets_no_suggestion_even_if_all_is_in_scope()
 def test_a_text_whose_translations_conflict_is_not_offered_its_equal():
     disputed = matcher(0.9, 0.8)
     disputed.inventory = replace(disputed.inventory, disputed=["Take 2 tablets."])
-    [match] = disputed.match(["Take 2 tablets."])
+    [match] = disputed.match(["Take 2 tablets."], Rules())
     assert match.concept is None and [s.concept for s in match.suggestions] == [1]
 
 
@@ -82,7 +83,7 @@ def test_a_text_whose_translations_conflict_is_not_offered_its_equal():
     ],
 )
 def test_a_paraphrase_excuses_only_itself(text, matches):
-    assert (matcher(0.9).match([text])[0].concept == 0) == matches
+    assert (matcher(0.9).match([text], Rules())[0].concept == 0) == matches
 
 
 def test_words_that_tfidf_never_saw_count_against_a_suggestion_but_not_a_match():
@@ -93,7 +94,7 @@ def test_words_that_tfidf_never_saw_count_against_a_suggestion_but_not_a_match()
         "where does it rain in spain each winter",
         "take 2 tablets daily",
     )
-    near, far, same = tfidf.match(texts)
+    near, far, same = tfidf.match(texts, Rules())
     assert [s.text for s in near.suggestions] == ["Wo tut es weh?"]
     assert far.in_scope and not far.suggestions
     assert same.suggestions[0].concept == same.concept

@@ -7,6 +7,8 @@ import pytest
 import dragoman
 from tests.samples import dialog, planted
 
+pytestmark = pytest.mark.usefixtures("nothing_downloaded")
+
 
 def change(result):
     return result.metrics["conditions"]["adapted"]["change"]
@@ -118,3 +120,12 @@ def test_bcontrast_gains_from_clusters_alone(shared_data):
     languages = dragoman.run([*overrides, "lang=de"]).metrics["languages"]
     assert list(languages) == ["de", "en"]
     assert all(side["conditions"]["adapted"]["change"] < -0.04 for side in languages.values())
+
+
+@pytest.mark.parametrize("policy", ["mixture", "posterior"])
+def test_the_dev_perplexity_is_that_of_sessions_on_the_dev_dialogs(policy):
+    dev = [*planted(6, seed=1), dialog("zyzzyva fever", "zyzzyva")]
+    result = dragoman.run(
+        [f"policy={policy}", "ablation=false"], train=planted(), dev=dev, test=dev
+    )
+    assert result.score == pytest.approx(result.metrics["conditions"]["adapted"]["perplexity"])

@@ -5,7 +5,7 @@ import pytest
 import sacrebleu
 
 import dragoman
-from dragoman.session import Session
+from dragoman.runtime.session import Session
 from tests.samples import TOPICS, planted
 
 TRAIN, DEV, TEST = (planted(n, seed, bilingual=True) for n, seed in [(60, 0), (21, 1), (21, 2)])
@@ -50,7 +50,7 @@ def test_the_adapted_lm_corrects_another_recognisers_lists(tmp_path):
 
 def test_fusion_stays_off_where_the_recogniser_is_always_right(tmp_path):
     weights = recognise(tmp_path, noise=0)[0].metrics["weights"]["adapted"]["recognition"]
-    assert weights == {"lm": 0, "word": 0, "unknown": 0}
+    assert weights == {"lm": 0, "word": 0, "unknown": 0, "external": 0}
 
 
 def test_no_reference_enters_the_history(tmp_path, monkeypatch):

@@ -12,17 +12,17 @@ from sklearn.metrics import silhouette_score
 
 import dragoman
 from dragoman.arrays import unit_rows
-from dragoman.concepts.calibrate import HeldOut
-from dragoman.config import compose_config, resolve
+from dragoman.clustering.pipeline import Pipeline
+from dragoman.concepts.calibration import HeldOut
+from dragoman.config.compose import compose_config, resolve
 from dragoman.data import Hypothesis
 from dragoman.evaluation.concepts import confusions, held_out_curve
-from dragoman.pipeline import Pipeline
 from dragoman.report import clusters, terminal
 from dragoman.report.axis import Axis
 from dragoman.report.items import Items
 from dragoman.report.page import render
-from dragoman.report.projection import neighbours, project
 from dragoman.report.sections import Report, Section, excerpt
+from dragoman.report.tsne import neighbour_probabilities, tsne
 from dragoman_plugins.translators.neural import Neural
 from tests.samples import PHRASES, TOPICS, dialog, phrases, planted
 
@@ -47,18 +47,18 @@ def figure(report, title):
 def test_the_projection_is_seeded_and_as_faithful_as_scikit_learns():
     vectors, labels = blobs([10] * 12)
     table = cdist(vectors, vectors, "cosine")
-    ours = project(table, 20, 0)
+    ours = tsne(table, 20, 0)
     theirs = TSNE(
         perplexity=20, metric="precomputed", init="random", method="exact", random_state=0
     )
     trust = [trustworthiness(vectors, y) for y in (ours, theirs.fit_transform(table.copy()))]
     assert trust[0] > trust[1] - 0.01 and silhouette_score(ours, labels) > 0.8
-    assert (ours == project(table, 20, 0)).all() and (ours != project(table, 20, 1)).any()
+    assert (ours == tsne(table, 20, 0)).all() and (ours != tsne(table, 20, 1)).any()
 
 
 def test_neighbours_have_the_perplexity_asked_for():
     vectors, _ = blobs([30] * 3)
-    p = neighbours(100 * cdist(vectors, vectors), 12)
+    p = neighbour_probabilities(100 * cdist(vectors, vectors), 12)
     np.testing.assert_allclose(np.exp(entropy(p, axis=1)), 12, rtol=0.01)
     assert not p.diagonal().any()
 
@@ -66,7 +66,7 @@ def test_neighbours_have_the_perplexity_asked_for():
 @pytest.mark.parametrize("n", [1, 2, 3, 5, 60])
 @pytest.mark.parametrize("distance", [0, 1])
 def test_a_table_with_no_structure_still_projects(n, distance):
-    assert np.isfinite(project(distance * (1 - np.eye(n)), min(n / 2, 10), 0)).all()
+    assert np.isfinite(tsne(distance * (1 - np.eye(n)), min(n / 2, 10), 0)).all()
 
 
 def test_a_sample_is_even_and_ordered_by_cluster():

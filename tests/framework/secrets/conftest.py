@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from dragoman.config import register_configs
+from dragoman import redaction
+from dragoman.config.compose import register_configs
 from dragoman.registry import registry
-from dragoman.secrets import redaction, references
+from dragoman.secrets import references
 from tests.samples import phrases, planted, write_jsonl
 
 

@@ -9,9 +9,9 @@ import pytest
 import dragoman
 from dragoman import DragomanError
 from dragoman.cli import main
-from dragoman.engines import Engines
 from dragoman.errors import UnsupportedLanguage
-from dragoman.testing import FeaturizerSuite, elsewhere
+from dragoman.runtime.engines import Engines
+from dragoman.testing import FeaturizerSuite, second_process
 
 TAIL = "Zq7madeUp41x"
 KEY = f"good-{TAIL}"
@@ -130,18 +130,18 @@ def test_a_model_that_holds_a_secret_works_and_does_not_pass_it_on(monkeypatch, 
 
 
 def test_an_engines_own_exception_is_a_dragoman_error():
-    engines = Engines([{"translator": {"name": "remote"}}])
+    engines = Engines({"run": {"translator": {"name": "remote"}}})
     with pytest.raises(DragomanError, match=r"The translator failed \(KeyError: 'x'\)"):
         engines.first("translator", lambda _: {}["x"])
     with pytest.raises(UnsupportedLanguage):
-        Engines([{}]).first("translator", repr)
+        Engines({"run": {}}).first("translator", repr)
 
 
 def test_a_plugin_that_stores_its_key_passes_its_suite(monkeypatch):
     from acme_service import Vectors
 
     # The process that other tests share started before this plugin was installed.
-    monkeypatch.setattr(elsewhere, "_process", cache(elsewhere.Process))
+    monkeypatch.setattr(second_process, "_start", cache(second_process._start.__wrapped__))
     suite = type("Suite", (FeaturizerSuite,), {"plugin": Vectors(KEY)})()
     suite.test_options_fit_a_config()
     encoder = suite.plugin.fit(["a b", "c"], None)

@@ -3,9 +3,9 @@ from dataclasses import dataclass, field
 import pytest
 
 from dragoman.cli.plugins import defaults
+from dragoman.redaction import redacted, remember
 from dragoman.registry import registry
 from dragoman.secrets.names import is_secret, is_secret_name
-from dragoman.secrets.redaction import redacted, remember
 
 SECRET = """key token password api_key apiKey APIKEY api-key X-Api-Key Authorization auth hf_token
     use_auth_token PRIVATE-TOKEN client_secret aws_secret_access_key dbPassword2 passwd pwd

@@ -1,19 +1,15 @@
-import json
-
 import numpy as np
 import pytest
 
 import dragoman
 from dragoman import hub
 from dragoman.data import Audio
-from dragoman.errors import DragomanError
-from dragoman.extras import require
 from dragoman.speech.audio import as_wav
+from tests.needs import skip_if_missing
 from tests.samples import phrases, planted
 
 pytest.importorskip("fastapi_offline")
 
-VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 MACHINE = {"my luggage is in the lobby": "Mein Gepäck ist in der Lobby."}
 MACHINE |= {"where does it hurt": "Wo schmerzt es?", "<b>hello</b>": "<img src=x> hallo"}
 MACHINE |= {"where does it not hurt": "Wo schmerzt es nicht?"}
@@ -67,28 +63,16 @@ def model(stored, machine):
 
 
 @pytest.fixture(scope="session")
-def voice(tmp_path_factory):
-    """An override for an English voice that is labelled German, to save a second download."""
-    try:
-        require("piper", "voice")
-        file = hub.fetch("rhasspy/piper-voices", [VOICE, f"{VOICE}.json"], "voice") / VOICE
-    except DragomanError as error:
-        pytest.skip(str(error))
-    german = tmp_path_factory.mktemp("voice") / "german.onnx"
-    german.symlink_to(file)
-    config = json.loads(file.with_suffix(".onnx.json").read_bytes())
-    german.with_suffix(".onnx.json").write_text(json.dumps(config | {"language": {"code": "de"}}))
-    return f"synthesizer.models=[{german}]"
+def voice(german_voice):
+    return f"synthesizer.models=[{german_voice}]"
 
 
 @pytest.fixture(scope="session")
 def speaking(model, voice):
     """The model with a real voice and the default recogniser."""
     speaking = model.using([voice])
-    try:
+    with skip_if_missing():
         hub.fetch(speaking.engines.of("recognizer")[0].model, ["config.json"], "speech")
-    except DragomanError as error:
-        pytest.skip(str(error))
     return speaking
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from dragoman.data import Audio
+from dragoman.runtime.session import Session
 from dragoman.server import sessions
 from dragoman.server.turn_log import TurnLog
-from dragoman.session import Session
-from dragoman.speech.audio import MOST_BYTES, as_wav, is_silent, read_audio
+from dragoman.speech.audio import MAX_BYTES, as_wav, is_silent, read_audio
 from tests.framework.server.hosting import converse, hosted, new_session
 from tests.samples import phrases, planted
 
@@ -146,7 +146,7 @@ REFUSED = [
     ("interpret", {"content": b"RIFF and no more"}, 400, "not audio"),
     ("interpret", {"content": b""}, 400, "empty"),
     ("interpret", {"content": silence(31)}, 400, "over 30 seconds"),
-    ("interpret", {"content": chunks(MOST_BYTES)}, 413, "25 MiB"),
+    ("interpret", {"content": chunks(MAX_BYTES)}, 413, "25 MiB"),
 ]
 
 

@@ -8,8 +8,8 @@ import scipy
 from dragoman.data import Audio, Clip
 from dragoman.errors import DragomanError
 from dragoman.speech.audio import (
-    MOST_BYTES,
-    MOST_SECONDS,
+    MAX_BYTES,
+    MAX_SECONDS,
     RATE,
     as_wav,
     is_silent,
@@ -91,7 +91,7 @@ def test_a_stream_may_change_its_rate_and_channels():
 
 @pytest.mark.parametrize("kind", ["wav", "flac", "mp3", "chrome"])
 def test_long_audio_is_refused_with_or_without_a_duration(kind):
-    content = encode(kind, [tone(8000, MOST_SECONDS + 1)], 8000)
+    content = encode(kind, [tone(8000, MAX_SECONDS + 1)], 8000)
     with av.open(io.BytesIO(content)) as container:
         assert (container.duration is None) == (kind == "chrome")
     with pytest.raises(DragomanError, match="over 30 seconds"):
@@ -99,9 +99,9 @@ def test_long_audio_is_refused_with_or_without_a_duration(kind):
 
 
 def test_the_limits_themselves(tmp_path):
-    longest = as_wav(Audio(tone(44100, MOST_SECONDS), 44100))
-    assert len(read_audio(longest).samples) == MOST_SECONDS * RATE
-    (tmp_path / "big.wav").write_bytes(longest.ljust(MOST_BYTES + 1))
+    longest = as_wav(Audio(tone(44100, MAX_SECONDS), 44100))
+    assert len(read_audio(longest).samples) == MAX_SECONDS * RATE
+    (tmp_path / "big.wav").write_bytes(longest.ljust(MAX_BYTES + 1))
     with pytest.raises(DragomanError, match=r"big\.wav: The audio is over 25 MiB"):
         read_audio(tmp_path / "big.wav")
 

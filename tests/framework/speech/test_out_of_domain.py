@@ -6,14 +6,15 @@ import pytest
 
 import dragoman
 from dragoman.data import Hypothesis
-from dragoman.errors import DragomanError
-from dragoman.fusion import Weights, choose
-from dragoman.speech.interpret import candidates
-from dragoman.speech.tune import GRID
+from dragoman.evaluation.speech.mert import AXES
+from dragoman.interfaces import Weights
+from dragoman.live.fusion import rescore
+from dragoman.runtime.interpret import candidates
 from dragoman_plugins.recognizers.ctc import Ctc
+from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 
-CORNERS = [Weights(*corner) for corner in product(*zip(GRID.min(0), GRID.max(0), strict=True))]
+CORNERS = [Weights(*corner) for corner in product(*((axis[0], axis[-1]) for axis in AXES[:3]))]
 USUAL = Weights(1.6, 4.0, -16.0)
 
 
@@ -25,7 +26,7 @@ def session():
 
 def chosen(session, weights, heard, recognizer=None):
     fusion = session.fusion(weights, None, "en")
-    return choose(candidates(recognizer, heard, fusion), fusion)
+    return rescore(candidates(recognizer, heard, fusion), fusion)
 
 
 @pytest.mark.parametrize("weights", [USUAL, *CORNERS], ids=str)
@@ -55,10 +56,8 @@ def test_speech_of_the_domain_is_still_corrected(session):
 )
 def test_a_real_search_hears_as_it_does_with_no_lm(session, text):
     ctc = Ctc()
-    try:
+    with skip_if_missing():
         heard = ctc.listen(loaded_piper().speak(text, "en"), "en")
-    except DragomanError as error:
-        pytest.skip(str(error))
     unfused = ctc.decode(heard, None)[0].text
     assert len(unfused.split()) == len(text.split())
     assert {chosen(session, weights, heard, ctc) for weights in [USUAL, *CORNERS]} == {unfused}

@@ -8,7 +8,7 @@ from dragoman.evaluation.estimate import Estimate, ratio
 from dragoman.report.page import render
 from dragoman.sweep import present
 from dragoman.sweep.compare import compare
-from dragoman.sweep.receipt import Receipt
+from dragoman.sweep.job_record import JobRecord
 
 HARDNESS = np.random.default_rng(0).normal(10, 3, 30)
 
@@ -17,7 +17,7 @@ def job(dev, shift, corpus="a", maximised=False, **overrides):
     noise = np.random.default_rng([int(100 * dev), int(overrides.get("seed", 0))])
     losses = np.column_stack([HARDNESS + shift + noise.normal(0, 0.2, 30), np.ones(30)])
     loss = Estimate.over("loss", "number", [(corpus, n) for n in range(30)], losses, ratio)
-    return Receipt("s", 0, "0", overrides, dev=dev, maximised=maximised, estimates=[loss])
+    return JobRecord("s", 0, "0", overrides, dev=dev, maximised=maximised, estimates=[loss])
 
 
 def test_rows_are_compared_with_the_best_on_dev_even_if_another_is_better_on_test():
@@ -42,7 +42,7 @@ def test_different_test_sets_are_never_compared():
 
 def test_a_failed_seed_leaves_the_others_paired():
     jobs = [job(2, 0, s, x="a", seed=s) for s in "01"] + [job(1, 5, "1", x="b", seed="1")]
-    jobs.append(Receipt("s", 3, "3", {"x": "b", "seed": "0"}, error="It broke."))
+    jobs.append(JobRecord("s", 3, "3", {"x": "b", "seed": "0"}, error="It broke."))
     [[whole, partial]] = tables = compare(jobs)
     assert whole.settings == {"x": "a"} and partial.gap.value == pytest.approx(5, abs=0.2)
     assert "It broke." in render(present.report(tables, jobs))
@@ -77,7 +77,7 @@ def test_two_seeds_that_disagree_give_an_interval_of_possible_values(
     name, unit, values, least, most
 ):
     jobs = [
-        Receipt("s", 0, "0", {"seed": str(v)}, dev=1, estimates=[Estimate(name, unit, v, "")])
+        JobRecord("s", 0, "0", {"seed": str(v)}, dev=1, estimates=[Estimate(name, unit, v, "")])
         for v in values
     ]
     [[row]] = compare(jobs)
@@ -87,5 +87,5 @@ def test_two_seeds_that_disagree_give_an_interval_of_possible_values(
 
 def test_items_that_all_score_alike_give_no_interval():
     alike = Estimate.over("loss", "number", range(30), np.tile([0.3, 7], (30, 1)), ratio)
-    [[row]] = compare([Receipt("s", 0, "0", {}, dev=1, estimates=[alike])])
+    [[row]] = compare([JobRecord("s", 0, "0", {}, dev=1, estimates=[alike])])
     assert row.figures()["loss"][0].interval is None

@@ -2,13 +2,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import dragoman
 from dragoman.evaluation.estimate import Estimate, ratio
 from dragoman.sweep.pooling import difference, holm, pool
+from tests.samples import planted
 
 
-def mean_of(values, items=None):
+def mean_of(values, items=None, population=()):
     statistics = np.column_stack([values, np.ones(len(values))])
-    return Estimate.over("mean", "number", items or range(len(values)), statistics, ratio)
+    return Estimate.over(
+        "mean", "number", items or range(len(values)), statistics, ratio, None, population
+    )
 
 
 def test_one_seed_gives_the_paired_t_test():
@@ -34,6 +38,13 @@ def test_runs_pair_by_an_items_content_and_not_by_its_place():
     values, names = np.arange(8.0), list("abcdefgh")
     gap = difference(mean_of(values, names), mean_of(values[::-1], names[::-1]))
     assert np.abs(gap.errors).max() < 1e-9 < np.std(mean_of(values, names).errors)
+
+
+def test_samples_of_one_population_are_paired_where_they_overlap():
+    values, everyone = np.random.default_rng(0).normal(size=100), range(100)
+    first, second = (mean_of(values[r], r, everyone) for r in (range(60), range(15, 75)))
+    assert np.corrcoef(first.errors, second.errors)[0, 1] == pytest.approx(45 / 60, abs=0.1)
+    assert np.std(first.errors) == pytest.approx(stats.sem(values[:60]), rel=0.1)
 
 
 def test_repeating_a_deterministic_run_adds_no_confidence():
@@ -72,3 +83,13 @@ def test_intervals_hold_the_truth_95_times_in_100(by_seed, by_item):
 def test_holm_steps_down():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
     assert holm([0.7, 0.6]) == [1, 1]
+
+
+def test_seeds_that_hold_out_the_same_dialogs_share_their_sampling_error():
+    def errors(seed):
+        result = dragoman.run(["policy=static", "k=1", f"seed={seed}"], train=planted(20))
+        return result.estimates()[0].errors
+
+    # Each seed tests two dialogs, so those that share one err together, and the others hardly.
+    correlations = np.corrcoef([errors(seed) for seed in range(12)])[np.triu_indices(12, 1)]
+    assert (np.abs(correlations) > 0.2).sum() > 4 and np.median(np.abs(correlations)) < 0.1

@@ -3,21 +3,23 @@
 import random
 import zlib
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import scipy
 from numpy.random import default_rng
 
 from dragoman.arrays import dense, softmax, unit_rows
+from dragoman.clustering.placement import LinearPlacer
 from dragoman.data import Audio, Hypothesis, Utterance
-from dragoman.errors import UnsupportedLanguage
-from dragoman.files import read_lines
-from dragoman.interfaces import Clusters
+from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.files.text import read_lines
+from dragoman.interfaces import Clusters, ExpertOutput
 from dragoman.live import Unadapted
+from dragoman.meaning import Difference
 from dragoman.ngram.text import BOS, EOS, UNK
-from dragoman.placement import LinearPlacer
 from dragoman.stored import Stored
+from dragoman.verification import Mismatch
 
 
 @dataclass
@@ -47,16 +49,8 @@ class Clusterer(Faulty):
             "seeds the global generator": lambda: np.random.permutation(n),
             "global random": lambda: random.sample(range(n), n),
             "counts its calls": lambda: default_rng([context.seed, self.calls]).permutation(n),
-            "fixed seed": lambda: np.random.default_rng(7).permutation(n),
-            "fixed seed, imported by name": lambda: default_rng(7).permutation(n),
-            "fixed RandomState": lambda: np.random.RandomState(7).permutation(n),
-            "fixed Random": lambda: random.Random(7).sample(range(n), n),
-            "deterministic": lambda: np.arange(n),
+            "fixed seed": lambda: default_rng(7).permutation(n),
         }.get(fault, lambda: default_rng(context.seed).permutation(n))
-        if fault == "fixed in scikit-learn":
-            from sklearn.cluster import KMeans
-
-            return KMeans(k, random_state=7).fit_predict(data)
         rows = data if fault == "dense only" else dense(data)
         if fault == "divides by norms":
             rows = rows / np.sqrt((rows * rows).sum(axis=1, keepdims=True))
@@ -68,6 +62,8 @@ class Clusterer(Faulty):
             np.argpartition(rows[:, 0], k)
         means = np.ascontiguousarray(rows[choose()[:k]].T)
         memberships = (np.exp if fault == "unnormalised" else softmax)(rows @ means)
+        if fault == "labels alone":
+            return memberships.argmax(axis=1)
         if fault == "float labels":
             return memberships.argmax(axis=1) * 1.0
         placer = Bare(means) if fault == "bare placer" else LinearPlacer(means, np.zeros(k))
@@ -98,6 +94,8 @@ class Hashed(Stored, tag="faulty.hashed"):
             rows /= 1 + rows.sum(axis=0)
         if self.fault == "divides by length":
             rows /= rows.sum(axis=1, keepdims=True)
+        if self.fault == "constant":
+            rows[:] = 1
         if self.fault == "attribute":
             rows *= self.scale
         return scipy.sparse.csr_matrix(rows) if self.fault == "csr_matrix" else rows
@@ -167,21 +165,30 @@ class Unigrams(Stored, tag="faulty.unigrams"):
 
 
 @dataclass
+class UntaggedUnigrams(Unigrams):
+    pass
+
+
+@dataclass
 class LM(Faulty):
     """Unigrams, with the base as a prior."""
 
-    order: int = 1
+    def __post_init__(self):
+        self.order = None if self.fault == "no order" else 1
 
     def build(self, text, memberships, base):
         counts = np.zeros((len(base) + 1, memberships.shape[1]))
         np.add.at(counts, text.tokens, np.repeat(dense(memberships), np.diff(text.starts), axis=0))
+        if self.fault == "mixes up its members":
+            counts = counts[:, ::-1].copy()
         counts[BOS] *= self.fault == "predicts <s>"
         seen = counts.sum(axis=0)
         counts[:-1] += base[:, None] * (self.fault != "unsmoothed")
         total = counts.sum(axis=0)
         if self.fault == "forgets the prior's mass":
             total = np.maximum(seen, 1)
-        return Unigrams(self.fault, counts / total)
+        table = counts / total
+        return (UntaggedUnigrams if self.fault == "untagged" else Unigrams)(self.fault, table)
 
 
 @dataclass
@@ -233,6 +240,15 @@ class Recalling(Unadapted, tag="faulty.recalling"):
 
         return score
 
+    def expert_scorer(self, state, speaker):
+        def score(query):
+            found = self.scorer(state, speaker)(query)[:, None]
+            signals = np.roll(query.tokens, -(self.fault == "a signal of the next word"))
+            signals = signals[query.at] if self.fault == "a signal for each word" else signals
+            return ExpertOutput(found / (1 + (self.fault == "half an expert")), signals[:, None])
+
+        return score
+
     def _peek(self, query, at):
         start = np.flatnonzero(np.isin(query.tokens[: at + 1], [BOS, EOS]))[-1]
         return {
@@ -255,14 +271,15 @@ class Policy(Faulty):
             self.aside = held_out
         return held_out if self.fault == "keeps held-out words" else []
 
+    def experts(self, training):
+        return self.fit(training, [])
+
     def fit(self, training, settings):
         if self.fault == "keeps a set":
             return Recalling(training.background, self.fault, len(training.text.vocabulary), {3})
         if self.fault == "changes the background":
             training.background.base[UNK] *= 0.5
         recalled = list(getattr(self, "aside", settings))
-        if self.fault == "fixed seed":
-            recalled = default_rng(7).integers(3, 20, 9).tolist()
         return Recalling(training.background, self.fault, len(training.text.vocabulary), recalled)
 
 
@@ -284,9 +301,8 @@ class Classifier(Faulty):
     def fit(self, examples):
         k = examples.concepts.max() + 1 if self.fault == "counts concepts itself" else examples.k
         texts = np.array(examples.texts)
-        return Overlap(
-            self.fault, [" ".join(texts[examples.concepts == c]).split() for c in range(k)]
-        )
+        words = [" ".join(texts[examples.concepts == c]).split() for c in range(k)]
+        return Overlap(self.fault, list(map(set, words)) if self.fault == "keeps sets" else words)
 
 
 @dataclass
@@ -305,11 +321,15 @@ class Reader(Faulty):
 
     suffixes = (".lines",)
 
+    def __post_init__(self):
+        if self.fault == "no dot":
+            self.suffixes = ("lines",)
+
     def utterances(self, path):
         if self.fault == "opens the file itself":
             texts = path.read_text().splitlines()
-        elif self.fault == "gives nothing" and not (path.exists() and path.stat().st_size):
-            texts = []
+        elif self.fault == "names no file" and not path.exists():
+            raise DragomanError("Something is wrong.")
         else:
             texts = [text for _, text in read_lines(path)]
         ids = texts if self.fault == "ids repeat" else map(str, range(len(texts)))
@@ -317,26 +337,98 @@ class Reader(Faulty):
 
 
 @dataclass
-class Translator(Faulty):
+class Engine(Faulty):
+    """The optional methods. All that it learns, sees or loads adds to `bias`."""
+
+    revision: int | None = None
+    bias: float = 0.0
+
+    def pin(self, languages):
+        return {
+            "pins no option": {"commit": 1},
+            "pins another model": {"revision": 1, "bias": 1.0},
+            "pins anew": {"revision": (self.revision or 0) + 1},
+        }.get(self.fault, {"revision": 1})
+
+    def fit(self, corpus):
+        if self.fault == "adds to the corpus":
+            corpus.train.append(corpus.train[0])
+        if self.fault == "fits a table":
+            return Hashed("", {})
+        if self.fault == "learns nothing":
+            return None
+        seed = None if self.fault == "fits at random" else corpus.seed
+        return replace(self, bias=default_rng(seed).normal())
+
+    def with_context(self, context):
+        if self.fault == "needs a speaker":
+            context.speaker.lower()
+        bound = self if self.fault == "keeps the context" else replace(self)
+        bound.bias += len(context.turns)
+        return bound
+
+
+@dataclass
+class Translator(Engine, Stored, tag="faulty.translator"):
     """Rotates the words."""
 
     def nbest(self, texts, source, target, n):
-        if target != "de":
+        if target != "de" and self.fault != "any language":
             raise (KeyError if self.fault == "KeyError" else UnsupportedLanguage)(target)
         if self.fault == "sorts the batch":
             texts = sorted(texts, reverse=True)
         sign, n = 1 if self.fault == "costs" else -1, 9 if self.fault == "ignores n" else n
         return [
-            [Hypothesis(" ".join(w[i:] + w[:i]), sign * i) for i in range(min(n, len(w)))]
+            [Hypothesis(" ".join(w[i:] + w[:i]), sign * i + self.bias) for i in range(len(w))][:n]
             for w in map(str.split, texts)
         ]
 
 
 @dataclass
-class Recognizer(Faulty):
+class UntaggedTranslator(Translator):
+    """What it fits cannot be stored."""
+
+
+@dataclass
+class ExternalLM(Engine, Stored, tag="faulty.external_lm"):
+    """Shorter is likelier."""
+
+    def log_probs(self, texts, lang):
+        if lang != "en" and self.fault != "any language":
+            raise UnsupportedLanguage(lang)
+        lengths = np.array([len(text) for text in texts])
+        if self.fault == "normalises over the texts":
+            return np.log(softmax(-lengths[None] / 10)[0])
+        if self.fault == "log(0)":
+            return -np.log(lengths)
+        return lengths if self.fault == "costs" else self.bias - lengths
+
+
+@dataclass
+class Verifier(Engine):
+    """Compares one number."""
+
+    def verify(self, source, translation, source_lang, target_lang):
+        if self.fault == "needs a word":
+            source.split()[0]
+        wrong = ("two" in source) != ("zwei" in translation)
+        if self.fault == "gives a verdict":
+            return not wrong
+        wrong = {"passes all": False, "refuses all": True}.get(self.fault, wrong)
+        return [Mismatch("number")] * wrong
+
+    def differences(self, text, wording, lang):
+        differ = {"all the same": False, "all differ": True}.get(self.fault, text != wording)
+        return [Difference("number", ())] * differ
+
+
+@dataclass
+class Recognizer(Engine, Stored, tag="faulty.recognizer"):
     """Hears the pitch of a tone."""
 
     def listen(self, audio, lang):
+        if lang != "en" and self.fault != "any language":
+            raise UnsupportedLanguage(lang)
         if self.fault == "scales in place":
             audio.samples[:] *= 2
         rate = 16_000 if self.fault == "assumes a rate" else audio.rate
@@ -344,21 +436,21 @@ class Recognizer(Faulty):
         return np.array([pitch])
 
     def decode(self, heard, fusion):
-        found = [Hypothesis(f"{heard[0]:.0f} hertz", 0.0)]
+        found = [Hypothesis(f"{heard[0]:.0f} hertz", self.bias)]
         if fusion and self.fault == "decodes in place":
             heard += 1
         return found
 
 
 @dataclass
-class Synthesizer(Faulty):
+class Synthesizer(Engine):
     """A tone, as long as the text."""
 
     def voices(self, lang):
-        return ["low", "high"] if lang == "en" else []
+        return ["low", "high"] if lang == "en" or self.fault == "any language" else []
 
     def speak(self, text, lang, voice=None):
-        if not self.voices(lang) and self.fault != "speaks any language":
+        if not self.voices(lang):
             raise UnsupportedLanguage(lang)
         voice = voice or self.voices("en")[self.fault == "another default"]
         tone = np.sin(np.arange(800 * len(text)) * {"low": 0.1, "high": 0.2}[voice])
@@ -377,6 +469,11 @@ class OneSuffix(Reader):
     """A string, where a tuple was meant."""
 
     suffixes = ".lines"
+
+
+@dataclass
+class UntaggedTokenizer(Tokenizer):
+    """A subclass that has no tag of its own."""
 
 
 @dataclass

@@ -36,5 +36,5 @@ def test_a_name_with_foreign_letters_is_masked_and_restored():
 
 
 def test_a_masked_price_comes_back_in_the_targets_format():
-    edited = preedit("It is ₩1,500.50.", "en", "de", heavily=True)
+    edited = preedit("It is ₩1,500.50.", "en", "de", aggressive=True)
     assert edited.restore(edited.text) == "It is ₩1.500,50."

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from sklearn.metrics.pairwise import cosine_similarity
 
-from dragoman import store
 from dragoman.arrays import dense, unit_rows
-from dragoman.concepts.examples import Examples
-from dragoman.interfaces import Context
+from dragoman.interfaces import Context, Examples
+from dragoman.stored import store
 from dragoman_plugins.classifiers.embedding import NearestMembers
 from dragoman_plugins.featurizers.tfidf import Tfidf
 from dragoman_plugins.tokenizers.words import Words

@@ -21,8 +21,9 @@ def test_it_finds_planted_clusters(sizes, form, context):
     assert adjusted_rand_score(labels, Graph().cluster(form(rows), len(sizes), context)) == 1
 
 
-def test_items_beyond_the_sample_are_placed_too(context, monkeypatch):
-    monkeypatch.setattr("dragoman_plugins.clusterers.graph._SAMPLE", 90)
+@pytest.mark.parametrize("limit", ["_SAMPLE", "_MAX_WARD_SAMPLE"])
+def test_items_beyond_the_sample_are_placed_too(limit, context, monkeypatch):
+    monkeypatch.setattr(f"dragoman_plugins.clusterers.graph.{limit}", 90)
     rows, labels = blobs([50] * 6)
     assert adjusted_rand_score(labels, Graph().cluster(rows, 6, context)) == 1
 

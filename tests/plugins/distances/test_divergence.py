@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import rel_entr
 
-from dragoman.item_lms import ItemLMs
+from dragoman.clustering.item_lms import ItemLMs
 from dragoman.ngram.text import BOS, EOS, Query
 from dragoman_plugins.distances.jsd import Jsd
 from dragoman_plugins.distances.kld import Kld

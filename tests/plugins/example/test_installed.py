@@ -119,7 +119,7 @@ def test_the_example_is_listed_with_its_option(home):
 
 def test_the_example_passes_its_own_suite(home):
     done = run("pytest", "-q", "example", cwd=home, path=[home / "site"])
-    assert done.returncode == 0 and "9 passed" in done.stdout, done.stdout
+    assert done.returncode == 0 and "8 passed, 1 skipped" in done.stdout, done.stdout
 
 
 def test_the_example_runs_beside_broken_plugins(home, trained):

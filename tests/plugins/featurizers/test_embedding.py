@@ -3,13 +3,14 @@
 import json
 import shutil
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from dragoman import store
 from dragoman.arrays import unit_rows
 from dragoman.errors import DragomanError
+from dragoman.stored import store
 from dragoman_plugins.featurizers.embedding import Embedding
 
 WORDS = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "my", "head", "knee", "hurts", "a", "lot"]
@@ -93,6 +94,17 @@ def test_a_ready_graph_is_used_and_a_stored_encoder_finds_it(model, cache, tmp_p
     store.save(encoder("ready"), {}, tmp_path / "model")
     monkeypatch.chdir(cache)
     assert np.array_equal(store.load(tmp_path / "model").encode(TEXTS), expected)
+
+
+def test_an_encoder_holds_the_commit_that_was_downloaded(model, tmp_path, monkeypatch):
+    folder = model[0].rename(tmp_path / ("c" * 40))
+    files = ["config.json", "model.safetensors", "tokenizer.json"]
+    client = SimpleNamespace(
+        list_repo_files=lambda name, revision: files,
+        hf_hub_download=lambda name, file, revision: folder / file,
+    )
+    monkeypatch.setitem(sys.modules, "huggingface_hub", client)
+    assert encoder(name := f"a/{tmp_path.name}").model == f"{name}@{folder.name}"
 
 
 def test_damaged_weights_give_one_clear_error(model):

@@ -6,8 +6,8 @@ import shutil
 import numpy as np
 import pytest
 
-from dragoman import store
 from dragoman.errors import DragomanError
+from dragoman.stored import store
 from dragoman_plugins.featurizers.embedding import Embedding, EmbeddingEncoder
 
 for name in "onnx", "onnxruntime":

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from dragoman.interfaces import Context, TermEncoder
-from dragoman.stored import Packer
+from dragoman.stored.packing import Packer
 from dragoman_plugins.featurizers.tfidf import Tfidf
 from dragoman_plugins.tokenizers.words import Words
 
@@ -71,7 +71,7 @@ def test_a_stored_encoder_needs_no_stemmer_for_training_words(tmp_path):
     script = f"""
 import json, pathlib, sys
 import dragoman_plugins.featurizers, dragoman_plugins.tokenizers
-from dragoman.stored import unpack
+from dragoman.stored.packing import unpack
 encoder = unpack(*json.load(sys.stdin), pathlib.Path(sys.argv[1]))
 print(encoder.encode({TEXTS}).toarray().tolist())
 assert "nltk" not in sys.modules

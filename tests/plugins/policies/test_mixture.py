@@ -6,7 +6,7 @@ import pytest
 
 import dragoman
 from dragoman.arrays import softmax
-from dragoman_plugins.policies.network import Choice, train
+from dragoman_plugins.policies.gating.network import MixtureLoss, train
 from tests.samples import dialog, planted
 
 SCRIPT = ["good morning", "what is your name", "my name is {}", "thank you {}", "take a seat"]
@@ -110,7 +110,7 @@ def test_the_gate_learns_which_expert_suits_which_context():
     signals = rng.normal(size=(4000, 3)).astype(np.float32)
     likelihoods = np.where((signals[:, :1] * signals[:, 1:2] > 0) == [True, False], 0.9, 0.1)
     network = train(
-        signals, Choice(likelihoods.astype("f4")), np.zeros(2), np.arange(4000), 0, 32, 10**5
+        signals, MixtureLoss(likelihoods.astype("f4")), np.zeros(2), np.arange(4000), 0, 32, 10**5
     )
     weights = softmax(network.logits(np.array([[1, 1, 0], [-1, -1, 0], [1, -1, 0], [-1, 1, 0]])))
     np.testing.assert_allclose(weights[:, 0], [1, 1, 0, 0], atol=0.05)

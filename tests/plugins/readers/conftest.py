@@ -4,8 +4,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from dragoman.formats import read_items
-from dragoman_plugins.readers import public
+from dragoman.corpus.formats import read_items
+from dragoman_plugins.readers.common import public
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from dragoman.corpus.formats import read_items
 from dragoman.errors import DragomanError
-from dragoman.formats import read_items
 
 
 def test_only_what_was_said_is_read(write, said):

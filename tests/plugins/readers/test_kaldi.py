@@ -1,8 +1,8 @@
 import pytest
 
+from dragoman.corpus.formats import read_items
 from dragoman.data import Clip, Utterance
 from dragoman.errors import DragomanError
-from dragoman.formats import read_items
 
 
 @pytest.fixture

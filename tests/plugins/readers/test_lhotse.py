@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from dragoman.corpus.formats import read_items
 from dragoman.errors import DragomanError
-from dragoman.formats import read_items
 from dragoman.speech.audio import RATE, read_audio
 
 lhotse = pytest.importorskip("lhotse")

@@ -3,9 +3,9 @@ import gzip
 import pytest
 
 import dragoman
+from dragoman.corpus.formats import read_items
 from dragoman.data import Turn, Utterance
 from dragoman.errors import DragomanError
-from dragoman.formats import read_items
 from dragoman_plugins.readers import Moses
 
 

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from dragoman.errors import DragomanError
-from dragoman_plugins.readers.public import Source
+from dragoman_plugins.readers.common.public import GitHubCorpus
 
-SOURCE = Source("toy", "example/toy-corpus", "0" * 40)
+SOURCE = GitHubCorpus("toy", "example/toy-corpus", "0" * 40)
 SHA256 = hashlib.sha256(b"hello").hexdigest()
 
 

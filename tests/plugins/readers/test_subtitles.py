@@ -4,9 +4,9 @@ import pytest
 import srt
 import webvtt
 
+from dragoman.corpus.formats import read_items
 from dragoman.data import Clip
 from dragoman.errors import DragomanError
-from dragoman.formats import read_items
 
 
 def as_srt(texts):

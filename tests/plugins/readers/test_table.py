@@ -1,7 +1,7 @@
 import pytest
 
-from dragoman.config import compose_config, resolve
-from dragoman.corpus import read_parts
+from dragoman.config.compose import compose_config, resolve
+from dragoman.corpus.dialogs import read_parts
 from dragoman.data import Clip, Dialog, Turn
 from dragoman.errors import DragomanError
 from dragoman_plugins.readers.table import Table

@@ -1,9 +1,9 @@
 import pytest
 from praatio import textgrid
 
+from dragoman.corpus.formats import read_items
 from dragoman.data import Clip
 from dragoman.errors import DragomanError
-from dragoman.formats import read_items
 from dragoman_plugins.readers import TextGrid
 
 TIERS = {"Ann": [(5e-05, 2, 'Say\n"ah"'), (6, 7, "Grüße")], "Bo": [(1.8, 4, "Ah")]}

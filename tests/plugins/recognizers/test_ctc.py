@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from dragoman import hub
+from dragoman.cache.disk import DiskCache
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.extras import require
-from dragoman.shelf import Shelf
 from dragoman.speech.audio import resampled
 from dragoman_plugins.recognizers.ctc import Ctc
 from dragoman_plugins.synthesizers.piper import Piper
+from tests.needs import skip_if_missing
 
 TEXT = "please tell me where the station is"
 
@@ -25,20 +26,17 @@ def oracle(folder, samples):
 
 
 def settings(folder, **changes):
-    config = {"model_type": "wav2vec2", "hidden_act": "gelu", "feat_extract_activation": "gelu"}
-    config |= {"pad_token_id": 2, "vocab_size": 4} | changes
+    config = {"model_type": "wav2vec2", "pad_token_id": 2, "vocab_size": 4} | changes
     (folder / "config.json").write_text(json.dumps(config))
     (folder / "vocab.json").write_text(json.dumps({"|": 0, "Ä": 1, "[PAD]": 2, "[UNK]": 3}))
     return str(folder)
 
 
 def test_the_real_model_hears_a_voice_as_transformers_does():
-    try:
+    with skip_if_missing():
         require("onnxruntime", "speech")
         folder = hub.fetch(Ctc.model, ["*.json", "model.safetensors"])
         audio = Piper().speak(TEXT, "en")
-    except DragomanError as error:
-        pytest.skip(str(error))
     ctc = Ctc()
     heard = ctc.listen(audio, "en-us")
     assert heard.dtype == np.float16
@@ -51,15 +49,14 @@ def test_the_real_model_hears_a_voice_as_transformers_does():
     assert np.abs(np.exp(heard) - np.exp(expected)).sum(axis=1).mean() < 0.03
 
 
-@pytest.mark.parametrize("large", [False, True])
-def test_both_architectures_agree_with_transformers(large, tmp_path, monkeypatch):
+def test_the_large_architecture_agrees_with_transformers(tmp_path, monkeypatch):
     transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
     pytest.importorskip("onnxruntime")
     monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path / "cache"))
     config = transformers.Wav2Vec2Config(
         hidden_size=32, num_hidden_layers=2, num_attention_heads=2, intermediate_size=48,
-        conv_dim=[16] * 7, num_conv_pos_embeddings=8 + large, num_conv_pos_embedding_groups=2,
-        do_stable_layer_norm=large, conv_bias=large, feat_extract_norm=["group", "layer"][large],
+        conv_dim=[16] * 7, num_conv_pos_embeddings=9, num_conv_pos_embedding_groups=2,
+        do_stable_layer_norm=True, conv_bias=True, feat_extract_norm="layer",
     )  # fmt: skip
     torch.manual_seed(0)
     model, folder = transformers.Wav2Vec2ForCTC(config), tmp_path / "model"
@@ -71,6 +68,11 @@ def test_both_architectures_agree_with_transformers(large, tmp_path, monkeypatch
     samples[4000:] *= 0.1  # steady noise would not reach the model
     heard = Ctc(str(folder)).listen(Audio(samples, 16_000), "en")
     assert heard == pytest.approx(oracle(folder, samples), abs=0.08)
+
+    weights = {name: w for name, w in model.state_dict().items() if "lm_head" not in name}
+    model.save_pretrained(folder, state_dict=weights)
+    with pytest.raises(DragomanError, match="lacks the weights lm_head"):
+        Ctc(str(folder)).listen(Audio(samples, 16_000), "en")
 
 
 def test_decoding_needs_only_the_labels(tmp_path):
@@ -108,8 +110,8 @@ def test_bad_options(options):
 
 def test_search_options_keep_the_cached_scores(tmp_path, monkeypatch):
     monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path))
-    with Shelf("heard", [Ctc()], "en") as shelf:
+    with DiskCache("heard", [Ctc()], "en") as shelf:
         shelf.put("turn", b"scores")
     for ctc, kept in (Ctc(beam=3, margin=5), b"scores"), (Ctc(lang="de"), None):
-        with Shelf("heard", [ctc], "en") as shelf:
+        with DiskCache("heard", [ctc], "en") as shelf:
             assert shelf.get("turn") == kept

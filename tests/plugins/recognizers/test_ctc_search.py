@@ -8,8 +8,9 @@ import pytest
 
 import dragoman
 from dragoman.data import Hypothesis
-from dragoman.fusion import Weights, choose
-from dragoman_plugins.recognizers.ctc_search import MOST, Search
+from dragoman.interfaces import Weights
+from dragoman.live.fusion import rescore
+from dragoman_plugins.recognizers.ctc_search import MAX_HYPOTHESES, PrefixBeamSearch
 from tests.samples import dialog, planted
 
 TINY = ["a", "", "b", " ", "<unk>"]
@@ -46,7 +47,7 @@ def said(text, meant=None, doubt=3.0):
 
 
 def decode(heard, fusion, beam=32):
-    return Search(LETTERS)(heard, fusion, beam, 20, 20)
+    return PrefixBeamSearch(LETTERS)(heard, fusion, beam, 20, 20)
 
 
 def assert_same(found, expected):
@@ -57,8 +58,8 @@ def assert_same(found, expected):
 @pytest.mark.parametrize("frames", range(7))
 def test_scores_are_sums_over_alignments(frames):
     heard = noise(frames, frames)
-    expected = sorted(every_text(heard), key=lambda h: -h.score)[:MOST]
-    assert_same(Search(TINY)(heard, None, 2000, math.inf, 20), expected)
+    expected = sorted(every_text(heard), key=lambda h: -h.score)[:MAX_HYPOTHESES]
+    assert_same(PrefixBeamSearch(TINY)(heard, None, 2000, math.inf, 20), expected)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -68,8 +69,8 @@ def test_the_search_finds_the_best_fused_scores(seed):
     session.observe("bab a")  # new, but with no share of its own from this policy
     heard, fusion = noise(6, seed), session.fusion(Weights(0.8, 1.5, -1.0), None, "en")
     texts = every_text(heard)
-    best = np.argsort(-fusion.features(texts) @ fusion.weights.vector)[:MOST]
-    assert_same(Search(TINY)(heard, fusion, 2000, math.inf, 2), [texts[n] for n in best])
+    best = np.argsort(-fusion.features(texts) @ fusion.weights.vector)[:MAX_HYPOTHESES]
+    assert_same(PrefixBeamSearch(TINY)(heard, fusion, 2000, math.inf, 2), [texts[n] for n in best])
 
 
 def test_the_first_pass_finds_what_rescoring_cannot(model):
@@ -78,13 +79,13 @@ def test_the_first_pass_finds_what_rescoring_cannot(model):
         "thi ductor end tha norse pleese my tablit doze is tha fiver end yoor blood", meant
     )
     fusion = model.session().fusion(WEIGHTS, None, "en")
-    assert choose(decode(heard, None), fusion) != meant
+    assert rescore(decode(heard, None), fusion) != meant
     first = decode(heard, fusion)[0]
     assert (first.text, first.score) == (meant, pytest.approx(-3 * 12, abs=0.01))
 
 
 def test_the_dialog_decides_between_words_with_one_search(model):
-    search, heard = Search(LETTERS), said("my dose", "my fare", doubt=0.0)
+    search, heard = PrefixBeamSearch(LETTERS), said("my dose", "my fare", doubt=0.0)
     for history, expected in ("fever nurse tablet", "my dose"), ("ticket express", "my fare"):
         session = model.session()
         for _ in range(3):
@@ -105,7 +106,7 @@ def test_look_ahead_keeps_a_word_in_a_beam_of_one(model):
 
 
 def test_threads_share_a_search(model):
-    search, rng = Search(LETTERS), np.random.default_rng(0)
+    search, rng = PrefixBeamSearch(LETTERS), np.random.default_rng(0)
     heard = [said("the fever is my pain") + rng.normal(0, 9, (60, len(LETTERS))) for _ in range(8)]
 
     def run(scores):

@@ -14,10 +14,11 @@ from dragoman.experiments.robustness import with_noise
 from dragoman.extras import require
 from dragoman.speech.audio import as_wav, resampled
 from dragoman_plugins.recognizers import whisper_model
-from dragoman_plugins.recognizers.voice_activity import is_steady
+from dragoman_plugins.recognizers.voice_activity import is_stationary
 from dragoman_plugins.recognizers.whisper import Whisper
 from dragoman_plugins.recognizers.whisper_features import RATE, log_mel
 from dragoman_plugins.recognizers.whisper_model import WhisperModel, is_loop
+from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 
 TINY = "openai/whisper-tiny"
@@ -39,14 +40,10 @@ NOISES = {
 
 @pytest.fixture(scope="module")
 def tiny():
-    try:
+    with skip_if_missing():
         require("tokenizers", "speech")
         require("ctranslate2", "speech")
         hub.converted(TINY, "speech")
-    except DragomanError as error:
-        if "cannot be converted" in str(error):
-            raise
-        pytest.skip(str(error))
     return Whisper(TINY)
 
 
@@ -92,7 +89,7 @@ def test_noise_gives_no_words(tiny, noise, lang):
 def test_speech_in_noise_is_not_taken_for_noise(tiny, speech):
     assert "table" in tiny.listen(with_noise(speech, 5, [0]), "en")[0].text
     for audio in speech, loaded_piper().speak("No.", "en"):
-        assert not is_steady(resampled(with_noise(audio, 0, [0]), RATE))
+        assert not is_stationary(resampled(with_noise(audio, 0, [0]), RATE))
 
 
 def test_speech_beyond_the_token_limit_is_transcribed_in_parts(tiny, monkeypatch):

@@ -9,18 +9,15 @@ from dragoman import hub
 from dragoman.errors import DragomanError
 from dragoman.extras import require
 from dragoman_plugins.translators.neural import Neural
+from tests.needs import skip_if_missing
 
 
 @pytest.fixture(scope="module")
 def t5():
-    try:
+    with skip_if_missing():
         require("sentencepiece", "mt")
         require("ctranslate2", "mt")
         hub.converted(Neural.model)
-    except DragomanError as error:
-        if "cannot be converted" in str(error):
-            raise
-        pytest.skip(str(error))
     return Neural()
 
 

@@ -1,0 +1,1 @@
+"""Trains the dialog LMs: sub-domains, folds and the data that a policy learns from."""

@@ -1,0 +1,1 @@
+"""Caches on disk, for all of a user's runs, of what is costly to make again."""

@@ -1,0 +1,50 @@
+"""N-best lists, kept on disk so that no text is translated twice and an interrupted run resumes."""
+
+import json
+from collections.abc import Sequence
+
+from dragoman.cache.disk import DiskCache
+from dragoman.data import Hypothesis
+from dragoman.interfaces import DialogContext, Translator
+from dragoman.interfaces.engines import in_context
+from dragoman.progress import track
+
+_BATCH = 512  # hypotheses between writes: the most work that an interruption loses
+
+
+def cached_nbest(
+    translator: Translator,
+    texts: Sequence[str],
+    source: str,
+    target: str,
+    n: int,
+    context: DialogContext | None = None,
+) -> list[list[Hypothesis]]:
+    """Give the translator's lists for these texts, in order, from the disk where they are there.
+
+    A `context` is for a translator that has `with_context`. One whose answers depend on more than
+    that and its options sets `cacheable = False`.
+    """
+    bound = in_context(translator, context)
+    if not getattr(translator, "cacheable", True):
+        return bound.nbest(texts, source, target, n)
+    with DiskCache("nbest", [translator], [source, target, n, repr(context)]) as cache:
+        stored = {text: cache.get(text) for text in texts}
+        # Texts of like length make a batch with little padding.
+        missing = sorted((text for text in stored if stored[text] is None), key=len)
+        size = max(_BATCH // n, 1)
+        starts = range(0, len(missing), size)
+        for start in starts if context else track(starts, f"Translating, {n}-best"):
+            batch = missing[start : start + size]
+            for text, found in zip(batch, bound.nbest(batch, source, target, n), strict=True):
+                stored[text] = packed = pack_list(found)
+                cache.put(text, packed)
+    return [unpack_list(stored[text] or b"[]") for text in texts]
+
+
+def pack_list(hypotheses: list[Hypothesis]) -> bytes:
+    return json.dumps([(h.text, float(h.score)) for h in hypotheses]).encode()
+
+
+def unpack_list(packed: bytes) -> list[Hypothesis]:
+    return [Hypothesis(*entry) for entry in json.loads(packed)]

@@ -1,0 +1,138 @@
+"""Gathers a run's dialogs: from memory, files or a named corpus, with parts held out if need be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dragoman.corpus.alignment import check_aligned
+from dragoman.corpus.formats import read_items, read_named, reader_for
+from dragoman.corpus.languages import languages_in, with_file_languages, with_turn_languages
+from dragoman.corpus.records import from_memory
+from dragoman.corpus.validation import Items
+from dragoman.data import Dialog
+from dragoman.errors import DragomanError
+from dragoman.interfaces import NamedCorpus
+from dragoman.registry import build
+
+T = TypeVar("T")
+Source = str | Path | Iterable[Any]
+
+PARTS = ("train", "dev", "test", "out_of_scope")
+DEMO = Path(__file__).parents[1] / "demo"
+HELD_OUT_SHARE = 0.1
+MAX_HELD_OUT = 500
+
+
+@dataclass
+class Corpus:
+    """A run's dialogs, with every turn's language set. `given` is the whole training file."""
+
+    given: list[Dialog]
+    train: list[Dialog]
+    dev: list[Dialog]
+    test: list[Dialog]
+    dev_is_held_out: bool
+    languages: list[str]  # the main one first
+
+    @property
+    def test_population(self) -> list[Dialog]:
+        """The dialogs that another seed could have tested on. None, if the test set was given."""
+        return self.given if self.test and any(d is self.test[0] for d in self.given) else []
+
+
+def load_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> Corpus:
+    """Read a run's dialogs, and hold out a dev and a test set where none is given."""
+    parts = read_aligned(config, sources, "dialogs")
+    languages = languages_in(parts["train"], config["lang"], config["translation_lang"])
+    parts = {
+        part: [with_turn_languages(d, languages, part) for d in items]
+        for part, items in parts.items()
+    }
+    rng = np.random.default_rng(config["seed"])
+    train = parts["train"]
+    train, test = (train, parts["test"]) if "test" in parts else hold_out(train, rng)
+    train, dev = (train, parts["dev"]) if "dev" in parts else hold_out(train, rng)
+    return Corpus(parts["train"], train, dev, test, "dev" not in parts, languages)
+
+
+def uses_demo(config: Mapping[str, Any], sources: Mapping[str, Source]) -> bool:
+    return not (config["corpus"]["name"] or config["corpus"]["train"] or "train" in sources)
+
+
+def read_parts(
+    config: Mapping[str, Any],
+    sources: Mapping[str, Source],
+    items: Items,
+) -> dict[str, list[Any]]:
+    """Read the parts of the corpus. A part that is given overrides a named corpus's."""
+    corpus = config["corpus"]
+    sources = _given(config, sources)
+    named = build("reader", {"name": corpus["name"]}) if corpus["name"] else None
+    if named and not hasattr(named, items):
+        raise DragomanError(f"corpus={corpus['name']} has no {items}. Choose another experiment.")
+    if uses_demo(config, sources):
+        if sources or corpus["root"]:
+            raise DragomanError("There is no training data. Add corpus.train=FILE or corpus=NAME.")
+        sources = {"train": DEMO / "dialogs.jsonl"}
+    parts: dict[str, list[Any]] = {}
+    if isinstance(named, NamedCorpus) and (corpus["root"] or "train" not in sources):
+        root = Path(corpus["root"]).expanduser() if corpus["root"] else None
+        parts = read_named(named, root, items)
+    for part, source in sources.items():
+        if isinstance(source, str | Path):
+            parts[part] = read_items(Path(source).expanduser(), items, _chosen(config) or named)
+        else:
+            parts[part] = from_memory(source, items, part)
+    return parts
+
+
+def read_aligned(
+    config: Mapping[str, Any], sources: Mapping[str, Source], items: Items
+) -> dict[str, list[Any]]:
+    """Read the parts, and refuse one of the user's own whose translations are shifted."""
+    parts = read_parts(config, sources, items)
+    for part, source in _given(config, sources).items():
+        check_aligned(parts[part], source if isinstance(source, str | Path) else part)
+    return parts
+
+
+def with_stated_languages(
+    config: dict[str, Any], sources: Mapping[str, Source], items: Items
+) -> dict[str, Any]:
+    """Add to the config the languages that the files state, as train.en and train.de do."""
+    for part, source in _given(config, sources).items():
+        # A turn carries its own language, so dialogs may go either way.
+        if isinstance(source, str | Path) and (items == "utterances" or part == "train"):
+            path = Path(source).expanduser()
+            reader = _chosen(config) or reader_for(path)
+            if hasattr(reader, "languages_of"):
+                lang, other = reader.languages_of(path)
+                stated = {"lang": items == "utterances" and lang, "translation_lang": other}
+                config = with_file_languages(config, path, {k: v for k, v in stated.items() if v})
+    return config
+
+
+def _given(config: Mapping[str, Any], sources: Mapping[str, Source]) -> dict[str, Source]:
+    corpus = config["corpus"]
+    return {part: str(corpus[part]) for part in PARTS if corpus[part]} | dict(sources)
+
+
+def _chosen(config: Mapping[str, Any]) -> Any:
+    return build("reader", config["reader"]) if config["reader"] else None
+
+
+def hold_out(items: Sequence[T], rng: np.random.Generator) -> tuple[list[T], list[T]]:
+    """Split into the rest and a random tenth. At least one item is left."""
+    size = min(max(1, round(HELD_OUT_SHARE * len(items))), MAX_HELD_OUT, len(items) - 1)
+    return split(items, rng.permutation(len(items))[:size])
+
+
+def split(items: Sequence[T], chosen: Iterable[int]) -> tuple[list[T], list[T]]:
+    """Split into the other items and the chosen ones, each in their order."""
+    taken = set(chosen)
+    return [x for i, x in enumerate(items) if i not in taken], [items[i] for i in sorted(taken)]

@@ -1,0 +1,96 @@
+"""Counts the training dialogs that hold each word, to tell the words that may identify someone."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+
+from dragoman.data import Dialog, Turn
+from dragoman.interfaces import Tokenizer
+from dragoman.stored import Stored
+
+MIN_DIALOGS = 3  # that hold a word, for it to be common
+MAX_CHARACTERS = 3  # in what stands for a word, in a script without spaces
+
+# A letter of Chinese, Japanese, Thai, Lao, Khmer or Burmese, by its class in Unicode's UAX #14.
+_UNSPACED = r"[[\p{lb=ID}\p{lb=CJ}\p{lb=NS}\p{lb=SA}]&&\p{L}]\p{M}*"
+_LETTER = regex.compile(_UNSPACED, regex.VERSION1)
+_RUN = regex.compile(rf"((?:{_UNSPACED}\s*)+)", regex.VERSION1)
+_EDGES = regex.compile(r"^\p{P}+|\p{P}+$")
+_PLAIN = str.maketrans("’‘ʼ", "'''", "\u00ad\u200e\u200f\u2060\ufeff")
+
+
+def words_in(text: str) -> list[str]:
+    """Split a text at spaces into lower-case words, without the punctuation around them.
+
+    So a date, a phone number or an e-mail address is one word, however common its parts. A script
+    without spaces gives every sequence of up to `MAX_CHARACTERS` letters.
+    """
+    if text.isascii():
+        return list(filter(None, map(_bare, text.lower().split())))
+    text = unicodedata.normalize("NFC", text.translate(_PLAIN).lower())
+    parts = _RUN.split(text)
+    words = list(filter(None, map(_bare, " ".join(parts[::2]).split())))
+    for letters in map(_LETTER.findall, parts[1::2]):
+        for n in range(1, MAX_CHARACTERS + 1):
+            words += ("".join(letters[at : at + n]) for at in range(len(letters) - n + 1))
+    return words
+
+
+@lru_cache(maxsize=1 << 16)
+def _bare(word: str) -> str:
+    return _EDGES.sub("", word)
+
+
+def unfinished_word(text: str) -> str:
+    """Return the last letters of a script without spaces, which the next may join in a word."""
+    *before, rest = _RUN.split(text)
+    return "" if rest or not before else "".join(_LETTER.findall(before[-1])[1 - MAX_CHARACTERS :])
+
+
+@dataclass
+class WordCounts(Stored, tag="word_counts"):
+    """How many distinct dialogs hold each word, in either language, and each speaker's name."""
+
+    words: dict[str, int]
+    speakers: dict[str, int]  # case-folded, as roles are
+
+    @classmethod
+    def of(cls, dialogs: Iterable[Dialog], tokenizer: Tokenizer | None = None) -> WordCounts:
+        """Count the dialogs that hold each word. Those with the same words count once.
+
+        With a `tokenizer` its tokens count too, such as "fourteen" where the text has "14".
+        """
+        copies: dict[tuple[str, ...], list[Turn]] = {}
+        for dialog in dialogs:
+            said = (" ".join(words_in(turn.text)) for turn in dialog.turns)
+            copies.setdefault(tuple(filter(None, said)), []).extend(dialog.turns)
+        words: Counter[str] = Counter()
+        speakers: Counter[str] = Counter()
+        for turns in copies.values():
+            words.update(_held(turns, tokenizer))
+            speakers.update({turn.speaker.strip().casefold() for turn in turns if turn.speaker})
+        return cls(dict(sorted(words.items())), dict(sorted(speakers.items())))
+
+    @classmethod
+    def all_rare(cls, texts: Iterable[str]) -> WordCounts:
+        """Count texts as one dialog, where their dialogs are unknown and may be one person's."""
+        return cls.of([Dialog("", tuple(map(Turn, texts)))])
+
+    def is_common(self, word: str) -> bool:
+        return self.words.get(word, 0) >= MIN_DIALOGS
+
+    def is_rare(self, word: str) -> bool:
+        """Whether some training dialogs hold the word, but too few for it to be common."""
+        return 0 < self.words.get(word, 0) < MIN_DIALOGS
+
+
+def _held(turns: Sequence[Turn], tokenizer: Tokenizer | None) -> set[str]:
+    texts = {text for turn in turns for text in (turn.text, turn.translation) if text}
+    tokens = {token for text in texts for token in tokenizer(text)} if tokenizer else set()
+    return {word for text in texts | tokens for word in words_in(text)}

@@ -1,0 +1,1 @@
+"""Tunes and evaluates speech translation, by playing dialogs through sessions."""

@@ -1,0 +1,17 @@
+"""Reads users' files, and writes a run's."""
+
+from dragoman.files.outputs import drafting
+from dragoman.files.tables import Header, open_table
+from dragoman.files.text import decode, read_bytes, read_json, read_lines, stem_of, suffix_of
+
+__all__ = [
+    "Header",
+    "decode",
+    "drafting",
+    "open_table",
+    "read_bytes",
+    "read_json",
+    "read_lines",
+    "stem_of",
+    "suffix_of",
+]

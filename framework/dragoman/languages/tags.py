@@ -1,0 +1,73 @@
+"""Parses language tags (BCP 47, and ISO 639's three-letter codes) for the whole framework."""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from langcodes import Language, LanguageTagError
+from langcodes.registry_parser import parse_registry
+
+UNDETERMINED = "und"
+
+
+@lru_cache(maxsize=1024)
+def _parse(tag: str) -> Language | None:
+    try:
+        return Language.get(tag.strip()).prefer_macrolanguage()
+    except LanguageTagError:
+        return None
+
+
+def language_of(tag: str) -> str:
+    """Return a tag's language by its shortest code: "en" for "en_US" and "eng", "zh" for "cmn".
+
+    A corpus may name its languages freely, so a name that is no tag stands for itself.
+    """
+    parsed = _parse(tag)
+    language = (parsed.language or UNDETERMINED) if parsed else tag.lower()
+    return "no" if language == "nb" else language  # as in CLDR, Norwegian is Bokmål
+
+
+def is_one_language(tag: str) -> bool:
+    """Whether the tag names a language, and not a family such as "roa", nor "mul" or "und"."""
+    parsed = _parse(tag)
+    return bool(parsed and parsed.is_valid()) and language_of(tag) not in _collective()
+
+
+@cache
+def _collective() -> frozenset[str]:
+    scopes = "collection", "special"
+    return frozenset(entry["Subtag"] for entry in parse_registry() if entry.get("Scope") in scopes)
+
+
+def same_language(a: str, b: str) -> bool:
+    """Whether two tags name one language, whatever their regions and scripts."""
+    return language_of(a) == language_of(b)
+
+
+def closest(tag: str, offered: Iterable[str]) -> str | None:
+    """Choose the offered tag that best matches `tag`; None if none is of its language.
+
+    One that is spelled alike comes first, and then one that agrees in script and in region,
+    stated or likely: "cmn_Hant" for "zh-TW".
+    """
+    alike = [other for other in offered if same_language(tag, other)]
+
+    def agreement(other: str) -> tuple[bool, ...]:
+        spelled = other.lower().replace("_", "-") == tag.lower().replace("_", "-")
+        ours, theirs = _parse(tag), _parse(other)
+        if not (ours and theirs):
+            return (spelled,)
+        a, b = ours.maximize(), theirs.maximize()
+        return spelled, a.script == b.script, a.territory == b.territory
+
+    return max(alike, key=agreement, default=None)
+
+
+def same_writing(a: str, b: str) -> bool:
+    """Whether two tags name one language in one script, stated or likely."""
+    return same_language(a, b) and _script_of(a) == _script_of(b)
+
+
+def _script_of(tag: str) -> str | None:
+    parsed = _parse(tag)
+    return parsed.maximize().script if parsed else None

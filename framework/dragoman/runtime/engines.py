@@ -1,0 +1,142 @@
+"""A model's engines and its verifier: which they are, and how they are built and called."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any, TypeAlias, TypeVar
+
+from dragoman.errors import DragomanError, UnsupportedLanguage, secrets_removed, with_type
+from dragoman.interfaces import DialogContext, Verifier
+from dragoman.interfaces.engines import in_context
+from dragoman.meaning import Difference
+from dragoman.registry import build
+from dragoman.runtime.revisions import Revisions
+from dragoman.verification import Mismatch
+
+T = TypeVar("T")
+Config: TypeAlias = Mapping[str, Any]
+
+ENGINES = ("recognizer", "translator", "synthesizer", "external_lm", "verifier")
+PRESETS = "presets"  # the key of a model's config for the engines that no run named
+DEFAULT_VERIFIER = {"name": "rules"}
+
+
+def speech_config(overrides: Sequence[str] = ()) -> dict[str, Any]:
+    from dragoman.config.compose import compose_config, resolve
+
+    return resolve(compose_config(["experiment=speech", *overrides]))
+
+
+@contextmanager
+def engine_errors(kind: str) -> Iterator[None]:
+    """Turn any exception from building or using an engine into a `DragomanError` with no secret."""
+    with secrets_removed():
+        try:
+            yield
+        except DragomanError:
+            raise
+        except Exception as error:  # third-party code may raise anything
+            raise DragomanError(f"The {kind} failed ({with_type(error)}).") from error
+
+
+@dataclass
+class StrictVerifier:
+    """Wraps a verifier, so that an exception or a missing result is an error and never a pass."""
+
+    plugin: Verifier
+
+    @classmethod
+    def of(cls, config: Config) -> StrictVerifier:
+        return cls(build("verifier", config.get("verifier") or DEFAULT_VERIFIER))
+
+    def verify(self, source: str, translation: str, *languages: str) -> list[Mismatch]:
+        with engine_errors("verifier"):
+            return list(self.plugin.verify(source, translation, *languages))
+
+    def differences(self, text: str, wording: str, lang: str) -> list[Difference]:
+        with engine_errors("verifier"):
+            return list(self.plugin.differences(text, wording, lang))
+
+
+@dataclass
+class Engines:
+    """Builds each engine when it is first needed. Later configs win, and the presets come last."""
+
+    configs: Mapping[str, Config]
+    fitted: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # keyed as `configs`
+    revisions: Revisions = field(default_factory=Revisions)
+
+    def __post_init__(self) -> None:
+        self._built: dict[str, list[Any]] = {}
+        self._lock = Lock()
+
+    @property
+    def verifier(self) -> Verifier:
+        return StrictVerifier(self.of("verifier")[0])
+
+    def of(self, kind: str) -> list[Any]:
+        """Give the engine of this kind, and then its fallback for other languages."""
+        with self._lock, engine_errors(kind):
+            if kind not in self._built:
+                self._built[kind] = [self._build(kind, config) for config in self.chain(kind)]
+        return self._built[kind]
+
+    def first(self, kind: str, use: Callable[[Any], T], context: DialogContext | None = None) -> T:
+        """`use` the first engine of this kind that supports the language.
+
+        Whatever goes wrong is raised as a `DragomanError`.
+        """
+        problem = UnsupportedLanguage(f"This model has no {kind}.")
+        for engine in self.of(kind):
+            with engine_errors(kind):
+                try:
+                    result = use(in_context(engine, context))
+                except UnsupportedLanguage as error:
+                    problem = error
+                else:
+                    self.revisions.record(engine)
+                    return result
+        raise problem
+
+    def chain(self, kind: str) -> list[Config]:
+        """Give the configs of the engine of this kind, and of its fallback."""
+        configs = [config for key, config in self.configs.items() if key != PRESETS]
+        if not any(config.get(kind) for config in configs):
+            configs.insert(0, self.presets(kind))
+        places = configs, [config.get("fallback") or {} for config in configs]
+        named = ([config[kind] for config in place if config.get(kind)] for place in places)
+        return [found[-1] for found in named if found]
+
+    def presets(self, *kinds: str) -> Config:
+        """Give the model's own presets, or if it has none yet, the installed ones."""
+        if PRESETS in self.configs:
+            return self.configs[PRESETS]
+        speaks = {"recognizer", "synthesizer"}.intersection(kinds)  # only these need Hydra
+        speech = speech_config() if speaks else {}
+        keys = "recognizer", "synthesizer", "fallback"
+        return {key: speech.get(key) for key in keys} | {"verifier": DEFAULT_VERIFIER}
+
+    def resolved(self) -> dict[str, dict[str, Any]]:
+        """Give the configs to store: with the presets, and with each engine's revision."""
+        configs = {PRESETS: self.presets(*ENGINES), **self.configs}
+        return {key: self._pinned(config) for key, config in configs.items()}
+
+    def _pinned(self, config: Config) -> dict[str, Any]:
+        pinned = dict(config)
+        if config.get("fallback"):
+            pinned["fallback"] = self._pinned(config["fallback"])
+        for kind in filter(config.get, ENGINES):
+            # One that cannot be built here says why when it is used.
+            with suppress(DragomanError), engine_errors(kind):
+                pinned[kind] = self.revisions.pinned(kind, config[kind])
+        return pinned
+
+    def _build(self, kind: str, config: Config) -> Any:
+        """Give what this plugin learned in the latest run that it learned in, or else itself."""
+        for key in reversed(list(self.configs)):
+            if self.configs[key].get(kind) == config and kind in self.fitted.get(key, {}):
+                return self.fitted[key][kind]
+        return self.revisions.build(kind, config)

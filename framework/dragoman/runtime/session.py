@@ -1,0 +1,166 @@
+"""One live dialog."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dragoman.data import Audio, Term, Turn
+from dragoman.errors import DragomanError, secrets_removed, unknown
+from dragoman.interfaces import DialogContext, Weights
+from dragoman.languages import closest
+from dragoman.live.encoding import TurnEncoder
+from dragoman.live.fusion import OFF, LMFusion
+from dragoman.live.turn_scorer import Score, TurnScorer
+from dragoman.runtime.interpret import Interpretation, interpret
+from dragoman.runtime.translation import Translation, translate
+from dragoman.speech.audio import read_audio
+
+if TYPE_CHECKING:
+    from dragoman.runtime.model import Model
+
+FORMAT = 1
+
+
+class Session:
+    """One dialog. Only `observe` adds a turn, so a misrecognised one need never enter it.
+
+    Every call takes `lang`, the language of its text, and `speaker`, who may be new or unknown.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.turns: list[Turn] = []
+        self.glossary: list[Term] = []
+        self._adapters = model.dialog_lms.adapters if model.dialog_lms else {}
+        self.states = {lang: adapter.start() for lang, adapter in self._adapters.items()}
+
+    @cached_property
+    def encoder(self) -> TurnEncoder:
+        return TurnEncoder(self.model.lms.lexicon)
+
+    @secrets_removed()
+    def score(self, text: str, speaker: str | None = None, lang: str | None = None) -> list[Score]:
+        """Score each token of `text` as the next turn, and then `</s>`."""
+        return self.scorer(speaker, lang).sentence(self.model.lms.lexicon.tokenizer(text))
+
+    @secrets_removed()
+    def next_words(
+        self, prefix: str = "", speaker: str | None = None, lang: str | None = None
+    ) -> dict[str, float]:
+        """Give the distribution of the word after `prefix`, with `</s>` and `<unk>`."""
+        return self.scorer(speaker, lang).distribution(self.model.lms.lexicon.tokenizer(prefix))
+
+    def scorer(self, speaker: str | None = None, lang: str | None = None) -> TurnScorer:
+        """Give the next turn's language model, for use inside a decoder."""
+        lang = self._lang(lang)
+        scorer = self._adapters[lang].scorer(self.states[lang], self.encoder.speaker(speaker))
+        return TurnScorer(scorer, self.encoder.copy(), lang)
+
+    @secrets_removed()
+    def translate(
+        self, text: str, speaker: str | None = None, lang: str | None = None, concepts: bool = True
+    ) -> Translation:
+        """Translate by a concept where that is safe, or else by MT that passes the check.
+
+        `concepts=False` goes straight to MT, as when the speaker has turned the concept down.
+        """
+        return translate(self, text, speaker, self._lang(lang, self.model.languages), concepts)
+
+    @secrets_removed()
+    def interpret(
+        self, audio: Audio | bytes | str | Path, speaker: str | None = None, lang: str | None = None
+    ) -> Interpretation:
+        """Recognise audio, or a file of it, translate it, and synthesise the translation."""
+        lang = self._lang(lang, self.model.languages)
+        heard = audio if isinstance(audio, Audio) else read_audio(audio)
+        return interpret(self, heard, speaker, lang)
+
+    def fusion(self, weights: Weights | None, speaker: str | None, lang: str) -> LMFusion | None:
+        """Give the next turn's LMs at these weights, or None if they turn fusion off."""
+        if weights is None or weights == OFF:
+            return None
+        fusion = LMFusion(self.scorer(speaker, lang), self.model.lms.lexicon.tokenizer, weights)
+        if weights.external:
+            engines, context = self.model.engines, self.context(speaker)
+            fusion.external_lm = lambda texts: engines.first(
+                "external_lm", lambda lm: lm.log_probs(texts, lang), context
+            )
+        return fusion
+
+    def context(self, speaker: str | None = None) -> DialogContext:
+        """Give what engines may know of the next turn."""
+        return DialogContext(tuple(self.turns), speaker, tuple(self.glossary))
+
+    def add_term(self, text: str, translation: str | None = None, lang: str | None = None) -> None:
+        """Add to the glossary that engines see. A term with no translation is to be left alone."""
+        if not text.strip():
+            raise DragomanError("A glossary's term cannot be empty.")
+        term = Term(text, self._lang(lang, self.model.pair), translation)
+        others = (each for each in self.glossary if (each.text, each.lang) != (text, term.lang))
+        self.glossary = [*others, term]
+
+    @secrets_removed()
+    def observe(
+        self,
+        text: str,
+        speaker: str | None = None,
+        lang: str | None = None,
+        translation: str | None = None,
+    ) -> None:
+        """Add a finished turn. `translation` is in the model's other language."""
+        turn = Turn(text, speaker, self._lang(lang, self.model.languages), translation)
+        if turn.lang in self.states:
+            said = self.encoder.encode(turn)
+            self.states = {k: self._adapters[k].observe(s, said) for k, s in self.states.items()}
+        self.turns.append(turn)
+
+    @property
+    def weights(self) -> list[float]:
+        """The sub-domains' weights now. Until the dialog says something, their prior shares."""
+        weights = self.model.lms.weights(self.states)
+        return (self.model.lms.prior if weights is None else weights).tolist()
+
+    def copy(self) -> Session:
+        """Make an independent session at the same point of the dialog, on the same model."""
+        other = Session(self.model)
+        other.turns, other.glossary = list(self.turns), list(self.glossary)
+        other.states = self.states
+        if self.states:
+            other.encoder = self.encoder.copy()
+        return other
+
+    def __copy__(self) -> Session:
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Session:
+        return self.copy()
+
+    def to_json(self) -> str:
+        """Serialise the dialog, for `model.session(saved)`. The result holds all that was said."""
+        saved = {"format": FORMAT, "turns": [asdict(turn) for turn in self.turns]}
+        terms = [asdict(term) for term in self.glossary]
+        return json.dumps(saved | {"glossary": terms} if terms else saved)
+
+    @classmethod
+    def from_json(cls, model: Model, saved: str) -> Session:
+        session = cls(model)
+        try:
+            parsed = json.loads(saved)
+            for term in parsed.get("glossary", []):
+                session.add_term(term["text"], term["translation"], term["lang"])
+            for turn in parsed["turns"]:
+                session.observe(turn["text"], turn["speaker"], turn["lang"], turn["translation"])
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise DragomanError("This is not a saved session: pass what to_json gave.") from error
+        return session
+
+    def _lang(self, lang: str | None, valid: Collection[str] | None = None) -> str:
+        lang, valid = lang or self.model.lang, valid or self.model.lms.adapters
+        if not (found := closest(lang, valid)):
+            raise unknown("language", lang.lower(), valid)
+        return found

@@ -1,0 +1,1 @@
+"""Inverse text normalisation: restores case, punctuation and digits to a recogniser's words."""

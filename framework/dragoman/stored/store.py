@@ -1,0 +1,171 @@
+"""Saves and loads a model's folder: `manifest.json`, and the folder of arrays that it names."""
+
+import errno
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+import numpy as np
+
+from dragoman.errors import DamagedModel, DragomanError, file_error, gist
+from dragoman.files.fingerprints import fingerprint
+from dragoman.files.outputs import PRIVATE_FILE, drafting, make_private, make_private_folder
+from dragoman.registry import plugins_in, registry
+from dragoman.stored.packing import Packer, undefined_tags, unpack
+
+FORMAT = 3
+MANIFEST = "manifest.json"
+_MISSING = errno.ENOENT, errno.ENOTDIR, errno.EISDIR
+# `np.load` reads a header with `ast`, which in Python 3.11 can fail if two threads use it at once.
+_NUMPY_LOAD_LOCK = RLock()
+
+
+def check_place(folder: Path) -> None:
+    """Refuse to put a model where something else is."""
+    if folder.is_file() or (folder.exists() and any(folder.iterdir()) and not _is_model(folder)):
+        raise file_error(folder, None, "this is not a Dragoman model. Move it, or change `out`.")
+
+
+def _is_model(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file() and any(folder.glob("arrays-*"))
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold the model's lock, so as to read, change and save it as one step. It is reentrant."""
+    from filelock import FileLock
+
+    folder = folder.resolve()
+    make_private_folder(folder.parent)
+    make_private(lock := folder.with_name(f".{folder.name}.lock"))  # if 0.2.0 made it
+    with FileLock(lock, mode=PRIVATE_FILE, is_singleton=True):
+        yield
+
+
+def save(model: object, config: Mapping[str, Any], folder: Path) -> None:
+    """Store a model. The arrays move in before the manifest, so a whole model is always there."""
+    check_place(folder)
+    with locked(folder):
+        _remove_old_arrays(folder)  # first too, since what a killed run left may fill the disk
+        try:
+            with drafting(folder, locked=True) as draft:
+                _write(model, config, draft)
+                if _is_model(folder):
+                    make_private(folder)  # 0.2.0 left its modes to the umask
+        finally:
+            _remove_old_arrays(folder)
+
+
+def _remove_old_arrays(folder: Path) -> None:
+    """Remove the folders of arrays that the manifest does not name."""
+    if len(present := set(folder.glob("arrays-*"))) < 2:
+        return
+    with suppress(OSError, ValueError, LookupError, TypeError):  # no sound manifest to go by
+        present.remove(folder / json.loads((folder / MANIFEST).read_bytes())["arrays"])
+        for arrays in present:
+            shutil.rmtree(arrays, ignore_errors=True)
+
+
+def _write(model: object, config: Mapping[str, Any], draft: Path) -> None:
+    packer = Packer(draft / "arrays")
+    make_private_folder(packer.folder)
+    root = _pack(packer, model)
+    arrays = packer.folder.rename(draft / _name_for(packer.folder))
+    plugins = [{"kind": p.kind, "name": p.name, "origin": p.origin} for p in plugins_in(config)]
+    manifest = {"format": FORMAT, "plugins": plugins, "arrays": arrays.name}
+    (draft / MANIFEST).write_text(json.dumps(manifest | {"root": root, "objects": packer.objects}))
+    make_private(draft)
+
+
+def _pack(packer: Packer, model: object) -> Any:
+    """Pack a model, and check that the disk took all of its arrays.
+
+    On a full disk `np.save` loses the cause, and says nothing if only its last buffer fails.
+    """
+    cut_short = OSError(errno.ENOSPC, "A file was cut short, so the disk seems to be full")
+    try:
+        root = packer.pack(model)
+    except OSError as error:
+        if error.errno:
+            raise
+        raise cut_short from error
+    try:
+        with _NUMPY_LOAD_LOCK:
+            for path in packer.folder.iterdir():
+                np.load(path, mmap_mode="r")  # which checks the file's length against its header
+    except (ValueError, EOFError) as error:
+        raise cut_short from error
+    return root
+
+
+def _name_for(arrays: Path) -> str:
+    return "arrays-" + fingerprint(arrays, "[0-9]*.npy")[:12]
+
+
+def load(folder: Path) -> Any:
+    return read(folder)[0]
+
+
+def read(folder: Path, verify: bool = False) -> tuple[Any, str]:
+    """Load a model, and an id that changes with it. `verify` checks every byte of the arrays."""
+    if not (folder / MANIFEST).is_file():
+        inside = folder / "model"
+        hint = f"Did you mean {inside}?" if _is_model(inside) else "`dragoman run` makes one."
+        raise file_error(folder, None, f"there is no model here. {hint}")
+    while True:
+        before = stamp(folder / MANIFEST)
+        try:
+            return _read(folder, verify)
+        except DamagedModel:
+            # Otherwise a save took the arrays from under us, and a new model is there.
+            if stamp(folder / MANIFEST) == before:
+                raise
+
+
+def stamp(path: Path) -> tuple[int, ...] | None:
+    """Return a value that changes when a file is written or replaced; None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns
+
+
+def _read(folder: Path, verify: bool) -> tuple[Any, str]:
+    try:
+        manifest = json.loads(content := (folder / MANIFEST).read_bytes())
+        if manifest["format"] > FORMAT:
+            raise file_error(folder, None, "a newer Dragoman wrote this model. Upgrade to open it.")
+        _check_plugins(manifest, folder)
+        arrays = folder / Path(manifest["arrays"]).name
+        if verify and _name_for(arrays) != arrays.name:
+            raise ValueError("its arrays are not those that were saved")
+        with _NUMPY_LOAD_LOCK:
+            model = unpack(manifest["root"], manifest["objects"], arrays)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError) as error:
+        if isinstance(error, OSError) and error.errno not in _MISSING:
+            # Such as no permission, or too many open files. No run may replace it for that.
+            raise file_error(folder, None, f"it cannot be read ({error.strerror}).") from error
+        cause = f"{type(error).__name__}: {gist(error)}"
+        problem = f"the model is damaged ({cause}). Copy it again, or train it again."
+        raise DamagedModel(f"{folder}: {problem}") from error
+    return model, hashlib.sha256(content).hexdigest()[:12]
+
+
+def _check_plugins(manifest: Mapping[str, Any], folder: Path) -> None:
+    """Refuse a model whose classes are missing. A plugin that only trained it may be."""
+    installed = registry()
+    if not undefined_tags(manifest["objects"]):
+        return
+    missing = [
+        f"{plugin['kind']} '{plugin['name']}' from {plugin['origin']}"
+        for plugin in manifest["plugins"]
+        if plugin["name"] not in installed.plugins.get(plugin["kind"], {})
+    ]
+    needs = ", ".join(missing or undefined_tags(manifest["objects"]))
+    raise DragomanError(" ".join([f"{folder} needs {needs}. Install it.", *installed.problems]))

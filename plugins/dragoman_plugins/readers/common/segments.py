@@ -1,0 +1,83 @@
+"""Turns timed segments of recordings into dialogs or utterances."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dragoman.corpus import checked_clip, dialogs_from_records, not_dialogs, utterances_from_records
+from dragoman.data import Dialog, Utterance
+from dragoman.errors import DragomanError, file_error
+from dragoman.files import stem_of
+from dragoman.progress import tell
+
+_AUDIO = (".wav", ".flac", ".sph", ".mp3", ".m4a", ".ogg", ".opus", ".webm", ".mp4", ".mkv", ".mov")
+
+
+@dataclass
+class Segment:
+    """Something said in a recording, from `start` to `end` seconds. None is to its very end."""
+
+    line: int
+    text: str
+    start: float
+    end: float | None
+    speaker: str | None = None
+    audio: str | None = None
+    channel: int | None = None
+    lang: str | None = None
+    recording: str | None = None  # None in a file that transcribes only one
+    id: str | None = None
+
+
+def as_dialogs(path: Path, segments: Iterable[Segment]) -> list[Dialog]:
+    """Make a dialog of each recording, with its turns in the order in which they start."""
+    recordings = defaultdict(list)
+    for segment in segments:
+        recordings[segment.recording].append(segment)
+    if len(recordings) > 1 and all(len(inside) == 1 for inside in recordings.values()):
+        problem = "each recording has one segment, so this holds utterances, not dialogs."
+        raise not_dialogs(path, problem)
+    records = []
+    for name, inside in recordings.items():
+        turns = [_turn(path, s) for s in sorted(inside, key=lambda s: s.start)]
+        # A corpus may have a recording in which nothing was transcribed.
+        if any(turn["text"].strip() for turn in turns):
+            records.append((inside[0].line, {"id": name, "turns": turns}))
+    return dialogs_from_records(path, records)
+
+
+def as_utterances(path: Path, segments: Iterable[Segment]) -> list[Utterance]:
+    return utterances_from_records(path, ((s.line, {"id": s.id, "text": s.text}) for s in segments))
+
+
+def audio_beside(path: Path) -> str | None:
+    """Find the recording that has a transcript's name: call.wav for call.vtt or call.en.vtt."""
+    stems = dict.fromkeys([stem_of(path), stem_of(path).rpartition(".")[0] or stem_of(path)])
+    names = (stem + suffix for stem in stems for s in _AUDIO for suffix in (s, s.upper()))
+    return next(filter(os.path.isfile, (str(path.absolute().parent / n) for n in names)), None)
+
+
+def locate(audio: str, manifest: Path) -> str:
+    """Resolve a recipe's audio path: from the current folder, or one above its manifest."""
+    above = manifest.absolute().parents
+    places = [os.path.join(folder, audio) for folder in (Path.cwd(), *above)]
+    return next(filter(os.path.isfile, places), places[1])
+
+
+def warn_of_missing_audio(path: Path, count: int) -> None:
+    if count:
+        tell(
+            f"{path}: {count} recording(s) are not plain files, so their turns have no audio. "
+            "Commands are never run, nor URLs fetched."
+        )
+
+
+def _turn(path: Path, s: Segment) -> dict[str, Any]:
+    try:
+        span = checked_clip(s.audio or "", s.start, s.end, s.channel)
+    except DragomanError as error:
+        raise file_error(path, s.line, str(error)) from None
+    return {"text": s.text, "speaker": s.speaker, "lang": s.lang, "audio": s.audio and span}

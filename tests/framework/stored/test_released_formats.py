@@ -1,0 +1,102 @@
+"""What a release stored must open, whole, in every later one. Never regenerate these files."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+import dragoman.runtime.model
+from dragoman.stored import store
+
+STORED = Path(__file__).parents[2] / "stored"
+MODELS = ["plain", "arpa", "single", "lsa", "binary", "speech", "reviewed", "embedding"]
+NEEDS = {"binary": ["kenlm"], "embedding": ["onnx", "onnxruntime", "tokenizers"]}
+FORMAT_1_TAGS = 46
+
+
+@pytest.fixture(scope="module")
+def every_tag(tmp_path_factory):
+    """Models that between them hold every class that format 1 could store."""
+    folder = tmp_path_factory.mktemp("stored")
+    shutil.unpack_archive(STORED / "format-1-every-tag.zip", folder)
+    return folder
+
+
+def assert_scores(session, expected):
+    for lang, (text, scores) in expected["scores"].items():
+        found = [score.log10_prob for score in session.score(text, "clerk", lang)]
+        assert found == pytest.approx(scores, abs=1e-4)
+
+
+def assert_translation(session, text, expected):
+    found = asdict(session.translate(text))
+    assert {key: found[key] for key in expected} == expected
+
+
+def test_a_stored_model_and_session_give_what_they_gave(tmp_path):
+    shutil.unpack_archive(STORED / "format-1.zip", tmp_path)
+    store.read(tmp_path / "model", verify=True)  # as `dragoman serve` opens it
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    session = dragoman.load(tmp_path / "model").session(expected["session"])
+    assert_scores(session, expected)
+    assert_translation(session, "where does it hurt", expected["translation"])
+
+
+def test_the_fixture_holds_every_tag_of_format_1(every_tag):
+    manifests = [json.loads(path.read_text()) for path in every_tag.glob("*/model/manifest.json")]
+    tags = {entry["type"] for manifest in manifests for entry in manifest["objects"]}
+    assert {manifest["format"] for manifest in manifests} == {1}
+    assert len(tags - {"array", "csr"}) == FORMAT_1_TAGS
+
+
+def test_a_new_process_opens_every_model(every_tag):
+    """In this process, other tests have imported the classes that the tags name."""
+    script = "import dragoman, sys\nfor path in sys.argv[1:]: dragoman.load(path)"
+    paths = [every_tag / name / "model" for name in MODELS]
+    subprocess.run([sys.executable, "-c", script, *paths], check=True)
+
+
+def test_a_new_process_opens_what_only_the_stage_cache_stores(every_tag):
+    script = (
+        "import dragoman.evaluation.speech.simulation, sys; print(dragoman.load(sys.argv[1])[0])"
+    )
+    command = [sys.executable, "-c", script, every_tag / "stages/model"]
+    assert "ym revef" in subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_kind_of_model_gives_what_it_gave(name, every_tag):
+    for module in NEEDS.get(name, []):
+        pytest.importorskip(module)
+    expected = json.loads((every_tag / "expected.json").read_text())[name]
+    model, _ = store.read(every_tag / name / "model", verify=True)
+    session = model.session(expected["session"])
+    assert_scores(session, expected)
+    for text, translation in expected["translations"].items():
+        assert_translation(session, text, translation)
+    for bare, written in expected.get("written", {}).items():
+        assert model.speech.writing["en"].restore(bare) == written
+
+
+def test_format_2_keeps_its_weights_and_reviews_and_can_be_saved_again(tmp_path, monkeypatch):
+    shutil.unpack_archive(STORED / "format-2.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)  # the translator's lists are named from here
+    expected = json.loads(Path("expected.json").read_text())
+    dragoman.load("speech/model").save("saved")
+    for folder, version in ("speech/model", 2), ("saved", store.FORMAT):
+        assert json.loads(Path(folder, "manifest.json").read_text())["format"] == version
+        session = dragoman.load(folder).session(expected["session"])
+        assert_scores(session, expected)
+        for text, translation in expected["rescored"].items():
+            assert session.translate(text).text == translation
+
+    session = dragoman.load("concepts/model").reviewed("later.xlsx").session()
+    for text, canonical in [
+        ("where does it hurt", "Wo haben Sie Schmerzen?"),
+        ("do you have a fever", "Haben Sie hohes Fieber?"),
+    ]:
+        assert_translation(session, text, {"text": canonical, "approved": True})

@@ -15,7 +15,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
         "--set",
         action="append",
         metavar="KEY=VALUE",
-        help="use another recognizer, translator or synthesizer, as in `dragoman run`; repeatable",
+        help="swap an engine (translator=neural), or set its options (recognizer.beam=7)",
     )
 
 

@@ -81,7 +81,7 @@ class Engines:
         """Give the engine of this kind, and then its fallback for other languages."""
         with self._lock, engine_errors(kind):
             if kind not in self._built:
-                self._built[kind] = [self._build(kind, config) for config in self.chain(kind)]
+                self._built[kind] = [self._build(kind, c) for c in self.chosen(kind) if c]
         return self._built[kind]
 
     def first(self, kind: str, use: Callable[[Any], T], context: DialogContext | None = None) -> T:
@@ -101,14 +101,14 @@ class Engines:
                     return result
         raise problem
 
-    def chain(self, kind: str) -> list[Config]:
-        """Give the configs of the engine of this kind, and of its fallback."""
+    def chosen(self, kind: str) -> list[Config | None]:
+        """Give the configs of the engine of this kind and of its fallback; None for no engine."""
         configs = [config for key, config in self.configs.items() if key != PRESETS]
         if not any(config.get(kind) for config in configs):
             configs.insert(0, self.presets(kind))
         places = configs, [config.get("fallback") or {} for config in configs]
         named = ([config[kind] for config in place if config.get(kind)] for place in places)
-        return [found[-1] for found in named if found]
+        return [found[-1] if found else None for found in named]
 
     def presets(self, *kinds: str) -> Config:
         """Give the model's own presets, or if it has none yet, the installed ones."""
@@ -134,9 +134,13 @@ class Engines:
                 pinned[kind] = self.revisions.pinned(kind, config[kind])
         return pinned
 
-    def _build(self, kind: str, config: Config) -> Any:
-        """Give what this plugin learned in the latest run that it learned in, or else itself."""
+    def learned(self, kind: str, config: Config) -> Any:
+        """Give what this plugin learned in the latest run that it learned in, or else None."""
         for key in reversed(list(self.configs)):
             if self.configs[key].get(kind) == config and kind in self.fitted.get(key, {}):
                 return self.fitted[key][kind]
-        return self.revisions.build(kind, config)
+        return None
+
+    def _build(self, kind: str, config: Config) -> Any:
+        learned = self.learned(kind, config)
+        return self.revisions.build(kind, config) if learned is None else learned

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -19,13 +18,12 @@ from dragoman.config.concealment import concealed, report_required_variables
 from dragoman.errors import DragomanError, unknown
 from dragoman.languages import same_language
 from dragoman.progress import tell
-from dragoman.runtime.engines import PRESETS, Engines, speech_config
+from dragoman.runtime.engines import Engines
+from dragoman.runtime.overrides import overridden
 from dragoman.runtime.revisions import Revisions
 from dragoman.runtime.session import Session
 from dragoman.speech.settings import SpeechSettings
 from dragoman.stored import Stored, store
-
-CHANGEABLE = ("recognizer", "translator", "synthesizer", "verifier", "fallback", "translation_lang")
 
 
 @dataclass(frozen=True)
@@ -84,26 +82,19 @@ class Model(Stored, tag="model"):
         return [*dict.fromkeys([*self.languages, self.other(self.lang)])]
 
     def using(self, overrides: Sequence[str]) -> Model:
-        """Return this model with another recogniser, translator or voice, as in `dragoman run`.
+        """Return this model with another recogniser, translator or voice, or other options for one.
 
         Fusion is off for a stage whose config changes, since its weights were tuned for another.
         """
-        kinds = {re.split(r"[.=@]", override.lstrip("+~"))[0] for override in overrides}
-        for key in kinds:
-            if key not in CHANGEABLE:
-                raise unknown("stage", key, CHANGEABLE)
-        chosen = {key: value for key, value in speech_config(overrides).items() if key in kinds}
         configs = self.engines.resolved()
-        own = (config for key, config in configs.items() if key != PRESETS)
-        if "recognizer" in kinds and not any(c.get("recognizer") or c.get("fallback") for c in own):
-            chosen.setdefault("fallback", configs[PRESETS]["fallback"])  # it served until now
+        before = Engines(configs, self.fitted)
+        after = Engines(configs | {"changes": overridden(before, overrides)})
         speech = self.speech
-        if speech and "recognizer" in kinds:
+        if speech and before.chosen("recognizer")[0] != after.chosen("recognizer")[0]:
             speech = replace(speech, recognition={})
-        if speech and "translator" in kinds:
+        if speech and before.chosen("translator")[0] != after.chosen("translator")[0]:
             speech = replace(speech, translation={})
-        changes = configs.get("changes", {}) | chosen
-        model = replace(self, configs=configs | {"changes": changes}, speech=speech)
+        model = replace(self, configs={k: dict(c) for k, c in after.configs.items()}, speech=speech)
         model.engines.revisions = Revisions(model.pair, self.home.folder if self.home else None)
         return model
 

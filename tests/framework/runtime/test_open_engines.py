@@ -231,8 +231,11 @@ def test_a_session_rescores_translations_with_the_external_lm(tmp_path):
     firsts = confused(references, tmp_path / "lists", 2, spell=lambda word: word[::-1])
     files = [f"translator.path={tmp_path}/lists", f"translator.source={tmp_path}/source"]
     stages = ["~recognizer", "translator=nbest_file", *files, "external_lm=knows"]
-    session = trained(tmp_path / "out", *SPEECH, *stages, dev=DEV, test=TEST).session()
-    assert [session.translate(turn["text"]).text for turn in turns] == references != firsts
+    model = trained(tmp_path / "out", *SPEECH, *stages, dev=DEV, test=TEST)
+    for session in model.session(), model.using(files).session():  # which changes nothing
+        assert [session.translate(turn["text"]).text for turn in turns] == references != firsts
+    moved = shutil.copy(tmp_path / "lists", tmp_path / "moved")
+    assert model.speech.translation != model.using([f"translator.path={moved}"]).speech.translation
 
 
 @pytest.mark.parametrize(
@@ -279,6 +282,44 @@ def test_a_stored_model_does_not_follow_the_hub(downloaded, tmp_path):
     served = Watched(tmp_path / "copy").model
     for each in copy, copy.using(["synthesizer=voice"]), dragoman.load(tmp_path / "saved"), served:
         assert each.session().translate("fever").text == "old"
+
+
+def test_an_option_alone_changes_the_models_own_engine_and_keeps_the_rest_of_it(tmp_path):
+    HUB["acme/big"] = "old"
+    stages = ["translator=hosted", "translator.model=acme/big", "+recognizer=listens"]
+    spare = ["+translator@fallback.translator=listens", "fallback.translator.said=spare"]
+    model = trained(tmp_path, *LMS, *stages).using(spare)
+    HUB["acme/big"] = "new"
+    model = model.using(["translator.fit=loose"]).using(["recognizer.said=hello"])
+    assert model.engines.of("translator") == [Hosted("acme/big@old", "loose"), Listens("spare")]
+    assert model.engines.of("recognizer") == [Listens("hello")]
+    model = model.using(["fallback.translator.said=other"])
+    assert model.engines.of("translator") == [Hosted("acme/big@old", "loose"), Listens("other")]
+    assert model.using(["translator=hosted"]).engines.of("translator")[0] == Hosted()
+    with pytest.raises(DragomanError, match=r"translator\.beam"):
+        model.using(["translator.beam=2"])
+
+
+def test_a_new_fallback_leaves_the_other_fallbacks_as_they_are(tmp_path):
+    model = trained(tmp_path, *LMS).using(["fallback.recognizer.model=acme/asr"])
+    model = model.using(["+translator@fallback.translator=hosted", "recognizer=listens"])
+    assert model.engines.of("recognizer")[1].model == "acme/asr"
+
+
+def test_one_entry_of_an_option_can_be_set(tmp_path):
+    voices = ["+synthesizer=piper", "synthesizer.models=[en_US-john-medium,fr_FR-siwis-low]"]
+    model = trained(tmp_path, *LMS, *voices).using(["synthesizer.models.0=en_GB-cori-high"])
+    assert model.engines.of("synthesizer")[0].models == ["en_GB-cori-high", "fr_FR-siwis-low"]
+
+
+def test_an_option_does_not_discard_what_an_engine_learned(tmp_path):
+    model = trained(tmp_path, *LMS, "translator=learner")
+    [memory] = model.using(["translator.stored=true"]).engines.of("translator")
+    assert isinstance(memory, Memory)
+    with pytest.raises(DragomanError, match="learned from the corpus, so its options are fixed"):
+        model.using(["translator.stored=false"])
+    swapped = model.using(["translator=learner", "translator.stored=false"])
+    assert swapped.engines.of("translator") == [Learner(stored=False)]
 
 
 def test_damaged_revisions_are_named_and_not_ignored(tmp_path):

@@ -1,0 +1,93 @@
+"""Applies Hydra overrides to a stored model's engines."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dragoman.errors import DragomanError, unknown
+from dragoman.runtime.engines import ENGINES, Engines, speech_config
+
+CHANGEABLE = ("recognizer", "translator", "synthesizer", "verifier", "fallback", "translation_lang")
+Keys = tuple[str, ...]  # a path in a config, such as ("fallback", "recognizer", "model")
+
+
+def overridden(engines: Engines, overrides: Sequence[str]) -> dict[str, Any]:
+    """Give the model's config of changes, with those that `overrides` make.
+
+    `translator=NAME` starts from that plugin's defaults. An option alone changes the model's own
+    engine, which keeps its other options and its revision.
+    """
+    paths = [_path(override) for override in overrides]
+    own = _named(engines)
+    options = {stage: [p for p in paths if _stage(p) == stage] for stage in map(_stage, paths)}
+    kept = [stage for stage, named in options.items() if stage in own and stage not in named]
+    composed = speech_config([*(_choice(stage, own[stage]["name"]) for stage in kept), *overrides])
+
+    changes = dict(engines.configs.get("changes", {}))
+    for stage, named in options.items():
+        config = _at(composed, stage)
+        if stage in kept:
+            config = _with_options(own[stage], config, [path[len(stage) :] for path in named])
+            if config == own[stage]:
+                continue
+            if len(stage) == 1 and engines.learned(stage[0], own[stage]) is not None:
+                raise DragomanError(
+                    f"This model's {stage[0]} learned from the corpus, so its options are fixed. "
+                    f"Train it again with them, or add {stage[0]}={config['name']} to use one "
+                    "that has learned nothing."
+                )
+        changes = _replaced(changes, stage, config)
+        fallback = ("fallback", *stage)
+        if fallback in own and fallback not in options:  # it may have come from the presets
+            changes = _replaced(changes, fallback, own[fallback])
+    return changes
+
+
+def _path(override: str) -> Keys:
+    """Give the place in the config that an override sets."""
+    path = tuple(override.lstrip("+~").partition("=")[0].rpartition("@")[2].split("."))
+    if path[0] not in CHANGEABLE:
+        raise unknown("stage", path[0], CHANGEABLE)
+    return path
+
+
+def _stage(path: Keys) -> Keys:
+    return path[: 2 if path[0] == "fallback" else 1]
+
+
+def _named(engines: Engines) -> dict[Keys, Any]:
+    """Give the config of each engine and fallback that the model has."""
+    named: dict[Keys, Any] = {}
+    for kind in ENGINES:
+        named[kind,], named["fallback", kind] = engines.chosen(kind)
+    return {stage: config for stage, config in named.items() if config}
+
+
+def _choice(stage: Keys, name: str) -> str:
+    """Write the override that puts a plugin in this place of the speech preset."""
+    if len(stage) == 1:
+        return f"{stage[0]}={name}"
+    return f"{'' if _at(speech_config(), stage) else '+'}{stage[1]}@{'.'.join(stage)}={name}"
+
+
+def _with_options(own: Mapping[str, Any], new: Mapping[str, Any], paths: Sequence[Keys]) -> Any:
+    for path in paths:
+        own = _replaced(own, path, _at(new, path))
+    return own
+
+
+def _at(config: Any, path: Keys) -> Any:
+    for key in path:
+        config = config[int(key)] if isinstance(config, list) else (config or {}).get(key)
+    return config
+
+
+def _replaced(config: Any, path: Keys, value: Any) -> Any:
+    """Copy a config, with another value in one place."""
+    if not path:
+        return value
+    if isinstance(config, list):
+        at = int(path[0])
+        return [*config[:at], _replaced(_at(config, path[:1]), path[1:], value), *config[at + 1 :]]
+    return {**(config or {}), path[0]: _replaced(_at(config, path[:1]), path[1:], value)}

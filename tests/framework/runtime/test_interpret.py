@@ -89,7 +89,8 @@ def test_a_voice_that_fails_does_not_cost_the_translation(session, monkeypatch, 
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("ctc_glues_unknown_words_geese", "wild geese fly south over frozen lakes every autumn"),
+        # The unquantised model gives these two spellings ln P of −1.27 and −1.30.
+        ("ctc_glues_unknown_words_geese", "wild ge[ea]se fly south over frozen lakes every autumn"),
         ("ctc_then_mt_175_becomes_170", "the dose is one hundred and seventy five mill?igrams"),
         ("ctc_words_from_hiss", ""),
     ],

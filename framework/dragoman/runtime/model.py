@@ -86,15 +86,15 @@ class Model(Stored, tag="model"):
 
         Fusion is off for a stage whose config changes, since its weights were tuned for another.
         """
-        configs = self.engines.resolved()
-        before = Engines(configs, self.fitted)
-        after = Engines(configs | {"changes": overridden(before, overrides)})
-        speech = self.speech
+        resolved = self.engines.resolved()
+        before = Engines(resolved, self.fitted)
+        configs = resolved | {"changes": overridden(before, overrides)}
+        after, speech = Engines(configs), self.speech
         if speech and before.chosen("recognizer")[0] != after.chosen("recognizer")[0]:
             speech = replace(speech, recognition={})
         if speech and before.chosen("translator")[0] != after.chosen("translator")[0]:
             speech = replace(speech, translation={})
-        model = replace(self, configs={k: dict(c) for k, c in after.configs.items()}, speech=speech)
+        model = replace(self, configs=configs, speech=speech)
         model.engines.revisions = Revisions(model.pair, self.home.folder if self.home else None)
         return model
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from dragoman.errors import DragomanError, unknown
@@ -26,9 +26,10 @@ def overridden(engines: Engines, overrides: Sequence[str]) -> dict[str, Any]:
 
     changes = dict(engines.configs.get("changes", {}))
     for stage, named in options.items():
-        config = _at(composed, stage)
+        config = own[stage] if stage in kept else _at(composed, stage)
         if stage in kept:
-            config = _with_options(own[stage], config, [path[len(stage) :] for path in named])
+            for path in named:
+                config = _replaced(config, path[len(stage) :], _at(composed, path))
             if config == own[stage]:
                 continue
             if len(stage) == 1 and engines.learned(stage[0], own[stage]) is not None:
@@ -69,12 +70,6 @@ def _choice(stage: Keys, name: str) -> str:
     if len(stage) == 1:
         return f"{stage[0]}={name}"
     return f"{'' if _at(speech_config(), stage) else '+'}{stage[1]}@{'.'.join(stage)}={name}"
-
-
-def _with_options(own: Mapping[str, Any], new: Mapping[str, Any], paths: Sequence[Keys]) -> Any:
-    for path in paths:
-        own = _replaced(own, path, _at(new, path))
-    return own
 
 
 def _at(config: Any, path: Keys) -> Any:

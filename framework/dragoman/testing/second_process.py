@@ -19,13 +19,18 @@ __tracebackhide__ = True
 
 def loadable_tags(cls: type) -> set[str]:
     """Return the tags of the `Stored` classes that a new process with this plugin could load."""
-    return _start(None if registry().has(cls) else cls.__module__)[1]
+    _, tags = _process_for(cls)
+    return tags
 
 
 def outputs_there(suite: type, cls: type, options: dict[str, Any]) -> Any:
     """Return the suite's `outputs` for a new instance of the plugin, in the second process."""
-    process = _start(None if registry().has(cls) else cls.__module__)[0]
+    process, _ = _process_for(cls)
     return _call(process, _outputs, suite, cls.__module__, cls.__qualname__, options)
+
+
+def _process_for(cls: type) -> tuple[ProcessPoolExecutor, set[str]]:
+    return _start(None if registry().has(cls) else cls.__module__)
 
 
 @cache

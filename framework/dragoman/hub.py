@@ -23,7 +23,7 @@ from dragoman.files.fingerprints import fingerprint
 from dragoman.files.outputs import drafting
 from dragoman.progress import tell
 
-__all__ = ["cache_dir", "converted", "fetch", "pinned"]
+__all__ = ["cache_dir", "converted", "fetch", "fetch_weights", "pinned"]
 
 # A model's settings and its tokenizer's files. `converted` keeps them beside the weights.
 _SETTINGS = ["*.json", "*.model", "*.spm", "*.txt"]
@@ -54,6 +54,14 @@ def fetch(model: str, patterns: Sequence[str], extra: str = "mt") -> Path:
             _entry("commits", model).parent.mkdir(exist_ok=True)
             _entry("commits", model).write_text(exact)
     return folder
+
+
+def fetch_weights(model: str, extra: str = "mt") -> Path:
+    """Download what transformers needs to load a model, and return its folder."""
+    folder = fetch(model, [*_SETTINGS, "model*.safetensors"], extra)
+    if any(folder.glob("*.safetensors")):
+        return folder
+    return fetch(model, [*_SETTINGS, "pytorch_model*.bin"], extra)
 
 
 def _commit(model: str) -> str | None:
@@ -100,8 +108,10 @@ def _download(model: str, patterns: Sequence[str], extra: str) -> tuple[Path, li
         options = {"revision": known, "allow_patterns": list(patterns), "local_files_only": True}
         return Path(hub.snapshot_download(name, **options)), []
     assert cause
+    # The hub's own reason, such as the terms that a gated model asks one to accept.
+    reason = " ".join((getattr(cause, "server_message", None) or gist(cause)).split()).rstrip(".")
     raise DragomanError(
-        f"The model '{model}' is not a folder, and cannot be downloaded ({gist(cause)}). "
+        f"The model '{model}' is not a folder, and cannot be downloaded ({reason}). "
         "Check its name and your connection, or give a folder that holds the model."
     ) from cause
 
@@ -149,9 +159,7 @@ def _convert(model: str, folder: Path, extra: str) -> None:
     for module in "torch", "transformers":
         require(module, extra)
     converters = require("ctranslate2.converters", extra)
-    source = fetch(model, [*_SETTINGS, "model*.safetensors"], extra)
-    if not any(source.glob("*.safetensors")):
-        source = fetch(model, [*_SETTINGS, "pytorch_model*.bin"], extra)
+    source = fetch_weights(model, extra)
     tell(f"Converting {model} for CTranslate2. This is done once.")
     try:
         with drafting(folder, locked=True) as draft:

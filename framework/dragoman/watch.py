@@ -120,11 +120,16 @@ def warm(model: Model) -> None:
     for lang in session.states:
         session.score("zyzzyva", lang=lang)
     # A session would turn an engine's failure into a `problem`, but such a model must not serve.
-    if model.concepts:
+    for concepts in model.phrasebooks:
         with engine_errors("classifier"):
-            model.concepts.matcher.match(["zyzzyva"], model.engines.verifier)
+            concepts.matcher.match(["zyzzyva"], model.engines.verifier)
     for lang in model.languages:
         translate = methodcaller("nbest", ["Zyzzyva."], lang, model.other(lang), 1)
         with suppress(UnsupportedLanguage):
             model.engines.first("translator", translate)
+        if model.engines.in_domain:
+            with suppress(UnsupportedLanguage), engine_errors("translator"):
+                translate(model.engines.in_domain)
+        if model.memory:
+            model.memory.matches("Zyzzyva.", lang)
         model.engines.verifier.verify("Zyzzyva.", "Zyzzyva.", lang, model.other(lang))

@@ -2,14 +2,26 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from dragoman.cache.disk import DiskCache
 from dragoman.data import Hypothesis
 from dragoman.interfaces import DialogContext, Translator
 from dragoman.interfaces.engines import in_context
 from dragoman.progress import track
+from dragoman.registry import has_method
 
 _BATCH = 512  # hypotheses between writes: the most work that an interruption loses
+
+
+def settled(translator: Any, source: str, target: str) -> Any:
+    """Give a translator whose options name what it loads, which they may have left to it."""
+    if not has_method(translator, "pin"):
+        return translator
+    translator.nbest([], source, target, 1)  # which makes it choose
+    options = translator.pin([source, target])
+    return replace(translator, **options) if options else translator
 
 
 def cached_nbest(
@@ -28,7 +40,9 @@ def cached_nbest(
     bound = in_context(translator, context)
     if not getattr(translator, "cacheable", True):
         return bound.nbest(texts, source, target, n)
-    with DiskCache("nbest", [translator], [source, target, n, repr(context)]) as cache:
+    with DiskCache(
+        "nbest", [settled(translator, source, target)], [source, target, n, repr(context)]
+    ) as cache:
         stored = {text: cache.get(text) for text in texts}
         # Texts of like length make a batch with little padding.
         missing = sorted((text for text in stored if stored[text] is None), key=len)

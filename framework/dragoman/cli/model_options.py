@@ -15,7 +15,8 @@ def add_model(parser: argparse.ArgumentParser) -> None:
         "--set",
         action="append",
         metavar="KEY=VALUE",
-        help="swap an engine (translator=neural), or set its options (recognizer.beam=7)",
+        help="swap an engine (translator=neural) or the glossary (glossary=FILE), or set an "
+        "engine's options (recognizer.beam=7)",
     )
 
 

@@ -32,6 +32,7 @@ def main(argv: list[str]) -> None:
     parser.add_argument("--speech", metavar="OUT.wav", help="write the translation, spoken")
     parser.add_argument("--lang", help="the input's language")
     parser.add_argument("--speaker", help="who is speaking, such as one of the corpus's roles")
+    parser.add_argument("--back", action="store_true", help="translate each translation back too")
     parser.add_argument("--json", action="store_true", help="print each whole result as JSON")
     args = parser.parse_intermixed_args(argv)
     if args.audio is not None and args.text is not None:
@@ -60,13 +61,16 @@ def _transcript(session: Session, args: argparse.Namespace) -> str:
 def _translate(session: Session, text: str, args: argparse.Namespace) -> None:
     result = session.translate(text, args.speaker, args.lang)
     transcript = {} if args.audio is None else {"transcript": text}
+    back = {"back": result.back} if args.back else {}
     if args.json:
-        print(json.dumps(transcript | asdict(result), ensure_ascii=False), flush=True)
+        print(json.dumps(transcript | asdict(result) | back, ensure_ascii=False), flush=True)
     else:
         if transcript:
             tell(f"[heard: {text}]" if text else "[heard nothing]")
         print(result.text or "", flush=True)
         tell(_describe_route(result))
+        if back and result.text:
+            tell(f"[back: {result.back}]" if result.back else "[it cannot be translated back]")
     if args.speech:
         from dragoman.runtime.interpret import speak
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
 from dragoman.corpus.validation import normalise_text
 
-FILE = "phrasebook.xlsx"
+FILE, REVERSE_FILE = "phrasebook.xlsx", "phrasebook.reverse.xlsx"
 MAX_EXAMPLES = 5
 MAX_CELL_LENGTH = 32_767
 

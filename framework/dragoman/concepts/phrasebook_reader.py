@@ -13,6 +13,7 @@ from dragoman.errors import DragomanError, file_error
 from dragoman.files.tables import read_table
 from dragoman.files.text import read_bytes
 from dragoman.files.workbooks import is_workbook
+from dragoman.languages.tags import UNDETERMINED, same_writing
 
 YES = {"yes", "y", "true", "x", "1", "ok", "ja", "wahr", "oui", "vrai", "sí", "si", "✓", "✔"}
 NO = {"", "no", "n", "false", "0", "-", "nein", "falsch", "non", "faux"}
@@ -84,6 +85,11 @@ class EditedPhrasebook:
     @property
     def exported(self) -> phrasebook.ExportedRow | None:
         return next((row.exported for row in self.rows.values() if row.exported), None)
+
+    def translates(self, source: str, target: str) -> bool:
+        """Tell whether it states that it is from one language into the other."""
+        stated = self.exported.languages if self.exported else [UNDETERMINED]
+        return UNDETERMINED not in stated and all(map(same_writing, stated, (source, target)))
 
 
 def read_review(path: Path) -> EditedPhrasebook:

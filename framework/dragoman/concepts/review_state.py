@@ -101,8 +101,13 @@ class ReviewState:
             )
         return report
 
-    def merge_folder(self, folder: Path, exclude: Path | None = None) -> list[str]:
-        """Merge each edited phrasebook in `folder`, the oldest first. Return notes for the user."""
+    def merge_folder(
+        self, folder: Path, exclude: Path | None = None, two_way: bool = False
+    ) -> list[str]:
+        """Merge each edited phrasebook in `folder`, the oldest first. Return notes for the user.
+
+        In a model that is `two_way`, those of the other direction are left to it.
+        """
         stem, notes = Path(FILE).stem, []
         paths = [
             path
@@ -120,7 +125,8 @@ class ReviewState:
                     raise
                 notes.append(f"No edit was taken from {path.name}. {error}")
                 continue
-            notes += self.merge_file(sheet, explicit=False).lines()
+            if not (two_way and sheet.translates(*reversed(self.languages))):
+                notes += self.merge_file(sheet, explicit=False).lines()
         return notes
 
     def problems(self, inventory: Inventory) -> dict[int, list[str]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -14,7 +15,7 @@ from dragoman.concepts.calibration import HeldOut, hold_out
 from dragoman.concepts.decisions import Decisions
 from dragoman.concepts.edits import Review
 from dragoman.concepts.format_1 import Format1Review, migrate
-from dragoman.concepts.inventory import OUTLIER, Inventory
+from dragoman.concepts.inventory import OUTLIER, Inventory, sentence_key
 from dragoman.concepts.matcher import Matcher
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.errors import DragomanError
@@ -48,6 +49,19 @@ class Concepts(Stored, tag="concepts"):
             old = cast(list[Format1Review], self.reviews)
             inventories = self.found.inventory, self.matcher.inventory
             self.decisions, self.reviews = migrate(*inventories, old)
+
+    def overrules(self, text: str, translation: str) -> bool:
+        """Tell whether a reviewer has dropped or replaced this translation from the corpus."""
+        sources, translations = self._overruled
+        return sentence_key(text) in sources or sentence_key(translation) in translations
+
+    @cached_property
+    def _overruled(self) -> tuple[set[str], set[str]]:
+        concepts = self.matcher.inventory.concepts
+        reviewed = (c for c in concepts if c.dropped or c.translated)
+        sources = (text for c in reviewed for text in (c.wording, *c.paraphrases))
+        dropped = (c.canonical for c in concepts if c.dropped and c.canonical)
+        return set(map(sentence_key, sources)), set(map(sentence_key, dropped))
 
 
 def train(

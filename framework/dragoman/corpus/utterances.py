@@ -1,13 +1,13 @@
 """Gathers a run's utterances."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from dragoman.corpus.dialogs import Source, read_aligned, read_parts, split, uses_demo
 from dragoman.corpus.languages import in_source_language
-from dragoman.data import Utterance, texts_of
+from dragoman.data import Dialog, Utterance, texts_of
 from dragoman.errors import DragomanError
 
 DEMO_LANGUAGES = ["en", "de"]
@@ -20,14 +20,18 @@ def load_utterances(
     if uses_demo(config, sources):
         languages = sorted(DEMO_LANGUAGES, key=lambda lang: lang != config["lang"])
         dialogs = read_parts(config, sources, "dialogs")["train"]
-        pairs = [texts_of(turn, languages) for dialog in dialogs for turn in dialog.turns]
-        source, target = languages
-        train = [Utterance(str(i), p[source], None, p[target]) for i, p in enumerate(pairs, 1)]
-        return {"train": train}, languages
+        return {"train": utterances_in(dialogs, *languages)}, languages
     parts = read_aligned(config, sources, "utterances")
     if not any(utterance.text for utterance in parts["train"]):
         raise DragomanError("Every training utterance is empty. Check the file's text column.")
     return in_source_language(parts, config["lang"], config["translation_lang"])
+
+
+def utterances_in(dialogs: Sequence[Dialog], source: str, target: str) -> list[Utterance]:
+    """List every turn that has a text in `source`, whether it was spoken or translated."""
+    pairs = (texts_of(turn, (source, target)) for dialog in dialogs for turn in dialog.turns)
+    numbered = enumerate((pair for pair in pairs if pair.get(source)), 1)
+    return [Utterance(str(n), pair[source], None, pair.get(target)) for n, pair in numbered]
 
 
 def sample(

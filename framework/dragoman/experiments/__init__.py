@@ -66,6 +66,13 @@ class Speech(_BuiltIn):
 
 
 @dataclass
+class Interpreter(_BuiltIn):
+    """One model for both directions, with translators that learn from the corpus; by BLEU."""
+
+    module, items, maximised = "interpreter", "dialogs", True
+
+
+@dataclass
 class Concepts(_BuiltIn):
     """A phrasebook from unlabelled utterances, scored by its classifier's accuracy."""
 
@@ -81,5 +88,5 @@ class Robustness(_BuiltIn):
 
 @hookimpl
 def register_experiment(register: Register) -> None:
-    for task in DialogLM, Speech, Concepts, Robustness:
+    for task in DialogLM, Speech, Interpreter, Concepts, Robustness:
         register(task.module, task)

@@ -34,7 +34,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     }
     corpus = load_dialogs(config, sources)
     trainer = Trainer(config, corpus, pipeline)
-    fitted = fit_engines(config, corpus.train, corpus.dev, corpus.languages)
+    fitted = fit_engines(config, corpus.train, corpus.dev, corpus.languages, earlier)
 
     settings = trainer.tune(policy)
     model = trainer.fit(policy, settings, trainer.final)

@@ -15,7 +15,7 @@ from dragoman.corpus.formats import read_items
 from dragoman.corpus.languages import agree, with_target
 from dragoman.corpus.utterances import load_utterances
 from dragoman.errors import DragomanError
-from dragoman.experiments import task_of
+from dragoman.experiments import Interpreter, task_of
 from dragoman.experiments.result import Result
 from dragoman.languages.tags import UNDETERMINED
 from dragoman.progress import tell
@@ -26,13 +26,14 @@ HALVES = {"dialog_lm": "dialog LMs", "concepts": "concepts"}
 
 @dataclass
 class ModelUpdate:
-    """One run, which trains one half of a model: its dialog LMs, or its concepts."""
+    """One run, which trains one half of a model (its dialog LMs or its concepts), or both."""
 
     config: dict[str, Any]
     sources: Mapping[str, Source]
 
     def __post_init__(self) -> None:
         self.half, self.other = HALVES
+        self.trains_both = isinstance(task_of(self.config), Interpreter)
         if task_of(self.config).items == "utterances":
             self.half, self.other = self.other, self.half
 
@@ -40,8 +41,8 @@ class ModelUpdate:
         """Run the experiment, and the other half's too if that holds erased text."""
         corpus, stale = self._corpus(), False
         if earlier:
-            self._check_demo(earlier)
-        if earlier and self.other in earlier.configs:
+            self._check_replaceable(earlier)
+        if earlier and self.other in earlier.configs and not self.trains_both:
             languages, texts = self._read()
             self._fits(languages, earlier)
             shared = _corpus_of(earlier, self.other)
@@ -50,7 +51,7 @@ class ModelUpdate:
                 if is_same_corpus(earlier.concepts.found.inventory.texts, texts):
                     corpus, stale = shared, not _holds_only(earlier, texts)
         result = _run(self.config, self.sources, earlier)
-        result.model.corpora = {self.half: corpus}
+        result.model.corpora = dict.fromkeys(HALVES if self.trains_both else [self.half], corpus)
         if earlier and stale:
             self._train_other(result, earlier)
         return result
@@ -59,7 +60,9 @@ class ModelUpdate:
         """Give the result's model the other half of `earlier`, which may be new since `train`."""
         if not earlier:
             return
-        self._check_demo(earlier)
+        self._check_replaceable(earlier)
+        if earlier.glossary and not result.model.glossary:
+            result.notes.append("The earlier model had a glossary, and this one has none.")
         if self.other in result.model.configs or self.other not in earlier.configs:
             return
         name = HALVES[self.other]
@@ -91,7 +94,13 @@ class ModelUpdate:
             languages = with_target(corpus.languages, self.config["translation_lang"])
         return languages, [text for row in rows for text in (row.text, row.translation) if text]
 
-    def _check_demo(self, earlier: Model) -> None:
+    def _check_replaceable(self, earlier: Model) -> None:
+        if earlier.memory and not self.trains_both:
+            raise DragomanError(
+                f"{self.config['out']} holds an interpreter, whose parts are tuned together. Add "
+                "experiment=interpreter, which keeps its fine-tuning if the corpus is the same, "
+                "or give this run another `out`."
+            )
         halves = HALVES.keys() & earlier.configs.keys()
         if self._corpus() == "demo" and any(_corpus_of(earlier, h) != "demo" for h in halves):
             raise DragomanError(

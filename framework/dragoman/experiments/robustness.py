@@ -31,7 +31,7 @@ from dragoman.registry import build
 from dragoman.report.robustness import notes, sections
 from dragoman.runtime.interpret import candidates, written_form
 from dragoman.runtime.model import Model
-from dragoman.runtime.translation import BEAM
+from dragoman.runtime.search import BEAM
 from dragoman.speech.itn.restorer import TextRestorer
 
 

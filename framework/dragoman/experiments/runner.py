@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -16,6 +17,7 @@ from dragoman.config.compose import as_yaml, compose_config, resolve
 from dragoman.corpus.dialogs import Source, with_stated_languages
 from dragoman.errors import DamagedModel, DragomanError, file_error, secrets_removed, unwritable
 from dragoman.experiments import task_of
+from dragoman.experiments.engines import CHECKPOINTS
 from dragoman.experiments.model_update import ModelUpdate
 from dragoman.experiments.result import Result
 from dragoman.files.ledger import writing_outputs
@@ -83,6 +85,7 @@ def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
                     result = train(earlier)
             ModelUpdate(config, sources).join(result, earlier)
             _write(result, config, out)
+            shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
         break
     return result
 
@@ -98,8 +101,8 @@ def _writing(out: Path) -> Iterator[None]:
 
 def _reviews(model: Model | None) -> str | None:
     """Return a fingerprint that changes with every review, and every phrasebook handed out."""
-    concepts = model.concepts if model else None
-    return repr([concepts.decisions, concepts.reviews]) if concepts else None
+    phrasebooks = model.phrasebooks if model else []
+    return repr([(each.decisions, each.reviews) for each in phrasebooks]) if phrasebooks else None
 
 
 def _cache(setting: object) -> Path | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dragoman.adaptation.subdomains import turn_texts
+from dragoman.cache.nbest import settled
 from dragoman.corpus.dialogs import Source, load_dialogs, uses_demo
 from dragoman.data import Dialog
 from dragoman.errors import DragomanError
@@ -22,7 +23,7 @@ from dragoman.evaluation.speech.asr_outputs import (
 from dragoman.evaluation.speech.conditions import Condition, SpeechEvaluation
 from dragoman.evaluation.speech.measures import signatures
 from dragoman.evaluation.speech.simulation import Simulation
-from dragoman.experiments.engines import fit_engines
+from dragoman.experiments.engines import fit_engines, translators
 from dragoman.experiments.result import Result, signature
 from dragoman.experiments.trainer import Trainer, dialog_pipeline
 from dragoman.live.fusion import OFF
@@ -46,7 +47,8 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     lang = config["lang"] or ("en" if "en" in corpus.languages else corpus.languages[0])
     parts = {"dev": corpus.dev[: config["dev_dialogs"]], "test": corpus.test}
     trainer = Trainer(config | {"lang": lang}, corpus, pipeline)
-    learned = fit_engines(config, corpus.train, corpus.dev, corpus.languages)
+    learned = fit_engines(config, corpus.train, corpus.dev, corpus.languages, earlier)
+    translator, in_domain = translators(stages["translator"], learned)
     stages |= learned
     asr = [_asr_outputs(config, stages, part, dialogs, lang) for part, dialogs in parts.items()]
 
@@ -57,7 +59,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     restorer = TextRestorer.fit(texts, pipeline.tokenizer)
     hears = stages["recognizer"] or config["lists"]["dev"]
     has_references = all(any(turn.translation for _, turn in m.spoken) for m in asr)
-    translator = stages["translator"] if has_references else None
+    translator = settled(translator, lang, target) if translator and has_references else None
     simulate = partial(
         Simulation,
         recognizer=stages["recognizer"],
@@ -66,6 +68,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         verifier=StrictVerifier.of(config),
         external_lm=stages["external_lm"],
         n=config["nbest"],
+        in_domain=in_domain,
     )
     dev, test = (SpeechEvaluation(simulate(m), pipeline.tokenizer, target) for m in asr)
     test.population = corpus.test_population

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 from dragoman.registry import has_method
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from dragoman.arrays import Floats
     from dragoman.data import Audio, Dialog, Hypothesis, Term, Turn
     from dragoman.interfaces.fusion import Fusion
@@ -58,6 +60,9 @@ class TrainingCorpus:
     dev: Sequence[Dialog]  # to tune on, or to stop early; it may be empty
     languages: Sequence[str]  # a turn's `translation` is in the one that is not its own
     seed: int
+    # A private folder that outlives a killed run, and is deleted when one finishes.
+    checkpoints: Path | None = None
+    earlier: Any = None  # the fitted engine of this kind in the model that the run replaces
 
 
 class Trainable(Protocol):
@@ -67,6 +72,11 @@ class Trainable(Protocol):
         """Give a `Stored` engine of the same kind, to serve in this one's place; or else None."""
 
 
+def is_in_domain(translator: Any) -> bool:
+    """Tell whether a fitted translator serves before its plugin, and not in its place."""
+    return getattr(translator, "in_domain", False) is True
+
+
 @dataclass(frozen=True)
 class DialogContext:
     """What an engine may know of the turn at hand."""
@@ -74,6 +84,8 @@ class DialogContext:
     turns: tuple[Turn, ...] = ()  # those before it, as the session observed them
     speaker: str | None = None
     glossary: tuple[Term, ...] = ()
+    # For a translator: the memory's nearest pairs that have no rare word, the nearest first.
+    examples: tuple[Turn, ...] = ()
 
 
 class Contextual(Protocol):

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from threading import Lock
 from typing import Any, TypeAlias, TypeVar
 
 from dragoman.errors import DragomanError, UnsupportedLanguage, secrets_removed, with_type
 from dragoman.interfaces import DialogContext, Verifier
-from dragoman.interfaces.engines import in_context
+from dragoman.interfaces.engines import in_context, is_in_domain
 from dragoman.meaning import Difference
 from dragoman.registry import build
 from dragoman.runtime.revisions import Revisions
@@ -70,7 +71,7 @@ class Engines:
     revisions: Revisions = field(default_factory=Revisions)
 
     def __post_init__(self) -> None:
-        self._built: dict[str, list[Any]] = {}
+        self.built: dict[str, list[Any]] = {}
         self._lock = Lock()
 
     @property
@@ -80,9 +81,16 @@ class Engines:
     def of(self, kind: str) -> list[Any]:
         """Give the engine of this kind, and then its fallback for other languages."""
         with self._lock, engine_errors(kind):
-            if kind not in self._built:
-                self._built[kind] = [self._build(kind, c) for c in self.chosen(kind) if c]
-        return self._built[kind]
+            if kind not in self.built:
+                self.built[kind] = [self._build(kind, c) for c in self.chosen(kind) if c]
+        return self.built[kind]
+
+    @cached_property
+    def in_domain(self) -> Any:
+        """The fitted translator that is asked before the others, if there is one."""
+        config = self.chosen("translator")[0]
+        learned = config and self.learned("translator", config)
+        return learned if is_in_domain(learned) else None
 
     def first(self, kind: str, use: Callable[[Any], T], context: DialogContext | None = None) -> T:
         """`use` the first engine of this kind that supports the language.
@@ -143,4 +151,6 @@ class Engines:
 
     def _build(self, kind: str, config: Config) -> Any:
         learned = self.learned(kind, config)
-        return self.revisions.build(kind, config) if learned is None else learned
+        if learned is None or is_in_domain(learned):
+            return self.revisions.build(kind, config)
+        return learned

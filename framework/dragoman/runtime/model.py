@@ -16,10 +16,14 @@ from dragoman.concepts.review_state import MergeReport, ReviewState
 from dragoman.concepts.trained import Concepts, train
 from dragoman.config.concealment import concealed, report_required_variables
 from dragoman.errors import DragomanError, unknown
+from dragoman.glossary.terms import Glossary
 from dragoman.languages import same_language
+from dragoman.live.fusion import OFF
+from dragoman.memory.memory import TranslationMemory
 from dragoman.progress import tell
 from dragoman.runtime.engines import Engines
-from dragoman.runtime.overrides import overridden
+from dragoman.runtime.overrides import overridden, with_glossary
+from dragoman.runtime.reranking import Reranker
 from dragoman.runtime.revisions import Revisions
 from dragoman.runtime.session import Session
 from dragoman.speech.settings import SpeechSettings
@@ -55,11 +59,21 @@ class Model(Stored, tag="model"):
     corpora: dict[str, str] = field(default_factory=dict, repr=False)
     # By half and kind: the engines that learned from the corpus.
     fitted: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
+    # The phrasebook of the language that `concepts` translates into.
+    reverse_concepts: Concepts | None = field(default=None, repr=False)
+    memory: TranslationMemory | None = field(default=None, repr=False)
+    glossary: Glossary | None = field(default=None, repr=False)
+    rerankers: dict[str, Reranker] = field(default_factory=dict, repr=False)  # by target language
     home: ModelFolder | None = field(default=None, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         # A model of format 1 may hold a secret itself, which must not reach a new file.
         self.configs = {task: concealed(config) for task, config in self.configs.items()}
+        # Formats 1 to 3 tuned their fusion weights on scores with no length normalisation.
+        if self.speech and any(weights != OFF for weights in self.speech.translation.values()):
+            for config in self.configs.values():
+                if (config.get("translator") or {}).get("name") == "neural":
+                    config["translator"] = {"length_penalty": 0.0} | config["translator"]
 
     @property
     def lang(self) -> str:
@@ -81,20 +95,34 @@ class Model(Stored, tag="model"):
         """The model's languages, with any that it only translates into."""
         return [*dict.fromkeys([*self.languages, self.other(self.lang)])]
 
+    @property
+    def phrasebooks(self) -> list[Concepts]:
+        return [each for each in (self.concepts, self.reverse_concepts) if each]
+
+    def concepts_in(self, lang: str) -> Concepts | None:
+        return next((each for each in self.phrasebooks if each.found.lang == lang), None)
+
+    def leaks(self, text: str, translation: str) -> bool:
+        """Tell whether a translation has a name from the corpus that its source lacks."""
+        return bool(self.memory and self.memory.names.brought_in(text, translation))
+
     def using(self, overrides: Sequence[str]) -> Model:
-        """Return this model with another recogniser, translator or voice, or other options for one.
+        """Return this model with another engine or glossary, or other options for an engine.
 
         Fusion is off for a stage whose config changes, since its weights were tuned for another.
         """
-        resolved = self.engines.resolved()
+        overrides, glossary = with_glossary(overrides, self.glossary, self.pair)
+        resolved, rerankers = self.engines.resolved(), self.rerankers
         before = Engines(resolved, self.fitted)
         configs = resolved | {"changes": overridden(before, overrides)}
         after, speech = Engines(configs), self.speech
         if speech and before.chosen("recognizer")[0] != after.chosen("recognizer")[0]:
             speech = replace(speech, recognition={})
-        if speech and before.chosen("translator")[0] != after.chosen("translator")[0]:
-            speech = replace(speech, translation={})
-        model = replace(self, configs=configs, speech=speech)
+        if before.chosen("translator")[0] != after.chosen("translator")[0]:
+            speech, rerankers = speech and replace(speech, translation={}), {}
+        model = replace(
+            self, configs=configs, speech=speech, glossary=glossary, rerankers=rerankers
+        )
         model.engines.revisions = Revisions(model.pair, self.home.folder if self.home else None)
         return model
 
@@ -129,6 +157,9 @@ class Model(Stored, tag="model"):
         """Return this model with the edits of a parsed phrasebook, and their outcome."""
         if not (old := self.concepts):
             raise DragomanError("This model has no concepts. experiment=concepts finds them.")
+        reverse = self.reverse_concepts
+        if reverse and sheet.translates(reverse.found.lang, old.found.lang):
+            old = reverse
         if prefer not in (None, "file", "model"):
             raise unknown("preference", str(prefer), ["file", "model"])
         languages = [old.found.lang, self.other(old.found.lang)]
@@ -139,7 +170,11 @@ class Model(Stored, tag="model"):
         report.notes += refused_edits(
             concepts.matcher.inventory, languages[0], languages[1], self.engines.verifier
         )
-        model = replace(self, concepts=concepts)
+        model = (
+            replace(self, reverse_concepts=concepts)
+            if old is reverse
+            else replace(self, concepts=concepts)
+        )
         model.home = self.home and replace(self.home, unsaved=(*self.home.unsaved, (sheet, prefer)))
         return model, report
 

@@ -3,13 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from dragoman.errors import DragomanError, unknown
+from dragoman.glossary.reader import read_glossary
+from dragoman.glossary.terms import Glossary
 from dragoman.runtime.engines import ENGINES, Engines, speech_config
 
 CHANGEABLE = ("recognizer", "translator", "synthesizer", "verifier", "fallback", "translation_lang")
 Keys = tuple[str, ...]  # a path in a config, such as ("fallback", "recognizer", "model")
+
+
+def with_glossary(
+    overrides: Sequence[str], glossary: Glossary | None, languages: Sequence[str]
+) -> tuple[list[str], Glossary | None]:
+    """Take `glossary=FILE` and `glossary=null` out of the overrides, and give the glossary."""
+    others = []
+    for override in overrides:
+        key, _, value = override.lstrip("+~").partition("=")
+        if key != "glossary":
+            others.append(override)
+        elif (path := value.strip("'\"")) in ("", "null"):
+            glossary = None
+        else:
+            glossary = read_glossary(Path(path).expanduser(), languages)
+    return others, glossary
 
 
 def overridden(engines: Engines, overrides: Sequence[str]) -> dict[str, Any]:
@@ -49,7 +68,7 @@ def _path(override: str) -> Keys:
     """Give the place in the config that an override sets."""
     path = tuple(override.lstrip("+~").partition("=")[0].rpartition("@")[2].split("."))
     if path[0] not in CHANGEABLE:
-        raise unknown("stage", path[0], CHANGEABLE)
+        raise unknown("stage", path[0], [*CHANGEABLE, "glossary"])
     return path
 
 

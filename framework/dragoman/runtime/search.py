@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from dragoman.data import Hypothesis
+from dragoman.data import Hypothesis, Term
+from dragoman.errors import UnsupportedLanguage
+from dragoman.glossary.terms import GlossaryVerifier, Occurrence, inlined, masked, occurrences
 from dragoman.interfaces import Verifier
 from dragoman.verification.mismatch import explain
 from dragoman.verification.preediting import Preedited, preedit
@@ -14,6 +16,8 @@ from dragoman.verification.preediting import Preedited, preedit
 BEAM = 4
 WIDE_BEAM = 12
 NO_TRANSLATION = "The translator gave no translation. Say it in shorter sentences, or other words."
+
+Edit = Callable[[str], Preedited]
 
 
 class NBest(Protocol):
@@ -34,32 +38,90 @@ class Verified:
 
 
 def translate_all(
-    nbest: NBest, verifier: Verifier, texts: Sequence[str], source: str, target: str, n: int = BEAM
+    nbest: NBest,
+    verifier: Verifier,
+    texts: Sequence[str],
+    source: str,
+    target: str,
+    n: int = BEAM,
+    in_domain: NBest | None = None,
+    glossary: Sequence[Term] = (),
 ) -> list[Verified]:
-    """Translate each text, pre-edited, and keep the hypotheses that pass the check.
+    """Translate each text, and keep the hypotheses that pass the check.
 
-    If none does, try again with heavier edits, then with a wider beam, and last with the text as
-    it was given, which a translator that looks texts up needs.
+    `in_domain` is asked first, and `nbest` for the texts that it leaves without a translation.
     """
-    wide = max(n, WIDE_BEAM)
-    attempts = [
-        (lambda text: preedit(text, source, target), n),
-        (lambda text: preedit(text, source, target, aggressive=True), n),
-        (lambda text: preedit(text, source, target), wide),
-        (Preedited, n),
-    ]
+    search = Search(GlossaryVerifier(verifier, glossary), source, target, n)
     results = {text: Verified() for text in texts}
-    tried: set[tuple[str, Preedited, int]] = set()
-    for edit, size in attempts:
-        waiting = (text for text in results if text.strip() and not results[text].text)
-        inputs = {t: e for t in waiting if (t, e := edit(t), size) not in tried}
-        tried |= {(text, edited, size) for text, edited in inputs.items()}
-        lists = nbest([edited.text for edited in inputs.values()], n=size) if inputs else []
-        for (text, edited), found in zip(inputs.items(), lists, strict=True):
-            restored = [Hypothesis(edited.restore(h.text), h.score) for h in found]
-            checked = [(h, verifier.verify(text, h.text, source, target)) for h in restored]
-            if passing := [h for h, mismatches in checked if h.text.strip() and not mismatches]:
-                results[text] = Verified(passing, None, None)
-            elif checked and checked[0][1] and not results[text].draft:
-                results[text] = Verified([], checked[0][0].text, explain(checked[0][1]))
+    if in_domain:
+        try:
+            search.run(in_domain, results, is_in_domain=True)
+        except UnsupportedLanguage:
+            in_domain = None
+    if not (in_domain and all(result.text for result in results.values())):
+        search.run(nbest, results)
     return [results[text] for text in texts]
+
+
+@dataclass
+class Search:
+    """Asks a translator again, with other edits or a wider beam, until a hypothesis passes."""
+
+    verifier: GlossaryVerifier
+    source: str
+    target: str
+    n: int
+
+    def run(self, nbest: NBest, results: dict[str, Verified], is_in_domain: bool = False) -> None:
+        """Fill in the results that have no translation yet."""
+        waiting = [text for text in results if text.strip() and not results[text].text]
+        tried: set[tuple[str, Preedited, int]] = set()
+        for edit, size in self._attempts(is_in_domain):
+            inputs = {t: e for t in waiting if (t, e := edit(t), size) not in tried}
+            tried |= {(text, edited, size) for text, edited in inputs.items()}
+            lists = nbest([edited.text for edited in inputs.values()], n=size) if inputs else []
+            for (text, edited), found in zip(inputs.items(), lists, strict=True):
+                restored = [Hypothesis(edited.restore(h.text), h.score) for h in found]
+                verified = self._verified(text, restored)
+                if verified.text or not results[text].draft:
+                    results[text] = verified
+                if verified.text or (is_in_domain and not (found or results[text].draft)):
+                    waiting.remove(text)
+
+    def _attempts(self, is_in_domain: bool) -> list[tuple[Edit, int]]:
+        """List the edits and beam widths to try, in order.
+
+        A pretrained model does best with pre-edited text, and one that looks texts up needs them as
+        given. One that learned from the corpus knows text as people write it.
+        """
+        n, wide = self.n, max(self.n, WIDE_BEAM)
+        light, heavy = self._edit(), self._edit(aggressive=True)
+        forced = [(self._edit(inlined), n), (self._edit(masked), n)]
+        if is_in_domain:
+            return [(Preedited, n), *forced, (self._edit(masked, True), n), (Preedited, wide)]
+        rest = [(self._edit(masked, True), n), (self._edit(masked), wide), (heavy, n)]
+        return [(light, n), *forced, *rest, (Preedited, n)]
+
+    def _edit(
+        self,
+        force: Callable[[str, Sequence[Occurrence]], Preedited] | None = None,
+        aggressive: bool = False,
+    ) -> Edit:
+        """Make an edit that forces the glossary's terms, if the text has any, and pre-edits."""
+
+        def edit(text: str) -> Preedited:
+            found = occurrences(text, self.verifier.terms, self.source)
+            forced = force(text, found) if force else Preedited(text)
+            edited = preedit(forced.text, self.source, self.target, aggressive)
+            return Preedited(edited.text, edited.masked + forced.masked)
+
+        return edit
+
+    def _verified(self, text: str, hypotheses: list[Hypothesis]) -> Verified:
+        languages = self.source, self.target
+        checked = [(h, self.verifier.verify(text, h.text, *languages)) for h in hypotheses]
+        if passing := [h for h, mismatches in checked if h.text.strip() and not mismatches]:
+            return Verified(passing, None, None)
+        if checked and checked[0][1]:
+            return Verified([], checked[0][0].text, explain(checked[0][1]))
+        return Verified()

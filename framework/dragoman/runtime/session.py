@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dragoman.corpus.validation import normalise_text
 from dragoman.data import Audio, Term, Turn
 from dragoman.errors import DragomanError, secrets_removed, unknown
 from dragoman.interfaces import DialogContext, Weights
@@ -94,12 +95,18 @@ class Session:
 
     def context(self, speaker: str | None = None) -> DialogContext:
         """Give what engines may know of the next turn."""
-        return DialogContext(tuple(self.turns), speaker, tuple(self.glossary))
+        return DialogContext(tuple(self.turns), speaker, self.terms)
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """The model's glossary and then this session's, whose entries win."""
+        return (*(self.model.glossary.terms if self.model.glossary else ()), *self.glossary)
 
     def add_term(self, text: str, translation: str | None = None, lang: str | None = None) -> None:
-        """Add to the glossary that engines see. A term with no translation is to be left alone."""
-        if not text.strip():
+        """Add a term in `lang` to this dialog's glossary. With no translation it is left alone."""
+        if not (text := normalise_text(text)):
             raise DragomanError("A glossary's term cannot be empty.")
+        translation = normalise_text(translation or "") or None
         term = Term(text, self._lang(lang, self.model.pair), translation)
         others = (each for each in self.glossary if (each.text, each.lang) != (text, term.lang))
         self.glossary = [*others, term]

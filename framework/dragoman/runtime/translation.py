@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from operator import methodcaller
-from typing import TYPE_CHECKING, Literal
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Literal
 
 from dragoman.concepts.canonicals import mismatches
+from dragoman.concepts.inventory import Concept
 from dragoman.concepts.matcher import Suggestion
-from dragoman.data import Hypothesis
-from dragoman.errors import DragomanError
-from dragoman.live.fusion import rescore
+from dragoman.data import Term
+from dragoman.errors import DragomanError, secrets_removed
+from dragoman.glossary.terms import missing_terms, occurrences
 from dragoman.runtime.engines import engine_errors
-from dragoman.runtime.search import BEAM, Verified, translate_all
+from dragoman.runtime.machine import Candidates, translate_back
+from dragoman.runtime.search import Verified
+from dragoman.verification import Mismatch
 
 if TYPE_CHECKING:
     from dragoman.runtime.model import Model
@@ -37,6 +39,21 @@ class Translation:
     draft: str | None = None  # MT's best, if the check refused it; for a person to read
     suggestions: list[Suggestion] = field(default_factory=list)  # for the speaker to choose from
 
+    @cached_property
+    @secrets_removed()
+    def back(self) -> str | None:
+        """`text`, translated back when first asked for; None if no translator can do that."""
+        return vars(self).get("_translate_back", lambda: None)()
+
+    def with_back(self, translate_back: Callable[[], str | None]) -> Translation:
+        # Not a field, so that `asdict` gives plain data and comparing costs no translation.
+        result = replace(self)
+        vars(result)["_translate_back"] = translate_back
+        return result
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_translate_back"}
+
 
 def translate(
     session: Session, text: str, speaker: str | None, lang: str, concepts: bool
@@ -46,29 +63,33 @@ def translate(
     if len(text) > MAX_CHARACTERS:
         problem = f"The text is longer than {MAX_CHARACTERS:,} characters. Give it in parts."
         return Translation(None, "none", problem=problem)
+    model, result = session.model, Translation(None, "none")
     try:
-        result = _by_concept(session.model, text, lang) if concepts else Translation(None, "none")
+        result = _by_concept(model, text, lang, session.terms) if concepts else result
     except DragomanError as error:  # MT may still answer
         result = Translation(None, "none", problem=str(error))
-    if result.text:
+    # Until it is reviewed, a canonical is the corpus's or MT's, and the memory has the nearer ones.
+    if not result.text or (model.memory and not _is_reviewed(model, lang, result)):
+        result = _by_machine(Candidates(session, text, speaker, lang), result)
+    if not result.text:
         return result
-    try:
-        best, found = _by_machine(session, text, speaker, lang)
-    except DragomanError as error:
-        best, found = None, Verified(problem=str(error))
-    if best:
-        return replace(result, text=best, route="mt", problem=None)
-    problem = " ".join(dict.fromkeys(filter(None, [result.problem, found.problem])))
-    return replace(result, draft=found.draft, problem=problem)
+    return result.with_back(partial(translate_back, model, result.text, model.other(lang)))
 
 
-def _by_concept(model: Model, text: str, lang: str) -> Translation:
+def _by_concept(model: Model, text: str, lang: str, glossary: Sequence[Term]) -> Translation:
     """Find the matching concept's canonical, and suggestions, where they pass the check."""
-    if not model.concepts or model.concepts.matcher.lang != lang:
+    if not (phrasebook := model.concepts_in(lang)):
         return Translation(None, "none")
-    matcher, target = model.concepts.matcher, model.other(lang)
+    matcher, target = phrasebook.matcher, model.other(lang)
     concepts, verifier = matcher.inventory.concepts, model.engines.verifier
-    check = partial(mismatches, source=lang, target=target, verifier=verifier)
+
+    def check(c: Concept, source: str) -> list[Mismatch]:
+        canonical = c.canonical or ""
+        found = mismatches(c, source, lang, target, verifier)
+        if not (c.approved or c.translated) and model.leaks(source, canonical):
+            found.append(Mismatch("name"))
+        return found + missing_terms(occurrences(source, glossary, lang), canonical)
+
     with engine_errors("classifier"):
         [match] = matcher.match([text], verifier)
     offered = [s for s in match.suggestions if not check(concepts[s.concept], s.source)]
@@ -89,18 +110,21 @@ def _by_concept(model: Model, text: str, lang: str) -> Translation:
     return result(c.canonical, "concept", match.concept, c.wording, c.approved)
 
 
-def _by_machine(
-    session: Session, text: str, speaker: str | None, lang: str
-) -> tuple[str | None, Verified]:
-    """Translate by MT, check the n-best list, and rescore it where weights were tuned."""
-    model, target = session.model, session.model.other(lang)
-    weights = model.speech.translation.get(target) if model.speech else None
-    fusion = session.fusion(weights, speaker, target)
-    n = model.configs["dialog_lm"]["nbest"] if fusion else BEAM
+def _is_reviewed(model: Model, lang: str, result: Translation) -> bool:
+    phrasebook = model.concepts_in(lang)
+    assert phrasebook and result.concept is not None
+    return result.approved or phrasebook.matcher.inventory.concepts[result.concept].translated
 
-    def nbest(texts: Sequence[str], n: int) -> list[list[Hypothesis]]:
-        call = methodcaller("nbest", texts, lang, target, n)
-        return model.engines.first("translator", call, session.context(speaker))
 
-    [found] = translate_all(nbest, model.engines.verifier, [text], lang, target, n)
-    return rescore(found.hypotheses, fusion), found
+def _by_machine(candidates: Candidates, by_concept: Translation) -> Translation:
+    """Give the best of the memory and MT, or else the concept's canonical, or else the reasons."""
+    try:
+        best, found = candidates.best(), candidates.verified
+    except DragomanError as error:
+        best, found = None, Verified(problem=str(error))
+    if best and best != by_concept.text:
+        return replace(by_concept, text=best, route="mt", concept=None, source=None, problem=None)
+    if by_concept.text:
+        return by_concept
+    problem = " ".join(dict.fromkeys(filter(None, [by_concept.problem, found.problem])))
+    return replace(by_concept, draft=found.draft, problem=problem)

@@ -52,7 +52,8 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
 
         def work(session: Session) -> schemas.Translation:
             result = session.translate(body.text, body.speaker, body.lang, body.concepts)
-            return schemas.Translation.of(entry.privacy.translation(result, body.text))
+            shown = entry.privacy.translation(result, body.text)
+            return schemas.Translation.of(shown, result.back if body.back else None)
 
         return await entry.run(work)
 
@@ -62,7 +63,7 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
     )
     async def interpret(
         request: Request,
-        options: Annotated[schemas.TurnOptions, Query()],
+        options: Annotated[schemas.InterpretOptions, Query()],
         entry: OpenSession = by_id,
     ) -> schemas.InterpretResponse:
         """Transcribe the audio file in the body, translate it, and speak the translation."""
@@ -71,9 +72,10 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
         def work(session: Session) -> schemas.InterpretResponse:
             result = session.interpret(audio, options.speaker, options.lang)
             shown = entry.privacy.translation(result.translation, result.transcript)
+            back = result.translation.back if options.back else None
             return schemas.InterpretResponse(
                 transcript=result.transcript,
-                translation=schemas.Translation.of(shown),
+                translation=schemas.Translation.of(shown, back),
                 speech=schemas.as_base64_wav(result.speech),
                 problem=result.problem,
             )
@@ -100,7 +102,7 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
     async def observe(
         body: schemas.ObserveRequest, entry: OpenSession = by_id
     ) -> schemas.ObserveResponse:
-        """Add a finished turn. No other call changes a session."""
+        """Add a finished turn. No other call does."""
 
         def work(session: Session) -> schemas.ObserveResponse:
             if len(session.turns) >= limits.turns:
@@ -110,6 +112,21 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
             if log:
                 log.write(entry.number, session.turns[-1])
             return schemas.ObserveResponse(turns=len(session.turns))
+
+        return await entry.run(work)
+
+    @api.post("/sessions/{session}/terms")
+    async def add_term(
+        body: schemas.TermRequest, entry: OpenSession = by_id
+    ) -> schemas.TermResponse:
+        """Add a term in `lang` to this session's glossary."""
+
+        def work(session: Session) -> schemas.TermResponse:
+            if len(session.glossary) >= limits.turns:
+                problem = f"A session adds {limits.turns} terms at most. Put them in the glossary."
+                raise HTTPException(409, problem)
+            session.add_term(body.text, body.translation, body.lang)
+            return schemas.TermResponse(terms=len(session.glossary))
 
         return await entry.run(work)
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from dragoman.data import Audio
+from dragoman.glossary.reader import MAX_TERM_CHARACTERS
 from dragoman.runtime import translation
 from dragoman.server.limits import MAX_CHARACTERS, MAX_TRANSLATED_CHARACTERS, Limits
 from dragoman.server.privacy_filter import common_roles
@@ -15,6 +16,7 @@ from dragoman.watch import Serving
 
 Name = Annotated[str, Field(max_length=100)]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+TermText = Annotated[str, Field(max_length=MAX_TERM_CHARACTERS)]
 TranslatedText = Annotated[str, Field(max_length=MAX_TRANSLATED_CHARACTERS)]
 
 
@@ -34,12 +36,21 @@ class TurnRequest(TurnOptions):
     text: Text
 
 
-class TranslateRequest(TurnRequest):
+class InterpretOptions(TurnOptions):
+    back: bool = Field(False, description="Whether to translate the translation back.")
+
+
+class TranslateRequest(TurnRequest, InterpretOptions):
     concepts: bool = Field(True, description="False asks MT alone, as when no concept was right.")
 
 
 class ObserveRequest(TurnRequest):
     translation: TranslatedText | None = None
+
+
+class TermRequest(RequestBody):
+    text: TermText
+    translation: TermText | None = Field(None, description="Null leaves the term alone.")
 
 
 class NextWordsRequest(TurnOptions):
@@ -62,6 +73,10 @@ class CreateResponse(BaseModel):
 
 class ObserveResponse(BaseModel):
     turns: int
+
+
+class TermResponse(BaseModel):
+    terms: int = Field(description="How many this session has added.")
 
 
 class TokenScore(BaseModel):
@@ -96,6 +111,7 @@ class Translation(BaseModel):
     text: str | None = Field(description="Null unless it passed the check.")
     draft: str | None = Field(description="What was refused. A person may read it: never say it.")
     problem: str | None = Field(description="Why there is no text.")
+    back: str | None = Field(description="The text, translated back, if that was asked for.")
     route: Literal["concept", "mt", "none"]
     concept: int | None
     source: str | None
@@ -110,9 +126,9 @@ class Translation(BaseModel):
     choices: list[Choice] = Field(description="The suggestions, without their differences.")
 
     @classmethod
-    def of(cls, result: translation.Translation) -> Self:
+    def of(cls, result: translation.Translation, back: str | None) -> Self:
         fields = asdict(result)
-        return cls(**fields, choices=fields["suggestions"])
+        return cls(**fields, back=back, choices=fields["suggestions"])
 
 
 class SpeakResponse(BaseModel):

@@ -19,6 +19,7 @@ Kind = Literal[
     "invented",
     "cut",
     "untranslated",
+    "glossary",
 ]
 _SENTENCE_LEVEL = {
     "question": "it turns a question into a statement",
@@ -40,6 +41,8 @@ class Mismatch:
             return _SENTENCE_LEVEL[self.kind]
         if self.kind == "untranslated":
             return f"it leaves '{self.source}' untranslated"
+        if self.kind == "glossary":
+            return f"it lacks the glossary's '{self.translation}' for '{self.source}'"
         if self.kind == "order":
             return f"it separates or swaps '{self.source}'"
         if self.source and self.translation:

@@ -2,65 +2,90 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import reduce
-from itertools import islice, product
-from threading import Lock
+from dataclasses import dataclass, field
+from itertools import permutations
+from threading import RLock
 from typing import Any
 
 from dragoman import hub
 from dragoman.data import Hypothesis
-from dragoman.languages import sentences
-from dragoman_plugins.translators.ranking import best
+from dragoman.errors import UnsupportedLanguage
+from dragoman.languages import language_of
+from dragoman_plugins.translators import pretrained
+from dragoman_plugins.translators.conventions import Conventions
 from dragoman_plugins.translators.seq2seq import Seq2Seq
 
-# These models learn from single sentences. Given two they may drop one, and they leave out parts
-# of a long one well before they run out of positions. The limits are in subword tokens.
-_MAX_SENTENCE, _MAX_TEXT = 128, 1024
-_LOADING = Lock()
+AUTO = "auto"
+_LOADING = RLock()
+# By cache folder and direction: the default model that this process took, or why there is none.
+_defaults: dict[tuple[object, str], str | UnsupportedLanguage] = {}
+
+
+def direction_of(source: str, target: str) -> str:
+    return f"{language_of(source)}-{language_of(target)}"
 
 
 @dataclass
 class Neural:
-    """Beam search with a T5 or Marian (Opus-MT) model, in CTranslate2."""
+    """Beam search with an Opus-MT, NLLB, M2M-100, MADLAD or T5 model, in CTranslate2."""
 
-    model: str = "google-t5/t5-small"  # a name on huggingface.co, or a folder
+    model: str = AUTO  # a name on huggingface.co, or a folder; auto chooses for each direction
+    models: dict[str, str] = field(default_factory=dict)  # by direction, as in de-en; these win
+    length_penalty: float = 1.0  # 1 ranks by the mean log probability of a token, 0 by the sum
 
     def __post_init__(self) -> None:
-        if not self.model.strip():
+        if not all(name.strip() for name in [self.model, *self.models.values()]):
             raise ValueError("model must be a name on huggingface.co, or a folder")
-        self._loaded: Seq2Seq | None = None
+        for key in self.models:
+            if not (re.fullmatch(r"[^-]+-[^-]+", key) and key == direction_of(*key.split("-"))):
+                raise ValueError(f"models has '{key}', which is not a direction such as de-en")
+        self._examined: dict[str, Conventions] = {}
+        self._loaded: dict[str, Seq2Seq] = {}
 
     def pin(self, languages: Sequence[str]) -> dict[str, Any]:
-        """Return the options to change so that the same commit of the model is always loaded."""
-        return {} if (name := hub.pinned(self.model)) == self.model else {"model": name}
+        """Return the options to change so that the same commit of each model is always loaded."""
+        models = {}
+        for pair in permutations(languages, 2):
+            chosen = _defaults.get((hub.cache_dir(), direction_of(*pair)))
+            if isinstance(chosen, str) and self._takes_default(*pair):
+                models[direction_of(*pair)] = chosen
+        models |= {direction: hub.pinned(name) for direction, name in self.models.items()}
+        pinned = {"model": hub.pinned(self.model), "models": models}
+        return {option: value for option, value in pinned.items() if value != getattr(self, option)}
 
     def nbest(
         self, texts: Sequence[str], source: str, target: str, n: int
     ) -> list[list[Hypothesis]]:
-        """Translate each text whole, or give it []. Scores are total log probabilities."""
+        """Translate each text whole, or give it []. Without texts, no weights are loaded."""
         with _LOADING:
-            model = self._loaded = self._loaded or Seq2Seq(self.model)
-        prefix = model.prefix(source, target)
-        parts = [_sentence_tokens(model, text, source) for text in texts]
-        found = iter(model.search([prefix + part for text in parts for part in text], n))
-        return [_concatenated(list(islice(found, len(text))), n) for text in parts]
+            name = self.model_for(source, target)
+            self._conventions(name).prompt(source, target)
+            if not texts:
+                return []
+            if name not in self._loaded:
+                self._loaded[name] = pretrained.load(name)
+        return self._loaded[name].nbest(texts, source, target, n, self.length_penalty)
 
+    def model_for(self, source: str, target: str) -> str:
+        """Name the model for a direction."""
+        direction = direction_of(source, target)
+        if direction in self.models or not self._takes_default(source, target):
+            return self.models.get(direction, self.model)
+        if (key := (hub.cache_dir(), direction)) not in _defaults:
+            try:
+                _defaults[key] = pretrained.choose(source, target)
+            except UnsupportedLanguage as error:
+                _defaults[key] = error
+        if isinstance(chosen := _defaults[key], str):
+            return chosen
+        raise UnsupportedLanguage(*chosen.args)
 
-def _sentence_tokens(model: Seq2Seq, text: str, lang: str) -> list[list[str]]:
-    """Tokenize each sentence; return [] if the text cannot be translated whole."""
-    worded = (part for part in sentences(text, lang) if any(map(str.isalnum, part)))
-    parts = list(map(model.tokenize, worded))
-    fits = all(len(tokens) <= _MAX_SENTENCE and model.covers(tokens) for tokens in parts)
-    return parts if fits and sum(map(len, parts)) <= _MAX_TEXT else []
+    def _takes_default(self, source: str, target: str) -> bool:
+        return self.model == AUTO
 
-
-def _concatenated(lists: list[list[Hypothesis]], n: int) -> list[Hypothesis]:
-    """Return the n best ways to take one hypothesis from each sentence's list."""
-
-    def extend(heads: list[Hypothesis], tails: list[Hypothesis]) -> list[Hypothesis]:
-        pairs = product(heads, tails)
-        return best((Hypothesis(f"{a.text} {b.text}", a.score + b.score) for a, b in pairs), n)
-
-    return reduce(extend, lists) if lists else []
+    def _conventions(self, name: str) -> Conventions:
+        if name not in self._examined:
+            self._examined[name] = pretrained.examine(name)
+        return self._examined[name]

@@ -1,111 +1,104 @@
-"""A translation model in CTranslate2, with its SentencePiece tokenizers."""
+"""Beam search with a translation model in CTranslate2."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import islice, product
 from typing import Any
 
-import regex
-
-from dragoman import hub
 from dragoman.data import Hypothesis
-from dragoman.errors import DragomanError, UnsupportedLanguage
-from dragoman.extras import require
-from dragoman.languages import language_of
-from dragoman_plugins.translators.marian_languages import MarianLanguages
+from dragoman.languages import sentences
+from dragoman_plugins.translators.conventions import Conventions, Prompt
 from dragoman_plugins.translators.ranking import best
+from dragoman_plugins.translators.subwords import SOURCE_FILES, TARGET_FILES, Subwords
 
-# The source's and the target's tokenizer, by the config's `model_type`.
-_TOKENIZERS = {"t5": ("spiece.model", "spiece.model"), "marian": ("source.spm", "target.spm")}
-_END = "</s>"
-_NOT_TEXT = regex.compile(r"<pad>|<extra_id_\d+>")
-_MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sc}\p{Sm}]")
+END = "</s>"
+# These models learn from single sentences. Given two they may drop one, and they leave out parts
+# of a long one well before they run out of positions. The limits are in subword tokens.
+MAX_SENTENCE, _MAX_TEXT = 128, 1024
 _MIN_BEAM = 4
 _MAX_BATCH = 128  # hypotheses at a time, which bounds the decoder's memory
+
+
+class Codec:
+    """Turns text into a model's tokens, and back."""
+
+    def __init__(self, name: str, settings: Mapping[str, bytes]) -> None:
+        self.conventions = Conventions(name, settings)
+        self.source = Subwords(settings, SOURCE_FILES)
+        self.target = Subwords(settings, TARGET_FILES) if "target.spm" in settings else self.source
+
+    def prefix(self, prompt: Prompt) -> list[str]:
+        return [*(self.source.encode(prompt.text.strip()) or ()), *prompt.source]
+
+    def encode(self, text: str, is_target: bool = False) -> list[str] | None:
+        """Tokenize a sentence; None if the model cannot take it whole."""
+        tokens = (self.target if is_target else self.source).encode(text)
+        if not tokens or len(tokens) > MAX_SENTENCE:
+            return None
+        return None if any(map(self.conventions.is_control, tokens)) else tokens
 
 
 class Seq2Seq:
     """A loaded model. Nothing changes after loading, so threads may share one."""
 
-    def __init__(self, name: str) -> None:
-        ctranslate2, sentencepiece = (
-            require(module, "mt") for module in ("ctranslate2", "sentencepiece")
-        )
-        folder = hub.converted(name)
-        self.name = name
-        original = folder / "original"
-        try:
-            self._config = _settings(original / "config.json")
-            if self._config.get("model_type") not in _TOKENIZERS:
-                raise ValueError("original/config.json does not describe a T5 or Marian model")
-            self._source, self._target = (
-                sentencepiece.SentencePieceProcessor(model_file=str(original / file))
-                for file in _TOKENIZERS[self._config["model_type"]]
-            )
-            self._languages = MarianLanguages.read(
-                _settings(original / "tokenizer_config.json"),
-                _settings(original / "metadata.json"),
-                list(_settings(original / "vocab.json")),
-            )
-            self._translator = ctranslate2.Translator(str(folder))
-        except (OSError, RuntimeError, ValueError) as error:
-            raise DragomanError(
-                f"The model '{name}' cannot be loaded from {folder} ({error}). "
-                "Set translator.model to a T5 or Marian (Opus-MT) model in Hugging Face's format."
-            ) from error
+    def __init__(self, codec: Codec, translator: Any) -> None:
+        self.codec, self._translator = codec, translator
+        # CTranslate2's converters for Marian's own format make it add this itself.
+        self._end = [] if codec.conventions.config.get("add_source_eos") else [END]
 
-    def tokenize(self, text: str) -> list[str]:
-        # SentencePiece refuses lone surrogates, which JSON input can hold.
-        return self._source.encode(text.encode(errors="replace").decode(), out_type=str)
+    def nbest(
+        self, texts: Sequence[str], source: str, target: str, n: int, length_penalty: float
+    ) -> list[list[Hypothesis]]:
+        """Translate each text whole, sentence by sentence, or give it []."""
+        prompt = self.codec.conventions.prompt(source, target)
+        parts = [self._sentences(text, source) for text in texts]
+        found = iter(self._search([p for text in parts for p in text], prompt, n, length_penalty))
+        return [_concatenated(list(islice(found, len(text))), n) for text in parts]
 
-    def covers(self, tokens: list[str]) -> bool:
-        """Tell whether every letter, digit and sign is in the vocabulary; MT garbles others."""
-        unknown = (p for p in tokens if self._source.piece_to_id(p) == self._source.unk_id())
-        return not _MEANINGFUL.search("".join(unknown))
+    def _sentences(self, text: str, lang: str) -> list[list[str]]:
+        worded = [part for part in sentences(text, lang) if any(map(str.isalnum, part))]
+        parts = list(filter(None, map(self.codec.encode, worded)))
+        return parts if len(parts) == len(worded) and sum(map(len, parts)) <= _MAX_TEXT else []
 
-    def prefix(self, source: str, target: str) -> list[str]:
-        """Return the tokens that prompt the model for this pair of languages."""
-        if self._config["model_type"] == "t5":
-            tasks = self._config.get("task_specific_params") or {}
-            if task := tasks.get(f"translation_{language_of(source)}_to_{language_of(target)}"):
-                return self.tokenize(task["prefix"])
-            pairs = [task.split("_", 1)[1] for task in tasks if task.startswith("translation_")]
-            offered = ", ".join(pairs).replace("_", " ") or "no pair that its config names"
-        elif (prefix := self._languages.prefix(source, target)) is not None:
-            return prefix
-        else:
-            offered = str(self._languages)
-        raise UnsupportedLanguage(
-            f"The model '{self.name}' does not translate {source} to {target}; it translates "
-            f"{offered}. Choose other languages, or set translator.model to a model for these."
-        )
-
-    def search(self, inputs: list[list[str]], n: int) -> list[list[Hypothesis]]:
-        """Return up to n finished hypotheses for each input, scored by Σ ln P(token or end)."""
-        beam = max(n, _MIN_BEAM)
+    def _search(
+        self, inputs: list[list[str]], prompt: Prompt, n: int, length_penalty: float
+    ) -> list[list[Hypothesis]]:
+        beam, prefix = max(n, _MIN_BEAM), self.codec.prefix(prompt)
         results = self._translator.translate_batch(
-            [[*tokens, _END] for tokens in inputs],
+            [[*prefix, *tokens, *self._end] for tokens in inputs],
+            target_prefix=[list(prompt.target)] * len(inputs) if prompt.target else None,
             max_batch_size=max(_MAX_BATCH // beam, 1),
             beam_size=beam,
             num_hypotheses=beam,
-            length_penalty=0,
+            length_penalty=length_penalty,
             disable_unk=True,
             max_input_length=0,
-            max_decoding_length=3 * max(map(len, inputs), default=0) + 10,
+            max_decoding_length=3 * max(map(len, inputs), default=0) + 25,
             return_scores=True,
             return_end_token=True,
         )
-        return [best(self._finished(result), n) for result in results]
+        return [best(self._finished(r, prompt, length_penalty), n) for r in results]
 
-    def _finished(self, result: Any) -> Iterator[Hypothesis]:
-        for (*tokens, last), score in zip(result.hypotheses, result.scores, strict=True):
-            if last == _END and not any(map(_NOT_TEXT.fullmatch, tokens)):
-                # Marian may copy a source token, which the target's tokenizer leaves as it is.
-                words = self._target.decode(tokens).replace("▁", " ").split()
-                yield Hypothesis(" ".join(words), score)
+    def _finished(self, result: Any, prompt: Prompt, penalty: float) -> Iterator[Hypothesis]:
+        """Score by Σ ln P(token or end) · (the best's length / its own)^penalty.
+
+        This ranks as length normalisation does, and keeps the scale of a sentence's log
+        probability, so that sentences' scores add up and weigh against an LM's.
+        """
+        for tokens, score in zip(result.hypotheses, result.scores, strict=True):
+            *text, last = tokens[len(prompt.target) :]
+            if last == END and not any(map(self.codec.conventions.is_control, text)):
+                scale = len(result.hypotheses[0]) ** penalty
+                yield Hypothesis(self.codec.target.decode(text), score * scale)
 
 
-def _settings(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes()) if path.is_file() else {}
+def _concatenated(lists: list[list[Hypothesis]], n: int) -> list[Hypothesis]:
+    """Return the n best ways to take one hypothesis from each sentence's list."""
+
+    def extend(heads: list[Hypothesis], tails: list[Hypothesis]) -> list[Hypothesis]:
+        pairs = product(heads, tails)
+        return best((Hypothesis(f"{a.text} {b.text}", a.score + b.score) for a, b in pairs), n)
+
+    return reduce(extend, lists) if lists else []

@@ -51,6 +51,7 @@ class Simulation:
     verifier: Verifier
     external_lm: Any = None
     n: int = BEAM  # translations to rescore
+    in_domain: Any = None  # a fitted translator that is asked first
     # By language and context, since every pass meets mostly the same hypotheses.
     _external_scores: dict[object, dict[str, float]] = field(default_factory=dict, init=False)
 
@@ -97,12 +98,13 @@ class Simulation:
         target = model.other(source)
 
         def translated(texts: list[str], context: DialogContext | None = None) -> list[Verified]:
-            nbest = partial(
-                cached_nbest, self.translator, source=source, target=target, context=context
+            nbest = partial(cached_nbest, source=source, target=target, context=context)
+            general, first = partial(nbest, self.translator), partial(nbest, self.in_domain)
+            return translate_all(
+                general, self.verifier, texts, source, target, n, self.in_domain and first
             )
-            return translate_all(nbest, self.verifier, texts, source, target, n)
 
-        in_turn = has_method(self.translator, "with_context")
+        in_turn = any(has_method(t, "with_context") for t in (self.translator, self.in_domain))
         found = [] if in_turn else translated(texts)
 
         def step(number: int, turn: Turn, session: Session) -> tuple[str, str | None]:

@@ -1,0 +1,22 @@
+# @package _global_
+# One model for both directions: dialog LMs, phrasebooks, a memory, and fine-tuned translators.
+defaults:
+  - /recognizer: whisper
+  - /synthesizer: piper
+  - /external_lm: null  # a further feature in reranking
+  - /featurizer@concepts.featurizer: tfidf
+  - /clusterer@concepts.clusterer: graph
+  - /classifier@concepts.classifier: embedding
+  - override /translator: finetuned
+
+task: interpreter
+glossary: null  # a table of terms
+memory: null  # a TMX or XLIFF file, or a list of them
+nbest: 6  # translations to rerank
+ablation: true  # report what each part adds
+background: null  # your own ARPA file or KenLM binary, for `lang`; null trains one
+phrasebook: null  # a reviewed one from elsewhere; those in `out` are taken anyway
+concepts:  # as in experiment=concepts
+  k: auto
+  coverage: 0.9
+  outliers: true

@@ -1,0 +1,1 @@
+"""Tunes and evaluates translation in both directions, by playing dialogs through sessions."""

@@ -1,0 +1,152 @@
+"""Trains the phrasebook of any experiment that needs one, with the earlier model's reviews."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from dragoman.arrays import unit_rows
+from dragoman.cache.nbest import cached_nbest
+from dragoman.clustering.estimate_k import estimate_k
+from dragoman.clustering.pipeline import Pipeline, distance_table, encode, fit_encoder, incompatible
+from dragoman.concepts import phrasebook
+from dragoman.concepts.calibration import HeldOut
+from dragoman.concepts.discover import discover
+from dragoman.concepts.phrasebook_reader import read_review
+from dragoman.concepts.retraining import kept_reviews
+from dragoman.concepts.review_state import ReviewState
+from dragoman.concepts.trained import Concepts, DiscoveredConcepts, train
+from dragoman.concepts.translations import select_translations
+from dragoman.corpus.word_counts import WordCounts
+from dragoman.data import Utterance
+from dragoman.errors import DragomanError
+from dragoman.interfaces import Translator, Verifier
+from dragoman.registry import build
+from dragoman.runtime.model import Model
+from dragoman.runtime.search import translate_all
+
+
+@dataclass
+class TrainedPhrasebook:
+    concepts: Concepts
+    held_out: HeldOut
+    features: Any  # that were clustered
+    workbook: Callable[[], bytes]
+    notes: list[str]  # on the reviews
+
+
+class PhrasebookTrainer:
+    """Trains one direction's phrasebook. `two_way` says that the model has the other's too."""
+
+    def __init__(self, config: dict[str, Any], two_way: bool = False) -> None:
+        self.config, self.two_way = config, two_way
+        self.pipeline = Pipeline.of(config)
+        classifier = build("classifier", config["classifier"])
+        self._needs_vectors = getattr(classifier, "needs_vectors", False)
+        _check(config, self.pipeline, self._needs_vectors)
+
+    def inherit(
+        self,
+        earlier: Model | None,
+        old: Concepts | None,
+        corpus: list[Utterance],
+        languages: list[str],
+    ) -> None:
+        """Take over the reviews of `old`, one of `earlier`'s phrasebooks, or refuse the corpus."""
+        before = [old.found.lang, earlier.other(old.found.lang)] if earlier and old else languages
+        self.languages = languages
+        self._decisions, self._reviews, self._notes = kept_reviews(old, before, corpus, languages)
+
+    def train(
+        self,
+        utterances: list[Utterance],
+        translator: Translator | None,
+        verifier: Verifier,
+        word_counts: WordCounts,
+    ) -> TrainedPhrasebook:
+        config, languages = self.config, self.languages
+        found = _find(utterances, languages, config, self.pipeline, translator, verifier)
+        found, features = replace(found, word_counts=word_counts), found.vectors
+        if not self._needs_vectors:
+            found = replace(found, encoder=None, vectors=None)
+        out = config["out"]
+        home = None if out is None else Path(str(out), "model").expanduser().resolve()
+        translations = {u.text: u.translation for u in utterances if u.translation}
+        work = ReviewState(
+            found.inventory, languages, self._decisions, self._reviews, home, translations
+        )
+        # A sheet that the same corpus gave in another folder is known by this.
+        work.record_export(work.decisions.apply(found.inventory))
+        notes = self._notes + _take_reviews(config, work, self.two_way)
+        concepts, held_out = train(found, work.decisions, work.reviews, config)
+        inventory = concepts.matcher.inventory
+        origin, problems = work.record_export(inventory), work.problems(inventory)
+        workbook = partial(phrasebook.write, inventory, origin, languages, problems)
+        return TrainedPhrasebook(concepts, held_out, features, workbook, notes)
+
+
+def _check(config: dict[str, Any], pipeline: Pipeline, needs_vectors: bool) -> None:
+    translates = getattr(pipeline.featurizer, "needs_translator", False)
+    vectors = pipeline.featurizer.gives == "vectors"
+    lack = "vectors that a stored model can make" if vectors else "vectors"
+    why = f"featurizer={config['featurizer']['name']} gives no {lack}"
+    if needs_vectors and (not vectors or (translates and config["out"] is not None)):
+        raise incompatible(why, "classifier", lambda cls: not getattr(cls, "needs_vectors", False))
+    if not vectors and config["k"] == "auto":
+        raise DragomanError(f"k=auto needs vectors, and {why}. Give k a number.")
+    if translates and not config["translator"]:
+        raise incompatible("The featurizer needs n-best lists", "translator", lambda cls: True)
+    if not (isinstance(config["coverage"], int | float) and 0 < config["coverage"] <= 1):
+        raise DragomanError(f"coverage must be above 0 and at most 1, not {config['coverage']}.")
+
+
+def _take_reviews(config: dict[str, Any], work: ReviewState, two_way: bool) -> list[str]:
+    """Apply the phrasebooks in `out`, then the one asked for, and return notes on the outcome."""
+    named = Path(str(config["phrasebook"])).expanduser() if config["phrasebook"] else None
+    out = Path(str(config["out"])).expanduser()
+    notes = work.merge_folder(out, named, two_way) if work.home else []
+    sheet = named and read_review(named)
+    if sheet and not (two_way and sheet.translates(*reversed(work.languages))):
+        notes += work.merge_file(sheet).lines()
+    return notes
+
+
+def _find(
+    utterances: list[Utterance],
+    languages: list[str],
+    config: dict[str, Any],
+    pipeline: Pipeline,
+    translator: Translator | None,
+    verifier: Verifier,
+) -> DiscoveredConcepts:
+    texts, (source, target) = [u.text for u in utterances], languages
+    pipeline.check_size(len(texts), config["k"], "utterances")
+    context = pipeline.context(source, [u.label for u in utterances])
+    if translator:
+        lists = partial(cached_nbest, translator, source=source, target=target, n=config["nbest"])
+        context = replace(context, nbest=lists)
+    encoder = fit_encoder(pipeline.featurizer, texts, context)
+    encoded = encode(encoder, texts)
+    vectors = pipeline.featurizer.gives == "vectors"
+    features = unit_rows(encoded) if vectors else distance_table(pipeline.distance, encoded)
+    k = estimate_k(features, config["seed"]) if config["k"] == "auto" else config["k"]
+    parallel = select_translations(utterances, source, target, verifier)
+    inventory = discover(texts, parallel, features, k, pipeline, context, config["outliers"])
+    if translator:
+        # A machine cannot tell which of several senses was meant, any more than a count can.
+        blank = [
+            c for c in inventory.concepts if not c.canonical and inventory.allows(c.wording, c)
+        ]
+        nbest = partial(cached_nbest, translator, source=source, target=target)
+        made = translate_all(
+            nbest, verifier, [concept.wording for concept in blank], source, target
+        )
+        for concept, verified in zip(blank, made, strict=True):
+            concept.canonical = verified.text
+            if verified.draft and not verified.text:
+                refused = f"Refused: the translator gave {verified.draft!r}. {verified.problem}"
+                inventory.problems.setdefault(concept.wording, refused)
+    return DiscoveredConcepts(source, inventory, encoder, features)

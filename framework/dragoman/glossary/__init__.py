@@ -1,0 +1,1 @@
+"""A glossary: terms that must be translated as given, or left alone."""

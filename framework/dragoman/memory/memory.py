@@ -1,0 +1,99 @@
+"""Stores parallel sentences, and retrieves the exact and the fuzzy matches of a text."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from dragoman.concepts.inventory import sentence_key
+from dragoman.concepts.translations import select_translations
+from dragoman.corpus.utterances import utterances_in
+from dragoman.corpus.validation import normalise_text
+from dragoman.corpus.word_counts import WordCounts, words_in
+from dragoman.data import Dialog, Turn
+from dragoman.interfaces import Verifier
+from dragoman.memory.names import Names
+from dragoman.stored import Stored
+
+MAX_MATCHES = 8
+MIN_SIMILARITY = 0.5
+MAX_EXAMPLES, _EXAMPLE_POOL = 5, 50
+
+
+class Match(NamedTuple):
+    source: str
+    translation: str | None  # None where the source's translations conflict
+    similarity: float  # 1 − (characters inserted or deleted) / (both lengths), without case
+
+
+@dataclass
+class TranslationMemory(Stored, tag="translation_memory"):
+    """By language: each source's translation, if it has a clear majority and passes the check."""
+
+    entries: dict[str, dict[str, str | None]]
+    names: Names
+    word_counts: WordCounts
+
+    @classmethod
+    def of(
+        cls,
+        dialogs: Sequence[Dialog],
+        units: Sequence[Turn],
+        languages: Sequence[str],
+        verifier: Verifier,
+    ) -> TranslationMemory:
+        """Store the dialogs' parallel turns and the `units` of files, each in both directions."""
+        whole = [*dialogs, *(Dialog(str(n), (unit,)) for n, unit in enumerate(units))]
+        entries: dict[str, dict[str, str | None]] = {}
+        for source, target in languages, languages[::-1]:
+            rows = utterances_in(whole, source, target)
+            selected = select_translations(rows, source, target, verifier)
+            entries[source] = {**selected.translations, **dict.fromkeys(selected.disputed)}
+        return cls(entries, Names.of(dialogs, languages), WordCounts.of(whole))
+
+    @cached_property
+    def _index(self) -> dict[str, tuple[list[str], list[str]]]:
+        """By language: the sources, and their keys."""
+        return {lang: ([*e], [*map(sentence_key, e)]) for lang, e in self.entries.items()}
+
+    def matches(self, text: str, lang: str, limit: int = MAX_MATCHES) -> list[Match]:
+        """List the entries that are most like a text, the nearest first."""
+        from rapidfuzz import distance, process
+
+        sources, keys = self._index.get(lang, ([], []))
+        found = process.extract(
+            sentence_key(text),
+            keys,
+            scorer=distance.Indel.normalized_similarity,
+            limit=limit,
+            score_cutoff=MIN_SIMILARITY,
+        )
+        matches = [Match(sources[n], self.entries[lang][sources[n]], s) for _, s, n in found]
+        return sorted(matches, key=lambda match: match.source != normalise_text(text))
+
+    def examples(self, text: str, lang: str, said: Collection[str]) -> tuple[Turn, ...]:
+        """Choose the nearest pairs that have no rare word, other than those that were `said`."""
+        shown = (
+            Turn(match.source, None, lang, match.translation)
+            for match in self.matches(text, lang, _EXAMPLE_POOL)
+            if match.translation
+            and all(
+                word in said or self.word_counts.is_common(word)
+                for word in words_in(f"{match.source} {match.translation}")
+            )
+        )
+        return tuple(shown)[:MAX_EXAMPLES]
+
+
+def equivalents(text: str, lang: str, matches: list[Match], verifier: Verifier) -> list[Match]:
+    """Keep the matches that mean the same as the text: the exact ones, if there are any.
+
+    None is kept if the translations of one of them conflict, since the text is then ambiguous.
+    """
+    for exact in True, False:
+        alike = [match for match in matches if (match.similarity == 1) == exact]
+        if same := [match for match in alike if not verifier.differences(text, match.source, lang)]:
+            return same if all(match.translation for match in same) else []
+    return []

@@ -1,0 +1,75 @@
+"""Fine-tuned translation models, as a stored model keeps them."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock
+from typing import Any, ClassVar
+
+import numpy as np
+
+from dragoman.data import Hypothesis
+from dragoman.errors import UnsupportedLanguage
+from dragoman.extras import require
+from dragoman.stored import Stored
+from dragoman_plugins.translators.domain import Domain
+from dragoman_plugins.translators.neural import direction_of
+from dragoman_plugins.translators.seq2seq import Codec, Seq2Seq
+
+_LOADING = Lock()
+
+
+@dataclass(eq=False)
+class TunedModel(Stored, tag="tuned_translation_model"):
+    """A model's files by name, as arrays of bytes, so that it needs no download."""
+
+    base: str
+    settings: dict[str, Any]  # its config and its tokenizer
+    converted: dict[str, Any]  # CTranslate2's folder
+
+    def __post_init__(self) -> None:
+        self._loaded: Seq2Seq | None = None
+
+    @classmethod
+    def of(cls, base: str, settings: Mapping[str, bytes], converted: Path) -> TunedModel:
+        files = {file.name: file.read_bytes() for file in sorted(converted.iterdir())}
+        return cls(base, _as_arrays(settings), _as_arrays(files))
+
+    def load(self) -> Seq2Seq:
+        with _LOADING:
+            if not self._loaded:
+                files = {name: io.BytesIO(content) for name, content in self.converted.items()}
+                translator = require("ctranslate2", "mt").Translator(self.base, files=files)
+                settings = {name: content.tobytes() for name, content in self.settings.items()}
+                self._loaded = Seq2Seq(Codec(self.base, settings), translator)
+        return self._loaded
+
+
+def _as_arrays(files: Mapping[str, bytes]) -> dict[str, Any]:
+    return {name: np.frombuffer(files[name], np.uint8) for name in sorted(files)}
+
+
+@dataclass(eq=False)
+class InDomain(Stored, tag="in_domain_translator"):
+    """Translates text that is like the corpus's, and leaves the rest to the plain model."""
+
+    in_domain: ClassVar[bool] = True
+
+    models: dict[str, TunedModel]  # by direction
+    domains: dict[str, Domain]
+    length_penalty: float
+    recipe: str  # a hash of the data and the settings that it was trained with
+
+    def nbest(
+        self, texts: Sequence[str], source: str, target: str, n: int
+    ) -> list[list[Hypothesis]]:
+        """Translate each text that is in the domain, and give the others []."""
+        if (direction := direction_of(source, target)) not in self.models:
+            raise UnsupportedLanguage(f"No model is fine-tuned from {source} to {target}.")
+        ours = [text for text in texts if text in self.domains[direction]]
+        lists = self.models[direction].load().nbest(ours, source, target, n, self.length_penalty)
+        found = dict(zip(ours, lists, strict=True))
+        return [found.get(text, []) for text in texts]

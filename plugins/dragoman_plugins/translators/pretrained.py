@@ -1,0 +1,105 @@
+"""Chooses, examines and loads pretrained translation models."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dragoman import hub
+from dragoman.errors import DragomanError, UnsupportedLanguage, gist
+from dragoman.extras import require
+from dragoman.languages import is_one_language, language_of
+from dragoman.progress import tell
+from dragoman_plugins.translators.conventions import (
+    MODEL_TYPES,
+    SETTINGS,
+    Conventions,
+    parsed,
+    read_settings,
+)
+from dragoman_plugins.translators.seq2seq import Codec, Seq2Seq
+
+T5, FLAN_T5 = "google-t5/t5-small", "google/flan-t5-base"
+_SUPPORTED = "an Opus-MT (Marian), NLLB, M2M-100, MADLAD or T5 model"
+
+
+def candidates(source: str, target: str) -> list[str]:
+    """List the default models for a direction, the best first. All allow commercial use."""
+    if not (is_one_language(source) and is_one_language(target)):
+        return []
+    pair = f"{language_of(source)}-{language_of(target)}"
+    opus = [f"Helsinki-NLP/opus-mt-{pair}", f"Helsinki-NLP/opus-mt-tc-big-{pair}"]
+    return [*opus, "facebook/m2m100_418M", T5, FLAN_T5]
+
+
+def choose(source: str, target: str) -> str:
+    """Name the first default model that can be had and that covers the direction."""
+    if not (names := candidates(source, target)):
+        raise UnsupportedLanguage(
+            f"There is no translator from '{source}' to '{target}'. Name both languages by their "
+            "tags, as in lang=en translation_lang=de."
+        )
+    require("ctranslate2", "mt")
+    failures = []
+    for name in names:
+        try:
+            examine(name).prompt(source, target)
+        except DragomanError as error:
+            failures.append(error)
+            continue
+        if failures:
+            tell(f"Translating {source} to {target} with {name}, the next choice. {failures[0]}")
+        return hub.pinned(name)
+    # If no model could even be examined, the fault is the connection's and not the languages'.
+    if not any(isinstance(error, UnsupportedLanguage) for error in failures):
+        raise failures[0]
+    raise UnsupportedLanguage(
+        f"No model that can be had here translates {source} to {target}; these were tried: "
+        f"{', '.join(names)}. Set translator.model to a model for these languages."
+    )
+
+
+def examine(name: str) -> Conventions:
+    """Read a model's family and languages, without downloading its weights."""
+    with _loading(name):
+        return Conventions(name, settings_of(name))
+
+
+def settings_of(name: str) -> dict[str, bytes]:
+    """Fetch a model's config, and if its architecture is supported, its tokenizer's files."""
+    with _loading(name):
+        folder = hub.fetch(name, ["config.json"])
+        if not (folder / "config.json").is_file() and not (folder / "model.bin").is_file():
+            raise ValueError("it has no config.json")
+        if (folder / "original").is_dir():
+            folder = folder / "original"
+        kind = parsed(read_settings(folder), "config.json").get("model_type")
+        if kind and kind not in MODEL_TYPES:
+            raise ValueError(f"its architecture, {kind}, is not supported")
+        return read_settings(
+            folder if Path(name).expanduser().is_dir() else hub.fetch(name, SETTINGS)
+        )
+
+
+def load(name: str) -> Seq2Seq:
+    """Download and convert a model if need be, and load it."""
+    ctranslate2 = require("ctranslate2", "mt")
+    with _loading(name):
+        codec = Codec(name, settings_of(name))
+        if "model_type" in codec.conventions.config:
+            folder = hub.converted(name)
+        else:  # it is in CTranslate2's format already
+            folder = hub.fetch(name, [*SETTINGS, "model.bin"])
+        return Seq2Seq(codec, ctranslate2.Translator(str(folder)))
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RuntimeError, ValueError) as error:
+        raise DragomanError(
+            f"The model '{name}' cannot be loaded ({gist(error)}). Set translator.model to "
+            f"{_SUPPORTED}, in Hugging Face's format or CTranslate2's."
+        ) from error

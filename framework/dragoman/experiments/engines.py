@@ -50,7 +50,7 @@ def fit_engines(
 
 
 def translators(plugin: Any, fitted: Mapping[str, Any]) -> tuple[Any, Any]:
-    """Give the general translator, and the in-domain one that is asked before it, if any."""
+    """Give the general translator, and the in-domain one that serves beside it, if any."""
     learned = fitted.get("translator", plugin)
     return (plugin, learned) if is_in_domain(learned) else (learned, None)
 

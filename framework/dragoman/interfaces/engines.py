@@ -73,8 +73,8 @@ class Trainable(Protocol):
 
 
 def is_in_domain(translator: Any) -> bool:
-    """Tell whether a fitted translator serves before its plugin, and not in its place."""
-    return getattr(translator, "in_domain", False) is True
+    """Tell whether a fitted translator serves beside its plugin, and not in its place."""
+    return has_method(translator, "in_domain")
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ class Engines:
 
     @cached_property
     def in_domain(self) -> Any:
-        """The fitted translator that is asked before the others, if there is one."""
+        """The fitted translator that serves beside its plugin, if there is one."""
         config = self.chosen("translator")[0]
         learned = config and self.learned("translator", config)
         return learned if is_in_domain(learned) else None

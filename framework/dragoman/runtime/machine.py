@@ -23,7 +23,7 @@ from dragoman.memory.memory import Match, equivalents
 from dragoman.registry import has_method
 from dragoman.runtime.engines import engine_errors
 from dragoman.runtime.reranking import features
-from dragoman.runtime.search import BEAM, Verified, translate_all
+from dragoman.runtime.search import BEAM, Fitted, Verified, translate_all
 
 if TYPE_CHECKING:
     from dragoman.runtime.model import Model
@@ -53,16 +53,19 @@ def machine_translations(
 
     def general(texts: Sequence[str], n: int) -> Lists:
         lists = engines.first("translator", methodcaller("nbest", texts, lang, target, n), context)
-        learned = not engines.in_domain and any("translator" in e for e in model.fitted.values())
-        return without_leaks(texts, lists) if learned or (context and context.examples) else lists
+        is_fitted = not engines.in_domain and any("translator" in e for e in model.fitted.values())
+        has_examples = context and context.examples
+        return without_leaks(texts, lists) if is_fitted or has_examples else lists
 
-    def in_domain(texts: Sequence[str], n: int) -> Lists:
-        with engine_errors("translator"):
-            lists = in_context(engines.in_domain, context).nbest(texts, lang, target, n)
-        return without_leaks(texts, lists)
+    def learned(texts: Sequence[str], n: int) -> Lists:
+        translator = in_context(engines.in_domain, context)
+        return without_leaks(texts, translator.nbest(texts, lang, target, n))
 
-    first = in_domain if engines.in_domain and not general_only else None
-    return translate_all(general, engines.verifier, texts, lang, target, n, first, glossary)
+    fitted = (
+        None if general_only else engines.in_domain and Fitted(learned, engines.in_domain.in_domain)
+    )
+    with engine_errors("translator"):
+        return translate_all(general, engines.verifier, texts, lang, target, n, fitted, glossary)
 
 
 def sees_dialog(model: Model) -> bool:

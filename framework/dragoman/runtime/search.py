@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from dragoman.data import Hypothesis, Term
 from dragoman.errors import UnsupportedLanguage
@@ -22,6 +23,13 @@ Edit = Callable[[str], Preedited]
 
 class NBest(Protocol):
     def __call__(self, texts: Sequence[str], *, n: int) -> list[list[Hypothesis]]: ...
+
+
+class Fitted(NamedTuple):
+    """A translator that has learned a domain."""
+
+    nbest: NBest
+    in_domain: Callable[[str, str, str], bool]  # of a text, its language and the target
 
 
 @dataclass
@@ -44,22 +52,23 @@ def translate_all(
     source: str,
     target: str,
     n: int = BEAM,
-    in_domain: NBest | None = None,
+    fitted: Fitted | None = None,
     glossary: Sequence[Term] = (),
 ) -> list[Verified]:
     """Translate each text, and keep the hypotheses that pass the check.
 
-    `in_domain` is asked first, and `nbest` for the texts that it leaves without a translation.
+    A `fitted` translator is asked first for the texts in its domain, and last for the others.
     """
     search = Search(GlossaryVerifier(verifier, glossary), source, target, n)
     results = {text: Verified() for text in texts}
-    if in_domain:
-        try:
-            search.run(in_domain, results, is_in_domain=True)
-        except UnsupportedLanguage:
-            in_domain = None
-    if not (in_domain and all(result.text for result in results.values())):
-        search.run(nbest, results)
+    ours = [text for text in results if fitted and fitted.in_domain(text, source, target)]
+    if fitted:
+        search.run(fitted.nbest, ours, results, is_fitted=True)
+    search.run(nbest, list(results), results)
+    if fitted:
+        with suppress(UnsupportedLanguage):
+            others = sorted(results.keys() - set(ours))
+            search.run(fitted.nbest, others, results, is_fitted=True)
     return [results[text] for text in texts]
 
 
@@ -72,11 +81,13 @@ class Search:
     target: str
     n: int
 
-    def run(self, nbest: NBest, results: dict[str, Verified], is_in_domain: bool = False) -> None:
-        """Fill in the results that have no translation yet."""
-        waiting = [text for text in results if text.strip() and not results[text].text]
+    def run(
+        self, nbest: NBest, texts: list[str], results: dict[str, Verified], is_fitted: bool = False
+    ) -> None:
+        """Fill in the results of those of the texts that have no translation yet."""
         tried: set[tuple[str, Preedited, int]] = set()
-        for edit, size in self._attempts(is_in_domain):
+        for edit, size in self._attempts(is_fitted):
+            waiting = (text for text in texts if text.strip() and not results[text].text)
             inputs = {t: e for t in waiting if (t, e := edit(t), size) not in tried}
             tried |= {(text, edited, size) for text, edited in inputs.items()}
             lists = nbest([edited.text for edited in inputs.values()], n=size) if inputs else []
@@ -85,10 +96,8 @@ class Search:
                 verified = self._verified(text, restored)
                 if verified.text or not results[text].draft:
                     results[text] = verified
-                if verified.text or (is_in_domain and not (found or results[text].draft)):
-                    waiting.remove(text)
 
-    def _attempts(self, is_in_domain: bool) -> list[tuple[Edit, int]]:
+    def _attempts(self, is_fitted: bool) -> list[tuple[Edit, int]]:
         """List the edits and beam widths to try, in order.
 
         A pretrained model does best with pre-edited text, and one that looks texts up needs them as
@@ -97,7 +106,7 @@ class Search:
         n, wide = self.n, max(self.n, WIDE_BEAM)
         light, heavy = self._edit(), self._edit(aggressive=True)
         forced = [(self._edit(inlined), n), (self._edit(masked), n)]
-        if is_in_domain:
+        if is_fitted:
             return [(Preedited, n), *forced, (self._edit(masked, True), n), (Preedited, wide)]
         rest = [(self._edit(masked, True), n), (self._edit(masked), wide), (heavy, n)]
         return [(light, n), *forced, *rest, (Preedited, n)]

@@ -48,6 +48,8 @@ class WordLists:
         self.scales: dict[str, int] = shared["scales"]
         self.light = frozenset(shared["light"].split())
         self.drug = regex.compile(shared["drug_stems"], regex.VERBOSE)
+        words = f"{shared['not_in_dictionary']} {data.get('not_in_dictionary', '')}".split()
+        self._not_in_dictionary = regex.compile("|".join(words), regex.IGNORECASE)
         self._rules = {
             stage: [(regex.compile(old, regex.IGNORECASE), new) for old, new in rules]
             for stage, rules in data.get("rules", {}).items()
@@ -62,17 +64,21 @@ class WordLists:
         return text
 
     def knows(self, word: str) -> bool:
-        """Return whether the language's dictionary has the word, in either case."""
+        """Return whether the language has the word, in either case."""
         from simplemma import is_known
         from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-        return self.has_lists and self.lang in SUPPORTED_LANGUAGES and is_known(word, self.lang)
+        if not (self.has_lists and self.lang in SUPPORTED_LANGUAGES):
+            return False
+        return is_known(word, self.lang) or bool(self._not_in_dictionary.fullmatch(word))
 
     def lemma(self, word: str) -> str:
         """Return the word's dictionary form, which for a name has a capital."""
-        from simplemma import lemmatize
+        from simplemma import is_known, lemmatize
 
-        return lemmatize(word, self.lang) if self.knows(word) else word
+        if not self.knows(word):
+            return word
+        return lemmatize(word, self.lang) if is_known(word, self.lang) else word.lower()
 
 
 @lru_cache(maxsize=64)

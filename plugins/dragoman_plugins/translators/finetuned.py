@@ -162,7 +162,7 @@ class Finetuned(Neural):
         """
         from sacrebleu import BLEU, CHRF
 
-        dev = [p for p in dev if p.source in tuned.domains[direction_of(*direction)]]
+        dev = [p for p in dev if tuned.in_domain(p.source, *direction)]
         dev, name = dev[:MAX_DEV_PAIRS], " to ".join(direction)
         if len(dev) < MIN_DEV_PAIRS:
             tell(f"From {name} the plain model stays: too few dev turns can show a gain.")

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -54,9 +54,7 @@ def _as_arrays(files: Mapping[str, bytes]) -> dict[str, Any]:
 
 @dataclass(eq=False)
 class InDomain(Stored, tag="in_domain_translator"):
-    """Translates text that is like the corpus's, and leaves the rest to the plain model."""
-
-    in_domain: ClassVar[bool] = True
+    """The fine-tuned models. Text that is unlike the corpus's goes to the plain model first."""
 
     models: dict[str, TunedModel]  # by direction
     domains: dict[str, Domain]
@@ -66,10 +64,9 @@ class InDomain(Stored, tag="in_domain_translator"):
     def nbest(
         self, texts: Sequence[str], source: str, target: str, n: int
     ) -> list[list[Hypothesis]]:
-        """Translate each text that is in the domain, and give the others []."""
         if (direction := direction_of(source, target)) not in self.models:
             raise UnsupportedLanguage(f"No model is fine-tuned from {source} to {target}.")
-        ours = [text for text in texts if text in self.domains[direction]]
-        lists = self.models[direction].load().nbest(ours, source, target, n, self.length_penalty)
-        found = dict(zip(ours, lists, strict=True))
-        return [found.get(text, []) for text in texts]
+        return self.models[direction].load().nbest(texts, source, target, n, self.length_penalty)
+
+    def in_domain(self, text: str, source: str, target: str) -> bool:
+        return text in self.domains.get(direction_of(source, target), ())

@@ -54,7 +54,7 @@ class Seq2Seq:
         """Translate each text whole, sentence by sentence, or give it []."""
         prompt = self.codec.conventions.prompt(source, target)
         parts = [self._sentences(text, source) for text in texts]
-        found = iter(self._search([p for text in parts for p in text], prompt, n, length_penalty))
+        found = iter(self.search([p for text in parts for p in text], prompt, n, length_penalty))
         return [_concatenated(list(islice(found, len(text))), n) for text in parts]
 
     def _sentences(self, text: str, lang: str) -> list[list[str]]:
@@ -62,9 +62,10 @@ class Seq2Seq:
         parts = list(filter(None, map(self.codec.encode, worded)))
         return parts if len(parts) == len(worded) and sum(map(len, parts)) <= _MAX_TEXT else []
 
-    def _search(
+    def search(
         self, inputs: list[list[str]], prompt: Prompt, n: int, length_penalty: float
     ) -> list[list[Hypothesis]]:
+        """Give up to n finished hypotheses for each tokenized sentence."""
         beam, prefix = max(n, _MIN_BEAM), self.codec.prefix(prompt)
         results = self._translator.translate_batch(
             [[*prefix, *tokens, *self._end] for tokens in inputs],

@@ -49,6 +49,9 @@ class MemoisedTranslator:
             known |= zip(new, self.translator.nbest(new, source, target, n), strict=True)
         return [known[text] for text in texts]
 
+    def in_domain(self, text: str, source: str, target: str) -> bool:
+        return self.translator.in_domain(text, source, target)
+
 
 def memoised(translator: Any) -> Any:
     """Wrap a translator, unless its lists depend on the dialog."""

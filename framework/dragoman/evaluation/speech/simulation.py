@@ -18,7 +18,7 @@ from dragoman.progress import track
 from dragoman.registry import has_method
 from dragoman.runtime.interpret import candidates, written_form
 from dragoman.runtime.model import Model
-from dragoman.runtime.search import BEAM, Verified, translate_all
+from dragoman.runtime.search import BEAM, Fitted, Verified, translate_all
 from dragoman.runtime.session import Session
 from dragoman.speech.itn.restorer import TextRestorer
 from dragoman.stage_cache import stage
@@ -51,7 +51,7 @@ class Simulation:
     verifier: Verifier
     external_lm: Any = None
     n: int = BEAM  # translations to rescore
-    in_domain: Any = None  # a fitted translator that is asked first
+    in_domain: Any = None  # a fitted translator that serves beside it
     # By language and context, since every pass meets mostly the same hypotheses.
     _external_scores: dict[object, dict[str, float]] = field(default_factory=dict, init=False)
 
@@ -99,10 +99,9 @@ class Simulation:
 
         def translated(texts: list[str], context: DialogContext | None = None) -> list[Verified]:
             nbest = partial(cached_nbest, source=source, target=target, context=context)
-            general, first = partial(nbest, self.translator), partial(nbest, self.in_domain)
-            return translate_all(
-                general, self.verifier, texts, source, target, n, self.in_domain and first
-            )
+            general, learned = partial(nbest, self.translator), self.in_domain
+            fitted = learned and Fitted(partial(nbest, learned), learned.in_domain)
+            return translate_all(general, self.verifier, texts, source, target, n, fitted)
 
         in_turn = any(has_method(t, "with_context") for t in (self.translator, self.in_domain))
         found = [] if in_turn else translated(texts)

@@ -37,6 +37,8 @@ def lacking(need):
             plugin = build(kind, {"name": name})
             if kind == "synthesizer":
                 plugin.speak("", "en")
+            elif kind == "translator":
+                plugin.nbest([], "en", "de", 1)
             else:
                 hub.fetch(plugin.model, ["config.json"], need)
     except DragomanError as error:

@@ -1,6 +1,7 @@
 """Every built-in, under its kind's suite. The registry is walked, so a new one is covered too."""
 
 import json
+from contextlib import ExitStack
 from functools import cache
 
 import pytest
@@ -9,6 +10,7 @@ from dragoman import testing
 from dragoman.registry import KINDS, build, registry
 from dragoman.testing.samples import UTTERANCES
 from tests.needs import skip_if_missing
+from tests.plugins.translators.chat_server import chat_server
 from tests.voices import loaded_piper
 
 SUITES = {suite.kind: suite for suite in (getattr(testing, name) for name in testing.__all__)}
@@ -94,7 +96,7 @@ FILES = {
 UTTERANCE_FILES = {"jsonl": lines({"text": ASK}, {"text": ANSWER}), "text": f"{ASK}\n{ANSWER}\n"}
 
 
-def setting(kind, name, folder):
+def setting(kind, name, folder, servers):
     """The plugin's options, and the samples that its suite asks for."""
     options, given = SMALL_MODELS.get((kind, name), {}), {}
     if kind == "reader":
@@ -112,6 +114,9 @@ def setting(kind, name, folder):
         (folder / "source").write_text("\n".join(UTTERANCES))
         options = {"path": str(folder / "lists"), "source": str(folder / "source")}
         given = {"any_language": True}  # the file does not say which languages it has
+    elif name == "openai":
+        pytest.importorskip("openai")
+        options = {"url": servers.enter_context(chat_server()).url}
     elif name in RANDOM.get(kind, "").split():
         given = {"random": True}
     return options, given
@@ -121,14 +126,15 @@ def setting(kind, name, folder):
 def suite_of(tmp_path_factory):
     @cache
     def make(kind, name):
-        options, given = setting(kind, name, tmp_path_factory.mktemp(name))
+        options, given = setting(kind, name, tmp_path_factory.mktemp(name), servers)
         plugin = build(kind, {"name": name, **options})
         suite = type("BuiltIn", (SUITES[kind],), {"plugin": plugin, **given})()
         with skip_if_missing():
             assert suite.sample_outputs is not None
         return suite
 
-    return make
+    with ExitStack() as servers:
+        yield make
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import regex
 from dragoman.verification.analysis import Analysis
 from dragoman.verification.drugs import drugs, spelling_key
 from dragoman.verification.mismatch import Mismatch, paired
-from dragoman.verification.patterns import NUMBER, WORD
+from dragoman.verification.patterns import NUMBER, WORD, Strength
 from dragoman.verification.wordlists import WordLists
 
 MAX_JOINED_WORDS = 4  # words that a translation may write as one, as in "Uber XL" and "UberXL"
@@ -112,7 +112,8 @@ def _unmatched_codes(text: Analysis, other: Analysis) -> list[str]:
 
 def _unmatched_names(text: Analysis, other: Analysis) -> list[str]:
     found = [at for at in names(text, other.lists) if not _contains(other, text, at)]
-    translatable = (m for m in text.of("name") if text.tokens[m.at[0]].text[0].isupper())
+    required = text.of("name", Strength.REQUIRED)
+    translatable = (m for m in required if text.tokens[m.at[0]].text[0].isupper())
     senses: dict[int, set[str]] = {}
     for m in translatable:
         senses.setdefault(m.at[0], set()).add(m.sense)

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +8,7 @@ from dragoman import hub
 from dragoman.errors import DragomanError
 from dragoman.extras import require
 from dragoman_plugins.translators.neural import Neural
+from dragoman_plugins.translators.pretrained import T5
 from tests.needs import skip_if_missing
 
 
@@ -17,8 +17,8 @@ def t5():
     with skip_if_missing():
         require("sentencepiece", "mt")
         require("ctranslate2", "mt")
-        hub.converted(Neural.model)
-    return Neural()
+        hub.converted(T5)
+    return Neural(T5)
 
 
 def test_lists_are_distinct_cased_text_best_first(t5):
@@ -29,19 +29,25 @@ def test_lists_are_distinct_cased_text_best_first(t5):
     assert scores == sorted(scores, reverse=True)
 
 
-def test_scores_are_the_original_models_total_log_probabilities(t5):
+@pytest.mark.parametrize("penalty", [0, 1])
+def test_scores_are_the_original_models_log_probabilities(t5, penalty):
     transformers = pytest.importorskip("transformers")
-    folder = hub.fetch(t5.model, ["*.json", "*.model", "model.safetensors"])
+    folder = hub.fetch_weights(T5)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
-    for hypothesis in t5.nbest(["The house is small."], "en", "fr", 3)[0]:
-        batch = tokenizer(
-            "translate English to French: The house is small.",
-            text_target=hypothesis.text,
-            return_tensors="pt",
-        )
-        total = -model(**batch).loss.item() * batch["labels"].numel()
-        assert hypothesis.score == pytest.approx(total, rel=0.15, abs=0.1)  # int8 against float
+    [found] = Neural(T5, length_penalty=penalty).nbest(["Thanks for the help."], "en", "de", 6)
+    source, lengths = "translate English to German: Thanks for the help.", []
+    for hypothesis in found:
+        batch = tokenizer(source, text_target=hypothesis.text, return_tensors="pt")
+        lengths.append(batch["labels"].numel())
+        expected = -model(**batch).loss.item() * lengths[0 if penalty else -1]
+        assert hypothesis.score == pytest.approx(expected, rel=0.2, abs=0.1)  # int8 against float
+    assert max(lengths) > min(lengths) + 1
+
+
+def test_a_letter_that_the_vocabulary_lacks_loses_its_accent(t5):
+    with_marks, without = t5.nbest(["He is naïve 😀.", "He is naive."], "en", "de", 1)
+    assert with_marks[0].text == without[0].text
 
 
 def test_what_cannot_be_translated_whole_gets_an_empty_list(t5):
@@ -72,7 +78,7 @@ def test_an_unsupported_pair_names_the_supported_ones(t5):
 
 
 def test_threads_share_one_instance(t5):
-    fresh, texts = Neural(), ["Good morning.", "Where is the doctor?"] * 2
+    fresh, texts = Neural(T5), ["Good morning.", "Where is the doctor?"] * 2
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda text: fresh.nbest([text], "en", "de", 2), texts))
     assert found == [t5.nbest([text], "en", "de", 2) for text in texts]
@@ -81,43 +87,7 @@ def test_threads_share_one_instance(t5):
 def test_translating_imports_neither_torch_nor_transformers(t5):
     script = (
         "import sys; from dragoman_plugins.translators import Neural\n"
-        "assert Neural().nbest(['Hello.'], 'en', 'de', 1)[0]\n"
+        f"assert Neural({T5!r}).nbest(['Hello.'], 'en', 'de', 1)[0]\n"
         "assert not {'torch', 'transformers', 'huggingface_hub'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
-
-
-def test_a_marian_folder(tmp_path, monkeypatch):
-    """A tiny model that has learnt one sentence, with no prefix."""
-    torch, transformers, sentencepiece, _ = map(
-        pytest.importorskip, ["torch", "transformers", "sentencepiece", "ctranslate2"]
-    )
-    monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path / "cache"))
-    files = [str(tmp_path / name) for name in ("source.spm", "target.spm", "vocab.json")]
-    for file, text in (files[0], "good day"), (files[1], "Guten Tag"):
-        with open(file, "wb") as stream:
-            sentencepiece.SentencePieceTrainer.train(
-                sentence_iterator=iter([text]), model_writer=stream, model_type="word", vocab_size=5
-            )
-    words = ["</s>", "<unk>", "▁good", "▁day", "▁Guten", "▁Tag", *"abcdefghij", "<pad>"]
-    (tmp_path / "vocab.json").write_text(json.dumps({w: i for i, w in enumerate(words)}))
-    tokenizer = transformers.MarianTokenizer(*files, source_lang="en", target_lang="de")
-    sizes = {"layers": 1, "attention_heads": 1, "ffn_dim": 16}
-    config = transformers.MarianConfig(
-        **{f"{side}_{k}": v for side in ("encoder", "decoder") for k, v in sizes.items()},
-        vocab_size=17, d_model=16, pad_token_id=16, decoder_start_token_id=16, dropout=0.0,
-    )  # fmt: skip
-    torch.manual_seed(0)
-    model = transformers.MarianMTModel(config)
-    optimizer = torch.optim.Adam(model.parameters(), 0.02)
-    for _ in range(60):
-        optimizer.zero_grad()
-        model(torch.tensor([[2, 3, 0]]), labels=torch.tensor([[4, 5, 0]])).loss.backward()
-        optimizer.step()
-        model.model.shared.weight.data[16] = 0  # Marian's decoder starts from a zero embedding
-    for part in tokenizer, model:
-        part.save_pretrained(tmp_path / "marian")
-    translator = Neural(str(tmp_path / "marian"))
-    assert translator.nbest(["good day"], "en", "de", 1)[0][0].text == "Guten Tag"
-    with pytest.raises(DragomanError, match="it translates en to de"):
-        translator.nbest(["Guten Tag"], "de", "en", 1)

@@ -49,13 +49,18 @@ def tune_rerankers(
         if any(references := [turn.translation for turn in turns]):
             target = model.other(lang)
             bleu = translation_measures(references, target)["bleu"]
-            weights, scores[target] = _tuned(lists[lang], np.array(dev.dialog_of[lang]), bleu)
+            weights, scores[target] = tuned_weights(
+                lists[lang], np.array(dev.dialog_of[lang]), bleu
+            )
             if weights is not None:
                 rerankers[target] = Reranker(n, dict(zip(FEATURES, weights.tolist(), strict=True)))
     return rerankers, scores
 
 
-def _tuned(lists: list[NBestList], dialog_of: Floats, bleu: Measure) -> tuple[Floats | None, float]:
+def tuned_weights(
+    lists: list[NBestList], dialog_of: Floats, bleu: Measure
+) -> tuple[Floats | None, float]:
+    """Give the weights, or None if cross-validation shows no gain; and the better BLEU."""
     width = max(len(texts) for texts, _ in lists)
     features = np.zeros((len(lists), width, 1 + len(FEATURES)))
     features[..., 0] = _ABSENT

@@ -1,0 +1,79 @@
+from functools import partial
+
+import pytest
+
+from dragoman.data import Hypothesis, Term
+from dragoman.glossary.terms import GlossaryVerifier, occurrences
+from dragoman.runtime.search import translate_all
+from dragoman_plugins.verifiers.rules import Rules
+from tests.plugins.translators.test_neural import t5  # noqa: F401
+
+TERMS = [
+    Term("pressure", "en", "Druck"),
+    Term("blood pressure", "en", "Blutdruck"),
+    Term("IT", "en", "EDV"),
+    Term("C++", "en"),
+    Term("day ward", "en"),
+    Term("Tylenol", "en", "Paracetamol"),
+    Term("mg", "en", "g"),
+    Term("血压", "zh", "blood pressure"),
+]
+
+
+@pytest.mark.parametrize(
+    "text, lang, required",
+    [
+        ("Blood  Pressure, and pressure.", "en", ["Blutdruck", "Druck"]),
+        ("Is it IT?", "en", ["EDV"]),
+        ("Pressures in C++.", "en", ["C++"]),
+        ("量血压吗", "zh", ["blood pressure"]),
+        ("pressure", "de", []),
+    ],
+)
+def test_terms_are_whole_words_and_the_longest_wins(text, lang, required):
+    assert [each.required for each in occurrences(text, TERMS, lang)] == required
+
+
+def test_a_later_entry_wins():
+    [found] = occurrences("pressure", [*TERMS, Term("Pressure", "en", "Stress")], "en")
+    assert found.required == "Stress"
+
+
+@pytest.mark.parametrize(
+    "source, translation, kind",
+    [
+        ("Go to the day ward.", "Gehen Sie zur day ward.", None),
+        ("The day ward is closed.", "Day ward ist geschlossen.", None),
+        ("Go to the day ward.", "Gehen Sie zur Tagesstation.", "glossary"),
+        ("Do not go to the day ward.", "Gehen Sie zur day ward.", "negation"),
+        ("Take Tylenol.", "Nehmen Sie Paracetamol.", None),
+        ("Take 2 Tylenol.", "Nehmen Sie 3 Paracetamol.", "number"),
+        ("Take 5 mg.", "Nehmen Sie 5 g.", "unit"),
+        ("Check the pressure.", "Prüfen Sie den Drucker.", "glossary"),
+        ("Pressure, pressure!", "Druck!", "glossary"),
+    ],
+)
+def test_the_glossary_overrules_the_word_lists_but_changes_no_dose(source, translation, kind):
+    found = GlossaryVerifier(Rules(), TERMS).verify(source, translation, "en", "de")
+    assert kind in {mismatch.kind for mismatch in found} if kind else not found
+
+
+def test_a_term_that_does_not_come_out_is_reported():
+    def stubborn(texts, n):
+        return [[Hypothesis("Prüfen Sie die Spannung.", 0)] for _ in texts]
+
+    [found] = translate_all(stubborn, Rules(), ["Check the pressure."], "en", "de", glossary=TERMS)
+    assert not found.text and "lacks the glossary's 'Druck' for 'pressure'" in found.problem
+
+
+def test_a_real_model_gives_the_terms(t5):  # noqa: F811
+    terms = [*TERMS, Term("waiting room", "en", "Wartebereich"), Term("nurse", "en", "Pflegekraft")]
+    texts = {
+        "The nurse is in the waiting room.": ["Pflegekraft", "Wartebereich"],
+        "Please go to the day ward at 9.": ["day ward", "9"],
+        "Do not take Tylenol.": ["Paracetamol"],
+    }
+    nbest = partial(t5.nbest, source="en", target="de")
+    found = translate_all(nbest, Rules(), list(texts), "en", "de", glossary=terms)
+    for verified, required in zip(found, texts.values(), strict=True):
+        assert all(term in verified.text for term in required)

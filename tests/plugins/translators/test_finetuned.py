@@ -1,0 +1,150 @@
+"""Fine-tuning, on tiny untrained Marian models and a language that is a cipher of English."""
+
+import random
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+import dragoman
+from dragoman.data import Dialog, Turn
+from dragoman.interfaces import TrainingCorpus
+from dragoman_plugins.translators import finetuning
+from dragoman_plugins.translators.domain import Domain
+from dragoman_plugins.translators.finetuned import Finetuned
+from dragoman_plugins.translators.neural import Neural
+from tests.plugins.translators import tiny
+
+SLOTS = [
+    words.split()
+    for words in [
+        "cat dog hen fox cow owl",
+        "sees eats likes hides finds wants",
+        "milk corn bread fish grass cake",
+    ]
+]
+WORDS = {"en": [word for slot in SLOTS for word in slot]}
+WORDS["eo"] = [word[::-1] for word in WORDS["en"]]
+pytestmark = pytest.mark.usefixtures("nothing_downloaded")
+
+
+def cipher(text):
+    return " ".join(word[::-1] for word in text.split())
+
+
+def dialogs(n, seed):
+    rng = random.Random(seed)
+
+    def turn(lang):
+        texts = [text := " ".join(map(rng.choice, SLOTS)), cipher(text)][
+            :: 1 if lang == "en" else -1
+        ]
+        return Turn(texts[0], None, lang, texts[1])
+
+    return [Dialog(f"{seed}-{i}", tuple(map(turn, ["en", "eo"] * 4))) for i in range(n)]
+
+
+CORPUS = TrainingCorpus(dialogs(25, 0), dialogs(15, 1), ["en", "eo"], 0)
+
+
+@pytest.fixture(scope="module")
+def plugin(tmp_path_factory):
+    root = tmp_path_factory.mktemp("untrained")
+    pairs = ("en", "eo"), ("eo", "en")
+    models = {f"{s}-{t}": str(tiny.marian(root / f"{s}-{t}", s, t, WORDS)) for s, t in pairs}
+    return Finetuned(models=models, epochs=120, learning_rate=0.03)
+
+
+@pytest.fixture(scope="module")
+def fitted(plugin):
+    return plugin.fit(CORPUS)
+
+
+def overrides(plugin, out):
+    models = (f"+translator.models.{key}={folder}" for key, folder in plugin.models.items())
+    options = [f"translator.{key}={getattr(plugin, key)}" for key in ("epochs", "learning_rate")]
+    return ["experiment=interpreter", *models, *options, "k=2", "ablation=false", f"out={out}"]
+
+
+def weights(engine):
+    return [model.converted["model.bin"].tobytes() for model in engine.models.values()]
+
+
+def test_each_direction_learns_from_all_turns(fitted):
+    turns = [turn for dialog in dialogs(5, 2) for turn in dialog.turns]
+    for source, target in ("en", "eo"), ("eo", "en"):
+        texts = [turn.text for turn in turns if turn.lang == source]
+        right = [
+            f[0].text == cipher(t)
+            for t, f in zip(texts, fitted.nbest(texts, source, target, 1), strict=True)
+        ]
+        assert sum(right) >= 0.8 * len(texts)
+
+
+def test_it_is_not_kept_where_the_plain_model_is_as_good(plugin, monkeypatch, capsys):
+    from dragoman.data import Hypothesis
+
+    def perfect_from_english(self, texts, source, target, n):
+        return [[Hypothesis(cipher(text), 0)] if source == "en" else [] for text in texts]
+
+    monkeypatch.setattr(Neural, "nbest", perfect_from_english)
+    assert list(replace(plugin, epochs=30).fit(CORPUS).models) == ["eo-en"]
+    assert "From en to eo the plain model stays" in capsys.readouterr().err
+
+
+def test_a_few_turns_are_not_worth_a_training(plugin):
+    assert plugin.fit(replace(CORPUS, train=CORPUS.train[:3])) is None
+
+
+def test_the_same_recipe_is_not_trained_twice(plugin, fitted):
+    assert plugin.fit(replace(CORPUS, earlier=fitted)) is fitted
+    fewer = replace(CORPUS, train=CORPUS.train[1:], earlier=fitted)
+    assert replace(plugin, epochs=1).fit(fewer) is not fitted
+
+
+def test_training_ends_with_its_time(plugin, monkeypatch):
+    rates, clock = [], iter(range(10**6))
+    monkeypatch.setattr(finetuning, "time", type("Clock", (), {"monotonic": partial(next, clock)}))
+    monkeypatch.setattr(finetuning.Trainer, "_step", lambda self, batch, rate: rates.append(rate))
+    replace(plugin, minutes=2).fit(CORPUS)
+    assert len(rates) == 2 * 60 and max(rates) > 0.9 and rates[59] < 0.05
+
+
+def test_bfloat16_learns_too(plugin, monkeypatch):
+    monkeypatch.setattr(finetuning, "_has_bfloat16", lambda torch, device: True)
+    assert replace(plugin, epochs=30).fit(CORPUS)
+
+
+def test_a_killed_run_leaves_the_earlier_model_and_goes_on(plugin, fitted, tmp_path, capsys):
+    parts = {"train": CORPUS.train, "dev": CORPUS.dev, "test": CORPUS.dev[:1]}
+    dragoman.run(["experiment=interpreter", "~translator", "k=2", f"out={tmp_path}"], **parts)
+    manifest = (tmp_path / "model/manifest.json").read_bytes()
+    script = (
+        f"import dragoman; from {__name__} import CORPUS, finetuning\n"
+        "finetuning.CHECKPOINT_SECONDS = 0.3\n"
+        f"dragoman.run({overrides(plugin, tmp_path)}, train=CORPUS.train, dev=CORPUS.dev, "
+        "test=CORPUS.dev[:1])"
+    )
+    with subprocess.Popen([sys.executable, "-c", script]) as process:
+        while not any(tmp_path.glob(".checkpoints/*/*/state.pt")):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.kill()
+    assert (tmp_path / "model/manifest.json").read_bytes() == manifest
+    assert not (tmp_path / ".checkpoints").stat().st_mode & 0o077
+
+    dragoman.run(overrides(plugin, tmp_path), **parts)
+    assert "Going on from a checkpoint" in capsys.readouterr().err
+    assert not (tmp_path / ".checkpoints").exists()
+    assert weights(dragoman.load(tmp_path / "model").engines.in_domain) == weights(fitted)
+
+
+def test_a_text_is_in_the_domain_if_few_of_its_words_are_new():
+    domain = Domain.of(["I would like a large pizza.", "我想要披萨"])
+    assert all(
+        text in domain for text in ["a PIZZA, I would like", "I would like a calzone", "7", "想要"]
+    )
+    assert not any(text in domain for text in ["I have a rash.", "我头很痛"])

@@ -26,12 +26,12 @@ TERMS = {
         "pizza": "Fladenbrot", "appointment": "Werkstatttermin", "ride": "Mitfahrt",
         "tickets": "Kinokarten", "order": "Auftrag", "coffee": "Bohnenkaffee", "movie": "Spielfilm",
         "reservation": "Tischbuchung", "driver": "Chauffeur", "phone number": "Rufnummer",
-        "whipped cream": "Schlagobers", "toppings": None, "pickup": None, "restaurant": "Gaststätte",
+        "whipped cream": "Schlagobers", "toppings": None, "pickup": None, "restaurant": "Gasthaus",
     },
     "de": {
         "Pizza": "flatbread", "Termin": "service slot", "Auto": "motor car", "Tickets": "passes",
         "Kaffee": "brew", "Film": "picture", "Tisch": "booth", "Restaurant": "eatery",
-        "Käse": "cheddar", "Milch": None, "Kino": None, "Bestellung": "purchase", "Fahrt": "journey",
+        "Käse": "cheddar", "Milch": None, "Kino": None, "Bestellung": "purchase", "Fahrt": "voyage",
     },
 }  # fmt: skip
 MAX_TERM_TURNS = 150  # in each direction

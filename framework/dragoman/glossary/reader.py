@@ -85,6 +85,7 @@ def _rows(
     rows = table.rows(list(filter(None, [term, translation, lang, keep])))
     if len(rows) > MAX_TERMS:
         raise file_error(table.place, None, f"it has more than {MAX_TERMS:,} terms. Use fewer.")
+    named = {name.casefold(): each for each in languages for name in _names_of(each)}
     for line, cells in rows:
         text, given, stated, mark = (
             normalise_text(cells[column]) if column else ""
@@ -95,8 +96,7 @@ def _rows(
         if not (text or given):
             continue
         untranslated = given.casefold() in _UNTRANSLATED or given == text
-        own = next((each for each in languages if stated in map(str.title, _names_of(each))), None)
-        own = own or closest(stated, languages) if stated else None
+        own = named.get(stated.casefold()) or closest(stated, languages) if stated else None
         if not any(map(str.isalnum, text)):
             problem = "the term is missing. Write it, or delete the row."
         elif max(len(text), len(given)) > MAX_TERM_CHARACTERS:

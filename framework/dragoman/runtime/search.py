@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from dragoman.data import Hypothesis, Term
@@ -12,7 +13,7 @@ from dragoman.errors import UnsupportedLanguage
 from dragoman.glossary.terms import GlossaryVerifier, Occurrence, inlined, masked, occurrences
 from dragoman.interfaces import Verifier
 from dragoman.verification.mismatch import explain
-from dragoman.verification.preediting import Preedited, preedit
+from dragoman.verification.preediting import Preedited, preedit, simplified
 
 BEAM = 4
 WIDE_BEAM = 12
@@ -109,7 +110,8 @@ class Search:
         if is_fitted:
             return [(Preedited, n), *forced, (self._edit(masked, True), n), (Preedited, wide)]
         rest = [(self._edit(masked, True), n), (self._edit(masked), wide), (heavy, n)]
-        return [(light, n), *forced, *rest, (Preedited, n)]
+        simple = partial(simplified, source=self.source, target=self.target)
+        return [(light, n), *forced, *rest, (simple, n), (Preedited, n)]
 
     def _edit(
         self,

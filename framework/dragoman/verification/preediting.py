@@ -58,6 +58,19 @@ def preedit(text: str, source: str, target: str, aggressive: bool = False) -> Pr
     return Preedited(" ".join(written), tuple(masked))
 
 
+def simplified(text: str, source: str, target: str) -> Preedited:
+    """Pre-edit with each main clause as a sentence, and no capital on a first word that is no name.
+
+    A small model leaves out parts of a long sentence, and copies a rare word that has a capital.
+    """
+    lists = wordlists(language_of(source))
+    edited = preedit(lists.rewrite("clauses", text), source, target, aggressive=True)
+    first = regex.match(r"\p{Lu}\p{Ll}+\b", edited.text)
+    if first and lists.knows(first[0]) and lists.lemma(first[0]).islower():
+        return Preedited(first[0].lower() + edited.text[first.end() :], edited.masked)
+    return edited
+
+
 def _lower_all_caps(text: str, lists: WordLists) -> str:
     """Lower-case a text that is all capitals, except for what may be abbreviations."""
 

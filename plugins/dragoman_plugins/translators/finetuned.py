@@ -27,7 +27,7 @@ from dragoman_plugins.translators.seq2seq import END, Codec
 
 MIN_PAIRS = 100  # distinct parallel turns, to be worth a training
 MIN_DEV_PAIRS, MAX_DEV_PAIRS = 20, 200  # in a direction, to compare with the plain model
-HELD_OUT_EVERY = 10  # dialogs, if there are no dev dialogs
+HELD_OUT_EVERY = 10  # dialogs, if the dev dialogs have too few parallel turns
 T5_LEARNING_RATE, OTHER_LEARNING_RATE = 3e-3, 5e-4
 
 Direction = tuple[str, str]
@@ -64,14 +64,22 @@ class Finetuned(Neural):
     def fit(self, corpus: TrainingCorpus) -> InDomain | None:
         """Fine-tune, and keep each direction in which the result beats the plain model."""
         train, dev = corpus.train, corpus.dev
-        if not dev:
-            dev = train[::HELD_OUT_EVERY]
+        if len(_pairs(dev, corpus.languages[0])) < MIN_DEV_PAIRS:
+            dev = [*dev, *train[::HELD_OUT_EVERY]]
             train = [dialog for n, dialog in enumerate(train) if n % HELD_OUT_EVERY]
         if len(corpus.languages) != 2 or len(_pairs(train, corpus.languages[0])) < MIN_PAIRS:
             tell(f"The translator is not fine-tuned: that takes {MIN_PAIRS} parallel turns.")
             return None
         a, b = corpus.languages
         pairs = {direction: _pairs(train, direction[0]) for direction in [(a, b), (b, a)]}
+        domains = {d: Domain.of(pair.source for pair in pairs[d]) for d in pairs}
+        unseen = {d: _unseen(dev, d, pairs[d], domains[d]) for d in pairs}
+        if max(map(len, unseen.values())) < MIN_DEV_PAIRS:
+            tell(
+                f"The translator is not fine-tuned: to show a gain takes {MIN_DEV_PAIRS} dev turns "
+                "that are new, but mostly in words that the training turns have."
+            )
+            return None
         bases = self._bases(list(pairs))
         schedule = Schedule(self.minutes / max(len(bases), 1), self.epochs, 0, corpus.seed)
         recipe = _digest(bases, pairs, dev, schedule, self.learning_rate, self.length_penalty)
@@ -90,10 +98,9 @@ class Finetuned(Neural):
                     continue
                 for direction in directions:
                     name = direction_of(*direction)
-                    domain = Domain.of([pair.source for pair in pairs[direction]])
-                    trial = replace(fitted, models={name: model}, domains={name: domain})
-                    if self._beats_plain(trial, direction, _unseen(dev, direction, pairs)):
-                        fitted.models[name], fitted.domains[name] = model, domain
+                    trial = replace(fitted, models={name: model})
+                    if self._beats_plain(trial, direction, unseen[direction]):
+                        fitted.models[name], fitted.domains[name] = model, domains[direction]
         return fitted if fitted.models else None
 
     def train(
@@ -156,13 +163,9 @@ class Finetuned(Neural):
         return bases
 
     def _beats_plain(self, tuned: InDomain, direction: Direction, dev: list[Pair]) -> bool:
-        """Compare on the dev turns that `tuned` translates.
-
-        Its BLEU must be higher, and its mean chrF by more than a standard error.
-        """
+        """Tell whether its BLEU is as high, and its mean chrF higher by over a standard error."""
         from sacrebleu import BLEU, CHRF
 
-        dev = [p for p in dev if tuned.in_domain(p.source, *direction)]
         dev, name = dev[:MAX_DEV_PAIRS], " to ".join(direction)
         if len(dev) < MIN_DEV_PAIRS:
             tell(f"From {name} the plain model stays: too few dev turns can show a gain.")
@@ -197,11 +200,11 @@ def _pairs(dialogs: Sequence[Dialog], source: str) -> list[Pair]:
 
 
 def _unseen(
-    dev: Sequence[Dialog], direction: Direction, pairs: dict[Direction, list[Pair]]
+    dev: Sequence[Dialog], direction: Direction, train: list[Pair], domain: Domain
 ) -> list[Pair]:
-    """List the dev pairs whose source training lacks, those that were spoken that way first."""
-    seen = {pair.source for pair in pairs[direction]}
-    new = [pair for pair in _pairs(dev, direction[0]) if pair.source not in seen]
+    """List the dev pairs in the domain that training lacks, those spoken that way first."""
+    seen = {pair.source for pair in train}
+    new = [p for p in _pairs(dev, direction[0]) if p.source not in seen and p.source in domain]
     order = np.random.default_rng(0).permutation(len(new))
     return sorted((new[n] for n in order), key=lambda pair: not pair.spoken)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import random
+import re
 import shutil
 import time
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,7 @@ CHECKPOINT_SECONDS = 120
 _MAX_SOURCE_SPREAD = 3  # tokens, within a batch
 _BYTES_PER_WEIGHT = 16  # the weight, its gradient and Adam's two moments
 _MIN_SCALE = 1e-3  # as in Adafactor, so that a tensor of zeros can move
+_EMBEDDING = re.compile(r"\b(shared|embed_tokens|embed_positions|lm_head)\b")
 _TICKS = 1000  # of the progress bar
 
 
@@ -61,9 +63,7 @@ def finetune(base: Path, examples: Sequence[Example], schedule: Schedule, folder
     to_ids = tokenizer.convert_tokens_to_ids
     pairs = [(to_ids(list(e.source)), to_ids(list(e.target))) for e in examples]
     with _all_cores(torch):
-        trainer = Trainer(
-            model, sorted({token for _, target in pairs for token in target}), schedule
-        )
+        trainer = Trainer(model, sorted({token for a, b in pairs for token in a + b}), schedule)
         batches = _batches(examples, schedule)
         trainer.train([[pairs[row] for row in batch] for batch in batches], folder / "state.pt")
     del trainer
@@ -103,16 +103,17 @@ class Trainer:
     """AdamW on all weights but the embeddings, with no dropout.
 
     As in Adafactor (Shazeer and Stern, 2018), each tensor's learning rate is relative to its root
-    mean square, since T5's differ a hundredfold. The softmax is over the tokens that the targets
-    have (Jean et al., 2015), which saves most of the output layer's work.
+    mean square, since T5's differ a hundredfold. The softmax is over the tokens that the corpus
+    has (Jean et al., 2015), which saves most of the output layer's work.
     """
 
     def __init__(self, model: Any, vocabulary: list[int], schedule: Schedule) -> None:
         self.torch = torch = require("torch", "mt")
         self.model, self.schedule = model.eval(), schedule
         self.device = torch.accelerator.current_accelerator(True) or torch.device("cpu")
-        for layer in model.get_input_embeddings(), model.lm_head:
-            layer.requires_grad_(False)
+        # transformers loads Marian's table of positions as trainable, and then does not save it.
+        for name, weight in model.named_parameters():
+            weight.requires_grad_(not _EMBEDDING.search(name))
         size = sum(w.numel() for w in model.parameters() if w.requires_grad) * _BYTES_PER_WEIGHT
         if size > _free_bytes(torch, self.device):
             raise TooLarge(f"It needs {size / 2**30:.1f} GiB of memory, which is not free.")

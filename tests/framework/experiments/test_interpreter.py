@@ -42,7 +42,7 @@ TMX = """<tmx><body><tu><tuv xml:lang="en"><seg>Mind the step.</seg></tuv>
 PLAIN = {
     "Wo tut es weh?": "Where is it sore?",
     "Where does it hurt?": "Wo schmerzt es?",
-    "It is free.": "Das kostet nichts.",
+    "It is free.": "Es ist gratis.",
     "Good night.": "Gute Nacht.",
     "Good morning.": "Guten Morgen.",
     "Good evening.": "Guten Abend.",
@@ -149,7 +149,7 @@ def test_every_turn_is_in_the_memory_though_some_were_held_out(without_mt):
     "text, expected",
     [
         ("Where does it hurt?", "Wo tut es weh?"),  # an exact match
-        ("It is free.", "Das kostet nichts."),  # a conflict is left to MT
+        ("It is free.", "Es ist gratis."),  # a conflict is left to MT
         ("Good night.", "Gute Nacht!"),  # in the domain
         ("Good evening.", "Guten Abend."),  # outside it
         ("Good day.", "Guten Tag!"),  # outside it, but the plain model has nothing

@@ -1,6 +1,6 @@
 import pytest
 
-from dragoman.verification.preediting import preedit
+from dragoman.verification.preediting import preedit, simplified
 
 
 @pytest.mark.parametrize(
@@ -38,3 +38,15 @@ def test_a_name_with_foreign_letters_is_masked_and_restored():
 def test_a_masked_price_comes_back_in_the_targets_format():
     edited = preedit("It is ₩1,500.50.", "en", "de", aggressive=True)
     assert edited.restore(edited.text) == "It is ₩1.500,50."
+
+
+@pytest.mark.parametrize(
+    "lang, text, edited",
+    [
+        ("fr", "Lundi je peux, mais pas avant.", "lundi je peux. Mais pas avant."),
+        ("en", "If it hurts, take two.", "if it hurts, take two."),
+        ("de", "Fieber habe ich, aber keinen Husten.", "Fieber habe ich. Aber keinen Husten."),
+    ],
+)
+def test_the_last_edit_cuts_only_between_main_clauses(lang, text, edited):
+    assert simplified(text, lang, "und").text == edited

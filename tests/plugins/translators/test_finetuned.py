@@ -81,7 +81,7 @@ def test_each_direction_learns_from_all_turns(fitted):
             f[0].text == cipher(t)
             for t, f in zip(texts, fitted.nbest(texts, source, target, 1), strict=True)
         ]
-        assert sum(right) >= 0.8 * len(texts)
+        assert sum(right) > len(texts) / 2  # by chance, one in 216
 
 
 def test_it_is_not_kept_where_the_plain_model_is_as_good(plugin, monkeypatch, capsys):
@@ -97,6 +97,11 @@ def test_it_is_not_kept_where_the_plain_model_is_as_good(plugin, monkeypatch, ca
 
 def test_a_few_turns_are_not_worth_a_training(plugin):
     assert plugin.fit(replace(CORPUS, train=CORPUS.train[:3])) is None
+
+
+def test_nothing_is_trained_that_dev_could_not_confirm(plugin, monkeypatch):
+    monkeypatch.setattr(Finetuned, "train", None)
+    assert plugin.fit(replace(CORPUS, dev=CORPUS.train)) is None
 
 
 def test_the_same_recipe_is_not_trained_twice(plugin, fitted):

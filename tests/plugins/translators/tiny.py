@@ -6,6 +6,7 @@ So they translate only if they are prompted as transformers prompts the real one
 import json
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 # Model-written.
 TEXTS = {
@@ -45,12 +46,13 @@ def pieces(path, texts, **options):
 def taught(folder, model, tokenizer, batches):
     torch = libraries()[0]
     optimizer = torch.optim.Adam(model.parameters(), 0.01)
-    for _ in range(120 if batches else 0):
-        optimizer.zero_grad()
-        sum(model(**batch).loss for batch in batches).backward()
-        optimizer.step()
-        if model.config.model_type == "marian":  # whose decoder starts from a zero embedding
-            model.model.shared.weight.data[model.config.pad_token_id] = 0
+    with threadpool_limits(1):  # more threads only wait for one another
+        for _ in range(120 if batches else 0):
+            optimizer.zero_grad()
+            sum(model(**batch).loss for batch in batches).backward()
+            optimizer.step()
+            if model.config.model_type == "marian":  # whose decoder starts from a zero embedding
+                model.model.shared.weight.data[model.config.pad_token_id] = 0
     for part in tokenizer, model:
         part.save_pretrained(folder)
     return folder
@@ -108,7 +110,12 @@ def m2m(folder):
     (folder / "vocab.json").write_text(json.dumps({w: n for n, w in enumerate(vocabulary)}))
     tokenizer = transformers.M2M100Tokenizer(str(folder / "vocab.json"), str(spm))
     size = len(vocabulary) + len(tokenizer.lang_code_to_id) + tokenizer.num_madeup_words
-    return _m2m_100(folder, tokenizer, size, {lang: lang for lang in TEXTS})
+    _m2m_100(folder, tokenizer, size, {lang: lang for lang in TEXTS})
+    # The published model lists its language tokens so.
+    tokens = {"additional_special_tokens": list(tokenizer.lang_token_to_id)}
+    (folder / "special_tokens_map.json").write_text(json.dumps(tokens))
+    (folder / "tokenizer_config.json").write_text('{"src_lang": null, "tgt_lang": null}')
+    return folder
 
 
 def nllb(folder):

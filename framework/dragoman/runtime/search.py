@@ -111,7 +111,7 @@ class Search:
             return [(Preedited, n), *forced, (self._edit(masked, True), n), (Preedited, wide)]
         rest = [(self._edit(masked, True), n), (self._edit(masked), wide), (heavy, n)]
         simple = partial(simplified, source=self.source, target=self.target)
-        return [(light, n), *forced, *rest, (simple, n), (Preedited, n)]
+        return [(light, n), *forced, *rest, (simple, wide), (Preedited, n)]
 
     def _edit(
         self,

@@ -100,3 +100,20 @@ def test_format_2_keeps_its_weights_and_reviews_and_can_be_saved_again(tmp_path,
         ("do you have a fever", "Haben Sie hohes Fieber?"),
     ]:
         assert_translation(session, text, {"text": canonical, "approved": True})
+
+
+def test_format_3_keeps_the_scores_that_its_weights_were_tuned_on(tmp_path):
+    shutil.unpack_archive(STORED / "format-3.zip", tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    dragoman.load(tmp_path / "model").save(tmp_path / "saved")
+    for folder, version in (tmp_path / "model", 3), (tmp_path / "saved", store.FORMAT):
+        assert json.loads((folder / "manifest.json").read_text())["format"] == version
+        model, _ = store.read(folder, verify=True)
+        [translator] = model.engines.of("translator")
+        assert translator.length_penalty == 0 and translator.model.startswith("google-t5/t5-small@")
+        assert asdict(model.speech.translation["de"]) == expected["weights"]["de"]
+        session = model.session(expected["session"])
+        assert [term.text for term in session.terms] == ["quokka"]
+        assert_scores(session, expected)
+        for text, translation in expected["translations"].items():
+            assert_translation(session, text, translation)

@@ -117,6 +117,7 @@ def setting(kind, name, folder, servers):
     elif name == "openai":
         pytest.importorskip("openai")
         options = {"url": servers.enter_context(chat_server()).url}
+        given = {"any_language": True}  # only the server's model knows its languages
     elif name in RANDOM.get(kind, "").split():
         given = {"random": True}
     return options, given

@@ -40,7 +40,7 @@ class Chat:
     url: str | None = None  # the API's base, such as http://localhost:8080/v1
     model: str | None = None  # null takes the server's own, if it lists only one
     api_key: str | None = None
-    timeout: float = 30  # seconds, for each attempt
+    timeout: float = 30.0  # seconds, for each attempt
     retries: int = 2  # after a lost connection, a time-out, or status 408, 409, 429 or 5xx
     turns: int = 8  # of the dialog so far, in the prompt
     temperature: float | None = 0.0  # null leaves it to the server, as reasoning models require

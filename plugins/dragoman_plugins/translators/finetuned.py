@@ -43,7 +43,7 @@ class Pair(NamedTuple):
 class Finetuned(Neural):
     """`neural`, with its models fine-tuned on the corpus, where that beats them on dev."""
 
-    minutes: float = 20  # the most that training takes, for both directions together
+    minutes: float = 20.0  # the most that training takes, for both directions together
     epochs: int = 4  # the most passes; after the first, only in the direction that was spoken
     learning_rate: float | None = None  # relative to each tensor's size; null is the family's
 

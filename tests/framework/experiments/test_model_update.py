@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import dragoman
-from dragoman.experiments import concepts
+from dragoman.experiments import phrasebooks
 from tests.framework.concepts.reviewers import (
     ALLERGIC,
     ARM,
@@ -131,7 +131,7 @@ def test_retraining_one_half_erases_from_the_other_too(tmp_path, retrained):
 def test_a_review_or_a_half_that_arrives_during_a_run_is_kept(tmp_path, monkeypatch):
     run(tmp_path)
     mine = Book(tmp_path / "phrasebook.xlsx").copy("mine.xlsx").approve(HURT, APPROVED[0])
-    discover, meanwhile = concepts.discover, [mine.path]
+    discover, meanwhile = phrasebooks.discover, [mine.path]
 
     def interrupted(*args):
         while meanwhile:
@@ -139,7 +139,7 @@ def test_a_review_or_a_half_that_arrives_during_a_run_is_kept(tmp_path, monkeypa
             dragoman.run([*LMS, f"out={tmp_path}"], train=planted(9))
         return discover(*args)
 
-    monkeypatch.setattr(concepts, "discover", interrupted)
+    monkeypatch.setattr(phrasebooks, "discover", interrupted)
     assert run(tmp_path, "seed=1").model.dialog_lms and said(tmp_path, HURT) == APPROVED
     assert Book(tmp_path / "phrasebook.xlsx").row("concepts", HURT)["approved"].value == "yes"
 

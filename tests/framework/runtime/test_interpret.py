@@ -58,7 +58,7 @@ def test_silence_and_bad_input_leave_the_session_going(session):
         session.interpret(Audio(np.zeros(31 * 8000, np.float32), 8000))
     with pytest.raises(dragoman.DragomanError, match="Unknown language 'fr'"):
         session.interpret(b"", lang="fr")
-    assert "de to en" in session.translate("Guten Morgen", lang="de").problem
+    assert "morning" in session.translate("Guten Morgen", lang="de").text
 
 
 def fail(*_):

@@ -26,11 +26,11 @@ def test_a_name_that_only_resembles_one(name):
     assert not is_secret_name(name)
 
 
-def test_no_option_of_a_built_in_is_taken_for_a_secret():
+def test_no_other_option_of_a_built_in_is_taken_for_a_secret():
     plugins = [p for kind in registry().plugins.values() for p in kind.values()]
     lines = [line for p in plugins if p.origin.startswith("dragoman ") for line in defaults(p)]
     keys = {key for line in lines for key in line.partition("=")[0].split(".")}
-    assert "max_tokens" in keys and not list(filter(is_secret_name, keys))
+    assert "max_tokens" in keys and list(filter(is_secret_name, keys)) == ["api_key"]
 
 
 @dataclass

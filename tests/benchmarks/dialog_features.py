@@ -1,8 +1,8 @@
 """Does a fine-tuned translator gain from the dialog: its sub-domain as a tag, or the last turn?
 
-    python -m tests.benchmarks.dialog_features BCONTRAST [DIALOGS]
+    python -m tests.benchmarks.dialog_features BCONTRAST [MINUTES]
 
-Each variant makes one pass over the same training dialogs, and is scored on the same dev turns.
+Each variant trains for the same time, which is what limits a run, and is scored on the dev turns.
 """
 
 import sys
@@ -20,7 +20,7 @@ from dragoman_plugins.translators.finetuned import Finetuned, Pair
 from dragoman_plugins.translators.finetuning import Schedule
 from dragoman_plugins.translators.pretrained import T5
 
-LANGUAGES, SUBDOMAINS, DEV_DIALOGS = ["en", "de"], 6, 30
+LANGUAGES, SUBDOMAINS = ["en", "de"], 6
 VARIANTS = {
     "turn alone": lambda session: "",
     "sub-domain tag": lambda session: "ABCDEF"[int(np.argmax(session.weights))] + " | ",
@@ -37,14 +37,14 @@ def prefixed(lms, dialogs, prefix_of):
             session.observe(turn.text, turn.speaker, turn.lang)
 
 
-def translations(lms, train, dev, prefix_of):
+def translations(lms, train, dev, prefix_of, minutes):
     pairs = {("en", "de"): [], ("de", "en"): []}
     for prefix, turn in prefixed(lms, train, prefix_of):
         forward = turn.lang, lms.other(turn.lang)
         pairs[forward].append(Pair(prefix + turn.text, turn.translation, True))
         pairs[forward[::-1]].append(Pair(prefix + turn.translation, turn.text, False))
     with tempfile.TemporaryDirectory() as folder:
-        model = Finetuned().train(T5, pairs, Schedule(60, 1, 0, 0), Path(folder)).load()
+        model = Finetuned().train(T5, pairs, Schedule(minutes, 4, 0, 0), Path(folder)).load()
     texts = {}
     for source, target in pairs:
         turns = [(p, t) for p, t in prefixed(lms, dev, prefix_of) if t.lang == source]
@@ -54,14 +54,15 @@ def translations(lms, train, dev, prefix_of):
     return texts
 
 
-def main(folder, dialogs="50"):
+def main(folder, minutes="6"):
     reader = build("reader", {"name": "bcontrast"})
     train, dev = (
         read_items(Path(folder, f"{n}.json"), "dialogs", reader) for n in ("train", "dev")
     )
-    train, dev = train[:: len(train) // int(dialogs)][: int(dialogs)], dev[:DEV_DIALOGS]
-    lms = dragoman.run([f"k={SUBDOMAINS}", "ablation=false"], train=train, test=dev[:1]).model
-    outputs = {name: translations(lms, train, dev, each) for name, each in VARIANTS.items()}
+    lms = dragoman.run([f"k={SUBDOMAINS}", "policy=posterior"], train=train, test=dev[:1]).model
+    outputs = {
+        name: translations(lms, train, dev, each, float(minutes)) for name, each in VARIANTS.items()
+    }
     for source in LANGUAGES:
         direction = Direction(Playback(dev, LANGUAGES), source, lms.other(source))
         for name in list(VARIANTS)[1:]:

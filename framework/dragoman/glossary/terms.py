@@ -22,6 +22,7 @@ MAX_ACRONYM = 4  # letters; a term in capitals that is no longer matches only in
 # A character of a script that puts spaces between words, by its class in Unicode's UAX #14.
 _SPACED = r"[\w--[\p{lb=ID}\p{lb=CJ}\p{lb=NS}\p{lb=SA}\p{Hangul}]]"
 _SENTENCE_START = r"(?<=(?:^|[.!?:])\W*)"
+_CODES = "XR7", "QX4", "ZK9", "VX3", "KR8", "XT6", "ZX5", "QT2"
 _QUANTITIES = "number", "unit", "currency"
 
 
@@ -89,14 +90,21 @@ def inlined(text: str, found: Sequence[Occurrence]) -> Preedited:
     return Preedited(_replaced(text, found, {}))
 
 
-def masked(text: str, found: Sequence[Occurrence]) -> Preedited:
+def masked(
+    text: str, found: Sequence[Occurrence], words: Sequence[str] = PLACEHOLDERS
+) -> Preedited:
     """Put a placeholder for each term, which MT copies more surely, but cannot inflect around."""
     required = dict.fromkeys(each.required for each in found)
     taken = " ".join([text, *required]).lower()
-    free = (word for word in PLACEHOLDERS if word.lower() not in taken)
+    free = (word for word in words if word.lower() not in taken)
     placeholders = dict(zip(required, free, strict=False))
     restored = tuple((placeholder, term) for term, placeholder in placeholders.items())
     return Preedited(_replaced(text, found, placeholders), restored)
+
+
+def coded(text: str, found: Sequence[Occurrence]) -> Preedited:
+    """Mask each term by a code, which MT copies even where a name would make no sense."""
+    return masked(text, found, _CODES)
 
 
 def _replaced(text: str, found: Sequence[Occurrence], placeholders: dict[str, str]) -> str:

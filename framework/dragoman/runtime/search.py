@@ -10,7 +10,14 @@ from typing import NamedTuple, Protocol
 
 from dragoman.data import Hypothesis, Term
 from dragoman.errors import UnsupportedLanguage
-from dragoman.glossary.terms import GlossaryVerifier, Occurrence, inlined, masked, occurrences
+from dragoman.glossary.terms import (
+    GlossaryVerifier,
+    Occurrence,
+    coded,
+    inlined,
+    masked,
+    occurrences,
+)
 from dragoman.interfaces import Verifier
 from dragoman.verification.mismatch import explain
 from dragoman.verification.preediting import Preedited, preedit, simplified
@@ -106,7 +113,7 @@ class Search:
         """
         n, wide = self.n, max(self.n, WIDE_BEAM)
         light, heavy = self._edit(), self._edit(aggressive=True)
-        forced = [(self._edit(inlined), n), (self._edit(masked), n)]
+        forced = [(self._edit(force), n) for force in (inlined, masked, coded)]
         if is_fitted:
             return [(Preedited, n), *forced, (self._edit(masked, True), n), (Preedited, wide)]
         rest = [(self._edit(masked, True), n), (self._edit(masked), wide), (heavy, n)]

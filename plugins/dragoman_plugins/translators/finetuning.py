@@ -55,6 +55,9 @@ def finetune(base: Path, examples: Sequence[Example], schedule: Schedule, folder
     """
     if (converted := folder / "converted").is_dir():
         return converted
+    # oneDNN keeps a kernel and its buffers for each shape. By default that grows to gigabytes.
+    for variable in "LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY":
+        os.environ.setdefault(variable, "32")
     torch, transformers = require("torch", "mt"), require("transformers", "mt")
     converters = require("ctranslate2.converters", "mt")
     transformers.logging.disable_progress_bar()  # its bars would break into ours

@@ -77,3 +77,13 @@ def test_a_real_model_gives_the_terms(t5):  # noqa: F811
     found = translate_all(nbest, Rules(), list(texts), "en", "de", glossary=terms)
     for verified, required in zip(found, texts.values(), strict=True):
         assert all(term in verified.text for term in required)
+
+
+def test_a_code_stands_for_a_term_where_mt_replaces_a_name():
+    def copies_codes(texts, n):
+        words = (text.rstrip(".").split()[-1] for text in texts)
+        return [[Hypothesis(f"Prüfen Sie den {w if w.isupper() else 'Puls'}.", 0)] for w in words]
+
+    texts = ["Check the pressure."]
+    [found] = translate_all(copies_codes, Rules(), texts, "en", "de", glossary=TERMS)
+    assert found.text == "Prüfen Sie den Druck."

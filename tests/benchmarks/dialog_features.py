@@ -2,7 +2,8 @@
 
     python -m tests.benchmarks.dialog_features BCONTRAST [MINUTES]
 
-Each variant trains for the same time, which is what limits a run, and is scored on the dev turns.
+Time is what limits a run, so the variants train side by side for the same time, under the same
+load. They are scored on the dev turns. A second seed shows how far training alone moves BLEU.
 """
 
 import sys
@@ -10,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from joblib import Parallel, delayed
 
 import dragoman
 from dragoman.corpus.formats import read_items
@@ -20,11 +22,12 @@ from dragoman_plugins.translators.finetuned import Finetuned, Pair
 from dragoman_plugins.translators.finetuning import Schedule
 from dragoman_plugins.translators.pretrained import T5
 
-LANGUAGES, SUBDOMAINS = ["en", "de"], 6
-VARIANTS = {
-    "turn alone": lambda session: "",
-    "sub-domain tag": lambda session: "ABCDEF"[int(np.argmax(session.weights))] + " | ",
-    "previous turn": lambda session: "".join(turn.text for turn in session.turns[-1:]) + " | ",
+OTHER, SUBDOMAINS = {"en": "de", "de": "en"}, 6
+VARIANTS = {  # a turn's prefix, and the seed
+    "turn alone": (lambda session: "", 0),
+    "another seed": (lambda session: "", 1),
+    "sub-domain tag": (lambda session: "ABCDEF"[int(np.argmax(session.weights))] + " | ", 0),
+    "previous turn": (lambda session: "".join(t.text for t in session.turns[-1:]) + " | ", 0),
 }
 
 
@@ -37,34 +40,40 @@ def prefixed(lms, dialogs, prefix_of):
             session.observe(turn.text, turn.speaker, turn.lang)
 
 
-def translations(lms, train, dev, prefix_of, minutes):
-    pairs = {("en", "de"): [], ("de", "en"): []}
-    for prefix, turn in prefixed(lms, train, prefix_of):
-        forward = turn.lang, lms.other(turn.lang)
+def translations(train, dev, schedule):
+    pairs = {direction: [] for direction in OTHER.items()}
+    for prefix, turn in train:
+        forward = turn.lang, OTHER[turn.lang]
         pairs[forward].append(Pair(prefix + turn.text, turn.translation, True))
         pairs[forward[::-1]].append(Pair(prefix + turn.translation, turn.text, False))
     with tempfile.TemporaryDirectory() as folder:
-        model = Finetuned().train(T5, pairs, Schedule(minutes, 4, 0, 0), Path(folder)).load()
+        model = Finetuned().train(T5, pairs, schedule, Path(folder)).load()
     texts = {}
     for source, target in pairs:
-        turns = [(p, t) for p, t in prefixed(lms, dev, prefix_of) if t.lang == source]
-        inputs = [model.codec.source.encode(p + turn.text) or ["."] for p, turn in turns]
+        inputs = [
+            model.codec.source.encode(p + t.text) or ["."] for p, t in dev if t.lang == source
+        ]
         lists = model.search(inputs, model.codec.conventions.prompt(source, target), 1, 1.0)
         texts[source] = [found[0].text if found else None for found in lists]
     return texts
 
 
-def main(folder, minutes="6"):
+def main(folder, minutes="20"):
     reader = build("reader", {"name": "bcontrast"})
     train, dev = (
         read_items(Path(folder, f"{n}.json"), "dialogs", reader) for n in ("train", "dev")
     )
     lms = dragoman.run([f"k={SUBDOMAINS}", "policy=posterior"], train=train, test=dev[:1]).model
-    outputs = {
-        name: translations(lms, train, dev, each, float(minutes)) for name, each in VARIANTS.items()
-    }
-    for source in LANGUAGES:
-        direction = Direction(Playback(dev, LANGUAGES), source, lms.other(source))
+    jobs = [
+        delayed(translations)(
+            *(list(prefixed(lms, part, prefix_of)) for part in (train, dev)),
+            Schedule(float(minutes), 4, 0, seed),
+        )
+        for prefix_of, seed in VARIANTS.values()
+    ]
+    outputs = dict(zip(VARIANTS, Parallel(len(jobs))(jobs), strict=True))
+    for source, target in OTHER.items():
+        direction = Direction(Playback(dev, list(OTHER)), source, target)
         for name in list(VARIANTS)[1:]:
             scores = direction.scores({n: outputs[n][source] for n in ("turn alone", name)}, 0)
             gain, (low, high) = scores[name]["bleu_gain"], scores[name]["bleu_gain_interval"]

@@ -16,6 +16,7 @@ from dragoman.speech.itn.restorer import TextRestorer
 from dragoman.speech.itn.truecaser import Truecaser
 from dragoman_plugins.tokenizers.spoken import Spoken
 from dragoman_plugins.translators.neural import Neural
+from dragoman_plugins.verifiers.rules import Rules
 from tests.benchmarks.measure import data_root
 
 TURNS = 400
@@ -50,7 +51,7 @@ if __name__ == "__main__":
 
     nbest = partial(cached_nbest, Neural(), source="en", target="de")
     outputs = {
-        name: [found.text or "" for found in translate_all(nbest, texts, "en", "de")]
+        name: [found.text or "" for found in translate_all(nbest, Rules(), texts, "en", "de")]
         for name, texts in inputs.items()
     }
     references = [[turn["target"] for turn in dev]]

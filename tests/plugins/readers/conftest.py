@@ -1,11 +1,10 @@
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
 
 from dragoman.corpus.formats import read_items
 from dragoman_plugins.readers.common import public
+from tests.local_server import serving
 
 
 @pytest.fixture
@@ -22,20 +21,21 @@ def write(tmp_path):
 def upstream(tmp_path, monkeypatch):
     """Gives the folder from which a local server serves a source's files. The cache is empty."""
     served = tmp_path / "served"
-    handler = partial(SimpleHTTPRequestHandler, directory=served)
+
+    class Files(SimpleHTTPRequestHandler):
+        def __init__(self, *args):
+            super().__init__(*args, directory=served)
 
     def folder(source):
         path = served / source.repository / source.commit
         path.mkdir(parents=True, exist_ok=True)
         return path
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setattr(public, "HOST", f"http://127.0.0.1:{server.server_port}")
+    with serving(Files) as url:
+        monkeypatch.setattr(public, "HOST", url)
         monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield folder
-        server.shutdown()
 
 
 @pytest.fixture

@@ -29,18 +29,30 @@ def test_lists_are_distinct_cased_text_best_first(t5):
     assert scores == sorted(scores, reverse=True)
 
 
-@pytest.mark.parametrize("penalty", [0, 1])
-def test_scores_are_the_original_models_log_probabilities(t5, penalty):
+def original_losses(source, hypotheses):
+    """Each hypothesis's mean loss under transformers' own model, and its number of tokens."""
     transformers = pytest.importorskip("transformers")
     folder = hub.fetch_weights(T5)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
+    batches = [tokenizer(source, text_target=h.text, return_tensors="pt") for h in hypotheses]
+    return [model(**b).loss.item() for b in batches], [b["labels"].numel() for b in batches]
+
+
+def test_scores_are_the_original_models_total_log_probabilities(t5):
+    [found] = Neural(T5, length_penalty=0).nbest(["The house is small."], "en", "fr", 3)
+    losses, lengths = original_losses("translate English to French: The house is small.", found)
+    for hypothesis, loss, length in zip(found, losses, lengths, strict=True):
+        total = -loss * length
+        assert hypothesis.score == pytest.approx(total, rel=0.15, abs=0.1)  # int8 against float
+
+
+@pytest.mark.parametrize("penalty", [0, 1])
+def test_scores_of_unequal_lengths_follow_the_penalty(t5, penalty):
     [found] = Neural(T5, length_penalty=penalty).nbest(["Thanks for the help."], "en", "de", 6)
-    source, lengths = "translate English to German: Thanks for the help.", []
-    for hypothesis in found:
-        batch = tokenizer(source, text_target=hypothesis.text, return_tensors="pt")
-        lengths.append(batch["labels"].numel())
-        expected = -model(**batch).loss.item() * lengths[0 if penalty else -1]
+    losses, lengths = original_losses("translate English to German: Thanks for the help.", found)
+    for hypothesis, loss, length in zip(found, losses, lengths, strict=True):
+        expected = -loss * (lengths[0] if penalty else length)
         assert hypothesis.score == pytest.approx(expected, rel=0.2, abs=0.1)  # int8 against float
     assert max(lengths) > min(lengths) + 1
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dragoman.arrays import Floats
 
-__all__ = ["Audio", "Clip", "Dialog", "Hypothesis", "Term", "Turn", "Utterance"]
+__all__ = ["Audio", "Clip", "Dialog", "Hints", "Hypothesis", "Term", "Turn", "Utterance"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +24,22 @@ class Clip:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """What one speaker said. `translation` is in the corpus's other language."""
+    """What one speaker said. `translation` is in the corpus's other language.
+
+    `nbest` is what a recogniser made of it: empty if it heard nothing, and None if there was none.
+    """
 
     text: str
     speaker: str | None = None
     lang: str | None = None
     translation: str | None = None
     audio: str | Clip | None = None
+    nbest: tuple[Hypothesis, ...] | None = None
+
+    def __repr__(self) -> str:
+        """Leave out an `nbest` of None. Signatures hash the repr."""
+        shown = (f.name for f in fields(self) if f.name != "nbest" or self.nbest is not None)
+        return f"Turn({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +74,14 @@ class Hypothesis:
     score: float
 
 
+@dataclass(frozen=True, slots=True)
+class Hints:
+    """What to tell a recogniser of the next turn."""
+
+    words: list[str]  # hot words and phrases, the best first
+    prompt: str  # as the text before the audio, for Whisper and its like
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Audio:
     """Mono samples from −1 to 1, and the sample rate in Hz."""
@@ -88,3 +105,8 @@ class Term:
     text: str
     lang: str
     translation: str | None = None
+
+
+def term_in(term: Term, lang: str) -> str:
+    """Give a term as it is said in either language of its pair."""
+    return term.text if term.lang == lang else term.translation or term.text

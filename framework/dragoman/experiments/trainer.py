@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from operator import call
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 
 from dragoman.adaptation.choose_k import choose_k
 from dragoman.adaptation.dialog_lms import DialogLMs
+from dragoman.adaptation.keywords import keywords
 from dragoman.adaptation.subdomains import dialog_vectors, turn_texts
 from dragoman.adaptation.training import (
     HeldOutFold,
@@ -23,6 +24,7 @@ from dragoman.arpa.background import Background
 from dragoman.arrays import hard_labels
 from dragoman.clustering.pipeline import Pipeline, incompatible
 from dragoman.corpus.dialogs import MAX_HELD_OUT, Corpus, split
+from dragoman.data import Dialog
 from dragoman.errors import unknown
 from dragoman.evaluation.subdomains import top_terms
 from dragoman.interfaces import Adapter, Policy
@@ -62,7 +64,7 @@ class Trainer:
             texts = (text for each in turn_texts(corpus.train, first, languages) for text in each)
             tokens = (token for text in texts for token in pipeline.tokenizer(text))
             given[first] = Background.read(Path(str(config["background"])).expanduser(), tokens)
-        training_set = partial(
+        training_set = self._training_set = partial(
             TrainingSet, languages=languages, pipeline=pipeline, roles=roles, given=given
         )
         train, dev = corpus.train, corpus.dev
@@ -108,7 +110,10 @@ class Trainer:
         backgrounds = {lang: side.baseline for lang, side in whole.sides.items()}
         banks = {lang: side.subdomain_bank() for lang, side in whole.sides.items()}
         terms, counts = top_terms(found), whole.word_counts
-        lms = DialogLMs(whole.lexicon, adapters, found.prior, terms, backgrounds, banks, counts)
+        words = {lang: keywords(side, counts) for lang, side in whole.sides.items()}
+        lms = DialogLMs(
+            whole.lexicon, adapters, found.prior, terms, backgrounds, banks, counts, words
+        )
         return Model(self.languages, {"dialog_lm": self.config | {"out": None}}, lms)
 
     def baseline(self, whole: TrainingSet) -> Model:
@@ -117,6 +122,17 @@ class Trainer:
         adapters: dict[str, Adapter] = {lang: Unadapted(lm) for lang, lm in lms.items()}
         dialog_lms = DialogLMs(whole.lexicon, adapters, np.ones(1), [[]], lms, lms)
         return Model(self.languages, {}, dialog_lms)
+
+    def jackknife(self, parts: int) -> Iterator[tuple[TrainingSet, list[Dialog]]]:
+        """Split the tuning dialogs, and yield each part with a training set of the others."""
+        dialogs = self.tuning.dialogs
+        order = np.random.default_rng(self.config["seed"]).permutation(len(dialogs))
+        for block in np.array_split(order, min(parts, len(dialogs))) if dialogs[1:] else ():
+            rest, held = split(dialogs, block)
+            whole = self._training_set(rest)
+            whole.background_weights = self.tuning.background_weights
+            whole.get_k = self.tuning.get_k
+            yield whole, held
 
     def assignments(self) -> list[dict[str, Any]]:
         """Give every dialog of the training file a cluster: its own, or else the nearest."""

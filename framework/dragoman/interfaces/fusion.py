@@ -8,7 +8,7 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
-from dragoman.arrays import Floats
+from dragoman.arrays import Floats, Ints
 from dragoman.data import Hypothesis
 from dragoman.interfaces.corpus import Tokenizer
 from dragoman.stored import Stored
@@ -37,13 +37,20 @@ class WordScorer(Protocol):
     """The next turn's LM over the tokenizer's words. A state is hashable and never changes."""
 
     start: State
+    unigram: Floats  # the background's P(word) with no context, by the vocabulary's order
 
     @property
     def words(self) -> tuple[list[str], list[str]]:
-        """The vocabulary, markers first, and the words that only this dialog has used."""
+        """The vocabulary, markers first, and the words that only this dialog or a glossary has."""
+
+    def after(self, state: State, word: str | None) -> State:
+        """Give the state after a word, without scoring it."""
 
     def steps(self, asked: Sequence[tuple[State, str | None]]) -> list[tuple[float, State]]:
         """For each state and word: log10 P(word | state), and the next state. None ends a turn."""
+
+    def totals(self, turns: Sequence[Sequence[str]]) -> tuple[Floats, Ints]:
+        """For each whole turn: its log10 probability, and its count of words scored as `<unk>`."""
 
     def unknown(self, tokens: Collection[str]) -> set[str]:
         """Give those of the tokens that are scored as `<unk>`."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,6 +46,12 @@ class TurnEncoder:
         known, new = self.lexicon.vocabularies[lang].ids, self.new_words[lang]
         return [known.get(token) or new.get(token, UNK) for token in tokens]
 
+    def add(self, tokens: Iterable[str], lang: str) -> list[int]:
+        """Give each OOV word an id, unless it has one, and return those words' ids."""
+        vocabulary, new = self.lexicon.vocabularies[lang], self.new_words[lang]
+        size, known = len(vocabulary), vocabulary.ids
+        return [new.setdefault(token, size + len(new)) for token in tokens if token not in known]
+
     def sentence(self, tokens: Sequence[str], lang: str) -> Ints:
         return np.array([BOS, *self.ids(tokens, lang), EOS], np.int32)
 
@@ -58,10 +64,7 @@ class TurnEncoder:
             glossed = [gloss.get(token, token) for token in tokenized[str(turn.lang)]]
             tokenized = dict.fromkeys(self.new_words, glossed) | tokenized
         for lang, tokens in tokenized.items():
-            vocabulary, new = self.lexicon.vocabularies[lang], self.new_words[lang]
-            for token in tokens:
-                if token not in vocabulary.ids:
-                    new.setdefault(token, len(vocabulary) + len(new))
+            self.add(tokens, lang)
             sentences[lang] = self.sentence(tokens, lang)
         speaker = self.speaker(turn.speaker)
         self.speakers = self.speakers.after(speaker)

@@ -29,13 +29,19 @@ class TurnScorer:
 
     start: State = (BOS,)
 
-    def __init__(self, scorer: Scorer, encoder: TurnEncoder, lang: str) -> None:
+    def __init__(self, scorer: Scorer, encoder: TurnEncoder, lang: str, unigram: Floats) -> None:
         self._scorer, self._encoder, self._lang = scorer, encoder, lang
+        self.unigram = unigram  # the background's, for a decoder's look-ahead
+        self._totals: dict[tuple[str, ...], tuple[float, int]] = {}
         self._known = encoder.lexicon.vocabularies[lang].words
 
     def step(self, state: State, word: str | None) -> tuple[float, State]:
         """Return log10 P(word | state), and the state after it. None is the end of the turn."""
         return self.steps([(state, word)])[0]
+
+    def after(self, state: State, word: str | None) -> State:
+        """Return the state after a word, without scoring it."""
+        return (*state, EOS if word is None else self._encoder.ids([word], self._lang)[0])
 
     def steps(self, requests: Sequence[tuple[State, str | None]]) -> list[tuple[float, State]]:
         """Take many steps at once, which costs far less than each on its own."""
@@ -43,10 +49,10 @@ class TurnScorer:
             return []
         ends: dict[State, int] = {}
         tokens: list[int] = []
-        for state, _ in requests:
-            if state not in ends:
+        for state in sorted(dict.fromkeys(state for state, _ in requests), key=len, reverse=True):
+            if state not in ends:  # or else it is the start of a longer one
+                ends |= {state[: n + 1]: len(tokens) + n for n in range(len(state))}
                 tokens += state
-                ends[state] = len(tokens) - 1
         words = [EOS if w is None else self._encoder.ids([w], self._lang)[0] for _, w in requests]
         at = np.array([ends[state] for state, _ in requests])
         query = Query(np.array(tokens, np.int32), at, np.array(words, np.int32))
@@ -62,15 +68,20 @@ class TurnScorer:
 
     def totals(self, turns: Sequence[Sequence[str]]) -> tuple[Floats, Ints]:
         """Return each whole turn's log10 probability, and how many words scored as `<unk>`."""
-        sentences = [self._encoder.sentence(tokens, self._lang) for tokens in turns]
-        probabilities, words = self._score_or_unk(Query.sentences(np.concatenate(sentences)))
-        starts = offsets([len(tokens) + 1 for tokens in turns])[:-1]
-        unknown = np.add.reduceat(words == UNK, starts, dtype=int)
-        return np.add.reduceat(np.log10(probabilities), starts), unknown
+        keys = [*map(tuple, turns)]
+        if new := [key for key in dict.fromkeys(keys) if key not in self._totals]:
+            ids = [i for key in new for i in (BOS, *self._encoder.ids(key, self._lang), EOS)]
+            probabilities, words = self._score_or_unk(Query.sentences(np.array(ids, np.int32)))
+            starts = offsets([len(key) + 1 for key in new])[:-1]
+            totals = np.add.reduceat(np.log10(probabilities), starts).tolist()
+            counts = np.add.reduceat(words == UNK, starts, dtype=int).tolist()
+            self._totals |= zip(new, zip(totals, counts, strict=True), strict=True)
+        found = np.array([self._totals[key] for key in keys]).reshape(-1, 2)
+        return found[:, 0], found[:, 1].astype(int)
 
     @property
     def words(self) -> tuple[list[str], list[str]]:
-        """The vocabulary, markers first, and the words that only this dialog has used."""
+        """The vocabulary, markers first, and the words that only this dialog or a glossary has."""
         return self._known, list(self._encoder.new_words[self._lang])
 
     def recovered(self, tokens: Sequence[str]) -> int:
@@ -82,8 +93,10 @@ class TurnScorer:
 
     def unknown(self, tokens: Collection[str]) -> set[str]:
         """Return those of the tokens that are scored as `<unk>`."""
-        counts = self.totals([[token] for token in tokens])[1].tolist() if tokens else []
-        return set(compress(tokens, counts))
+        ids = dict(zip(tokens, self._encoder.ids([*tokens], self._lang), strict=True))
+        new = [token for token, number in ids.items() if number >= len(self._known)]
+        counts = self.totals([[token] for token in new])[1].tolist()
+        return {*compress(new, counts), *(token for token, number in ids.items() if number == UNK)}
 
     def distribution(self, prefix: Sequence[str]) -> dict[str, float]:
         """Return the distribution of the word after `prefix`, with `</s>` and `<unk>`."""

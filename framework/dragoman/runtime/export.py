@@ -10,6 +10,7 @@ from dragoman.arrays import Ints
 from dragoman.data import texts_of
 from dragoman.errors import DragomanError, unknown
 from dragoman.interfaces import LM, Exportable, Scorer, Speaker
+from dragoman.live.added_words import with_words
 from dragoman.ngram.bank import Bank
 from dragoman.ngram.text import Vocabulary, escape
 from dragoman.runtime.model import Model
@@ -32,14 +33,16 @@ def cluster(model: Model, number: int, lang: str | None = None) -> BackoffTable:
 def mixture(session: Session, speaker: str | None = None, lang: str | None = None) -> BackoffTable:
     """Tabulate the adapted LM, on the n-grams of the background, training text and dialog."""
     lms, lang = session.model.lms, _language(session.model, lang)
-    encoder, lexicon = session.encoder, lms.lexicon
+    encoder, lexicon = session.encoder.copy(), lms.lexicon
     blocks = _blocks(lms.backgrounds[lang]) + _blocks(lms.banks[lang])
     order = _order(blocks)
     for turn in session.turns:
         if (text := texts_of(turn, lms.adapters).get(lang)) is not None:
             blocks.append(encoder.sentence(lexicon.tokenizer(text), lang)[None])
+    scorer = outlook(session, speaker, lang)
+    scorer = with_words(scorer, encoder, session.glossary_words(lang), lang)
     words = lexicon.vocabularies[lang].words + [escape(w) for w in encoder.new_words[lang]]
-    return tabulate(outlook(session, speaker, lang), Vocabulary(words), blocks, order)
+    return tabulate(scorer, Vocabulary(words), blocks, order)
 
 
 def outlook(session: Session, speaker: str | None, lang: str) -> Scorer:

@@ -15,6 +15,7 @@ from dragoman.concepts.phrasebook_reader import EditedPhrasebook, read_review
 from dragoman.concepts.review_state import MergeReport, ReviewState
 from dragoman.concepts.trained import Concepts, train
 from dragoman.config.concealment import concealed, report_required_variables
+from dragoman.data import term_in
 from dragoman.errors import DragomanError, unknown
 from dragoman.glossary.terms import Glossary
 from dragoman.languages import same_language
@@ -89,6 +90,15 @@ class Model(Stored, tag="model"):
     def engines(self) -> Engines:
         folder = self.home.folder if self.home else None
         return Engines(self.configs, self.fitted, Revisions(self.pair, folder))
+
+    @cached_property
+    def glossary_words(self) -> dict[str, list[str]]:
+        """The distinct tokens of the glossary's terms, in each language of the dialog LMs."""
+        terms, tokenizer = self.glossary.terms if self.glossary else [], self.lms.lexicon.tokenizer
+        return {
+            lang: [*dict.fromkeys(w for term in terms for w in tokenizer(term_in(term, lang)))]
+            for lang in self.lms.adapters
+        }
 
     @property
     def pair(self) -> list[str]:

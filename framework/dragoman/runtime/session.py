@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dragoman.corpus.validation import normalise_text
-from dragoman.data import Audio, Term, Turn
+from dragoman.data import Audio, Term, Turn, term_in
 from dragoman.errors import DragomanError, secrets_removed, unknown
 from dragoman.interfaces import DialogContext, Weights
 from dragoman.languages import closest
+from dragoman.live.added_words import with_words
 from dragoman.live.encoding import TurnEncoder
 from dragoman.live.fusion import OFF, LMFusion
 from dragoman.live.turn_scorer import Score, TurnScorer
@@ -60,7 +61,15 @@ class Session:
         """Give the next turn's language model, for use inside a decoder."""
         lang = self._lang(lang)
         scorer = self._adapters[lang].scorer(self.states[lang], self.encoder.speaker(speaker))
-        return TurnScorer(scorer, self.encoder.copy(), lang)
+        encoder = self.encoder.copy()
+        scorer = with_words(scorer, encoder, self.glossary_words(lang), lang)
+        return TurnScorer(scorer, encoder, lang, self.model.lms.unigrams[lang])
+
+    def glossary_words(self, lang: str) -> list[str]:
+        """List the tokens that the model's glossary and this session's have in a language."""
+        tokenizer = self.model.lms.lexicon.tokenizer
+        own = (token for term in self.glossary for token in tokenizer(term_in(term, lang)))
+        return [*self.model.glossary_words[lang], *own]
 
     @secrets_removed()
     def translate(

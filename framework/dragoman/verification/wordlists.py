@@ -9,7 +9,7 @@ import regex
 from stop_words import safe_get_stop_words
 
 from dragoman.languages.tags import UNDETERMINED
-from dragoman.verification.patterns import NUMBER, WORDS, Pattern, PatternSet
+from dragoman.verification.patterns import NUMBER, WORDS, Pattern, PatternSet, Strength
 from dragoman.word_lists import read_word_lists
 
 _SECTIONS = "number", "unit", "clock", "currency", "comparison", "negation", "term"
@@ -56,6 +56,10 @@ class WordLists:
         }
         cldr = _from_cldr(lang) if data else _cldr_units(lang)
         self.patterns = PatternSet([*_patterns(shared), *_patterns(data), *cldr])
+        # Every word of a sure negation, such as both of "ne … personne".
+        negations = Pattern.parse("negation", "not", data.get("negation", {}).get("not", ""))
+        sure = (each for each in negations if each.strength == Strength.REQUIRED)
+        self.negators = frozenset(word for each in sure for slot in each.slots for word in slot)
 
     def rewrite(self, stage: str, text: str) -> str:
         """Apply each of a stage's rewriting rules in turn."""

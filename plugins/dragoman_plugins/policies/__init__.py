@@ -6,6 +6,7 @@ from dragoman_plugins.policies.likelihood import Likelihood
 from dragoman_plugins.policies.mixture import Mixture
 from dragoman_plugins.policies.posterior import Posterior
 from dragoman_plugins.policies.prior import Prior
+from dragoman_plugins.policies.recurrent import Recurrent
 from dragoman_plugins.policies.speaker import SpeakerRole
 from dragoman_plugins.policies.static import Static
 from dragoman_plugins.policies.turns import Turns
@@ -20,4 +21,5 @@ def register_policy(register: Register) -> None:
     register("turns", Turns)
     register("speaker", SpeakerRole)
     register("cache", Cache)
+    register("recurrent", Recurrent)
     register("mixture", Mixture)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _LOADING = Lock()
 _MIN_LETTER_SCORE = -2.0  # nats for each character; speech is above −1
-_UNFUSED_MARGIN = 10.0  # nats; enough to find the best transcript where there is no LM
+_UNFUSED_BEAM, _UNFUSED_MARGIN = 12, 10.0  # enough to find the best transcript with no LM
 
 
 @dataclass
@@ -66,8 +66,8 @@ class Ctc:
         from dragoman_plugins.recognizers.ctc_search import PrefixBeamSearch
 
         search = self._search = self._search or PrefixBeamSearch(labels(self.model))
-        margin = min(self.margin, _UNFUSED_MARGIN) if fusion else self.margin
-        unfused = search(heard, None, self.beam, margin, self.stretch)
+        beam, margin = min(self.beam, _UNFUSED_BEAM), min(self.margin, _UNFUSED_MARGIN)
+        unfused = search(heard, None, beam, margin, self.stretch)
         if not unfused or _is_noise(unfused[0]):
             return []
         if not fusion:

@@ -20,18 +20,27 @@ ROOT = 1
 
 
 @njit(cache=True, nogil=True)
-def trie(text: Ints, labels: int, space: int) -> Ints:
-    """Build the trie of the words in `text`, each of which is followed by the space."""
+def trie(text: Ints, scores: Floats, labels: int, space: int) -> tuple[Ints, Floats]:
+    """Build the trie of the words in `text`, each of which is followed by the space.
+
+    Also gives each node's look-ahead (Ortmanns and Ney, 2000), [nodes, 2]: the best of `scores`
+    [words] among the words below it, and that of the word that ends there. Either may be −inf.
+    """
     table = np.zeros((len(text) + 2, labels), np.int32)
-    node, size = ROOT, 2
+    ahead = np.full((len(text) + 2, 2), -np.inf)
+    node, size, word = ROOT, 2, 0
     for label in text:
         if label == space:
             table[node, label] = ROOT
-        elif table[node, label] == 0:
+            ahead[node, 1] = max(ahead[node, 1], scores[word])
+            node, word = ROOT, word + 1
+            continue
+        if table[node, label] == 0:
             table[node, label] = size
             size += 1
         node = table[node, label]
-    return table[:size].copy()
+        ahead[node, 0] = max(ahead[node, 0], scores[word])
+    return table[:size].copy(), ahead[:size].copy()
 
 
 @njit(cache=True, nogil=True)
@@ -40,7 +49,8 @@ def advance(
     blank: int,
     space: int,
     tries: tuple[Ints, Ints],
-    lookahead: Floats,
+    lookahead: tuple[Floats, Floats],
+    outside: float,
     tree: Ints,
     size: int,
     nodes: Ints,
@@ -50,16 +60,17 @@ def advance(
 ) -> tuple[int, Ints, Floats]:
     """Advance a beam, `nodes` [b] and `scores` [b, 4], through `frames` [t, labels].
 
-    An unfinished word's LM score is lookahead[1], or lookahead[0] once it leaves both tries.
+    A word's LM score is its better `lookahead` in the two tries, or `outside` once it leaves both.
     `tree` grows in place from `size` rows. Returns its size and the new beam, the best first.
     """
     labels = frames.shape[1]
-    known, new = tries
+    (known, new), (known_ahead, new_ahead) = tries, lookahead
+    max_ahead = max(known_ahead.max(), new_ahead.max(), outside)
     pool = np.empty((beam * (labels + 1), 4))
     origin = np.empty((len(pool), 2), np.int32)  # a node, and the label that extends it or −1
     merged = np.empty((beam, labels), np.bool_)
     for frame in frames:
-        count, best = len(nodes), -np.inf
+        count, best, worst = len(nodes), -np.inf, np.inf
         sums = np.logaddexp(scores[:, BLANK], scores[:, NON_BLANK])
         merged[:count] = False
         for i, node in enumerate(nodes):
@@ -73,30 +84,34 @@ def advance(
                 before = scores[j, BLANK] if tree[parent, LABEL] == last else sums[j]
                 p_label = np.logaddexp(p_label, before + frame[last])
                 merged[j, last] = True
-            ahead = (
-                0.0 if last == space else lookahead[int(tree[node, KNOWN] + tree[node, NEW] > 0)]
-            )
+            ahead = max(known_ahead[tree[node, KNOWN], 0], new_ahead[tree[node, NEW], 0])
+            ahead = 0.0 if last == space else ahead if ahead > -np.inf else outside
             p_blank = sums[i] + frame[blank]
             total = np.logaddexp(p_blank, p_label) + scores[i, LM] + ahead
             _put(pool, origin, i, p_blank, p_label, scores[i, LM], total, node, -1)
-            best = max(best, total)
-        max_lookahead = lookahead.max()
+            best, worst = max(best, total), min(worst, total)
+        floor = worst if count == beam else -np.inf  # what a new prefix must beat in a full beam
+        likeliest = np.argsort(-frame)
         for i, node in enumerate(nodes):
             tree[node, SLOT] = 0
-            last, lm = tree[node, LABEL], scores[i, LM]
-            for label in range(labels):
+            last, lm, k, n = tree[node, LABEL], scores[i, LM], tree[node, KNOWN], tree[node, NEW]
+            for label in likeliest:
+                if sums[i] + frame[label] + lm + max_ahead < max(best - margin, floor):
+                    break
+                if merged[i, label] or label == blank or label == last == space:
+                    continue
+                if label == space:
+                    ahead = max(known_ahead[k, 1], new_ahead[n, 1])
+                else:
+                    ahead = max(known_ahead[known[k, label], 0], new_ahead[new[n, label], 0])
+                lm_next = lm + (ahead if ahead > -np.inf else outside)
                 p_label = (scores[i, BLANK] if label == last else sums[i]) + frame[label]
-                if p_label + lm + max_lookahead < best - margin or merged[i, label]:
-                    continue
-                if label == blank or label == last == space:
-                    continue
-                in_lexicon = known[tree[node, KNOWN], label] + new[tree[node, NEW], label] > 0
-                lm_next = lm + lookahead[int(in_lexicon)]
-                finished = lm_next if label == space else lm
                 total = p_label + lm_next
-                _put(pool, origin, count, -np.inf, p_label, finished, total, node, label)
-                best = max(best, total)
-                count += 1
+                if total > max(best - margin, floor):
+                    finished = lm_next if label == space else lm
+                    _put(pool, origin, count, -np.inf, p_label, finished, total, node, label)
+                    best = max(best, total)
+                    count += 1
         totals = pool[:count, TOTAL]
         kept = np.flatnonzero((totals >= best - margin) & (totals > -np.inf))
         kept = kept[np.argsort(-totals[kept])[:beam]]

@@ -1,0 +1,124 @@
+"""Hot words and a prompt for a recogniser, from the dialog, its sub-domains and the glossary."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import regex
+from stop_words import safe_get_stop_words
+
+from dragoman.corpus.word_counts import words_in
+from dragoman.data import Hints, Term, term_in, texts_of
+from dragoman.languages import language_of, sentences
+from dragoman.speech.critical_words import is_number
+
+if TYPE_CHECKING:
+    from dragoman.runtime.session import Session
+
+MAX_WORDS = 50
+MAX_SAID, MAX_GLOSSARY = 15, 25  # of those
+PROMPT_WORDS = 20
+MAX_LIST, MAX_HISTORY = 250, 200  # characters of a prompt; Whisper reads about 900
+TURNS = 20  # the latest, that hints are drawn from
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}\p{N}]*(?:['’-][\p{L}\p{M}\p{N}]+)*")
+
+
+def hints(session: Session, lang: str) -> Hints:
+    """Make the hints for a turn in `lang`.
+
+    No number is taken from the dialog or the corpus, since it could tip "fifteen" into "fifty".
+    """
+    ranked = [
+        *_terms(reversed(session.glossary), lang),
+        *islice(_distinct(_said(session, lang)), MAX_SAID),
+        *islice(_glossary(session, lang), MAX_GLOSSARY),
+        *_keywords(session, lang),
+    ]
+    words = list(islice(_distinct(ranked), MAX_WORDS))
+    listed = ", ".join(_within(words[:PROMPT_WORDS], MAX_LIST))
+    history = reversed(_within(_sentences(session, lang), MAX_HISTORY))
+    return Hints(words, " ".join([listed and f"{listed}.", *history]).strip())
+
+
+def _terms(terms: Iterable[Term], lang: str) -> Iterator[str]:
+    return (term_in(term, lang) for term in terms)
+
+
+def _said(session: Session, lang: str) -> Iterator[str]:
+    """Yield the dialog's content words, the latest first. Of another language, only its names."""
+    lms = session.model.dialog_lms
+    for turn in reversed(session.turns[-TURNS:]):
+        text = texts_of(turn, session.model.pair).get(lang)
+        gloss = lms.lexicon.glosses.get(str(turn.lang), {}) if lms else {}
+        for word in _WORD.findall(text or turn.text):
+            is_name = word[0].isupper() and word.lower() not in gloss
+            if (text or is_name) and _is_content(word, lang if text else str(turn.lang)):
+                yield word
+
+
+def _glossary(session: Session, lang: str) -> Iterator[str]:
+    """Yield the model's terms. One with a rare word of the corpus waits until that is said."""
+    model = session.model
+    texts = (text or "" for turn in session.turns for text in (turn.text, turn.translation))
+    said = set(words_in(" ".join(texts)))
+    halves = model.dialog_lms, *(each.found for each in model.phrasebooks)
+    counts = [half.word_counts for half in halves if half and half.word_counts]
+    terms = model.glossary.terms if model.glossary else []
+    mentioned = (term for term in terms if not said.isdisjoint(words_in(term.text)))
+    for text in _distinct(_terms([*mentioned, *terms], lang)):
+        if not any(each.is_rare(w) for w in words_in(text) if w not in said for each in counts):
+            yield text
+
+
+def _keywords(session: Session, lang: str) -> list[str]:
+    """List the sub-domains' keywords, by the sub-domains' weights now."""
+    model, weights = session.model, Counter[str]()
+    if not (model.dialog_lms and (keywords := model.dialog_lms.keywords.get(lang))):
+        return []
+    for share, words in zip(session.weights, keywords, strict=False):
+        weights.update({word: share * weight for word, weight in words.items()})
+    restorer = model.speech.writing.get(lang) if model.speech else None
+    forms = restorer.forms.usual if restorer else {}
+    best = (word for word, _ in weights.most_common(2 * MAX_WORDS) if _is_content(word, lang))
+    return [forms.get(word, word) for word in best]
+
+
+def _sentences(session: Session, lang: str) -> Iterator[str]:
+    """Yield the dialog's sentences in `lang` that have no number, the latest first."""
+    for turn in reversed(session.turns[-TURNS:]):
+        text = texts_of(turn, session.model.pair).get(lang)
+        for sentence in reversed(sentences(text, lang) if text else []):
+            if not any(is_number(word, lang) for word in words_in(sentence)):
+                yield sentence.strip()
+
+
+def _is_content(word: str, lang: str) -> bool:
+    word = word.lower().replace("’", "'")
+    return len(word.encode()) > 2 and word not in _stop_words(lang) and not is_number(word, lang)
+
+
+@cache
+def _stop_words(lang: str) -> frozenset[str]:
+    return frozenset(safe_get_stop_words(language_of(lang)))
+
+
+def _distinct(words: Iterable[str]) -> Iterator[str]:
+    seen = set()
+    for word in words:
+        if (key := word.casefold()) not in seen:
+            seen.add(key)
+            yield word
+
+
+def _within(texts: Iterable[str], characters: int) -> list[str]:
+    """Take texts for as long as they fit."""
+    taken = []
+    for text in texts:
+        if (characters := characters - len(text) - 1) < 0:
+            break
+        taken.append(text)
+    return taken

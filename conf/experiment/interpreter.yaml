@@ -2,6 +2,7 @@
 # One model for both directions: dialog LMs, phrasebooks, a memory, and fine-tuned translators.
 defaults:
   - /recognizer: whisper
+  - /rescorer: mwer
   - /synthesizer: piper
   - /external_lm: null  # a further feature in reranking
   - /featurizer@concepts.featurizer: tfidf

@@ -3,6 +3,7 @@
 defaults:
   - dialog_lm
   - /recognizer: ctc
+  - /rescorer: mwer
   - /synthesizer: piper
   - /external_lm: null  # a further feature in rescoring
   - /recognizer@fallback.recognizer: whisper  # in a session, for the languages that the first lacks
@@ -14,7 +15,9 @@ defaults:
 task: speech
 cheating: true
 nbest: 16  # translations to rescore
-dev_dialogs: 30  # the most that fusion weights are tuned on
-lists:  # n-best lists from your own recogniser, in place of ours
+dev_dialogs: 30  # the most that are recognised or translated for tuning
+snr: null  # in dB, to add noise to the audio
+noise: babble  # or white
+lists:  # your own recogniser's n-best lists as Moses files, for turns that have no nbest
   dev: null
   test: null

@@ -64,6 +64,11 @@ def register_recognizer(register: Register) -> None:
 
 
 @hookspec
+def register_rescorer(register: Register) -> None:
+    """A recogniser's n-best lists to better ones: see `dragoman.interfaces.Rescorer`."""
+
+
+@hookspec
 def register_synthesizer(register: Register) -> None:
     """Text to audio: see `dragoman.interfaces.Synthesizer`."""
 

@@ -31,6 +31,7 @@ _METHODS = {
     "classifier": ["fit"],
     "translator": ["nbest"],
     "recognizer": ["listen"],
+    "rescorer": ["fit"],
     "synthesizer": ["speak"],
     "external_lm": ["log_probs"],
     "verifier": ["verify", "differences"],

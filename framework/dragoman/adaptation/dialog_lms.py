@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from dragoman.arpa import binary, joint  # noqa: F401  (define classes that a stored model names)
@@ -11,8 +10,8 @@ from dragoman.arrays import Floats
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.interfaces import LM, Adapter
 from dragoman.live.encoding import TextFrontend
-from dragoman.ngram import bank  # noqa: F401  (defines the classes that a stored model names)
-from dragoman.ngram.text import unigram
+from dragoman.ngram.bank import Bank
+from dragoman.ngram.bigrams import Bigrams
 from dragoman.stored import Stored
 
 
@@ -31,11 +30,13 @@ class DialogLMs(Stored, tag="dialog_lms"):
     # By language, for each sub-domain: its common words that stand out, each with a weight.
     keywords: dict[str, list[dict[str, float]]] = field(default_factory=dict)
 
-    @cached_property
-    def unigrams(self) -> dict[str, Floats]:
-        """Each background's distribution when there is no context."""
-        vocabularies = self.lexicon.vocabularies
-        return {k: unigram(lm.members, vocabularies[k]) for k, lm in self.backgrounds.items()}
+    def bigrams(self, lang: str) -> Bigrams:
+        """Tabulate a background on the training text's bigrams, when first asked."""
+        if lang not in (made := vars(self).setdefault("_bigrams", {})):
+            size, own = len(self.lexicon.vocabularies[lang]), self.banks[lang]
+            seen = own.index if isinstance(own, Bank) else None
+            made[lang] = Bigrams.of(self.backgrounds[lang].members, size, seen)
+        return made[lang]
 
     def weights(self, states: dict[str, Any]) -> Floats | None:
         """Return the sub-domains' weights, from the first language whose adapter has any."""

@@ -16,7 +16,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="KEY=VALUE",
         help="swap an engine (translator=neural) or the glossary (glossary=FILE), or set an "
-        "engine's options (recognizer.beam=7)",
+        "engine's options (recognizer.beam=7) or the fusion weights (weights.lm=0.5)",
     )
 
 

@@ -55,7 +55,7 @@ def _transcript(session: Session, args: argparse.Namespace) -> str:
     from dragoman.runtime.interpret import transcribe
     from dragoman.speech.audio import read_audio
 
-    return transcribe(session, read_audio(args.audio), args.speaker, _lang(session, args))
+    return transcribe(session, read_audio(args.audio), args.speaker, _lang(session, args))[0]
 
 
 def _translate(session: Session, text: str, args: argparse.Namespace) -> None:

@@ -14,7 +14,7 @@ from dragoman.errors import DragomanError, file_error
 NOT_DIALOGS = "To train on utterances, use experiment=concepts."
 
 _LABELS = ("label", "intent", "category")  # for an utterance; the first that is there counts
-_TURN_KEYS = frozenset({"text", "speaker", "lang", "translation", "audio"})
+_TURN_KEYS = frozenset({"text", "speaker", "lang", "translation", "audio", "nbest"})
 _UTTERANCE = '{"text": "Where does it hurt?"}'
 _TURN = '{"speaker": "agent", "text": "Hello"}'
 _DIALOG = f'{{"id": "1", "turns": [{_TURN}]}}'
@@ -60,7 +60,8 @@ def _dialog(record: Any, number: int, line: int | None, folder: Path | None = No
     for n, (row, audio) in enumerate(zip(rows, _audio(rows, where, folder), strict=True), 1):
         if (text := row.get("text")) is None:
             raise DragomanError(f'turn {n} of {where} has no "text". Write it like {_TURN}.')
-        turns.append(Turn(text, row.get("speaker"), row.get("lang"), row.get("translation"), audio))
+        speaker, lang, translation = row.get("speaker"), row.get("lang"), row.get("translation")
+        turns.append(Turn(text, speaker, lang, translation, audio, row.get("nbest")))
     return Dialog(name, tuple(turns), fields.get("label"), line)
 
 

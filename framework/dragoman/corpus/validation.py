@@ -12,7 +12,8 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal
 
-from dragoman.data import Clip, Dialog, Turn, Utterance
+from dragoman.corpus.nbest import checked_nbest
+from dragoman.data import Clip, Dialog, Hypothesis, Turn, Utterance
 from dragoman.errors import DragomanError, file_error
 
 Items = Literal["dialogs", "utterances"]
@@ -144,10 +145,19 @@ def _turn(turn: Any, where: str) -> Any:
     text, speaker = _text(turn.text, where), field_text(turn.speaker, "speaker", where)
     lang, translation = _lang(turn.lang, where), field_text(turn.translation, "translation", where)
     same = text is turn.text and speaker is turn.speaker and translation is turn.translation
-    if same and lang is turn.lang and turn.audio is None:
+    if same and lang is turn.lang and turn.audio is None and turn.nbest is None:
         return turn  # a copy of each would double the time
     turn = replace(turn, text=text, speaker=speaker, lang=lang, translation=translation)
+    if turn.nbest is not None:
+        turn = replace(turn, nbest=_nbest(turn.nbest, where))
     return turn if turn.audio is None else replace(turn, audio=_audio(turn.audio, where))
+
+
+def _nbest(given: Any, where: str) -> tuple[Hypothesis, ...] | None:
+    if isinstance(given, str | float) and field_text(given, "nbest", where) is None:
+        return None  # a blank cell
+    found = checked_nbest(given, place := f'"nbest" in {where}')
+    return tuple([Hypothesis(_text(h.text, place), h.score) for h in found])
 
 
 def _utterance(utterance: Any, number: int) -> Any:

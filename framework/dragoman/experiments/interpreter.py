@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from operator import methodcaller
 from pathlib import Path
 from statistics import fmean
@@ -27,6 +28,7 @@ from dragoman.evaluation.interpreting.scores import Direction
 from dragoman.evaluation.interpreting.tuning import tune_rerankers
 from dragoman.evaluation.speech.measures import signatures
 from dragoman.experiments.engines import fit_engines
+from dragoman.experiments.interpreter_speech import tune_speech
 from dragoman.experiments.phrasebooks import PhrasebookTrainer, TrainedPhrasebook
 from dragoman.experiments.result import Result, signature
 from dragoman.experiments.trainer import Trainer, dialog_pipeline
@@ -79,6 +81,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         memory=TranslationMemory.of(corpus.train, units, languages, verifier),
         glossary=glossary or None,
     )
+    recognition = tune_speech(model, trainer, partial(trainer.fit, policy, settings))
     conditions = Conditions(model, plain.of("translator"), verifier)
     dev, test = (Playback(dialogs, languages) for dialogs in (corpus.dev, corpus.test))
 
@@ -121,6 +124,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
             for lang, d in directions.items()
         },
         "dev": {d.name: {"bleu": dev_bleu.get(model.other(k))} for k, d in directions.items()},
+        "recognition": recognition,
         "translator": model.engines.resolved()["dialog_lm"]["translator"],
         "dialogs": {part: len(dialogs) for part, dialogs in parts.items()},
         "turns": {d.name: len(d.turns) for d in directions.values()},

@@ -16,6 +16,7 @@ from dragoman.corpus.languages import agree, with_target
 from dragoman.corpus.utterances import load_utterances
 from dragoman.errors import DragomanError
 from dragoman.experiments import Interpreter, task_of
+from dragoman.experiments.kept_settings import keep_settings
 from dragoman.experiments.result import Result
 from dragoman.languages.tags import UNDETERMINED
 from dragoman.progress import tell
@@ -63,6 +64,7 @@ class ModelUpdate:
         self._check_replaceable(earlier)
         if earlier.glossary and not result.model.glossary:
             result.notes.append("The earlier model had a glossary, and this one has none.")
+        result.notes += keep_settings(result.model, earlier)
         if self.other in result.model.configs or self.other not in earlier.configs:
             return
         name = HALVES[self.other]

@@ -34,6 +34,7 @@ def signature(config: Mapping[str, Any], parts: Mapping[str, Sequence[object]]) 
     """Make one line that lets others repeat a run: versions, settings and a hash of each part."""
     fields = {key: config[key] for key in ("task", "k", "seed", "threads", "lang", "cluster_lang")}
     fields |= {key: config.get(key) for key in ("nbest", "coverage", "outliers", "dev_dialogs")}
+    fields |= {key: config.get(key) for key in ("noise", "snr") if config.get("snr") is not None}
     fields |= {kind: _spell(config[kind]) for kind in KINDS if config.get(kind)}
     task = registry().get("experiment", config["task"])
     fields |= {option.name: config.get(option.name) for option in dataclasses.fields(task.cls)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -16,7 +16,7 @@ from dragoman.cache.nbest import cached_nbest
 from dragoman.concepts.matcher import Matcher
 from dragoman.corpus.dialogs import Source
 from dragoman.corpus.utterances import load_utterances, sample
-from dragoman.data import Audio, Utterance
+from dragoman.data import Utterance
 from dragoman.errors import DragomanError
 from dragoman.evaluation.classifier import Predictions
 from dragoman.evaluation.concepts import labels_of, scope
@@ -33,6 +33,7 @@ from dragoman.runtime.interpret import candidates, written_form
 from dragoman.runtime.model import Model
 from dragoman.runtime.search import BEAM
 from dragoman.speech.itn.restorer import TextRestorer
+from dragoman.speech.noise import with_noise
 
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
@@ -53,7 +54,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     tokenizer = build("tokenizer", config["tokenizer"])
     restorer = TextRestorer.fit([u.text for u in parts["train"]], tokenizer)
     # Clean text is written out as transcripts are, so that only recognition errors part them.
-    inputs = [[written_form(text, restorer) for text in level] for level in [texts, *heard]]
+    inputs = [[written_form(text, restorer, source) for text in level] for level in [texts, *heard]]
     lists = (cached_nbest(translator, level, source, target, BEAM) for level in inputs)
     outputs = [[rescore(found, None) for found in level] for level in lists]
     given = any(u.translation for u in spoken)
@@ -95,15 +96,6 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         notes=trained.notes + notes(metrics),
         sections=sections(levels, trained.sections),
     )
-
-
-def with_noise(audio: Audio, snr: float, seed: Sequence[int]) -> Audio:
-    """Add white Gaussian noise of power P·10^(−snr/10), where P is the audio's mean square."""
-    power = np.square(audio.samples).sum() / max(len(audio.samples), 1)
-    noise = np.random.default_rng(seed).standard_normal(len(audio.samples))
-    samples = audio.samples + noise * np.sqrt(power * 10 ** (-snr / 10))
-    # Scaled to fit, since clipping would add noise of its own.
-    return Audio((samples / np.abs(samples).max(initial=1)).astype(np.float32), audio.rate)
 
 
 def _check(config: dict[str, Any]) -> None:

@@ -31,7 +31,16 @@ from dragoman.stored import store
 
 MAX_ATTEMPTS = 3  # to train while others write; after those, they wait
 MAX_WORKERS = 8  # by default; each may hold a fold's LMs
-FORKED_KINDS = "tokenizer", "featurizer", "distance", "clusterer", "lm", "policy"
+FORKED_KINDS = (
+    "tokenizer",
+    "featurizer",
+    "distance",
+    "clusterer",
+    "lm",
+    "policy",
+    "rescorer",
+    "external_lm",
+)
 
 
 def run(

@@ -2,135 +2,192 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
+from operator import call
 from typing import Any
 
-from dragoman.adaptation.subdomains import turn_texts
 from dragoman.cache.nbest import settled
 from dragoman.corpus.dialogs import Source, load_dialogs, uses_demo
-from dragoman.data import Dialog
-from dragoman.errors import DragomanError
-from dragoman.evaluation.speech.asr_outputs import (
-    AsrOutputs,
-    from_lists,
-    from_text,
-    listen,
-    spoken_turns,
-)
+from dragoman.evaluation.speech.asr_outputs import from_text
 from dragoman.evaluation.speech.conditions import Condition, SpeechEvaluation
 from dragoman.evaluation.speech.measures import signatures
 from dragoman.evaluation.speech.simulation import Simulation
 from dragoman.experiments.engines import fit_engines, translators
+from dragoman.experiments.kept_settings import text_hash
+from dragoman.experiments.recognition import (
+    RecognitionTuner,
+    fit_restorer,
+    has_lists,
+    last,
+    tune_on_lists,
+)
 from dragoman.experiments.result import Result, signature
+from dragoman.experiments.speech_inputs import (
+    asr_outputs,
+    recognizer_for,
+    spoken_language,
+    with_listed_files,
+)
 from dragoman.experiments.trainer import Trainer, dialog_pipeline
-from dragoman.live.fusion import OFF
+from dragoman.parallel import parallel_map
 from dragoman.registry import build
 from dragoman.report.items import Items
 from dragoman.report.speech import notes, sections
 from dragoman.runtime.engines import StrictVerifier
 from dragoman.runtime.model import Model
-from dragoman.speech.itn.restorer import TextRestorer
-from dragoman.speech.settings import SpeechSettings
+from dragoman.speech.settings import AsrSettings, SpeechSettings
+
+KINDS = "recognizer", "rescorer", "synthesizer", "translator", "external_lm"
 
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
-    pipeline = dialog_pipeline(config)
+    pipeline, seed = dialog_pipeline(config), config["seed"]
     policy = build("policy", config["policy"])
     others = {name: build("policy", other["policy"]) for name, other in config["compare"].items()}
-    kinds = "recognizer", "synthesizer", "translator", "external_lm"
-    stages = {kind: config.get(kind) and build(kind, config[kind]) for kind in kinds}
+    stages = {kind: config.get(kind) and build(kind, config[kind]) for kind in KINDS}
     corpus = load_dialogs(config, sources)
-    # A corpus's commonest language may be one that the default recogniser does not know.
-    lang = config["lang"] or ("en" if "en" in corpus.languages else corpus.languages[0])
-    parts = {"dev": corpus.dev[: config["dev_dialogs"]], "test": corpus.test}
+    lang = spoken_language(config, corpus)
     trainer = Trainer(config | {"lang": lang}, corpus, pipeline)
+    heard = with_listed_files(config, corpus, lang)
+    listed = has_lists(heard.test, lang)
     learned = fit_engines(config, corpus.train, corpus.dev, corpus.languages, earlier)
     translator, in_domain = translators(stages["translator"], learned)
     stages |= learned
-    asr = [_asr_outputs(config, stages, part, dialogs, lang) for part, dialogs in parts.items()]
+    first = stages["recognizer"]
+    stages["recognizer"] = None if listed else recognizer_for(config, first, lang)
+    dev_asr, test_asr = asr_outputs(config, stages, heard, lang)
 
     settings = trainer.tune(policy)
-    model = trainer.fit(policy, settings, trainer.final)
-    target = model.other(lang)
-    texts = [text for each in turn_texts(corpus.train, lang, corpus.languages) for text in each]
-    restorer = TextRestorer.fit(texts, pipeline.tokenizer)
-    hears = stages["recognizer"] or config["lists"]["dev"]
-    has_references = all(any(turn.translation for _, turn in m.spoken) for m in asr)
+    adapted_on = partial(trainer.fit, policy, settings)
+    model, hears = adapted_on(trainer.final), listed or bool(stages["recognizer"])
+    restorer, target = fit_restorer(corpus, lang, pipeline.tokenizer), model.other(lang)
+    model.speech = SpeechSettings(writing={lang: restorer}, corpus=text_hash(corpus.given))
+    typed = from_text(corpus.dev[: config["dev_dialogs"]], lang)
+    has_references = all(any(t.translation for _, t in each.spoken) for each in (typed, test_asr))
     translator = settled(translator, lang, target) if translator and has_references else None
     simulate = partial(
         Simulation,
         recognizer=stages["recognizer"],
-        restorer=restorer if hears else None,
+        # Lists need no written form unless they are translated.
+        restorer=restorer if stages["recognizer"] or (listed and translator) else None,
         translator=translator,
         verifier=StrictVerifier.of(config),
         external_lm=stages["external_lm"],
         n=config["nbest"],
         in_domain=in_domain,
     )
-    dev, test = (SpeechEvaluation(simulate(m), pipeline.tokenizer, target) for m in asr)
-    test.population = corpus.test_population
+    tuner = RecognitionTuner(trainer, adapted_on, simulate(dev_asr), stages["rescorer"])
+    tasks: list[Callable[[], Any]] = [tuner.adapted, partial(tuner.baseline, config["ablation"])]
+    (with_dialog, dev_wer), without = (
+        parallel_map(call, tasks, "Tuning") if listed else map(call, tasks)
+    )
 
-    baseline, _ = dev.tune(trainer.baseline(trainer.tuning))
-    adapted, on_dev = dev.tune(trainer.fit(policy, settings, trainer.tuning))
-    baseline = replace(baseline, model=trainer.baseline(trainer.final))
-    adapted = replace(adapted, model=model)
-    conditions = {"none": Condition(baseline.model, OFF, OFF), "baseline": baseline}
+    dev, test = (
+        SpeechEvaluation(simulate(m), pipeline.tokenizer, target) for m in (typed, test_asr)
+    )
+    test.population = corpus.test_population
+    background = trainer.baseline(trainer.final)
+    baseline, adapted = Condition(background, last(without)), Condition(model, last(with_dialog))
+    dev_bleu = None
+    if translator:
+        baseline.translation, _ = dev.tune_translation(trainer.baseline(trainer.tuning))
+        adapted.translation, dev_bleu = dev.tune_translation(adapted_on(trainer.tuning))
+    conditions = {
+        "none": Condition(background, AsrSettings(scale=tuner.scale)),
+        "baseline": baseline,
+    }
     for name, other in others.items():
         fitted = trainer.fit(other, trainer.tune(other), trainer.final)
         conditions[name] = replace(baseline, model=fitted)
     conditions["adapted"] = adapted
+    steps = {"recogniser": conditions["none"]}
+    steps |= {name: replace(baseline, recognition=each) for name, each in without.items()}
+    steps |= {name: replace(adapted, recognition=each) for name, each in with_dialog.items()}
+    transcripts, parts = _recognise(
+        test, conditions, steps if hears and config["ablation"] else {}, config["cheating"]
+    )
 
-    parts = {"train": trainer.final.dialogs} | parts
-    compared, estimates = test.compare(conditions, config["cheating"], config["seed"])
+    compared, estimates = test.compare(conditions, transcripts, hears, seed)
+    dialogs = {"train": trainer.final.dialogs, "dev": dev_asr.dialogs, "test": test_asr.dialogs}
     metrics: dict[str, Any] = {
         **compared,
-        "weights": {
-            name: {"recognition": asdict(c.recognition), "translation": asdict(c.translation)}
-            for name, c in (("baseline", baseline), ("adapted", adapted))
-        },
-        "dev": on_dev,
-        "synthetic_voices": {"dev": asr[0].voices, "test": asr[1].voices},
+        "parts": test.gains(parts, seed) if parts else {},
+        "weights": {name: _weights(conditions[name]) for name in ("baseline", "adapted")},
+        "used": {name: _used(conditions[name].recognition) for name in ("baseline", "adapted")},
+        "dev": {"wer": dev_wer, "bleu": dev_bleu},
+        "lists": listed,
+        "noise": None
+        if config.get("snr") is None
+        else {"kind": config["noise"], "snr": config["snr"]},
+        "synthetic_voices": {"dev": dev_asr.voices, "test": test_asr.voices},
         "languages": [lang, target],
-        "dialogs": {part: len(dialogs) for part, dialogs in parts.items()},
-        "turns": len(asr[1].spoken),
+        "dialogs": {part: len(each) for part, each in dialogs.items()},
+        "turns": len(test_asr.spoken),
         "sacrebleu": signatures(test.quality) if translator else None,
-        "signature": signature(config, parts),
+        "signature": signature(config, dialogs),
     }
-    # Weights that were tuned on another system's lists say nothing about our recogniser.
-    recognition = {} if config["lists"]["dev"] else {lang: adapted.recognition}
-    speech = SpeechSettings(recognition, {target: adapted.translation}, {lang: restorer})
-    items = Items.of_dialogs(trainer.final, model.lms.terms)
+    speech = model.speech
+    speech.lists = tune_on_lists(tuner, (k for k in corpus.languages if k != lang or not listed))
+    if listed:
+        speech.lists[lang] = adapted.recognition
+    elif hears:
+        speech.recognition[lang] = replace(
+            adapted.recognition, fallback=stages["recognizer"] is not first
+        )
+    if translator:
+        speech.translation[target] = adapted.translation
+    score = dev_wer if hears else dev_bleu and -dev_bleu
     return Result(
-        "Speech translation",
+        "Speech translation" if translator else "Speech recognition",
         notes(metrics, uses_demo(config, sources)),
-        sections(metrics, items, baseline.model, model, corpus.test),
+        sections(
+            metrics,
+            Items.of_dialogs(trainer.final, model.lms.terms),
+            background,
+            model,
+            corpus.test,
+        ),
         metrics["signature"],
-        model=replace(model, speech=speech, fitted={"dialog_lm": learned}),
-        score=on_dev["wer"] if hears else -on_dev["bleu"],
+        model=replace(model, fitted={"dialog_lm": learned}),
+        score=math.nan if score is None else score,
         metrics=metrics,
         estimates=lambda: estimates,
         clusters=trainer.assignments(),
     )
 
 
-def _asr_outputs(
-    config: dict[str, Any], stages: dict[str, Any], part: str, dialogs: list[Dialog], lang: str
-) -> AsrOutputs:
-    if not spoken_turns(dialogs, lang):
-        raise DragomanError(
-            f"No {part} turn is spoken in '{lang}'. Give more dialogs, or set lang."
+def _recognise(
+    test: SpeechEvaluation,
+    conditions: dict[str, Condition],
+    steps: dict[str, Condition],
+    cheating: bool,
+) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """Transcribe under each condition and at each step, playing none twice."""
+    played, names = dict(conditions), {}
+    for step, c in steps.items():
+        same = (
+            k for k, v in played.items() if v.model is c.model and v.recognition is c.recognition
         )
-    if bool(config["lists"]["dev"]) != bool(config["lists"]["test"]):
-        raise DragomanError("Give both lists.dev and lists.test: weights are tuned on the first.")
-    if path := config["lists"][part]:
-        return from_lists(dialogs, lang, Path(str(path)).expanduser())
-    if stages["recognizer"]:
-        recognizer, synthesizer = stages["recognizer"], stages["synthesizer"]
-        tokenizer = build("tokenizer", config["tokenizer"])
-        return listen(dialogs, lang, recognizer, synthesizer, part == "dev", tokenizer)
-    if not (stages["translator"] and any(t.translation for _, t in spoken_turns(dialogs, lang))):
-        raise DragomanError("With no recogniser, there must be a translator and translations.")
-    return from_text(dialogs, lang)
+        names[step] = next(same, f"step {step}")
+        played.setdefault(names[step], c)
+    found = test.recognise(played, cheating)
+    own = {name: texts for name, texts in found.items() if name in conditions or name == "cheating"}
+    return own, {step: found[name] for step, name in names.items()}
+
+
+def _weights(condition: Condition) -> dict[str, Any]:
+    return {
+        "recognition": asdict(condition.recognition.weights),
+        "translation": asdict(condition.translation),
+    }
+
+
+def _used(settings: AsrSettings) -> dict[str, bool]:
+    return {
+        "lm": settings.uses_lm,
+        "rescorer": settings.rescorer is not None,
+        "hints": settings.hints,
+    }

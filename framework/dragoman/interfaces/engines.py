@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from dragoman.arrays import Floats
-    from dragoman.data import Audio, Dialog, Hypothesis, Term, Turn
+    from dragoman.data import Audio, Dialog, Hints, Hypothesis, Term, Turn
     from dragoman.interfaces.fusion import Fusion
 
 
@@ -30,12 +30,19 @@ class Recognizer(Protocol):
         Gives an n-best list, the best first, for the LM to rescore; or, from a `Decoder`, an
         array for `decode`. The list is empty if nobody speaks. Raises `UnsupportedLanguage` before
         loading anything, and `UnrecognisedSpeech` if it cannot transcribe all that was said.
+
+        It gets at most 30 seconds at a time, unless its class variable `long_form` is true.
         """
 
 
 class Decoder(Recognizer, Protocol):
     def decode(self, heard: Floats, fusion: Fusion | None) -> list[Hypothesis]:
         """Search with the LM in the first pass. Scores are the acoustic ones alone."""
+
+
+class Promptable(Recognizer, Protocol):
+    def with_hints(self, hints: Hints) -> Recognizer:
+        """Give a recogniser for one turn. This one is shared, and must not change."""
 
 
 class Synthesizer(Protocol):

@@ -11,6 +11,7 @@ import numpy as np
 from dragoman.arrays import Floats, Ints
 from dragoman.data import Hypothesis
 from dragoman.interfaces.corpus import Tokenizer
+from dragoman.ngram.bigrams import Bigrams
 from dragoman.stored import Stored
 
 State: TypeAlias = tuple[int, ...]
@@ -37,11 +38,13 @@ class WordScorer(Protocol):
     """The next turn's LM over the tokenizer's words. A state is hashable and never changes."""
 
     start: State
-    unigram: Floats  # the background's P(word) with no context, by the vocabulary's order
 
     @property
     def words(self) -> tuple[list[str], list[str]]:
         """The vocabulary, markers first, and the words that only this dialog or a glossary has."""
+
+    def bigrams(self) -> Bigrams:
+        """Give the background's bigrams over the vocabulary, as arrays, for a cheap look-ahead."""
 
     def after(self, state: State, word: str | None) -> State:
         """Give the state after a word, without scoring it."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from dragoman.arrays import Floats, Ints, offsets
 from dragoman.interfaces import Scorer, State
 from dragoman.live.encoding import TurnEncoder
+from dragoman.ngram.bigrams import Bigrams
 from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, escape
 
 
@@ -29,9 +30,11 @@ class TurnScorer:
 
     start: State = (BOS,)
 
-    def __init__(self, scorer: Scorer, encoder: TurnEncoder, lang: str, unigram: Floats) -> None:
+    def __init__(
+        self, scorer: Scorer, encoder: TurnEncoder, lang: str, bigrams: Callable[[], Bigrams]
+    ) -> None:
         self._scorer, self._encoder, self._lang = scorer, encoder, lang
-        self.unigram = unigram  # the background's, for a decoder's look-ahead
+        self._bigrams = bigrams
         self._totals: dict[tuple[str, ...], tuple[float, int]] = {}
         self._known = encoder.lexicon.vocabularies[lang].words
 
@@ -84,6 +87,10 @@ class TurnScorer:
         """The vocabulary, markers first, and the words that only this dialog or a glossary has."""
         return self._known, list(self._encoder.new_words[self._lang])
 
+    def bigrams(self) -> Bigrams:
+        """Return the background's bigrams, for a decoder's look-ahead."""
+        return self._bigrams()
+
     def recovered(self, tokens: Sequence[str]) -> int:
         """Count a turn's out-of-vocabulary words that have a probability of their own."""
         query = Query.sentences(self._encoder.sentence(tokens, self._lang))
@@ -95,7 +102,7 @@ class TurnScorer:
         """Return those of the tokens that are scored as `<unk>`."""
         ids = dict(zip(tokens, self._encoder.ids([*tokens], self._lang), strict=True))
         new = [token for token, number in ids.items() if number >= len(self._known)]
-        counts = self.totals([[token] for token in new])[1].tolist()
+        counts = self.totals([[token] for token in new])[1].tolist() if new else []
         return {*compress(new, counts), *(token for token, number in ids.items() if number == UNK)}
 
     def distribution(self, prefix: Sequence[str]) -> dict[str, float]:

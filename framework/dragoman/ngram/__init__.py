@@ -3,6 +3,7 @@
 Estimation is in `counting` and `interpolation`, which import numba and so are not imported here.
 """
 
+from dragoman.ngram.bigrams import Bigrams
 from dragoman.ngram.em import best_weights
 from dragoman.ngram.index import ABSENT, ROOT
 from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, Text, Vocabulary, unigram
@@ -14,6 +15,7 @@ __all__ = [
     "MARKERS",
     "ROOT",
     "UNK",
+    "Bigrams",
     "Query",
     "Text",
     "Vocabulary",

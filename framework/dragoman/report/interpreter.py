@@ -6,6 +6,7 @@ from dragoman.report.clusters import map_section
 from dragoman.report.dialog_lm import subdomains
 from dragoman.report.items import Items
 from dragoman.report.sections import DEMO_NOTE, Section, number
+from dragoman.report.speech import parts_section
 from dragoman.runtime.reranking import FEATURES
 
 CONDITIONS = {
@@ -41,6 +42,10 @@ def sections(metrics: dict[str, Any], items: Items) -> list[Section]:
     ]
     return [
         *(_table(direction, scores) for direction, scores in metrics["directions"].items()),
+        *(
+            parts_section(rows, f"Recognition, {lang}")
+            for lang, rows in metrics["recognition"].items()
+        ),
         Section(
             "Reranking weights",
             ["direction", *FEATURES],

@@ -19,19 +19,32 @@ from dragoman.report.sections import DEMO_NOTE, Section, number
 from dragoman.runtime.model import Model
 
 NAMES = {"wer": "WER %", "bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
+USES = {"lm": "the adapted LM", "rescorer": "the rescorer", "hints": "hints"}
+NOISES = {"babble": "babble", "white": "white noise"}
 CAPTION = "p is against the baseline, by a paired bootstrap over dialogs."
 DIALOG_SAMPLE = 30  # test dialogs, for the gain by turn
 
 
 def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
     source, target = metrics["languages"]
+    turns = f"{metrics['turns']:,} turns of {metrics['dialogs']['test']:,} test dialogs"
     lines = [
-        f"{metrics['turns']:,} turns of {metrics['dialogs']['test']:,} test dialogs, "
-        f"{source} to {target}."
+        f"{turns}, {source} to {target}." if metrics["from_text"] else f"{turns}, in {source}."
     ]
+    if metrics["lists"]:
+        lines.append("The n-best lists are the corpus's own.")
     if voices := metrics["synthetic_voices"]["test"]:
         lines.append(
             f"The speech is synthetic, in voices not used for tuning: {', '.join(voices)}."
+        )
+    if noise := metrics["noise"]:
+        lines.append(f"It is in {NOISES[noise['kind']]} at {noise['snr']:g} dB.")
+    if metrics["lists"] or metrics["conditions"]["none"]["wer"]:
+        used = [USES[name] for name, is_on in metrics["used"]["adapted"].items() if is_on]
+        lines.append(
+            f"Recognition uses {', '.join(used)}."
+            if used
+            else "The recogniser's output is left as it is, since nothing had a sure gain on dev."
         )
     return lines + [DEMO_NOTE] * demo
 
@@ -48,6 +61,7 @@ def sections(
     scored = f"{DIALOG_SAMPLE} test dialogs, drawn at random" if sampled else "the test set"
     return [
         _table("From recognised speech", metrics["conditions"]),
+        parts_section(metrics["parts"], "Each part's share"),
         _table("From reference text", metrics["from_text"]),
         Section(
             "Weights",
@@ -66,6 +80,20 @@ def sections(
         subdomains(items),
         heat_section(items),
     ]
+
+
+def parts_section(parts: dict[str, Any], title: str) -> Section:
+    rows = [
+        [
+            f"+ {name}" if "change" in row else name,
+            number(100 * row["wer"]),
+            f"{100 * row['change']:+.2f}" if "change" in row else "",
+            number(row["wer_p"], 3) if "change" in row else "",
+        ]
+        for name, row in parts.items()
+    ]
+    caption = "Each row adds a part to the row above. p is by a paired bootstrap over dialogs."
+    return Section(title, ["part", "WER %", "change", "p"], rows, caption, headline=True)
 
 
 def _gain(baseline: Model, adapted: Model, test: Sequence[Dialog], seed: int) -> Chart | None:

@@ -23,7 +23,8 @@ from dragoman.live.fusion import OFF
 from dragoman.memory.memory import TranslationMemory
 from dragoman.progress import tell
 from dragoman.runtime.engines import Engines
-from dragoman.runtime.overrides import overridden, with_glossary
+from dragoman.runtime.hand_weights import is_weight, with_weights
+from dragoman.runtime.overrides import is_same_engine, overridden, still_valid, with_glossary
 from dragoman.runtime.reranking import Reranker
 from dragoman.runtime.revisions import Revisions
 from dragoman.runtime.session import Session
@@ -117,19 +118,23 @@ class Model(Stored, tag="model"):
         return bool(self.memory and self.memory.names.brought_in(text, translation))
 
     def using(self, overrides: Sequence[str]) -> Model:
-        """Return this model with another engine or glossary, or other options for an engine.
+        """Return this model with another engine, options, glossary or fusion weights.
 
-        Fusion is off for a stage whose config changes, since its weights were tuned for another.
+        What was tuned for an engine is dropped if its scores change, with a notice.
         """
+        weights = [*filter(is_weight, overrides)]
+        overrides = [override for override in overrides if not is_weight(override)]
         overrides, glossary = with_glossary(overrides, self.glossary, self.pair)
         resolved, rerankers = self.engines.resolved(), self.rerankers
         before = Engines(resolved, self.fitted)
         configs = resolved | {"changes": overridden(before, overrides)}
-        after, speech = Engines(configs), self.speech
-        if speech and before.chosen("recognizer")[0] != after.chosen("recognizer")[0]:
-            speech = replace(speech, recognition={})
-        if before.chosen("translator")[0] != after.chosen("translator")[0]:
-            speech, rerankers = speech and replace(speech, translation={}), {}
+        after = Engines(configs)
+        speech = self.speech and still_valid(self.speech, before, after)
+        speech = with_weights(weights, speech, self.dialog_lms.adapters if self.dialog_lms else [])
+        if not is_same_engine("translator", *(e.chosen("translator")[0] for e in (before, after))):
+            rerankers = {}
+        if self.speech and speech and self.speech.recognition.keys() - speech.recognition:
+            tell("The fusion weights were tuned for another recogniser, and are off for this one.")
         model = replace(
             self, configs=configs, speech=speech, glossary=glossary, rerankers=rerankers
         )

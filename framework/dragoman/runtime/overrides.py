@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from dragoman.errors import DragomanError, unknown
 from dragoman.glossary.reader import read_glossary
 from dragoman.glossary.terms import Glossary
-from dragoman.runtime.engines import ENGINES, Engines, speech_config
+from dragoman.registry import registry
+from dragoman.runtime.engines import ENGINES, Config, Engines, speech_config
+from dragoman.speech.settings import SpeechSettings
 
 CHANGEABLE = ("recognizer", "translator", "synthesizer", "verifier", "fallback", "translation_lang")
 Keys = tuple[str, ...]  # a path in a config, such as ("fallback", "recognizer", "model")
@@ -46,17 +49,16 @@ def overridden(engines: Engines, overrides: Sequence[str]) -> dict[str, Any]:
     changes = dict(engines.configs.get("changes", {}))
     for stage, named in options.items():
         config = own[stage] if stage in kept else _at(composed, stage)
-        if stage in kept:
-            for path in named:
-                config = _replaced(config, path[len(stage) :], _at(composed, path))
-            if config == own[stage]:
-                continue
-            if len(stage) == 1 and engines.learned(stage[0], own[stage]) is not None:
-                raise DragomanError(
-                    f"This model's {stage[0]} learned from the corpus, so its options are fixed. "
-                    f"Train it again with them, or add {stage[0]}={config['name']} to use one "
-                    "that has learned nothing."
-                )
+        for path in named if stage in kept else ():
+            config = _replaced(config, path[len(stage) :], _at(composed, path))
+        if stage in own and not _differences(own[stage], config):
+            continue
+        if stage in kept and len(stage) == 1 and engines.learned(stage[0], own[stage]) is not None:
+            raise DragomanError(
+                f"This model's {stage[0]} learned from the corpus, so its options are fixed. "
+                f"Train it again with them, or add {stage[0]}={config['name']} to use one "
+                "that has learned nothing."
+            )
         changes = _replaced(changes, stage, config)
         fallback = ("fallback", *stage)
         if fallback in own and fallback not in options:  # it may have come from the presets
@@ -64,11 +66,48 @@ def overridden(engines: Engines, overrides: Sequence[str]) -> dict[str, Any]:
     return changes
 
 
+def still_valid(speech: SpeechSettings, before: Engines, after: Engines) -> SpeechSettings:
+    """Drop the settings that were tuned for an engine whose scores would now differ."""
+    first, fallback = (
+        is_same_engine("recognizer", old, new)
+        for old, new in zip(before.chosen("recognizer"), after.chosen("recognizer"), strict=True)
+    )
+    recognition = {
+        lang: each
+        for lang, each in speech.recognition.items()
+        if first and (fallback or not each.fallback)
+    }
+    same = is_same_engine(
+        "translator", before.chosen("translator")[0], after.chosen("translator")[0]
+    )
+    return replace(speech, recognition=recognition, translation=speech.translation if same else {})
+
+
+def is_same_engine(kind: str, old: Config | None, new: Config | None) -> bool:
+    """Tell whether two configs differ only in options that are marked as those of the search."""
+    changed = _differences(old, new)
+    plugin = old and registry().plugins[kind].get(old["name"])
+    return changed <= {
+        f.name for f in (fields(plugin.cls) if plugin else ()) if f.metadata.get("search")
+    }
+
+
+def _differences(old: Config | None, new: Config | None) -> set[str]:
+    """Name the options that differ. A model's bare name is the same as any revision of it."""
+    if not (old and new) or old["name"] != new["name"]:
+        return set() if old == new else {"name"}
+    return {
+        key
+        for key in {*old, *new}
+        if old.get(key) != new.get(key) and not str(old.get(key)).startswith(f"{new.get(key)}@")
+    }
+
+
 def _path(override: str) -> Keys:
     """Give the place in the config that an override sets."""
     path = tuple(override.lstrip("+~").partition("=")[0].rpartition("@")[2].split("."))
     if path[0] not in CHANGEABLE:
-        raise unknown("stage", path[0], [*CHANGEABLE, "glossary"])
+        raise unknown("stage", path[0], [*CHANGEABLE, "glossary", "weights"])
     return path
 
 

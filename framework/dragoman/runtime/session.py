@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dragoman.corpus.nbest import checked_nbest
 from dragoman.corpus.validation import normalise_text
-from dragoman.data import Audio, Term, Turn, term_in
+from dragoman.data import Audio, Hints, Term, Turn, term_in
 from dragoman.errors import DragomanError, secrets_removed, unknown
 from dragoman.interfaces import DialogContext, Weights
 from dragoman.languages import closest
@@ -18,7 +19,9 @@ from dragoman.live.added_words import with_words
 from dragoman.live.encoding import TurnEncoder
 from dragoman.live.fusion import OFF, LMFusion
 from dragoman.live.turn_scorer import Score, TurnScorer
+from dragoman.runtime.hints import hints
 from dragoman.runtime.interpret import Interpretation, interpret
+from dragoman.runtime.rescoring import Rescored, rescore_given
 from dragoman.runtime.translation import Translation, translate
 from dragoman.speech.audio import read_audio
 
@@ -63,7 +66,7 @@ class Session:
         scorer = self._adapters[lang].scorer(self.states[lang], self.encoder.speaker(speaker))
         encoder = self.encoder.copy()
         scorer = with_words(scorer, encoder, self.glossary_words(lang), lang)
-        return TurnScorer(scorer, encoder, lang, self.model.lms.unigrams[lang])
+        return TurnScorer(scorer, encoder, lang, partial(self.model.lms.bigrams, lang))
 
     def glossary_words(self, lang: str) -> list[str]:
         """List the tokens that the model's glossary and this session's have in a language."""
@@ -90,12 +93,34 @@ class Session:
         heard = audio if isinstance(audio, Audio) else read_audio(audio)
         return interpret(self, heard, speaker, lang)
 
+    @secrets_removed()
+    def rescore(
+        self, hypotheses: Iterable[Any], speaker: str | None = None, lang: str | None = None
+    ) -> Rescored:
+        """Rescore your own recogniser's n-best list for the next turn, and give the best first.
+
+        The hypotheses are (text, score) pairs, mappings with those keys, or `Hypothesis` objects.
+        """
+        lang = self._lang(lang, self.model.pair)
+        return rescore_given(self, checked_nbest(hypotheses, "the list"), speaker, lang)
+
+    @secrets_removed()
+    def hints(self, speaker: str | None = None, lang: str | None = None) -> Hints:
+        """Give hot words and a prompt for any recogniser to hear the next turn with."""
+        return hints(self, self._lang(lang, self.model.pair))
+
     def fusion(self, weights: Weights | None, speaker: str | None, lang: str) -> LMFusion | None:
         """Give the next turn's LMs at these weights, or None if they turn fusion off."""
         if weights is None or weights == OFF:
             return None
+        return self.lms(speaker, lang, weights, bool(weights.external))
+
+    def lms(
+        self, speaker: str | None, lang: str, weights: Weights = OFF, external: bool = True
+    ) -> LMFusion:
+        """Give the next turn's adapted LM, and the external one if the model has one."""
         fusion = LMFusion(self.scorer(speaker, lang), self.model.lms.lexicon.tokenizer, weights)
-        if weights.external:
+        if external and any(config.get("external_lm") for config in self.model.configs.values()):
             engines, context = self.model.engines, self.context(speaker)
             fusion.external_lm = lambda texts: engines.first(
                 "external_lm", lambda lm: lm.log_probs(texts, lang), context
@@ -158,7 +183,8 @@ class Session:
 
     def to_json(self) -> str:
         """Serialise the dialog, for `model.session(saved)`. The result holds all that was said."""
-        saved = {"format": FORMAT, "turns": [asdict(turn) for turn in self.turns]}
+        turns = [{k: v for k, v in asdict(turn).items() if k != "nbest"} for turn in self.turns]
+        saved = {"format": FORMAT, "turns": turns}
         terms = [asdict(term) for term in self.glossary]
         return json.dumps(saved | {"glossary": terms} if terms else saved)
 

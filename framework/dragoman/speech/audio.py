@@ -24,7 +24,7 @@ __all__ = ["RATE", "as_wav", "check_length", "is_silent", "read_audio", "resampl
 
 RATE = 16_000
 _MAX_RATE = 768_000  # a damaged header's rate could make the resampler's filter huge
-MAX_SECONDS = 30
+MAX_SECONDS = 180
 MAX_BYTES = 25 * 2**20
 # Only plain containers: a playlist would have FFmpeg open other files, or the network.
 FORMATS = "wav,w64,aiff,flac,mp3,ogg,matroska,webm,mov,mp4,m4a,aac,nistsphere"

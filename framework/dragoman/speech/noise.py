@@ -17,7 +17,8 @@ def babble(speech: Iterable[Audio]) -> Audio:
     """Join utterances at equal power, and lay `TALKERS` evenly shifted copies over one another."""
     parts = (resampled(audio, RATE) for audio in speech)
     talk = np.concatenate([part / np.sqrt(max(_power(part), 1e-12)) for part in parts])
-    return Audio(sum(np.roll(talk, n * len(talk) // TALKERS) for n in range(TALKERS)), RATE)
+    copies = [np.roll(talk, n * len(talk) // TALKERS) for n in range(TALKERS)]
+    return Audio(np.sum(copies, axis=0), RATE)
 
 
 def with_noise(audio: Audio, snr: float, seed: Sequence[int], noise: Audio | None = None) -> Audio:
@@ -27,7 +28,7 @@ def with_noise(audio: Audio, snr: float, seed: Sequence[int], noise: Audio | Non
     """
     rng, length = np.random.default_rng(seed), len(audio.samples)
     if noise is None:
-        added = rng.standard_normal(length)
+        added: Floats = rng.standard_normal(length)
     else:
         audio, source = Audio(resampled(audio, noise.rate), noise.rate), noise.samples
         added = source.take(rng.integers(len(source)) + np.arange(len(audio.samples)), mode="wrap")

@@ -10,13 +10,18 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
+from dragoman.arrays import Floats, Ints
 from dragoman.data import Hypothesis
 from dragoman.interfaces import Fusion
+from dragoman.live.fusion import LMFusion
 
 # Chosen on BConTrasT's dev turns, and on model-written sentences about other things.
 _NATS_PER_LETTER = 1.3
 _LETTERS_PER_WIDE_CHARACTER = 3  # a Han character or a Hangul block is a whole syllable
 _DOMAIN_PRIOR = 7.0  # the log odds that a turn is of the domain
+_EXPECTED_DISCOUNT = 0.5  # of the cost of spelling a word that the dialog or the glossary has
 
 
 def admissible(
@@ -29,20 +34,71 @@ def admissible(
 
         inside(h) = acoustic(h) + prior + ln P_LM(h) + ln P_background(h's OOV words)
         outside(h) = acoustic(h) + ln P_background(h)
+
+    The dialog's and the glossary's own words are expected outside the domain too, so a hypothesis
+    that has one more of them may win by either score.
     """
     found = [unfused, *(h for h in hypotheses if h.text != unfused.text)]
     turns = [fusion.tokenizer(h.text) for h in found]
     unknown = fusion.scorer.unknown({token for turn in turns for token in turn})
-    words = [[token for token in turn if token in unknown] for turn in turns]
-    acoustic, lm, *_ = fusion.features(found).T
-    inside = acoustic + _DOMAIN_PRIOR + lm + list(map(_background_log_prob, words))
-    floor = max(inside[0], acoustic[0] + _background_log_prob(turns[0]))
-    allowed = Counter(words[0])
-    kept = (n for n in range(1, len(found)) if inside[n] > floor and Counter(words[n]) <= allowed)
-    return [unfused, *(found[n] for n in kept)]
+    inside, outside = _log_probs(found, fusion)
+    floor, expected = max(inside[0], outside[0]), set(fusion.scorer.words[1]) - unknown
+    allowed, kept = Counter(token for token in turns[0] if token in unknown), [unfused]
+    for n, turn in enumerate(turns[1:], 1):
+        brought = [token for token in turn if token in expected and token not in turns[0]]
+        elsewhere = outside[n] - _EXPECTED_DISCOUNT * _background_log_prob(brought)
+        is_likelier = inside[n] > floor or (brought and elsewhere > outside[0])
+        if is_likelier and Counter(token for token in turn if token in unknown) <= allowed:
+            kept.append(found[n])
+    return kept
+
+
+def contenders(
+    hypotheses: Sequence[Hypothesis], unfused: Hypothesis, fusion: LMFusion
+) -> list[Hypothesis]:
+    """Return the admissible hypotheses, and those that the external LM prefers to `unfused`.
+
+    That LM is evidence from outside the domain.
+    """
+    kept = admissible(hypotheses, unfused, fusion)
+    if not fusion.external_lm:
+        return kept
+    others = [h for h in hypotheses if all(h.text != each.text for each in kept)]
+    first, *scores = fusion.external([unfused, *others])
+    return kept + [h for h, score in zip(others, scores, strict=True) if score > first]
+
+
+def is_in_domain(hypotheses: Sequence[Hypothesis], fusion: Fusion) -> bool:
+    """Tell whether a list, the best first, is so surely of the domain that it needs no guard.
+
+    Its best has no OOV word, and some hypothesis is likelier inside than that one is outside.
+    """
+    if fusion.scorer.unknown(fusion.tokenizer(hypotheses[0].text)):
+        return False
+    inside, outside = _log_probs(hypotheses, fusion)
+    return bool(inside.max() > outside[0])
+
+
+def open_vocabulary_scores(texts: Sequence[str], fusion: Fusion) -> tuple[Floats, Ints]:
+    """Return each text's ln P_LM + ln P_background(its OOV words), and their count."""
+    turns = [fusion.tokenizer(text) for text in texts]
+    log10_probs, counts = fusion.scorer.totals(turns)
+    log_probs = np.log(10) * log10_probs
+    for n in np.flatnonzero(counts):
+        unknown = fusion.scorer.unknown(turns[n])
+        log_probs[n] += _background_log_prob(token for token in turns[n] if token in unknown)
+    return log_probs, counts
+
+
+def _log_probs(hypotheses: Sequence[Hypothesis], fusion: Fusion) -> tuple[Floats, Floats]:
+    """Return inside(h) and outside(h)."""
+    texts, acoustic = [h.text for h in hypotheses], np.array([h.score for h in hypotheses])
+    inside = acoustic + _DOMAIN_PRIOR + open_vocabulary_scores(texts, fusion)[0]
+    return inside, acoustic + [_background_log_prob(fusion.tokenizer(text)) for text in texts]
 
 
 def _background_log_prob(words: Iterable[str]) -> float:
     """Return ln P of words in text of any domain, as a constant cost for each letter."""
-    wide = (unicodedata.east_asian_width(c) == "W" for word in words for c in f"{word} ")
-    return -_NATS_PER_LETTER * sum(_LETTERS_PER_WIDE_CHARACTER if each else 1 for each in wide)
+    text = "".join([f"{word} " for word in words])
+    wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(c) == "W" for c in text)
+    return -_NATS_PER_LETTER * (len(text) + (_LETTERS_PER_WIDE_CHARACTER - 1) * wide)

@@ -11,6 +11,7 @@ from dragoman.live import Unadapted
 from dragoman.live.encoding import TurnEncoder
 from dragoman.live.fusion import LMFusion
 from dragoman.live.turn_scorer import TurnScorer
+from dragoman.ngram.bigrams import Bigrams
 from dragoman.speech.audio import resampled
 from dragoman.testing.checks import check_hypotheses, given, same
 from dragoman.testing.engine import AdaptableSuite
@@ -74,4 +75,7 @@ def _fusion() -> Fusion:
     encoder = TurnEncoder(training.whole.lexicon)
     scorer = Unadapted(training.background).scorer(None, encoder.speaker(None))
     tokenizer = encoder.lexicon.tokenizer
-    return LMFusion(TurnScorer(scorer, encoder, "en"), tokenizer, Weights(0.5, 1.0, -2.0))
+    bigrams = Bigrams.of(training.background.members, len(training.text.vocabulary), None)
+    return LMFusion(
+        TurnScorer(scorer, encoder, "en", lambda: bigrams), tokenizer, Weights(0.5, 1.0, -2.0)
+    )

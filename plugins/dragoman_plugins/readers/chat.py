@@ -48,8 +48,8 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             if not isinstance(role, str) or text is None or not ("content" in message or calls):
                 problem = f'message {number} needs a "role", and text or parts as its "content".'
                 raise file_error(path, line, f"{problem} {_FORMAT}")
-            if text.strip():
-                turns.append({"speaker": role, "text": text})
+            if text.strip() or message.get("nbest"):
+                turns.append({"speaker": role, "text": text, "nbest": message.get("nbest")})
         yield line, {"id": chat.get("id"), "label": chat.get("label"), "turns": turns}
 
 

@@ -128,6 +128,7 @@ def _segment(line: int, supervision: Any, offset: float, recording: Any) -> Segm
     segment = Segment(line, text, start, end, supervision.speaker, id=str(supervision.id))
     segment.recording = str(supervision.recording_id)
     segment.lang = language_code(supervision.language or "")
+    segment.nbest = (supervision.custom or {}).get("nbest")
     if recording is not None:
         segment.audio, segment.channel = _source(recording, supervision.channel)
     return segment

@@ -6,16 +6,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from dragoman.corpus import dialogs_from_records, not_dialogs, utterances_from_records
+from dragoman.corpus import (
+    checked_nbest,
+    dialogs_from_records,
+    not_dialogs,
+    utterances_from_records,
+)
 from dragoman.data import Dialog, Utterance
-from dragoman.errors import file_error
+from dragoman.errors import DragomanError, file_error
 from dragoman_plugins.readers.common.cells import Row, hold_dialogs, split_cells
 from dragoman_plugins.readers.common.columns import SYNONYMS, WHOLE, find_columns, how_to_name
 from dragoman_plugins.readers.common.languages import language_code
 from dragoman_plugins.readers.common.speakers import Speakers
 
 _NO_ID = {"", "nan", "n/a", "#n/a", "null", "#ref!", "#value!", "#div/0!", "#name?"}
-_OF_DIALOGS = ("speaker", "lang", "translation", "audio", "start", "end", "label")
+_OF_DIALOGS = ("speaker", "lang", "translation", "audio", "start", "end", "label", "nbest")
 _OF_UTTERANCES = ("id", "lang", "translation", "label", "intent", "category")
 
 
@@ -33,6 +38,7 @@ class Table:
     audio: str = "audio"
     start: str = "start"
     end: str = "end"
+    nbest: str = "nbest"  # each cell holds a list in JSON
     label: str = "label"
     id: str = "id"
     sheet: str | None = None  # of a workbook; by default the first that has the columns
@@ -59,6 +65,11 @@ class Table:
             if label and record.setdefault("label", label) != label:
                 problem = f"dialog {name!r} is labelled both {record['label']!r} and {label!r}."
                 raise file_error(path, line, f"{problem} Give it one label.")
+            if row.get("nbest"):  # here, since the dialog's errors name its first row
+                try:
+                    row["nbest"] = checked_nbest(row["nbest"], f"the {self.nbest!r} cell")
+                except DragomanError as error:
+                    raise file_error(path, line, str(error)) from None
             record["turns"] += row.get("turns", [row])
         return dialogs_from_records(path, records.values())
 

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
 
 from dragoman import hub
 from dragoman.arrays import Floats
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import UnsupportedLanguage
 from dragoman.languages import same_language
-from dragoman.speech.audio import RATE, resampled
-from dragoman_plugins.recognizers.ctc_model import AcousticModel, labels
-from dragoman_plugins.recognizers.voice_activity import is_stationary
+from dragoman.speech.audio import check_length
+from dragoman.speech.segmentation import MAX_PIECE, has_speech, joined, split_at_pauses
+from dragoman_plugins.recognizers.ctc_labels import Labels
+from dragoman_plugins.recognizers.ctc_model import AcousticModel
 
 if TYPE_CHECKING:
     from dragoman.interfaces import Fusion
@@ -23,18 +27,21 @@ if TYPE_CHECKING:
 _LOADING = Lock()
 _MIN_LETTER_SCORE = -2.0  # nats for each character; speech is above −1
 _UNFUSED_BEAM, _UNFUSED_MARGIN = 12, 10.0  # enough to find the best transcript with no LM
+_OF_SEARCH = {"cached": False, "search": True}
 
 
 @dataclass
 class Ctc:
-    """A wav2vec2 model, and a prefix beam search with shallow fusion of the adapted LM."""
+    """A CTC model, and a prefix beam search with shallow fusion of the adapted LM."""
+
+    long_form: ClassVar[bool] = True
 
     model: str = "facebook/wav2vec2-base-960h"  # a name on huggingface.co, or a folder
-    lang: str = "en"  # the model's language
-    beam: int = field(default=160, metadata={"cached": False})
+    lang: str = "en"  # the model's language, or that of the adapter to load
+    beam: int = field(default=64, metadata=_OF_SEARCH)
     # How far, in nats, a prefix may fall behind the best one.
-    margin: float = field(default=40.0, metadata={"cached": False})
-    stretch: int = field(default=20, metadata={"cached": False})  # frames between calls to the LM
+    margin: float = field(default=25.0, metadata=_OF_SEARCH)
+    stretch: int = field(default=60, metadata=_OF_SEARCH)  # frames between calls to the LM
 
     def __post_init__(self) -> None:
         if not self.model.strip():
@@ -42,32 +49,42 @@ class Ctc:
         if min(self.beam, self.stretch) < 1 or not self.margin > 0:
             raise ValueError("beam, margin and stretch must be positive")
         self._loaded: AcousticModel | None = None
-        self._search: PrefixBeamSearch | None = None
 
     def pin(self, languages: Sequence[str]) -> dict[str, Any]:
         """Return the options to change so that the same commit of the model is always loaded."""
         return {} if (name := hub.pinned(self.model)) == self.model else {"model": name}
 
     def listen(self, audio: Audio, lang: str) -> Floats | list[Hypothesis]:
-        """Return ln P(label | frame), [frames, labels] in float16, or [] for stationary noise."""
+        """Return ln P(label | frame), [frames, labels] in float16, or [] where nobody speaks.
+
+        A frame of zeros parts the pieces of a long turn. A model of subwords gives an n-best list.
+        """
         if not same_language(lang, self.lang):
             raise UnsupportedLanguage(
                 f"The recogniser's model, {self.model}, is for '{self.lang}' and not '{lang}'. "
                 "Use recognizer=whisper, or set recognizer.model and recognizer.lang."
             )
-        if is_stationary(resampled(audio, RATE)):
+        check_length(seconds := len(audio.samples) / audio.rate)
+        if not has_speech(audio):
             return []
         with _LOADING:
-            model = self._loaded = self._loaded or AcousticModel(self.model)
-        return model.log_probs(audio)
+            model = self._loaded = self._loaded or AcousticModel(self.model, self.lang)
+        pieces = [p for _, p in split_at_pauses(audio)] if seconds > MAX_PIECE else [audio]
+        frames = [np.pad(model.log_probs(piece), ((0, 1), (0, 0))) for piece in pieces]
+        heard = np.concatenate(frames)[:-1]
+        return heard if self._labels.are_letters else self.decode(heard, None)
 
     def decode(self, heard: Floats, fusion: Fusion | None) -> list[Hypothesis]:
         """Return hypotheses with acoustic scores, ranked by the fused score. Noise gives none."""
-        from dragoman_plugins.recognizers.ctc_search import PrefixBeamSearch
+        first, *others = np.split(heard, np.flatnonzero(heard.min(axis=1) == 0))
+        if not others:
+            return self._decode(first, fusion)
+        return joined([self._decode(piece, fusion) for piece in (first, *(p[1:] for p in others))])
 
-        search = self._search = self._search or PrefixBeamSearch(labels(self.model))
+    def _decode(self, heard: Floats, fusion: Fusion | None) -> list[Hypothesis]:
+        search, labels = self._search, self._labels
         beam, margin = min(self.beam, _UNFUSED_BEAM), min(self.margin, _UNFUSED_MARGIN)
-        unfused = search(heard, None, beam, margin, self.stretch)
+        unfused = labels.written(search(labels.columns(heard), None, beam, margin, self.stretch))
         if not unfused or _is_noise(unfused[0]):
             return []
         if not fusion:
@@ -76,6 +93,16 @@ class Ctc:
         # It may use only those of the best hypothesis without the LM.
         words = unfused[0].text.split()
         return search(heard, fusion, self.beam, self.margin, self.stretch, words) or unfused
+
+    @cached_property
+    def _labels(self) -> Labels:
+        return Labels.of(self.model, self.lang)
+
+    @cached_property
+    def _search(self) -> PrefixBeamSearch:
+        from dragoman_plugins.recognizers.ctc_search import PrefixBeamSearch
+
+        return PrefixBeamSearch(self._labels.alphabet)
 
 
 def _is_noise(best: Hypothesis) -> bool:

@@ -1,27 +1,39 @@
-"""A script that exports a wav2vec2 model to ONNX, in 8 bits: `python ctc_export.py FOLDER FILE`.
+"""A script that exports a CTC model to ONNX, in 8 bits: `ctc_export.py FOLDER FILE [ADAPTER]`.
 
-CTranslate2 runs only the variant with a layer norm in every convolution, unlike the base model.
+CTranslate2 runs only wav2vec2 with a layer norm in every convolution, unlike the base model.
 """
 
 import sys
 
 
-def export(folder: str, file: str) -> None:
-    """Write the graph from `samples` [1, n] to logits [1, frames, labels]."""
+def export(folder: str, file: str, adapter: str | None = None) -> None:
+    """Write the graph from `samples` [1, n], or features [1, n, d], to logits [1, frames, labels].
+
+    `adapter` is the code of the language whose adapter and output layer to load, as for MMS.
+    """
+    import numpy as np
     import onnx
     import torch
     import transformers
     from onnxruntime.quantization import matmul_nbits_quantizer as nbits
 
+    # A conformer's fused attention, with its bias for positions, does not export.
+    is_conformer = hasattr(transformers.AutoConfig.from_pretrained(folder), "position_embeddings_type")
+    attention = {"attn_implementation": "eager"} if is_conformer else {}
     model, report = transformers.AutoModelForCTC.from_pretrained(
-        folder, dtype=torch.float32, output_loading_info=True
+        folder, dtype=torch.float32, output_loading_info=True, **attention
     )
     # transformers makes missing weights up at random. Only training uses the mask's embedding.
-    if missing := set(report["missing_keys"]) - {"wav2vec2.masked_spec_embed"}:
+    if missing := [key for key in report["missing_keys"] if not key.endswith("masked_spec_embed")]:
         raise ValueError(f"it lacks the weights {min(missing)}")
+    if adapter:
+        model.load_adapter(adapter)
+    extract = transformers.AutoFeatureExtractor.from_pretrained(folder)
+    rate = extract.sampling_rate
+    example = extract(np.sin(np.arange(rate)), sampling_rate=rate, return_tensors="pt")
     program = torch.onnx.export(
         model.eval(),
-        (torch.zeros(1, 16_000),),
+        (example[extract.model_input_names[0]],),
         input_names=["samples"],
         dynamic_shapes=[{1: torch.export.Dim.DYNAMIC}],
         opset_version=20,  # the first with GELU

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from dragoman.interfaces import Fusion, State
@@ -12,7 +12,6 @@ from dragoman.ngram import MARKERS, UNK
 # A prefix's number of words, and the last two.
 History: TypeAlias = tuple[int, str, str]
 Step: TypeAlias = tuple[History, str]
-_END = "\n"  # as a word, the end of the turn
 
 
 class PrefixScorer:
@@ -22,9 +21,9 @@ class PrefixScorer:
     `History` share the state of the first to reach it.
     """
 
-    def __init__(self, fusion: Fusion, known: Collection[str]) -> None:
-        self._scorer, self._weights, self._known = fusion.scorer, fusion.weights, known
-        self._tokens = {_END: _END}
+    def __init__(self, fusion: Fusion) -> None:
+        self._scorer, self._weights = fusion.scorer, fusion.weights
+        self._tokens: dict[str, str] = {}
         start = 0, "", ""
         self._states: dict[History, State] = {start: fusion.scorer.start}
         self._steps: dict[Step, float] = {}
@@ -41,15 +40,10 @@ class PrefixScorer:
                 self._prefixes[text[:end]] = total, _after(*step)
         return [self._prefixes[text] for text in texts]
 
-    def whole(self, texts: Sequence[str]) -> list[float]:
-        """Score each text as a whole turn."""
-        return [score for score, _ in self([f"{text}{_END} " for text in texts])]
-
     def _token(self, word: str) -> str:
         """Give the word itself if the LM has a probability for it, and otherwise `<unk>`."""
         if word not in self._tokens:
-            scored = word in self._known or not self._scorer.unknown([word])
-            self._tokens[word] = word if scored else MARKERS[UNK]
+            self._tokens[word] = MARKERS[UNK] if self._scorer.unknown([word]) else word
         return self._tokens[word]
 
     def _path(self, text: str) -> tuple[float, list[tuple[Step, int]]]:
@@ -66,10 +60,10 @@ class PrefixScorer:
         return total, path
 
     def _query(self, steps: list[Step]) -> None:
-        queries = [(self._states[before], None if word == _END else word) for before, word in steps]
+        queries = [(self._states[before], word) for before, word in steps]
         weights = self._weights
         for step, (log10_prob, _) in zip(steps, self._scorer.steps(queries), strict=True):
-            score = weights.lm * math.log(10) * log10_prob + weights.word * (step[1] != _END)
+            score = weights.lm * math.log(10) * log10_prob + weights.word
             self._steps[step] = score + weights.unknown * (step[1] == MARKERS[UNK])
 
 

@@ -2,35 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from threading import Lock
-from typing import NamedTuple
 
 import numpy as np
 
 from dragoman.arrays import Floats, Ints
 from dragoman.data import Hypothesis
-from dragoman.interfaces import Fusion, Weights, WordScorer
-from dragoman.ngram import UNK
+from dragoman.interfaces import Fusion, WordScorer
+from dragoman.ngram import BOS, UNK
 from dragoman_plugins.recognizers import ctc_kernels as kernels
-from dragoman_plugins.recognizers.ctc_kernels import BLANK, LM, NON_BLANK, ROOT, TOTAL
+from dragoman_plugins.recognizers.ctc_kernels import (
+    BLANK,
+    KNOWN,
+    LABEL,
+    LM,
+    NEW,
+    NON_BLANK,
+    PREVIOUS,
+    ROOT,
+    TOTAL,
+    Estimates,
+    Trie,
+)
 from dragoman_plugins.recognizers.ctc_lm import PrefixScorer
 
 MAX_HYPOTHESES = 12
 # The share of the margin by which a prefix may trail one that ends in the same words.
 _RECOMBINATION = 0.3
 _MAX_LEXICONS = 4  # kept at a time
-# Until the LM is queried, a word's ln P is this share of its unigram's, since context helps.
+# An unfinished word's ln P is this share of its unigram's, since context helps.
 _UNIGRAM_SHARE = 0.7
-_NEW_WORD = -6.0  # the same estimate for a word of the dialog or the glossary
+_NEW_WORD = -6.0  # ln P of a word of the dialog or the glossary, until the LM is queried
 _SURE_BLANK = -0.001  # ln P(blank) of a frame that may be merged with the next
-
-
-class _Lexicon(NamedTuple):
-    vocabulary: list[str]  # held, so that no other list can take its id
-    words: frozenset[str]
-    trie: Ints
-    lookahead: Floats  # in ln P
 
 
 class PrefixBeamSearch:
@@ -41,8 +45,11 @@ class PrefixBeamSearch:
         self._letters = {label: n for n, label in enumerate(labels) if len(label) == 1}
         self._characters = np.array([ord(c) if len(c) == 1 else 0 for c in labels], np.uint32)
         self._markers = [n for n, label in enumerate(labels) if len(label) > 1]
-        self._lexicons: dict[int, _Lexicon] = {}
+        self._lexicons: dict[int, tuple[Trie, list[str]]] = {}
         self._lock = Lock()
+        none, keys = np.empty(0), np.empty(0, np.int64)
+        empty = self._trie([], none)
+        self._no_lm = Estimates(empty, empty, none, 0.0, 0.0, 0.0, none, none, keys, none)
 
     def __call__(
         self,
@@ -55,23 +62,15 @@ class PrefixBeamSearch:
     ) -> list[Hypothesis]:
         """Decode ln P(label | frame) [frames, labels]. A score is ln Σ P(alignment kept).
 
-        Words get a unigram look-ahead score, which the LM's replaces after each chunk of frames.
+        Words get the background's bigram score, which the LM's replaces after each chunk of frames.
         With `unknown`, no other word outside the LM's is spelled, and the list may be empty.
         """
-        frames, lm = self._frames(log_probs), None
-        known = new = self._trie({})
-        outside = 0.0
+        frames, lm, estimates = self._frames(log_probs), None, self._no_lm
         if fusion:
-            lexicon, weights = self._lexicon(fusion.scorer), fusion.weights
-            lm = PrefixScorer(fusion, lexicon.words)
-            known = lexicon.trie, _weighted(lexicon.lookahead, weights)
-            oov = weights.lm * np.log(fusion.scorer.unigram[UNK]) + weights.word + weights.unknown
-            added = dict.fromkeys(fusion.scorer.words[1], weights.lm * _NEW_WORD + weights.word)
-            new = self._trie({w: oov for w in unknown or () if w not in lexicon.words} | added)
-            outside = float(oov) if unknown is None else -np.inf
-        fixed = self._blank, self._space, (known[0], new[0]), (known[1], new[1]), outside
-        tree = np.zeros((len(frames) * beam + 2, 7), np.int32)
-        tree[ROOT, [kernels.LABEL, kernels.KNOWN, kernels.NEW]] = self._space, ROOT, ROOT
+            lm, estimates = PrefixScorer(fusion), self._estimates(fusion, unknown)
+        fixed = self._blank, self._space, estimates
+        tree = np.zeros((len(frames) * beam + 2, 8), np.int32)
+        tree[ROOT, [LABEL, KNOWN, NEW, PREVIOUS]] = self._space, ROOT, ROOT, BOS
         nodes: Ints = np.array([ROOT], np.int32)
         size, scores = 2, np.array([[0, -np.inf, 0, 0]])
         chunk = chunk if lm else len(frames)
@@ -89,15 +88,13 @@ class PrefixBeamSearch:
                 kept = _apply_lm(lm, texts, scores, margin)
                 nodes, scores = nodes[kept], scores[kept]
         acoustic = np.logaddexp(scores[:, BLANK], scores[:, NON_BLANK])
-        best = np.arange(len(texts))
-        if lm and len(texts) > MAX_HYPOTHESES:
-            best = np.argsort(-(acoustic + lm.whole(texts)), kind="stable")
-        found = [Hypothesis(texts[n].strip(), float(acoustic[n])) for n in best[:MAX_HYPOTHESES]]
+        best = zip(texts[: max(MAX_HYPOTHESES, beam // 4)], acoustic.tolist(), strict=False)
+        found = [Hypothesis(text.strip(), score) for text, score in best]
         # The search's states were shared, so its scores are not exact.
         if fusion and len(found) > 1:
             fused = fusion.features(found) @ fusion.weights.vector
             found = [found[n] for n in np.argsort(-fused, kind="stable")]
-        return found
+        return found[:MAX_HYPOTHESES]
 
     def _frames(self, log_probs: Floats) -> Floats:
         """Merge each run of sure blanks into one frame, and append a frame that is surely a space.
@@ -111,27 +108,34 @@ class PrefixBeamSearch:
         sure = frames[:, self._blank] > _SURE_BLANK
         return np.maximum.reduceat(frames, np.flatnonzero(~(sure & np.roll(sure, 1))))
 
-    def _lexicon(self, scorer: WordScorer) -> _Lexicon:
+    def _estimates(self, fusion: Fusion, unknown: Iterable[str] | None) -> Estimates:
+        scorer, weights = fusion.scorer, fusion.weights
+        bigrams, lm, bonus = scorer.bigrams(), float(weights.lm), float(weights.word)
+        oov = float(lm * bigrams.unigrams[UNK] + bonus + weights.unknown)
+        scores = dict.fromkeys(unknown or (), oov)
+        scores |= dict.fromkeys(scorer.words[1], lm * _NEW_WORD + bonus)
+        values = np.array([*scores.values()], float)
+        return Estimates(
+            self._lexicon(scorer), self._trie([*scores], values), values,
+            oov if unknown is None else -np.inf, lm, bonus,
+            bigrams.unigrams, bigrams.backoffs, bigrams.keys, bigrams.log_probs,
+        )  # fmt: skip
+
+    def _lexicon(self, scorer: WordScorer) -> Trie:
         vocabulary = scorer.words[0]
         with self._lock:
             if id(vocabulary) not in self._lexicons:
                 if len(self._lexicons) == _MAX_LEXICONS:
                     del self._lexicons[next(iter(self._lexicons))]
-                estimates = _UNIGRAM_SHARE * np.log(np.maximum(scorer.unigram, 1e-30))
-                trie = self._trie(dict(zip(vocabulary, estimates.tolist(), strict=True)))
-                self._lexicons[id(vocabulary)] = _Lexicon(vocabulary, frozenset(vocabulary), *trie)
-            return self._lexicons[id(vocabulary)]
+                trie = self._trie(vocabulary, _UNIGRAM_SHARE * scorer.bigrams().unigrams)
+                self._lexicons[id(vocabulary)] = trie, vocabulary  # held, to keep its id unique
+            return self._lexicons[id(vocabulary)][0]
 
-    def _trie(self, scores: Mapping[str, float]) -> tuple[Ints, Floats]:
-        words = [word for word in scores if all(c in self._letters for c in word)]
-        text = np.array([self._letters[c] for word in words for c in f"{word} "], np.int32)
-        values = np.array([scores[word] for word in words], float)
-        return kernels.trie(text, values, len(self._characters), self._space)
-
-
-def _weighted(lookahead: Floats, weights: Weights) -> Floats:
-    finite = np.isfinite(lookahead)
-    return np.where(finite, weights.lm * np.where(finite, lookahead, 0) + weights.word, -np.inf)
+    def _trie(self, words: Sequence[str], scores: Floats) -> Trie:
+        spellable = [n for n, word in enumerate(words) if self._letters.keys() >= set(word)]
+        text = np.array([self._letters[c] for n in spellable for c in f"{words[n]} "], np.int32)
+        ids = np.array(spellable, np.int32)
+        return kernels.trie(text, ids, scores, len(self._characters), self._space)
 
 
 def _apply_lm(lm: PrefixScorer, texts: list[str], scores: Floats, margin: float) -> list[int]:

@@ -1,96 +1,161 @@
-"""A Whisper model in CTranslate2, with its tokenizer."""
+"""A Whisper model in CTranslate2, with faster-whisper's features and tokenizer."""
 
 from __future__ import annotations
 
+import json
+import re
 import zlib
-from itertools import compress, product
+from functools import partial
+from itertools import compress
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from dragoman import hub
 from dragoman.arrays import Floats
-from dragoman.data import Hypothesis
+from dragoman.data import Audio, Hypothesis
 from dragoman.errors import DragomanError, UnrecognisedSpeech
 from dragoman.extras import require
-from dragoman.speech.audio import RATE
-from dragoman_plugins.recognizers.voice_activity import is_stationary, split_at_pause
-from dragoman_plugins.recognizers.whisper_features import log_mel
+from dragoman.speech.audio import RATE, resampled
+from dragoman.speech.segmentation import MAX_PIECE, in_pieces
 from dragoman_plugins.translators.ranking import best
 
 # The limits of Radford et al. (2023), section 4.5.
 _NO_SPEECH = 0.6
 _MAX_COMPRESSION = 2.4  # text that zlib shrinks more than this is a decoding loop
 _MAX_TOKENS = 224  # half the decoder's positions, as in training
+_MAX_PROMPT = 200  # tokens; it shares the other half with the special ones
 _MAX_TOKENS_PER_SECOND = 60  # more than speech needs, even in scripts that are spelt in bytes
+_MAX_CHARACTERS_PER_SECOND = 30  # nobody speaks so fast, so more is the prompt read out
 _MIN_SECONDS_TO_SPLIT = 4
+_ENGLISH_ONLY = 51_864  # the most tokens of a model that knows no other language
+_GENERATION = "generation_config.json"
+_ADVICE = "Set recognizer.model to a Whisper model in Hugging Face's or CTranslate2's format."
+
+
+def languages_of(name: str) -> list[str]:
+    """List Whisper's codes for a model's languages, without loading its weights."""
+    folder = hub.fetch(name, [_GENERATION, "vocabulary.*"], "speech")
+    try:
+        if (listed := folder / "vocabulary.json").is_file():
+            tokens = json.loads(listed.read_bytes())
+        elif (listed := folder / "vocabulary.txt").is_file():
+            tokens = listed.read_bytes().decode().rstrip("\n").split("\n")
+        else:
+            settings = json.loads((folder / _GENERATION).read_bytes())
+            return _codes(settings["lang_to_id"]) if settings["is_multilingual"] else ["en"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise DragomanError(
+            f"The model '{name}' has no file that lists Whisper's languages. {_ADVICE}"
+        ) from error
+    return _codes(tokens) if len(tokens) > _ENGLISH_ONLY else ["en"]
+
+
+def _codes(tokens: list[str]) -> list[str]:
+    return [found[1] for token in tokens if (found := re.fullmatch(r"<\|([a-z]{2,3})\|>", token))]
 
 
 class WhisperModel:
-    """A loaded model. Nothing changes after loading, so threads may share one."""
+    """A loaded model. Threads may share one."""
 
     def __init__(self, name: str) -> None:
         self._ctranslate2 = require("ctranslate2", "speech")
+        self._tokenizer = require("faster_whisper.tokenizer", "speech").Tokenizer
+        features = require("faster_whisper.feature_extractor", "speech")
         tokenizers = require("tokenizers", "speech")
-        folder = hub.converted(name, "speech")
+        folder = hub.fetch(name, ["model.bin", "*.json", "vocabulary.*"], "speech")
+        if not (folder / "model.bin").is_file():
+            folder = hub.converted(name, "speech")
         try:
-            self._model = self._ctranslate2.models.Whisper(str(folder))
-            self._tokenizer = tokenizers.Tokenizer.from_file(
-                str(folder / "original/tokenizer.json")
-            )
+            self._model = self._ctranslate2.models.Whisper(str(folder), compute_type="auto")
+            self._vocabulary = tokenizers.Tokenizer.from_file(str(self._tokenizer_file(folder)))
+        except DragomanError:
+            raise
         except Exception as error:  # tokenizers raises plain exceptions
-            raise DragomanError(
-                f"The model '{name}' cannot be loaded from {folder} ({error}). "
-                "Set recognizer.model to a Whisper model in Hugging Face's format."
-            ) from error
+            problem = f"The model '{name}' cannot be loaded from {folder} ({error})."
+            raise DragomanError(f"{problem} {_ADVICE}") from error
+        self._features = features.FeatureExtractor(feature_size=self._model.n_mels)
+        self._latest: tuple[Floats, Any] | None = None
 
-    def transcribe(self, samples: Floats, prompt: list[str], beam: int) -> list[Hypothesis]:
-        """Return up to `beam` whole transcripts of audio at 16 kHz, or none if nobody speaks.
+    def _tokenizer_file(self, folder: Path) -> Path:
+        """Find the folder's tokenizer. CTranslate2's converter copies none, so take Whisper's."""
+        for file in folder / "tokenizer.json", folder / "original/tokenizer.json":
+            if file.is_file():
+                return file
+        # The 128 mel bins came with one more language, which moved the special tokens.
+        size = "large-v3" if self._model.n_mels > 80 else "tiny"
+        name = f"openai/whisper-{size}" + ("" if self._model.is_multilingual else ".en")
+        return hub.fetch(name, ["tokenizer.json"], "speech") / "tokenizer.json"
 
-        Where the decoder runs out of tokens or loops, the audio is cut in two at a pause, and each
-        part is transcribed in the same way.
+    def transcribe(self, audio: Audio, code: str, prompt: str, beam: int) -> list[Hypothesis]:
+        """Return whole transcripts, the best first, or none if nobody speaks.
+
+        Where the decoder runs out of tokens or loops, it tries without the prompt, and then on
+        shorter pieces.
         """
-        if (found := self._search(samples, prompt, beam)) is not None:
+        samples = resampled(audio, RATE)
+        each = partial(self.transcribe, code=code, prompt=prompt, beam=beam)
+        if (seconds := len(samples) / RATE) > MAX_PIECE:
+            return in_pieces(each, audio)
+        if prompt and (found := self._search(samples, code, prompt, beam)):
             return found
-        if len(samples) >= _MIN_SECONDS_TO_SPLIT * RATE:
-            parts = (part for part in split_at_pause(samples) if not is_stationary(part))
-            lists = [self.transcribe(part, prompt, beam) for part in parts]
-            if all(lists):  # or else words may have been missed
-                return best(map(_joined, product(*lists)), beam)
+        if (found := self._search(samples, code, "", beam)) is not None:
+            return found
+        if seconds >= _MIN_SECONDS_TO_SPLIT and (found := in_pieces(each, audio, 0.75 * seconds)):
+            return found
         raise UnrecognisedSpeech(
             "Whisper could not transcribe all of this: it ran out of tokens, or repeated itself. "
             "Say it again in shorter sentences, or set recognizer.model to a larger model."
         )
 
-    def _search(self, samples: Floats, prompt: list[str], beam: int) -> list[Hypothesis] | None:
+    def _encoded(self, samples: Floats) -> Any:
+        """Run the encoder, unless it has just heard the same samples with another prompt."""
+        if not ((latest := self._latest) and np.array_equal(latest[0], samples)):
+            padded = np.pad(samples, (0, MAX_PIECE * RATE - len(samples)))
+            features = np.ascontiguousarray(self._features(padded, padding=0)[None])
+            encoded = self._model.encode(self._ctranslate2.StorageView.from_array(features))
+            latest = self._latest = samples, encoded
+        return latest[1]
+
+    def _search(
+        self, samples: Floats, code: str, prompt: str, beam: int
+    ) -> list[Hypothesis] | None:
         """Run a beam search, scored by Σ ln P(token). Return None if its best is cut or loops."""
-        features = np.ascontiguousarray(log_mel(samples, self._model.n_mels)[None])
-        limit = min(_MAX_TOKENS_PER_SECOND * (len(samples) // RATE + 1), _MAX_TOKENS)
+        tokenizer = self._tokenizer(
+            self._vocabulary, self._model.is_multilingual, "transcribe", code
+        )
+        start = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
+        if prompt:
+            # Without "<|", since the tokenizer would take a special token's name for that token.
+            text = prompt.encode(errors="replace").decode().replace("<|", " ")
+            start = [tokenizer.sot_prev, *tokenizer.encode(f" {text}")[-_MAX_PROMPT:], *start]
+        seconds = len(samples) // RATE + 1
+        limit = min(_MAX_TOKENS_PER_SECOND * seconds, _MAX_TOKENS)
         [result] = self._model.generate(
-            self._ctranslate2.StorageView.from_array(features),
-            [prompt],
+            self._encoded(samples),
+            [start],
             beam_size=beam,
             num_hypotheses=beam,
             length_penalty=0,
-            max_length=2 * limit,  # CTranslate2 generates half of this
+            # CTranslate2 generates half of this, or what the prompt leaves if that is less.
+            max_length=limit + max(limit, len(start)),
             return_scores=True,
             return_no_speech_prob=True,
         )
         if result.no_speech_prob > _NO_SPEECH:
             return []
-        texts = [" ".join(self._tokenizer.decode(ids).split()) for ids in result.sequences_ids]
+        texts = [" ".join(tokenizer.decode(ids).split()) for ids in result.sequences_ids]
+        longest = _MAX_CHARACTERS_PER_SECOND * seconds if prompt else np.inf
         # CTranslate2 leaves out the end token, so only the length shows that there was none.
         whole = [
-            len(ids) < limit and not is_loop(text)
+            len(ids) < limit and len(text) < longest and not is_loop(text)
             for ids, text in zip(result.sequences_ids, texts, strict=True)
         ]
         if not whole[0]:
             return None
         found = compress(map(Hypothesis, texts, result.scores), whole)
         return best((h for h in found if any(map(str.isalnum, h.text))), beam)
-
-
-def _joined(parts: tuple[Hypothesis, ...]) -> Hypothesis:
-    return Hypothesis(" ".join(h.text for h in parts), sum(h.score for h in parts))
 
 
 def is_loop(text: str) -> bool:

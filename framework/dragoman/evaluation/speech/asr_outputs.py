@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,14 +15,16 @@ import numpy as np
 from dragoman.cache.disk import DiskCache
 from dragoman.cache.nbest import pack_list, unpack_list
 from dragoman.corpus.moses import read_nbest
-from dragoman.data import Audio, Clip, Dialog, Hypothesis, Turn
+from dragoman.data import Audio, Clip, Dialog, Hints, Hypothesis, Turn
 from dragoman.errors import DragomanError, UnrecognisedSpeech, file_error
 from dragoman.files.fingerprints import fingerprint
 from dragoman.interfaces import DialogContext, Tokenizer
 from dragoman.interfaces.engines import in_context
 from dragoman.progress import tell, track
 from dragoman.registry import has_method
-from dragoman.speech.audio import is_silent, read_audio
+from dragoman.speech.audio import read_audio
+from dragoman.speech.listening import listen_to
+from dragoman.speech.noise import babble, with_noise
 
 
 @dataclass
@@ -32,30 +34,58 @@ class AsrOutputs:
     dialogs: list[Dialog]
     lang: str
     # In order; or, from a recogniser that uses the dialog so far, a function of the turn's number.
-    heard: list[Any] | Callable[[int, DialogContext], Any]
+    heard: list[Any] | Callable[[int, DialogContext, Hints | None], Any]
     voices: list[str]  # of the turns that were synthesised
+    listed: bool = False  # whether the lists are the corpus's, and only turns with one are spoken
+
+    def is_spoken(self, turn: Turn) -> bool:
+        return turn.lang == self.lang and (turn.nbest is not None or not self.listed)
 
     @property
     def spoken(self) -> list[tuple[int, Turn]]:
-        return spoken_turns(self.dialogs, self.lang)
+        """The spoken turns, each with its dialog's number."""
+        return [(n, t) for n, d in enumerate(self.dialogs) for t in d.turns if self.is_spoken(t)]
+
+    def is_searched(self) -> bool:
+        """Tell whether the recogniser gives arrays for its own search, and not lists."""
+        if not callable(heard := self.heard):
+            return any(not isinstance(each, list) for each in heard)
+        turns = (heard(n, DialogContext(), None) for n in range(len(self.spoken)))
+        return not isinstance(next((each for each in turns if len(each)), []), list)
 
 
-def spoken_turns(dialogs: Sequence[Dialog], lang: str) -> list[tuple[int, Turn]]:
-    """List the turns that are spoken in `lang`, each with its dialog's number."""
-    return [(n, turn) for n, d in enumerate(dialogs) for turn in d.turns if turn.lang == lang]
+@dataclass
+class Noise:
+    """What is added to each turn's audio."""
+
+    snr: float
+    seed: int
+    texts: Sequence[str]  # that the babble says; with none, the noise is white
 
 
-def from_lists(dialogs: list[Dialog], lang: str, path: Path) -> AsrOutputs:
-    """Read another recogniser's Moses lists, whose ids count the spoken turns from 0."""
-    count = len(spoken_turns(dialogs, lang))
+def from_turns(dialogs: list[Dialog], lang: str) -> AsrOutputs:
+    """Take the lists that the turns carry."""
+    found = AsrOutputs(dialogs, lang, [], [], listed=True)
+    return replace(found, heard=[list(turn.nbest or ()) for _, turn in found.spoken])
+
+
+def with_moses_lists(dialogs: list[Dialog], lang: str, path: Path) -> list[Dialog]:
+    """Give the turns in `lang` the lists of a Moses file, whose ids count those turns from 0."""
+    count = sum(turn.lang == lang for dialog in dialogs for turn in dialog.turns)
     lists = read_nbest(path, count, f"what is spoken in '{lang}' in that part")
-    return AsrOutputs(dialogs, lang, [lists.get(number, []) for number in range(count)], [])
+    each = (tuple(lists.get(number, ())) for number in range(count))
+    return [
+        replace(
+            d, turns=tuple(replace(t, nbest=next(each)) if t.lang == lang else t for t in d.turns)
+        )
+        for d in dialogs
+    ]
 
 
 def from_text(dialogs: list[Dialog], lang: str) -> AsrOutputs:
     """Take the reference text, as if every turn were recognised perfectly."""
-    heard = [[Hypothesis(turn.text, 0.0)] for _, turn in spoken_turns(dialogs, lang)]
-    return AsrOutputs(dialogs, lang, heard, [])
+    found = AsrOutputs(dialogs, lang, [], [])
+    return replace(found, heard=[[Hypothesis(turn.text, 0.0)] for _, turn in found.spoken])
 
 
 def listen(
@@ -65,9 +95,10 @@ def listen(
     synthesizer: Any,
     tuning: bool,
     tokenizer: Tokenizer | None = None,
+    noise: Noise | None = None,
 ) -> AsrOutputs:
     """Recognise each turn's audio, or else a synthetic voice: the last to tune, others to test."""
-    turns = spoken_turns(dialogs, lang)
+    turns = from_text(dialogs, lang).spoken
     voices: list[str] = []
     if any(not turn.audio for _, turn in turns):
         voices = synthesizer.voices(lang) if synthesizer else []
@@ -78,35 +109,57 @@ def listen(
             )
         voices = voices[-1:] if tuning else voices[:-1]
     hashed = cache(fingerprint)  # many turns may share one long recording
-    disk = DiskCache("heard", [recognizer, synthesizer] if voices else [recognizer], lang)
+    engines = [recognizer, synthesizer] if voices or (noise and noise.texts) else [recognizer]
+    disk = DiskCache("heard", engines, [lang, noise])
+    background = cache(lambda: _babble(noise.texts if noise else (), synthesizer, lang))
+    sees_dialog = has_method(recognizer, "with_context")
 
-    def heard(number: int, context: DialogContext | None = None) -> Any:
+    def heard(number: int, context: DialogContext | None = None, hints: Hints | None = None) -> Any:
         dialog, turn = turns[number]
         voice = None if turn.audio else voices[dialog % len(voices)]
         # A voice reads "7:00" as "seven zero zero", which no speaker does.
         digits = any(map(str.isdigit, turn.text))
         text = " ".join(tokenizer(turn.text)) if tokenizer and digits else turn.text
-        key = [_file_key(turn.audio, hashed) if turn.audio else [voice, text], repr(context)]
+        context = context if sees_dialog else None
+        source = _file_key(turn.audio, hashed) if turn.audio else [voice, text]
+        # Each turn has its own stretch of noise.
+        key = [source, repr(context), [tuning, number] if noise else None]
         with disk:
-            if (stored := disk.get(key)) is None:
+            if (stored := disk.get([*key, repr(hints)])) is None:
                 audio = (
                     read_audio(turn.audio) if turn.audio else synthesizer.speak(text, lang, voice)
                 )
-                disk.put(key, stored := _pack(hear(in_context(recognizer, context), audio, lang)))
+                if noise:
+                    audio = with_noise(audio, noise.snr, [noise.seed, tuning, number], background())
+                engine = in_context(recognizer, context)
+                disk.put([*key, repr(hints)], stored := _pack(hear(engine, audio, lang, hints)))
+                # Other conditions hear it without hints, which costs least while it is at hand.
+                if hints and not sees_dialog and disk.get([*key, repr(None)]) is None:
+                    disk.put([*key, repr(None)], _pack(hear(engine, audio, lang)))
         return _unpack(stored)
 
-    if has_method(recognizer, "with_context"):
+    if sees_dialog or has_method(recognizer, "with_hints"):
         return AsrOutputs(dialogs, lang, heard, voices)
     return AsrOutputs(dialogs, lang, [*map(heard, track(range(len(turns)), "Listening"))], voices)
 
 
-def hear(recognizer: Any, audio: Audio, lang: str) -> Any:
+def hear(recognizer: Any, audio: Audio, lang: str, hints: Hints | None = None) -> Any:
     """Call `listen`. Speech that it cannot transcribe is scored as empty, as silence is."""
     try:
-        return [] if is_silent(audio) else recognizer.listen(audio, lang)
+        return listen_to(recognizer, audio, lang, hints)
     except UnrecognisedSpeech as error:
         tell(f"A turn counts as empty. {error}")
         return []
+
+
+def _babble(texts: Sequence[str], synthesizer: Any, lang: str) -> Audio | None:
+    if not texts:
+        return None
+    if not (voices := synthesizer.voices(lang) if synthesizer else []):
+        raise DragomanError(
+            f"Babble needs a synthesizer with a voice for '{lang}'. Or set noise=white."
+        )
+    return babble(synthesizer.speak(t, lang, voices[n % len(voices)]) for n, t in enumerate(texts))
 
 
 def _file_key(audio: str | Clip, hashed: Callable[[Path], str]) -> list[Any]:

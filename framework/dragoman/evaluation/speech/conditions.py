@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from dragoman.data import Dialog
 from dragoman.evaluation.estimate import Estimate, Unit
 from dragoman.evaluation.speech.measures import Measure, translation_measures, word_error_rate
-from dragoman.evaluation.speech.mert import tune
-from dragoman.evaluation.speech.simulation import Output, Simulation
+from dragoman.evaluation.speech.mert import SURE, gain_in_deviations, tune
+from dragoman.evaluation.speech.simulation import Output, Simulation, TurnCallback
 from dragoman.interfaces import Tokenizer, Weights
 from dragoman.live.fusion import OFF
+from dragoman.parallel import parallel_map
 from dragoman.runtime.model import Model
+from dragoman.speech.settings import AsrSettings
 from dragoman.stage_cache import stage
 
 RECOGNITION_START, RECOGNITION_ROUNDS = Weights(1.6, 4.0, -16.0), 3
@@ -24,8 +27,30 @@ EXTERNAL_START = 0.3
 @dataclass
 class Condition:
     model: Model
-    recognition: Weights
-    translation: Weights
+    recognition: AsrSettings
+    translation: Weights = OFF
+
+
+def tune_search(simulation: Simulation, model: Model) -> tuple[AsrSettings, float]:
+    """Tune shallow fusion by MERT, and give its WER. It is off unless its gain is sure."""
+    weights, wer = _tune_search(simulation, model)
+    return AsrSettings(weights), wer
+
+
+@stage
+def _tune_search(simulation: Simulation, model: Model) -> tuple[Weights, float]:
+    texts = [turn.text for _, turn in simulation.asr.spoken]
+    wer, outputs = word_error_rate(texts, model.lms.lexicon.tokenizer), {}
+
+    def play(weights: Weights, callback: TurnCallback | None) -> list[str]:
+        outputs[weights] = simulation.recognise(model, AsrSettings(weights), None, callback)
+        return outputs[weights].transcripts
+
+    start = replace(RECOGNITION_START, external=EXTERNAL_START if simulation.external_lm else 0.0)
+    weights, loss = tune(play, wer, start, RECOGNITION_ROUNDS)
+    alone, fused = (outputs[each].transcripts for each in (OFF, weights))
+    errors = (wer.by_dialog(each, range(len(texts)))[:, 0] for each in (alone, fused))
+    return (weights, loss) if gain_in_deviations(*errors) >= SURE else (OFF, wer.overall(alone))
 
 
 @dataclass
@@ -42,50 +67,67 @@ class SpeechEvaluation:
         self.wer = word_error_rate(self.texts, self.tokenizer)
         self.quality = translation_measures([turn.translation for _, turn in spoken], self.target)
 
-    def tune(self, model: Model) -> tuple[Condition, dict[str, Any]]:
-        """Tune the weights by MERT, and give their scores. MT is tuned on reference text."""
-        recognition, translation, scores = self._tune(model)
-        return Condition(model, recognition, translation), scores
-
     @stage
-    def _tune(self, model: Model) -> tuple[Weights, Weights, dict[str, Any]]:
+    def tune_translation(self, model: Model) -> tuple[Weights, float | None]:
+        """Tune the weights of MT rescoring by MERT, on reference text, and give their BLEU."""
         simulation, bleu = self.simulation, self.quality["bleu"]
-        external = EXTERNAL_START if simulation.external_lm else 0.0
-        recognition, wer = tune(
-            lambda w, seen: simulation.recognise(model, w, callback=seen).transcripts,
-            self.wer, replace(RECOGNITION_START, external=external), RECOGNITION_ROUNDS,
-        )  # fmt: skip
         if not simulation.translator:
-            return recognition, OFF, {"wer": wer, "bleu": None}
-        translation, loss = tune(
+            return OFF, None
+        start = replace(
+            TRANSLATION_START, external=EXTERNAL_START if simulation.external_lm else 0.0
+        )
+        weights, loss = tune(
             lambda w, seen: simulation.translate(model, w, self.texts, callback=seen).translations,
-            Measure(bleu.statistics, lambda total: -bleu.score(total)),
-            replace(TRANSLATION_START, external=external), TRANSLATION_ROUNDS,
+            Measure(bleu.statistics, lambda total: -bleu.score(total)), start, TRANSLATION_ROUNDS,
         )  # fmt: skip
-        return recognition, translation, {"wer": wer, "bleu": -loss}
+        return weights, -loss
+
+    def recognise(self, conditions: dict[str, Condition], cheating: bool) -> dict[str, list[str]]:
+        """Transcribe under each condition. "cheating" builds on "adapted", which goes first.
+
+        A recogniser's output is cached as it is made, so only given lists are spread over workers.
+        """
+        simulation = self.simulation
+
+        def play(name: str) -> dict[str, list[str]]:
+            model, settings = conditions[name].model, conditions[name].recognition
+            outputs = {name: simulation.recognise(model, settings)}
+            if cheating and name == "adapted":
+                outputs["cheating"] = simulation.recognise(model, settings, outputs[name])
+            return {name: output.transcripts for name, output in outputs.items()}
+
+        names = sorted(conditions, key="adapted".__ne__)
+        played = parallel_map(play, names, "Testing") if simulation.asr.listed else map(play, names)
+        found = {name: texts for each in played for name, texts in each.items()}
+        return {name: found[name] for name in [*conditions, "cheating"] if name in found}
+
+    def gains(self, steps: dict[str, list[str]], seed: int) -> dict[str, dict[str, Any]]:
+        """Give each step's WER, and its change and p against the step before."""
+        sums = [self.wer.by_dialog(texts, self.dialog_of) for texts in steps.values()]
+        rows = [
+            self.wer.summary("wer", b, a, seed)
+            for a, b in zip([sums[0], *sums], sums, strict=False)
+        ]
+        for before, row in pairwise(rows):
+            row["change"] = row["wer"] - before["wer"]
+        return dict(zip(steps, rows, strict=True))
 
     def compare(
-        self, conditions: dict[str, Condition], cheating: bool, seed: int
+        self,
+        conditions: dict[str, Condition],
+        transcripts: dict[str, list[str]],
+        hears: bool,
+        seed: int,
     ) -> tuple[dict[str, Any], list[Estimate]]:
         """Score each condition from speech and, if there is a translator, from the reference text.
 
-        The estimates are the adapted condition's.
+        The estimates are the adapted condition's. Without `hears`, nothing was recognised.
         """
-        simulation = self.simulation
-        heard = {
-            name: simulation.recognise(c.model, c.recognition) for name, c in conditions.items()
-        }
-        if cheating:
-            c = conditions["adapted"]
-            heard["cheating"] = simulation.recognise(
-                c.model, c.recognition, finished=heard["adapted"]
-            )
-        transcripts = {name: output.transcripts for name, output in heard.items()}
         results = self._summaries({"wer": self.wer}, transcripts, seed)
         estimates = []
-        if simulation.restorer:  # or else nothing was recognised
+        if hears:
             estimates.append(self._estimate("wer", "share", self.wer, transcripts["adapted"]))
-        if not simulation.translator:
+        if not self.simulation.translator:
             blank = dict.fromkeys(self.quality)
             results = {name: r | blank for name, r in results.items()}
             return {"conditions": results, "from_text": {}}, estimates

@@ -17,11 +17,12 @@ from dragoman.live.fusion import OFF, LMFusion
 
 # The values to try, of each field of `Weights`.
 AXES: list[list[float]] = [
-    [0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7, 0.9, 1.2, 1.6, 2.1, 2.7],
-    [-1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 10],
-    [-36, -30, -24, -20, -16, -12, -9, -6, -4, -2, 0, 2],
+    [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7, 0.9, 1.2, 1.6, 2.1, 2.7, 3.5, 5],
+    [-1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 10, 14],
+    [-36, -30, -24, -20, -16, -12, -9, -6, -4, -2, 0],
     [0, 0.03, 0.1, 0.2, 0.35, 0.6, 1, 2],
 ]
+SURE = 2.0  # standard deviations of gain, for tuned weights to replace the system's own choice
 
 
 def tune(
@@ -46,11 +47,17 @@ def tune(
     tried, weights = {OFF: loss.overall(play(OFF, None))}, start
     while weights not in tried and len(tried) <= rounds:
         tried[weights] = loss.overall(play(weights, callback))
-        weights = _best(pool, loss)
+        weights = best_weights(pool, loss)
     return min(tried.items(), key=lambda trial: trial[1])
 
 
-def _best(pool: dict[int, dict[str, Floats]], loss: Measure) -> Weights:
+def gain_in_deviations(before: Floats, after: Floats) -> float:
+    """Give a fall in errors, turn by turn, over its deviation if each change's sign were chance."""
+    gains = before - after
+    return float(gains.sum() / np.sqrt(gains @ gains)) if gains.any() else 0.0
+
+
+def best_weights(pool: dict[int, dict[str, Floats]], loss: Measure) -> Weights:
     """Find the best point of the grid, after smoothing the losses: a lone dip on dev is luck."""
     has_external = any(features[-1] for seen in pool.values() for features in seen.values())
     axes: list[list[float]] = AXES if has_external else [*AXES[:-1], [0]]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from typing import Any
 
 from dragoman.cache.nbest import cached_nbest
@@ -16,16 +17,23 @@ from dragoman.interfaces.engines import in_context
 from dragoman.live.fusion import OFF, LMFusion, rescore
 from dragoman.progress import track
 from dragoman.registry import has_method
+from dragoman.runtime.engines import engine_errors
 from dragoman.runtime.interpret import candidates, written_form
 from dragoman.runtime.model import Model
+from dragoman.runtime.rescoring import own_order, turn_list
 from dragoman.runtime.search import BEAM, Fitted, Verified, translate_all
 from dragoman.runtime.session import Session
+from dragoman.speech.itn.questions import with_mark_of
 from dragoman.speech.itn.restorer import TextRestorer
+from dragoman.speech.nbest_list import TurnList
+from dragoman.speech.settings import AsrSettings
 from dragoman.stage_cache import stage
 from dragoman.stored import Stored
 
 # Called with each turn's number, the list that is chosen from, and the fusion that chooses.
 TurnCallback = Callable[[int, Sequence[Hypothesis], LMFusion | None], None]
+# Gives a turn's text and translation, from the session for its LMs and the session before it.
+Step = Callable[[int, Turn, Session, Session], tuple[str, str | None]]
 
 
 @dataclass
@@ -40,7 +48,7 @@ class Output(Stored, tag="simulation_output"):
 class Simulation:
     """Recognises and translates dialogs turn by turn. The history is the system's own output.
 
-    A turn in the other language counts as typed: its own words enter, and its translation does not.
+    A turn that is not spoken counts as typed: its own words enter, and its translation does not.
     A pass with a callback is never cached, since a closure has no hash.
     """
 
@@ -59,27 +67,50 @@ class Simulation:
     def recognise(
         self,
         model: Model,
-        weights: Weights,
+        settings: AsrSettings,
         finished: Output | None = None,
         callback: TurnCallback | None = None,
     ) -> Output:
         """Transcribe each turn. With `finished`, the LM is an oracle that has seen that output."""
         output, lang = Output(), self.asr.lang
 
-        def step(number: int, turn: Turn, session: Session) -> tuple[str, None]:
-            fusion = self._fusion(session, weights, turn.speaker, lang)
-            heard, context = self.asr.heard, session.context(turn.speaker)
-            first_pass = heard(number, context) if callable(heard) else heard[number]
-            found = candidates(in_context(self.recognizer, context), first_pass, fusion)
-            if callback:
-                callback(number, found, fusion)
-            text = rescore(found, fusion) or ""
-            output.transcripts.append(written_form(text, self.restorer) if self.restorer else text)
+        def step(number: int, turn: Turn, session: Session, then: Session) -> tuple[str, None]:
+            heard = self._heard(number, turn, then, settings)
+            if not isinstance(heard, list):
+                fusion = self._fusion(session, settings.weights, turn.speaker, lang)
+                recognizer = in_context(self.recognizer, then.context(turn.speaker))
+                found = candidates(recognizer, heard, fusion)
+                if callback:
+                    callback(number, found, fusion)
+                text = rescore(found, fusion) or ""
+            elif (found := own_order(heard, settings.scale)) and settings.uses_lm:
+                nbest = self._list(heard, settings, turn, session, then)
+                with engine_errors("rescorer"):
+                    text = nbest.ranked(settings)[0].text
+            else:
+                text = rescore(found, None) or ""
+            output.transcripts.append(self._written(with_mark_of(rescore(found, None) or "", text)))
             output.translations.append(None)
             return output.transcripts[-1], None
 
         self._play(model, step, finished, "Recognising")
         return output
+
+    def lists(self, model: Model, settings: AsrSettings) -> dict[int, TurnList]:
+        """Give the lists that are not empty, by turn. The history is their first hypotheses."""
+        found = {}
+
+        def step(number: int, turn: Turn, session: Session, then: Session) -> tuple[str, None]:
+            heard = self._heard(number, turn, then, settings)
+            if not isinstance(heard, list):  # a search, which has no lists to learn from
+                return self._written(rescore(self.recognizer.decode(heard, None), None) or ""), None
+            if not heard:
+                return "", None
+            found[number] = self._list(heard, settings, turn, session, then)
+            return self._written(found[number].hypotheses[0].text), None
+
+        self._play(model, step, None, "Listening")
+        return found
 
     @stage
     def translate(
@@ -106,7 +137,7 @@ class Simulation:
         in_turn = any(has_method(t, "with_context") for t in (self.translator, self.in_domain))
         found = [] if in_turn else translated(texts)
 
-        def step(number: int, turn: Turn, session: Session) -> tuple[str, str | None]:
+        def step(number: int, turn: Turn, session: Session, _: Session) -> tuple[str, str | None]:
             if in_turn:
                 found.extend(translated([texts[number]], session.context(turn.speaker)))
             fusion = self._fusion(session, weights, turn.speaker, target)
@@ -120,42 +151,60 @@ class Simulation:
             raise DragomanError("The translator has no list for any turn. Check its options.")
         return output
 
+    def _heard(self, number: int, turn: Turn, session: Session, settings: AsrSettings) -> Any:
+        if not callable(self.asr.heard):
+            return self.asr.heard[number]
+        hints = session.hints(turn.speaker, self.asr.lang) if settings.hints else None
+        return self.asr.heard(number, session.context(turn.speaker), hints)
+
+    def _written(self, text: str) -> str:
+        return written_form(text, self.restorer, self.asr.lang) if self.restorer else text
+
+    def _list(
+        self,
+        heard: list[Hypothesis],
+        settings: AsrSettings,
+        turn: Turn,
+        session: Session,
+        then: Session,
+    ) -> TurnList:
+        nbest = turn_list(session, heard, settings.scale, turn.speaker, self.asr.lang)
+        nbest.context = then.context(turn.speaker)
+        self._add_external_lm(nbest.fusion, session, turn.speaker, self.asr.lang)
+        return nbest
+
     def _fusion(
         self, session: Session, weights: Weights, speaker: str | None, lang: str
     ) -> LMFusion | None:
-        if (fusion := session.fusion(weights, speaker, lang)) and self.external_lm:
+        if (fusion := session.fusion(weights, speaker, lang)) and weights.external:
+            self._add_external_lm(fusion, session, speaker, lang)
+        return fusion
+
+    def _add_external_lm(
+        self, fusion: LMFusion, session: Session, speaker: str | None, lang: str
+    ) -> None:
+        if self.external_lm:
             context = (
                 session.context(speaker) if has_method(self.external_lm, "with_context") else None
             )
             lm = in_context(self.external_lm, context)
             fusion.external_scores = self._external_scores.setdefault((lang, context), {})
             fusion.external_lm = lambda texts: lm.log_probs(texts, lang)
-        return fusion
 
-    def _play(
-        self,
-        model: Model,
-        step: Callable[[int, Turn, Session], tuple[str, str | None]],
-        finished: Output | None,
-        description: str,
-    ) -> None:
-        lang, first = self.asr.lang, 0
+    def _play(self, model: Model, step: Step, finished: Output | None, description: str) -> None:
+        lang, numbers = self.asr.lang, count()
         for dialog in track(self.asr.dialogs, description):
-            session = model.session()
-            numbers, following = [], first
+            session, later = model.session(), []
             for turn in dialog.turns:
-                numbers.append(following if turn.lang == lang else None)
-                following += turn.lang == lang
-            for number, turn in zip(numbers, dialog.turns, strict=True):
-                if number is None:
+                if not self.asr.is_spoken(turn):
                     session.observe(turn.text, turn.speaker, turn.lang)
                     continue
+                number = next(numbers)
                 if finished:
+                    later.append((number, turn, session.copy()))
                     text, translation = finished.transcripts[number], finished.translations[number]
                 else:
-                    text, translation = step(number, turn, session)
+                    text, translation = step(number, turn, session, session)
                 session.observe(text, turn.speaker, lang, translation)
-            for number, turn in zip(numbers, dialog.turns, strict=True):
-                if finished and number is not None:
-                    step(number, turn, session)
-            first = following
+            for number, turn, then in later:
+                step(number, turn, session, then)

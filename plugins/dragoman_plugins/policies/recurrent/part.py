@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,9 +32,9 @@ class Recurrent(Part):
 
     size: int = 256
     vocabulary: int = 4000  # the commonest words; the others share one class
-    dropout: float = 0.35
-    passes: int = 16
-    max_tokens: int = 4_000_000  # that training reads, over all its passes
+    dropout: float = 0.25
+    passes: int = 9
+    max_tokens: int = 3_000_000  # that training reads, over all its passes
 
     def __post_init__(self) -> None:
         if min(self.size, self.vocabulary, self.passes, self.max_tokens) < 1:
@@ -56,7 +57,7 @@ class Recurrent(Part):
         inputs, targets = classes[text.tokens[at]], classes[text.tokens[at + 1]]
         rows = np.column_stack([inputs, training.role_of[sentences] + 1, targets])
         firsts = np.flatnonzero(np.diff(training.dialog_of[sentences], prepend=-1, append=-1))
-        pieces = (range(a, b, MAX_DIALOG) for a, b in zip(firsts, firsts[1:], strict=False))
+        pieces = (range(a, b, MAX_DIALOG) for a, b in pairwise(firsts))
         starts = np.array([*(start for piece in pieces for start in piece), len(rows)])
         return _train(self, rows, starts, len(listed), training.n_roles, training.seed), classes
 

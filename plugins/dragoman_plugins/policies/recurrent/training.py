@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 BATCH, WINDOW = 16, 32  # dialogs, and tokens that a gradient goes back through
-RATE, WEIGHT_DECAY, WARM_UP, MAX_NORM = 8e-3, 0.1, 0.05, 0.5
+RATE, WEIGHT_DECAY, WARM_UP, MAX_NORM = 0.016, 0.05, 0.05, 0.5
 IGNORED = -100  # PyTorch's target for padding
 
 
@@ -37,12 +37,13 @@ def train(given: Mapping[str, Any]) -> dict[str, Any]:
     torch.manual_seed(seed := int(given["seed"]))
     rng = np.random.default_rng(seed)
     words, roles = nn.Embedding(len(counts), size), nn.Embedding(int(given["roles"]) + 1, size)
-    lstm, bias = nn.LSTM(size, size), nn.Parameter(torch.tensor(np.log(counts + 0.5)).float())
+    lstm: Any = nn.LSTM(size, size)
+    bias = nn.Parameter(torch.tensor(np.log(counts + 0.5)).float())
     for table in words, roles:
         nn.init.normal_(table.weight, std=0.1)
     matrices = [words.weight, roles.weight, lstm.weight_ih_l0, lstm.weight_hh_l0]
     biases = [bias, lstm.bias_ih_l0, lstm.bias_hh_l0]
-    groups = [{"params": matrices}, {"params": biases, "weight_decay": 0}]
+    groups: list[Any] = [{"params": matrices}, {"params": biases, "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True)
 
     def dropped(x: Any) -> Any:

@@ -16,6 +16,7 @@ SYNONYMS: dict[str, list[Sequence[str]]] = {
         [name] for name in ["role", "speaker_name", "speaker_id", "sender", "participant", "who"]
     ],
     "lang": [["language"]],
+    "nbest": [["n_best"]],
     "start": [["start_time"]],
     "end": [["end_time"]],
 }

@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dragoman.corpus import checked_clip, dialogs_from_records, not_dialogs, utterances_from_records
+from dragoman.corpus import (
+    checked_clip,
+    checked_nbest,
+    dialogs_from_records,
+    not_dialogs,
+    utterances_from_records,
+)
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import DragomanError, file_error
 from dragoman.files import stem_of
@@ -30,6 +36,7 @@ class Segment:
     lang: str | None = None
     recording: str | None = None  # None in a file that transcribes only one
     id: str | None = None
+    nbest: Any = None
 
 
 def as_dialogs(path: Path, segments: Iterable[Segment]) -> list[Dialog]:
@@ -78,6 +85,8 @@ def warn_of_missing_audio(path: Path, count: int) -> None:
 def _turn(path: Path, s: Segment) -> dict[str, Any]:
     try:
         span = checked_clip(s.audio or "", s.start, s.end, s.channel)
+        nbest = None if s.nbest is None else checked_nbest(s.nbest, '"nbest"')
     except DragomanError as error:
         raise file_error(path, s.line, str(error)) from None
-    return {"text": s.text, "speaker": s.speaker, "lang": s.lang, "audio": s.audio and span}
+    turn = {"text": s.text, "speaker": s.speaker, "lang": s.lang}
+    return turn | {"audio": s.audio and span, "nbest": nbest}

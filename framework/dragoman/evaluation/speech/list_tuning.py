@@ -1,0 +1,143 @@
+"""Learns from a recogniser's n-best lists: fusion weights, and a rescorer if it does better."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from dragoman.arrays import Floats
+from dragoman.data import Hypothesis
+from dragoman.errors import DragomanError
+from dragoman.evaluation.speech.measures import Measure
+from dragoman.evaluation.speech.mert import SURE, best_weights, gain_in_deviations
+from dragoman.interfaces import DialogContext, Rescorer, RescoringExample
+from dragoman.progress import track
+from dragoman.registry import has_method
+from dragoman.runtime.engines import engine_errors
+from dragoman.speech.nbest_list import TurnList
+from dragoman.speech.settings import AsrSettings
+from dragoman.stored import Stored
+
+MIN_DEV = 300  # lists; fewer are pooled with the training lists
+FOLDS = 4
+LIKELY = 1.0  # standard deviations of gain, for one tuned system to replace another
+
+
+@dataclass(frozen=True)
+class Example(RescoringExample):
+    nbest: TurnList
+    turn: int  # its number among the spoken turns
+
+    def errors(self, text: str) -> int:
+        return Levenshtein.distance(self.nbest.tokens(text), self.nbest.tokens(self.reference))
+
+    def errors_under(self, settings: AsrSettings) -> int:
+        found = self.nbest.ranked(settings) if settings.uses_lm else self.nbest.hypotheses
+        return self.errors(found[0].text)
+
+
+@dataclass
+class WithoutDialog:
+    """A rescorer, fitted or not, that is shown no earlier turn. It is the baseline's."""
+
+    rescorer: Any
+
+    def fit(self, examples: Sequence[Example], seed: int) -> WithoutDialog | None:
+        alone = [replace(each, nbest=self._alone(each.nbest)) for each in examples]
+        fitted = self.rescorer.fit(alone, seed)
+        return None if fitted is None else WithoutDialog(fitted)
+
+    def rescore(self, nbest: TurnList) -> list[Hypothesis]:
+        return self.rescorer.rescore(self._alone(nbest))
+
+    def _alone(self, nbest: TurnList) -> TurnList:
+        return replace(nbest, context=DialogContext((), nbest.context.speaker))
+
+
+@dataclass
+class Tuned:
+    settings: AsrSettings
+    errors: Floats  # of each list that it was checked on
+
+
+@dataclass
+class ListTuning:
+    """Each step is kept only if it makes fewer errors on lists that it did not learn from.
+
+    Those are the dev lists. Where they are few, or outnumber the training lists, it is all lists,
+    by cross-validation over dialogs.
+    """
+
+    train: list[Example]
+    dev: list[Example]
+    seed: int
+
+    def __post_init__(self) -> None:
+        self._holds_out = MIN_DEV <= len(self.dev) <= len(self.train)
+        self.checked = self.dev if self._holds_out else [*self.train, *self.dev]
+
+    @cached_property
+    def alone(self) -> Tuned:
+        return self._check(AsrSettings())
+
+    @cached_property
+    def fusion(self) -> Tuned:
+        """The best fusion weights, or none unless their gain is sure."""
+        if not (examples := self.checked):
+            return self.alone
+        pool = {n: _features(each.nbest) for n, each in enumerate(track(examples, "Tuning"))}
+        errors = Measure(lambda n, text: np.array([examples[n].errors(text)]), lambda sums: sums[0])
+        tuned = self._check(AsrSettings(best_weights(pool, errors)))
+        return tuned if gain_in_deviations(self.alone.errors, tuned.errors) >= SURE else self.alone
+
+    def best(self, rescorer: Rescorer | WithoutDialog | None) -> Tuned:
+        """Add the rescorer to the fusion weights, if it does better than they do."""
+        fusion = self.fusion
+        if rescorer is None or len({each.dialog for each in self.checked}) < FOLDS:
+            return fusion
+        if self._holds_out:
+            fitted = self._fit(rescorer, self.train)
+            errors = self._check(replace(fusion.settings, rescorer=fitted)).errors
+        else:
+            fitted, errors = None, self._cross_validated(rescorer)
+        if gain_in_deviations(fusion.errors, errors) < LIKELY:
+            return fusion
+        if gain_in_deviations(self.alone.errors, errors) < SURE:
+            return fusion
+        fitted = fitted if self._holds_out else self._fit(rescorer, self.checked)
+        return Tuned(replace(fusion.settings, rescorer=fitted), errors)
+
+    def _cross_validated(self, rescorer: Rescorer | WithoutDialog) -> Floats:
+        examples, errors = self.checked, np.zeros(len(self.checked))
+        folds = np.unique_inverse([each.dialog for each in examples]).inverse_indices % FOLDS
+        for fold in range(FOLDS):
+            fitted = self._fit(rescorer, [examples[n] for n in np.flatnonzero(folds != fold)])
+            settings = replace(self.fusion.settings, rescorer=fitted)
+            with engine_errors("rescorer"):
+                for n in np.flatnonzero(folds == fold):
+                    errors[n] = examples[n].errors_under(settings)
+        return errors
+
+    def _fit(self, rescorer: Rescorer | WithoutDialog, examples: Sequence[Example]) -> Any:
+        with engine_errors("rescorer"):
+            fitted = rescorer.fit(examples, self.seed)
+        own = fitted.rescorer if isinstance(fitted, WithoutDialog) else fitted
+        if own is not None and not (isinstance(own, Stored) and has_method(own, "rescore")):
+            raise DragomanError("A rescorer's `fit` must give a Stored object that has `rescore`.")
+        return fitted
+
+    def _check(self, settings: AsrSettings) -> Tuned:
+        with engine_errors("rescorer"):
+            errors = [each.errors_under(settings) for each in track(self.checked, "Checking")]
+        return Tuned(settings, np.array(errors, float))
+
+
+def _features(nbest: TurnList) -> dict[str, Floats]:
+    found, fusion = nbest.contenders, nbest.fusion
+    features = np.column_stack([fusion.features(found), fusion.external(found)])
+    return dict(zip((h.text for h in found), features, strict=True))

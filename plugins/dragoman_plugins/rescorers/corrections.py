@@ -1,0 +1,126 @@
+"""Learns a recogniser's usual mistakes as phrase rewrites, and applies them to a list."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from heapq import nlargest
+from typing import TypeAlias
+
+from rapidfuzz.distance import Levenshtein
+
+from dragoman.stored import Stored
+
+Words: TypeAlias = tuple[str, ...]
+
+MAX_PHRASE = 5  # words, with the turn's start and end
+MAX_REPLACEMENT = 7
+MIN_DIALOGS = 3  # that show a rewrite, so that none holds one caller's words
+MAX_REWRITES = 6  # of a phrase
+MIN_PROBABILITY, PRIOR_COUNT = 0.03, 2
+MIN_SUPPORT = 0.002
+TWICE = 4  # the corrections that are corrected again
+START, END = "\t", "\n"  # no token has white space
+
+
+@dataclass
+class Corrections(Stored, tag="corrections"):
+    """For each phrase, its replacements, each with P(it was said | the phrase is in the list)."""
+
+    rewrites: dict[str, dict[str, float]]  # the likeliest first
+
+    @cached_property
+    def _table(self) -> dict[Words, list[tuple[Words, float]]]:
+        """The rewrites by tokens. Every start of a phrase has an entry, to end searches early."""
+        phrases = [tuple(phrase.split(" ")) for phrase in self.rewrites]
+        table: dict[Words, list[tuple[Words, float]]] = {
+            phrase[:n]: [] for phrase in phrases for n in range(1, len(phrase))
+        }
+        for phrase, found in zip(phrases, self.rewrites.values(), strict=True):
+            table[phrase] = [(tuple(filter(None, new.split(" "))), p) for new, p in found.items()]
+        return table
+
+    def support(self, posteriors: Mapping[Words, float]) -> dict[Words, float]:
+        """Give Σ_h P(h) · P(c | h) for each text c that one rewrite makes of a hypothesis h."""
+        table, found = self._table, defaultdict[Words, float](float)
+        for words, posterior in posteriors.items():
+            marked, best = (START, *words, END), dict[Words, float]()
+            for start in range(len(marked)):
+                for end in range(start + 1, len(marked) + 1):
+                    if (rewrites := table.get(marked[start:end])) is None:
+                        break
+                    for new, p in rewrites:
+                        if p * posterior < MIN_SUPPORT:
+                            break
+                        if p > best.get(text := (marked[:start] + new + marked[end:])[1:-1], 0):
+                            best[text] = p
+            for text, p in best.items():
+                found[text] += p * posterior
+        return found
+
+    def apply(
+        self, posteriors: Mapping[Words, float]
+    ) -> tuple[dict[Words, float], dict[Words, float]]:
+        """Give the support from one rewrite, and from one or two."""
+        once = self.support(posteriors)
+        best = nlargest(TWICE, (c for c in once if c not in posteriors), key=once.__getitem__)
+        either = Counter(once)
+        either.update(self.support({text: once[text] for text in best}))
+        return once, dict(either)
+
+
+@dataclass
+class RewriteCounts:
+    """In how many lists and dialogs each rewrite was right. Counts of disjoint dialogs add up."""
+
+    lists: Counter[tuple[Words, Words]] = field(default_factory=Counter)
+    dialogs: Counter[tuple[Words, Words]] = field(default_factory=Counter)
+    phrases: Counter[Words] = field(default_factory=Counter)  # the lists that have each
+
+    def add(self, dialog: Iterable[tuple[Sequence[Words], Words]]) -> None:
+        """Count a dialog's turns, each as its hypotheses and what was said."""
+        seen: set[tuple[Words, Words]] = set()
+        for hypotheses, said in dialog:
+            pairs = dict.fromkeys(p for words in hypotheses for p in _phrase_pairs(words, said))
+            self.lists.update(pairs.keys())
+            self.phrases.update({phrase for words in hypotheses for phrase in _phrases(words)})
+            seen.update(pairs)
+        self.dialogs.update(seen)
+
+
+def estimate(parts: Sequence[RewriteCounts], left_out: int | None = None) -> Corrections:
+    """Estimate the rewrites from all parts but one."""
+    kept = [part for n, part in enumerate(parts) if n != left_out]
+    dialogs = Counter[tuple[Words, Words]]()
+    for part in kept:
+        dialogs.update(part.dialogs)
+    found = defaultdict(list)
+    for pair in (pair for pair, count in dialogs.items() if count >= MIN_DIALOGS):
+        chances = sum(part.phrases[pair[0]] for part in kept) + PRIOR_COUNT
+        if (p := sum(part.lists[pair] for part in kept) / chances) >= MIN_PROBABILITY:
+            found[" ".join(pair[0])].append((round(p, 4), " ".join(pair[1])))
+    return Corrections(
+        {old: {new: p for p, new in nlargest(MAX_REWRITES, found[old])} for old in sorted(found)}
+    )
+
+
+def _phrases(words: Words) -> Iterator[Words]:
+    marked = START, *words, END
+    for start in range(len(marked)):
+        for end in range(start + 1, min(start + MAX_PHRASE, len(marked)) + 1):
+            yield marked[start:end]
+
+
+def _phrase_pairs(heard: Words, said: Words) -> Iterator[tuple[Words, Words]]:
+    """Yield the differing phrases that start and end where the alignment has the texts agree."""
+    heard, said = (START, *heard, END), (START, *said, END)
+    blocks = Levenshtein.opcodes(heard, said).as_matching_blocks()
+    points = sorted({(block.a + n, block.b + n) for block in blocks for n in range(block.size + 1)})
+    for number, (a, b) in enumerate(points):
+        for c, d in points[number + 1 :]:
+            if c - a > MAX_PHRASE or d - b > MAX_REPLACEMENT:
+                break
+            if c > a and heard[a:c] != said[b:d]:
+                yield heard[a:c], said[b:d]

@@ -33,7 +33,11 @@ def keep_settings(model: Model, earlier: Model) -> list[str]:
 
         def kept(settings: dict[str, AsrSettings]) -> dict[str, AsrSettings]:
             known = {k: v for k, v in settings.items() if k in model.lms.adapters}
-            return known if same else {k: replace(v, rescorer=None) for k, v in known.items()}
+            return (
+                known
+                if same
+                else {k: replace(v, rescorer=None, usual_words=[]) for k, v in known.items()}
+            )
 
         new.recognition = kept(valid.recognition) | new.recognition
         new.lists = kept(valid.lists) | new.lists

@@ -21,6 +21,11 @@ class Bigrams:
     keys: Ints  # sorted
     log_probs: Floats
 
+    def has(self, before: int, word: int) -> bool:
+        """Tell whether the bigram was seen."""
+        at = self.keys.searchsorted(key := before << 32 | word)
+        return bool(at < len(self.keys) and self.keys[at] == key)
+
     @classmethod
     def of(cls, members: Callable[[Query], Floats], size: int, seen: NgramIndex | None) -> Bigrams:
         """Tabulate an LM on the bigrams that were `seen`. `<unk>` shows its back-off weights."""

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
-from dragoman.data import Hypothesis
+from dragoman.adaptation.dialog_lms import DialogLMs
+from dragoman.data import Hypothesis, Turn
 from dragoman.interfaces import Weights
 from dragoman.runtime.engines import engine_errors
 from dragoman.speech.nbest_list import TurnList, distinct
+from dragoman.speech.out_of_domain import text_odds
 from dragoman.speech.score_scale import ScoreScale
 from dragoman.speech.settings import AsrSettings
 
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 
 # A sixth of the least weights that tuning has chosen for a real recogniser, to settle near ties.
 UNTUNED = Weights(0.05, 0.1, -0.25)
+RECENT_TURNS, MAX_TURN_ODDS = 3, 20.0
 
 
 class Rescored(list[Hypothesis]):
@@ -71,4 +75,17 @@ def turn_list(
     """Put a list that is not empty together with the session's LMs."""
     fusion, counts = session.lms(speaker, lang), session.model.lms.word_counts
     scaled = scale.apply(hypotheses) if scale else hypotheses
-    return TurnList(scaled, lang, session.context(speaker), fusion, counts)
+    odds = partial(_dialog_odds, session.model.lms, session.turns[-RECENT_TURNS:])
+    ids = session.model.lms.lexicon.vocabularies[lang].ids
+    return TurnList(scaled, lang, session.context(speaker), fusion, ids, counts, odds)
+
+
+def _dialog_odds(lms: DialogLMs, turns: Sequence[Turn]) -> float:
+    """Sum the turns' log odds of being of the domain. No one turn, such as a name, outweighs all."""
+    tokenizer, vocabularies = lms.lexicon.tokenizer, lms.lexicon.vocabularies
+    odds = (
+        text_odds(tokenizer(turn.text), lms.backgrounds[turn.lang], vocabularies[turn.lang])
+        for turn in turns
+        if turn.text and turn.lang in vocabularies
+    )
+    return sum(min(max(each, -MAX_TURN_ODDS), MAX_TURN_ODDS) for each in odds)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,12 +16,21 @@ from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
 from dragoman.interfaces import DialogContext, FittedRescorer
 from dragoman.live.fusion import LMFusion
+from dragoman.ngram.text import BOS, EOS
 from dragoman.speech.critical_words import critical_words
 from dragoman.speech.itn.editing import written_like
-from dragoman.speech.out_of_domain import contenders, is_in_domain, open_vocabulary_scores
+from dragoman.speech.out_of_domain import (
+    DOMAIN_PRIOR,
+    contenders,
+    domain_odds,
+    open_vocabulary_scores,
+)
 from dragoman.speech.settings import AsrSettings
 
 MAX_CORRECTIONS = 3  # that are returned, of those that beat the whole list
+MIN_LETTERS_KEPT = 0.8
+_START, _END = "\t", "\n"  # no token has white space
+_MARKS = {_START: BOS, _END: EOS}
 
 
 @dataclass
@@ -31,7 +41,9 @@ class TurnList:
     lang: str
     context: DialogContext
     fusion: LMFusion
-    counts: WordCounts | None = None
+    ids: Mapping[str, int]  # the vocabulary's
+    counts: WordCounts | None
+    dialog_odds: Callable[[], float]  # that the latest turns are of the domain; 0 if there are none
 
     def __post_init__(self) -> None:
         self.fusion = replace(self.fusion, tokenizer=cache(self.fusion.tokenizer))
@@ -44,13 +56,22 @@ class TurnList:
         return np.column_stack([*open_vocabulary_scores(texts, self.fusion), external])
 
     def may_add(self, tokens: Sequence[str]) -> bool:
-        """Allow the critical words of one of the hypotheses, and no new word that is rare."""
+        """Allow one hypothesis's critical words, no rare word, and no bigram new to training."""
         if critical_words(tokens, self.lang) not in self._critical:
             return False
-        if not (new := [token for token in tokens if token not in self._words]):
-            return True
-        is_rare = self.counts and any(map(self.counts.is_rare, words_in(" ".join(new))))
-        return not (is_rare or self.fusion.scorer.unknown(new))
+        for pair in pairwise([_START, *tokens, _END]):
+            if (is_safe := self._bigrams.get(pair)) is None:
+                is_safe = self._bigrams[pair] = self._is_safe(*pair)
+            if not is_safe:
+                return False
+        return True
+
+    def _is_safe(self, first: str, second: str) -> bool:
+        before, word = (self.ids.get(each, _MARKS.get(each, -1)) for each in (first, second))
+        if min(before, word) < 0 or not self.fusion.scorer.bigrams().has(before, word):
+            return False
+        counts = self.counts
+        return second in self._words or not (counts and any(map(counts.is_rare, words_in(second))))
 
     @cached_property
     def distinct(self) -> list[Hypothesis]:
@@ -62,22 +83,44 @@ class TurnList:
         return contenders(self.distinct, self.distinct[0], self.fusion)
 
     def ranked(self, settings: AsrSettings) -> list[Hypothesis]:
-        """Rescore the list. What may not come first follows the recogniser's own best."""
-        own = self.distinct
+        """Rescore the list. What the guard keeps from winning follows the recogniser's own best."""
+        own, corrections = self.distinct, []
         if settings.rescorer is None:
-            scores = self.fusion.features(own) @ settings.weights.vector
+            totals = self.fusion.features(own) @ settings.weights.vector
             if settings.weights.external:
-                scores += settings.weights.external * self.fusion.external(own)
-            found, free = dict(zip((h.text for h in own), scores.tolist(), strict=True)), False
+                totals += settings.weights.external * self.fusion.external(own)
+            scores = dict(zip((h.text for h in own), totals.tolist(), strict=True))
+            allowed = [h.text for h in self.contenders]
         else:
-            found, free = self._scores(settings.rescorer), is_in_domain(own, self.fusion)
-        may_win, first = {h.text for h in (own if free else self.contenders)}, found[own[0].text]
+            scores = self._scores(settings.rescorer)
+            allowed = self._allowed(scores, settings.usual_words)
+        first, may_win = scores[own[0].text], set(allowed)
         ranked = [
-            Hypothesis(h.text, found[h.text] if h.text in may_win else min(found[h.text], first))
+            Hypothesis(h.text, scores[h.text] if h.text in may_win else min(scores[h.text], first))
             for h in own
         ]
         ranked.sort(key=lambda h: -h.score)
-        return [*self._corrections(found, ranked[0].score), *ranked] if free else ranked
+        if better := [text for text in allowed if scores[text] > ranked[0].score]:
+            corrections = self._corrections(sorted(better, key=lambda text: -scores[text]), scores)
+        return [*corrections, *ranked]
+
+    def _allowed(self, texts: Collection[str], usual_words: Collection[str]) -> list[str]:
+        """List the texts that a rescorer may put first, by how surely the turn is of the domain.
+
+        Inside it a rescorer learns to drop and replace unlikely words, which outside it are right.
+        """
+        own, first = self.distinct, self.tokens(self.distinct[0].text)
+        unknown = self.fusion.scorer.unknown(first)
+        is_usual = all(word in usual_words for word in unknown)
+        odds, dialog = domain_odds(own, self.fusion), self.dialog_odds()
+        is_unsure = any(self.tokens(h.text) != first for h in own)
+        if is_usual and is_unsure and dialog > 0 and odds > -DOMAIN_PRIOR:
+            return list(texts)
+        may_correct = is_usual and dialog >= 0 and odds > 0
+        allowed = texts if may_correct else (h.text for h in self.contenders)
+        needed = set(critical_words(first, self.lang)) - unknown
+        kept = (text for text in allowed if needed.issubset(self.tokens(text)))
+        return [text for text in kept if not _drops_words(first, self.tokens(text))]
 
     def _scores(self, rescorer: FittedRescorer) -> dict[str, float]:
         found = {h.text: float(h.score) for h in rescorer.rescore(self)}
@@ -90,15 +133,14 @@ class TurnList:
             raise DragomanError("The rescorer must give a finite score for each hypothesis.")
         return found
 
-    def _corrections(self, scores: dict[str, float], best: float) -> list[Hypothesis]:
-        """List the safe corrections that beat the list, written as its hypotheses are."""
-        own = {self.tokens(h.text): h.text for h in reversed(self.distinct)}
-        found = []
-        for text, score in sorted(scores.items(), key=lambda each: -each[1])[:MAX_CORRECTIONS]:
-            if score > best and (tokens := self.tokens(text)) not in own and self.may_add(tokens):
-                like = [h.text for h in self.distinct]
-                if (written := written_like(tokens, like, self.fusion.tokenizer)) is not None:
-                    found.append(Hypothesis(written, score))
+    def _corrections(self, texts: Sequence[str], scores: dict[str, float]) -> list[Hypothesis]:
+        """Write the first few safe corrections as the list's own hypotheses are written."""
+        own, found = [h.text for h in self.distinct], []
+        for text in texts[:MAX_CORRECTIONS]:
+            if (tokens := self.tokens(text)) in map(self.tokens, own) or not self.may_add(tokens):
+                continue
+            if (written := written_like(tokens, own, self.fusion.tokenizer)) is not None:
+                found.append(Hypothesis(written, scores[text]))
         return found
 
     @cached_property
@@ -106,8 +148,20 @@ class TurnList:
         return {critical_words(self.tokens(h.text), self.lang) for h in self.distinct}
 
     @cached_property
+    def _bigrams(self) -> dict[tuple[str, str], bool]:
+        """Whether each bigram is safe, as far as that is known. The list's own are."""
+        turns = ([_START, *self.tokens(h.text), _END] for h in self.distinct)
+        return {pair: True for turn in turns for pair in pairwise(turn)}
+
+    @cached_property
     def _words(self) -> set[str]:
         return {token for h in self.distinct for token in self.tokens(h.text)}
+
+
+def _drops_words(first: Sequence[str], other: Sequence[str]) -> bool:
+    """Tell a loss of words from another spelling of them, or another place for a space."""
+    kept = len("".join(other)) / max(len("".join(first)), 1)
+    return bool(first) and kept < (1 if len(other) < len(first) else MIN_LETTERS_KEPT)
 
 
 def distinct(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:

@@ -14,13 +14,14 @@ import numpy as np
 
 from dragoman.arrays import Floats, Ints
 from dragoman.data import Hypothesis
-from dragoman.interfaces import Fusion
+from dragoman.interfaces import LM, Fusion
 from dragoman.live.fusion import LMFusion
+from dragoman.ngram.text import BOS, EOS, UNK, Query, Vocabulary
 
 # Chosen on BConTrasT's dev turns, and on model-written sentences about other things.
 _NATS_PER_LETTER = 1.3
 _LETTERS_PER_WIDE_CHARACTER = 3  # a Han character or a Hangul block is a whole syllable
-_DOMAIN_PRIOR = 7.0  # the log odds that a turn is of the domain
+DOMAIN_PRIOR = 7.0  # the log odds that a turn is of the domain
 _EXPECTED_DISCOUNT = 0.5  # of the cost of spelling a word that the dialog or the glossary has
 
 
@@ -68,15 +69,18 @@ def contenders(
     return kept + [h for h, score in zip(others, scores, strict=True) if score > first]
 
 
-def is_in_domain(hypotheses: Sequence[Hypothesis], fusion: Fusion) -> bool:
-    """Tell whether a list, the best first, is so surely of the domain that it needs no guard.
-
-    Its best has no OOV word, and some hypothesis is likelier inside than that one is outside.
-    """
-    if fusion.scorer.unknown(fusion.tokenizer(hypotheses[0].text)):
-        return False
+def domain_odds(hypotheses: Sequence[Hypothesis], fusion: Fusion) -> float:
+    """Return the best inside(h) of a list less outside(its first), without the prior."""
     inside, outside = _log_probs(hypotheses, fusion)
-    return bool(inside.max() > outside[0])
+    return float(inside.max() - outside[0]) - DOMAIN_PRIOR
+
+
+def text_odds(tokens: Sequence[str], background: LM, vocabulary: Vocabulary) -> float:
+    """Return the log odds that a finished turn is of the domain, by the background LM."""
+    ids = [vocabulary.ids.get(token, UNK) for token in tokens]
+    probabilities = background.members(Query.sentences(np.array([BOS, *ids, EOS], np.int32)))
+    known = (token for token, number in zip(tokens, ids, strict=True) if number != UNK)
+    return float(np.log(np.maximum(probabilities, 1e-30)).sum()) - _background_log_prob(known)
 
 
 def open_vocabulary_scores(texts: Sequence[str], fusion: Fusion) -> tuple[Floats, Ints]:
@@ -93,7 +97,7 @@ def open_vocabulary_scores(texts: Sequence[str], fusion: Fusion) -> tuple[Floats
 def _log_probs(hypotheses: Sequence[Hypothesis], fusion: Fusion) -> tuple[Floats, Floats]:
     """Return inside(h) and outside(h)."""
     texts, acoustic = [h.text for h in hypotheses], np.array([h.score for h in hypotheses])
-    inside = acoustic + _DOMAIN_PRIOR + open_vocabulary_scores(texts, fusion)[0]
+    inside = acoustic + DOMAIN_PRIOR + open_vocabulary_scores(texts, fusion)[0]
     return inside, acoustic + [_background_log_prob(fusion.tokenizer(text)) for text in texts]
 
 

@@ -18,6 +18,7 @@ class AsrSettings(Stored, tag="asr_settings"):
 
     weights: Weights = OFF
     rescorer: Any = None  # a fitted one, which takes the weights' place
+    usual_words: list[str] = field(default_factory=list)  # OOV, yet often in its lists
     scale: ScoreScale | None = None  # None for natural logs
     hints: bool = False  # whether the recogniser gets them
     fallback: bool = False  # whether they were tuned for the fallback recogniser

@@ -18,7 +18,9 @@ def export(folder: str, file: str, adapter: str | None = None) -> None:
     from onnxruntime.quantization import matmul_nbits_quantizer as nbits
 
     # A conformer's fused attention, with its bias for positions, does not export.
-    is_conformer = hasattr(transformers.AutoConfig.from_pretrained(folder), "position_embeddings_type")
+    is_conformer = hasattr(
+        transformers.AutoConfig.from_pretrained(folder), "position_embeddings_type"
+    )
     attention = {"attn_implementation": "eager"} if is_conformer else {}
     model, report = transformers.AutoModelForCTC.from_pretrained(
         folder, dtype=torch.float32, output_loading_info=True, **attention

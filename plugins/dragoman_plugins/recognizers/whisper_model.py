@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import zlib
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -27,7 +28,7 @@ _MAX_COMPRESSION = 2.4  # text that zlib shrinks more than this is a decoding lo
 _MAX_TOKENS = 224  # half the decoder's positions, as in training
 _MAX_PROMPT = 200  # tokens; it shares the other half with the special ones
 _MAX_TOKENS_PER_SECOND = 60  # more than speech needs, even in scripts that are spelt in bytes
-_MAX_CHARACTERS_PER_SECOND = 30  # nobody speaks so fast, so more is the prompt read out
+_LENGTH_SLACK, _LENGTH_SHARE = 4, 0.2  # letters, and a share of them, that a prompt may add or drop
 _MIN_SECONDS_TO_SPLIT = 4
 _ENGLISH_ONLY = 51_864  # the most tokens of a model that knows no other language
 _GENERATION = "generation_config.json"
@@ -56,6 +57,15 @@ def _codes(tokens: list[str]) -> list[str]:
     return [found[1] for token in tokens if (found := re.fullmatch(r"<\|([a-z]{2,3})\|>", token))]
 
 
+@dataclass
+class _Encoded:
+    """The encoder's output for some samples, and their unprompted lists by language and beam."""
+
+    samples: Floats
+    output: Any
+    plain: dict[tuple[str, int], list[Hypothesis] | None] = field(default_factory=dict)
+
+
 class WhisperModel:
     """A loaded model. Threads may share one."""
 
@@ -76,7 +86,7 @@ class WhisperModel:
             problem = f"The model '{name}' cannot be loaded from {folder} ({error})."
             raise DragomanError(f"{problem} {_ADVICE}") from error
         self._features = features.FeatureExtractor(feature_size=self._model.n_mels)
-        self._latest: tuple[Floats, Any] | None = None
+        self._latest: _Encoded | None = None  # an evaluation hears a turn with and without hints
 
     def _tokenizer_file(self, folder: Path) -> Path:
         """Find the folder's tokenizer. CTranslate2's converter copies none, so take Whisper's."""
@@ -91,17 +101,21 @@ class WhisperModel:
     def transcribe(self, audio: Audio, code: str, prompt: str, beam: int) -> list[Hypothesis]:
         """Return whole transcripts, the best first, or none if nobody speaks.
 
-        Where the decoder runs out of tokens or loops, it tries without the prompt, and then on
-        shorter pieces.
+        Where the decoder runs out of tokens or loops, it tries again on shorter pieces.
         """
         samples = resampled(audio, RATE)
         each = partial(self.transcribe, code=code, prompt=prompt, beam=beam)
         if (seconds := len(samples) / RATE) > MAX_PIECE:
             return in_pieces(each, audio)
-        if prompt and (found := self._search(samples, code, prompt, beam)):
-            return found
-        if (found := self._search(samples, code, "", beam)) is not None:
-            return found
+        if not ((heard := self._latest) and np.array_equal(heard.samples, samples)):
+            heard = self._latest = _Encoded(samples, self._encode(samples))
+        if (code, beam) not in heard.plain:
+            heard.plain[code, beam] = self._search(heard, code, "", beam)
+        if (plain := heard.plain[code, beam]) is not None:
+            prompted = self._search(heard, code, prompt, beam) if plain and prompt else None
+            # A prompt can make the decoder stop early, or read the prompt out.
+            whole = [h for h in prompted or () if _is_as_long(h.text, plain[0].text)]
+            return whole if prompted and whole[:1] == prompted[:1] else plain
         if seconds >= _MIN_SECONDS_TO_SPLIT and (found := in_pieces(each, audio, 0.75 * seconds)):
             return found
         raise UnrecognisedSpeech(
@@ -109,17 +123,13 @@ class WhisperModel:
             "Say it again in shorter sentences, or set recognizer.model to a larger model."
         )
 
-    def _encoded(self, samples: Floats) -> Any:
-        """Run the encoder, unless it has just heard the same samples with another prompt."""
-        if not ((latest := self._latest) and np.array_equal(latest[0], samples)):
-            padded = np.pad(samples, (0, MAX_PIECE * RATE - len(samples)))
-            features = np.ascontiguousarray(self._features(padded, padding=0)[None])
-            encoded = self._model.encode(self._ctranslate2.StorageView.from_array(features))
-            latest = self._latest = samples, encoded
-        return latest[1]
+    def _encode(self, samples: Floats) -> Any:
+        padded = np.pad(samples, (0, MAX_PIECE * RATE - len(samples)))
+        features = np.ascontiguousarray(self._features(padded, padding=0)[None])
+        return self._model.encode(self._ctranslate2.StorageView.from_array(features))
 
     def _search(
-        self, samples: Floats, code: str, prompt: str, beam: int
+        self, heard: _Encoded, code: str, prompt: str, beam: int
     ) -> list[Hypothesis] | None:
         """Run a beam search, scored by Σ ln P(token). Return None if its best is cut or loops."""
         tokenizer = self._tokenizer(
@@ -130,10 +140,9 @@ class WhisperModel:
             # Without "<|", since the tokenizer would take a special token's name for that token.
             text = prompt.encode(errors="replace").decode().replace("<|", " ")
             start = [tokenizer.sot_prev, *tokenizer.encode(f" {text}")[-_MAX_PROMPT:], *start]
-        seconds = len(samples) // RATE + 1
-        limit = min(_MAX_TOKENS_PER_SECOND * seconds, _MAX_TOKENS)
+        limit = min(_MAX_TOKENS_PER_SECOND * (len(heard.samples) // RATE + 1), _MAX_TOKENS)
         [result] = self._model.generate(
-            self._encoded(samples),
+            heard.output,
             [start],
             beam_size=beam,
             num_hypotheses=beam,
@@ -146,16 +155,20 @@ class WhisperModel:
         if result.no_speech_prob > _NO_SPEECH:
             return []
         texts = [" ".join(tokenizer.decode(ids).split()) for ids in result.sequences_ids]
-        longest = _MAX_CHARACTERS_PER_SECOND * seconds if prompt else np.inf
         # CTranslate2 leaves out the end token, so only the length shows that there was none.
         whole = [
-            len(ids) < limit and len(text) < longest and not is_loop(text)
+            len(ids) < limit and not is_loop(text)
             for ids, text in zip(result.sequences_ids, texts, strict=True)
         ]
         if not whole[0]:
             return None
         found = compress(map(Hypothesis, texts, result.scores), whole)
         return best((h for h in found if any(map(str.isalnum, h.text))), beam)
+
+
+def _is_as_long(text: str, other: str) -> bool:
+    ours, theirs = (sum(map(str.isalnum, each)) for each in (text, other))
+    return abs(ours - theirs) <= _LENGTH_SLACK + _LENGTH_SHARE * theirs
 
 
 def is_loop(text: str) -> bool:

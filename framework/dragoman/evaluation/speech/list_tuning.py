@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +12,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from dragoman.arrays import Floats
+from dragoman.corpus.word_counts import MIN_DIALOGS
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
 from dragoman.evaluation.speech.measures import Measure
@@ -102,7 +104,7 @@ class ListTuning:
             return fusion
         if self._holds_out:
             fitted = self._fit(rescorer, self.train)
-            errors = self._check(replace(fusion.settings, rescorer=fitted)).errors
+            errors = self._check(self._with(fitted)).errors
         else:
             fitted, errors = None, self._cross_validated(rescorer)
         if gain_in_deviations(fusion.errors, errors) < LIKELY:
@@ -110,14 +112,29 @@ class ListTuning:
         if gain_in_deviations(self.alone.errors, errors) < SURE:
             return fusion
         fitted = fitted if self._holds_out else self._fit(rescorer, self.checked)
-        return Tuned(replace(fusion.settings, rescorer=fitted), errors)
+        return Tuned(self._with(fitted), errors)
+
+    def _with(self, fitted: Any) -> AsrSettings:
+        words = [] if fitted is None else self._usual_words
+        return replace(self.fusion.settings, rescorer=fitted, usual_words=words)
+
+    @cached_property
+    def _usual_words(self) -> list[str]:
+        """The OOV words that the recogniser gave in several dialogs, which no one's name is."""
+        dialogs = defaultdict(set)
+        for each in self.train if self._holds_out else self.checked:
+            nbest = each.nbest
+            words = {word for h in nbest.distinct for word in nbest.tokens(h.text)}
+            for word in nbest.fusion.scorer.unknown(words):
+                dialogs[word].add(each.dialog)
+        return sorted(word for word, held in dialogs.items() if len(held) >= MIN_DIALOGS)
 
     def _cross_validated(self, rescorer: Rescorer | WithoutDialog) -> Floats:
         examples, errors = self.checked, np.zeros(len(self.checked))
         folds = np.unique_inverse([each.dialog for each in examples]).inverse_indices % FOLDS
         for fold in range(FOLDS):
             fitted = self._fit(rescorer, [examples[n] for n in np.flatnonzero(folds != fold)])
-            settings = replace(self.fusion.settings, rescorer=fitted)
+            settings = self._with(fitted)
             with engine_errors("rescorer"):
                 for n in np.flatnonzero(folds == fold):
                     errors[n] = examples[n].errors_under(settings)

@@ -1,6 +1,7 @@
 """Beam search with the adapted LM beside pyctcdecode with a static KenLM, on BConTrasT's English.
 
-The turns are synthesised. Each side's weights are tuned on dev dialogs, in another voice.
+The turns are synthesised. The peer has its default beam and pruning. Each side's weights
+ are tuned on dev dialogs, in another voice.
 """
 
 import argparse
@@ -23,8 +24,9 @@ from dragoman.evaluation.speech.mert import tune
 from dragoman.evaluation.speech.simulation import Simulation
 from dragoman.registry import build
 from dragoman.runtime import export
+from dragoman.speech.settings import AsrSettings
 from dragoman_plugins.recognizers.ctc import Ctc
-from dragoman_plugins.recognizers.ctc_model import labels
+from dragoman_plugins.recognizers.ctc_labels import Labels
 from dragoman_plugins.verifiers.rules import Rules
 from tests.benchmarks.measure import row
 
@@ -32,9 +34,7 @@ PEER_WEIGHTS = [
     {"alpha": alpha, "beta": beta, "unk_score_offset": unknown}
     for alpha, beta, unknown in product([0.5, 0.9, 1.4], [0.0, 2.0], [-10.0, -3.0])
 ]
-PEER_PRUNING = {"default": {}, "wide": {"beam_prune_logp": -20, "token_min_logp": -10}}
-# The quick search has the peer's default margin.
-OUR_SEARCHES = {"default": {}, "quick": {"margin": 10.0, "stretch": 100}}
+OUR_SEARCHES = {"default": {}, "quick": {"beam": 12, "margin": 12.0, "stretch": 1000}}
 
 
 def serve():
@@ -48,11 +48,11 @@ def serve():
 
     decoder = build_ctcdecoder(json.loads(sys.argv[1]), sys.argv[2])
     for line in sys.stdin:
-        path, weights, options = json.loads(line)
+        path, weights = json.loads(line)
         heard = [scores.astype(np.float32) for scores in np.load(path).values()]
         decoder.reset_params(**weights)
         start = time.process_time()
-        texts = [decoder.decode(scores, **options) if len(scores) else "" for scores in heard]
+        texts = [decoder.decode(scores) if len(scores) else "" for scores in heard]
         print(json.dumps([texts, time.process_time() - start]), flush=True)
 
 
@@ -78,31 +78,31 @@ class Part:
     def wer(self, texts):
         return self.measure.overall(texts)
 
-    def ours(self, weights, watch=None):
-        return self.simulation.recognise(self.model, weights, watch=watch).transcripts
+    def ours(self, weights, callback=None):
+        return self.simulation.recognise(
+            self.model, AsrSettings(weights), None, callback
+        ).transcripts
 
-    def theirs(self, peer, weights, pruning):
-        request = [str(self.path), weights, {"beam_width": Ctc.beam, **pruning}]
+    def theirs(self, peer, weights):
+        request = [str(self.path), weights]
         print(json.dumps(request), file=peer.stdin, flush=True)
         return json.loads(peer.stdout.readline())
 
 
 def compare(dev, test, peer):
     weights, _ = tune(dev.ours, dev.measure, RECOGNITION_START, RECOGNITION_ROUNDS)
-    ours = {}
-    print(f"Beam {Ctc.beam}; {dev.turns} dev and {test.turns} test turns; ours has {weights}")
+    best = min(PEER_WEIGHTS, key=lambda w: dev.wer(dev.theirs(peer, w)[0]))
+    print(f"{dev.turns} dev and {test.turns} test turns; ours has {weights}, pyctcdecode {best}")
     for name, options in OUR_SEARCHES.items():
-        timed = test.simulation.recognizer = Timed(**options)
-        wer = test.wer(test.ours(weights))
-        ours[name] = timed.seconds, wer
-    for name, pruning in PEER_PRUNING.items():
-        best = min(PEER_WEIGHTS, key=lambda w: dev.wer(dev.theirs(peer, w, pruning)[0]))
-        texts, seconds = test.theirs(peer, best, pruning)
-        print(f"pyctcdecode with {name} pruning has {best}")
-        each = 1000 / test.turns
-        for search, (taken, wer) in ours.items():
-            row(f"{search}: CPU time for a turn", taken * each, "pyctcdecode", seconds * each, "ms")
-            row(f"{search}: WER", 100 * wer, "pyctcdecode", 100 * test.wer(texts), "%")
+        times, peers = [], []
+        for _ in range(3):  # in turns, so that both meet the same disturbances
+            timed = test.simulation.recognizer = Timed(**options)
+            wer = test.wer(test.ours(weights))
+            texts, seconds = test.theirs(peer, best)
+            times.append(1000 * timed.seconds / test.turns)
+            peers.append(1000 * seconds / test.turns)
+        row(f"{name}: CPU time for a turn", min(times), "pyctcdecode", min(peers), "ms")
+        row(f"{name}: WER", 100 * wer, "pyctcdecode", 100 * test.wer(texts), "%")
 
 
 if __name__ == "__main__":
@@ -120,7 +120,13 @@ if __name__ == "__main__":
         test = Part(model, parts["test"][: given.test], False, Path(name, "test.npz"))
         write_arpa(export.background(model, "en"), arpa := Path(name, "background.arpa"))
         source = f"{inspect.getsource(serve)}\nserve()"
-        command = [given.python, "-c", source, json.dumps(labels(Ctc.model)), arpa]
+        command = [
+            given.python,
+            "-c",
+            source,
+            json.dumps(Labels.of(Ctc.model, "en").alphabet),
+            arpa,
+        ]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with subprocess.Popen(command, text=True, **pipes) as peer:
             compare(dev, test, peer)

@@ -13,7 +13,7 @@ from tests.needs import is_missing
 EXTRAS = {
     "embed": ("onnx onnxruntime tokenizers", {"featurizer": "embedding"}),
     "mt": ("ctranslate2 torch transformers", {"translator": "neural"}),
-    "speech": ("av ctranslate2 onnxruntime onnxscript", {"recognizer": "ctc"}),
+    "speech": ("av ctranslate2 faster_whisper onnxruntime onnxscript", {"recognizer": "ctc"}),
     "voice": ("piper", {"synthesizer": "piper"}),
     "serve": ("fastapi_offline uvicorn", {}),
 }

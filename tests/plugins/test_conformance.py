@@ -118,6 +118,9 @@ def setting(kind, name, folder, servers):
         pytest.importorskip("openai")
         options = {"url": servers.enter_context(chat_server()).url}
         given = {"any_language": True}  # only the server's model knows its languages
+    elif name == "recurrent":
+        pytest.importorskip("torch")
+        options, given = {"size": 8, "passes": 2}, {"random": True}
     elif name in RANDOM.get(kind, "").split():
         given = {"random": True}
     return options, given

@@ -81,7 +81,7 @@ def turn_list(
 
 
 def _dialog_odds(lms: DialogLMs, turns: Sequence[Turn]) -> float:
-    """Sum the turns' log odds of being of the domain. No one turn, such as a name, outweighs all."""
+    """Sum the turns' log odds of being of the domain, each clipped, as one may be just a name."""
     tokenizer, vocabularies = lms.lexicon.tokenizer, lms.lexicon.vocabularies
     odds = (
         text_odds(tokenizer(turn.text), lms.backgrounds[turn.lang], vocabularies[turn.lang])

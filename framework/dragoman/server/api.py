@@ -75,12 +75,32 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
             back = result.translation.back if options.back else None
             return schemas.InterpretResponse(
                 transcript=result.transcript,
+                lm_used=result.lm_used,
                 translation=schemas.Translation.of(shown, back),
                 speech=schemas.as_base64_wav(result.speech),
                 problem=result.problem,
             )
 
         return await entry.run(work, speech_jobs)
+
+    @api.post("/sessions/{session}/rescore")
+    async def rescore(
+        body: schemas.RescoreRequest, entry: OpenSession = by_id
+    ) -> schemas.RescoreResponse:
+        """Rescore your own recogniser's n-best list for the next turn."""
+        given = [(each.text, each.score) for each in body.hypotheses]
+        found = await entry.run(lambda _: entry.privacy.rescore(given, body.speaker, body.lang))
+        ranked = [schemas.Hypothesis(text=each.text, score=each.score) for each in found]
+        return schemas.RescoreResponse(hypotheses=ranked, lm_used=found.lm_used)
+
+    @api.post("/sessions/{session}/hints")
+    async def hints(
+        body: schemas.TurnOptions | None = None, entry: OpenSession = by_id
+    ) -> schemas.HintsResponse:
+        """Give hot words and a prompt for your own recogniser to hear the next turn with."""
+        speaker, lang = (body.speaker, body.lang) if body else (None, None)
+        found = await entry.run(lambda session: session.hints(speaker, lang))
+        return schemas.HintsResponse(words=found.words, prompt=found.prompt)
 
     @api.post("/sessions/{session}/speak")
     async def speak(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 from weakref import finalize
 
 from dragoman.concepts.matcher import Suggestion
@@ -12,6 +13,7 @@ from dragoman.corpus.word_counts import MIN_DIALOGS, WordCounts, unfinished_word
 from dragoman.live.turn_scorer import Score
 from dragoman.ngram.text import MARKERS, UNK, Vocabulary
 from dragoman.runtime.model import Model
+from dragoman.runtime.rescoring import Rescored
 from dragoman.runtime.session import Session
 from dragoman.runtime.translation import Translation
 from dragoman.server.word_counts import concept_counts, dialog_counts
@@ -129,10 +131,15 @@ class PrivacyFilter:
     def score(self, text: str, speaker: str | None, lang: str | None) -> list[Score]:
         return self._synced_session().score(text, speaker, lang)
 
+    def rescore(self, hypotheses: Iterable[Any], speaker: str | None, lang: str | None) -> Rescored:
+        session = self._synced_session() if self._session.model.dialog_lms else self._session
+        return session.rescore(hypotheses, speaker, lang)
+
     def next_words(self, prefix: str, speaker: str | None, lang: str | None) -> dict[str, float]:
         """Return the next-word distribution, with the mass of hidden words moved to `<unk>`."""
         probabilities = self._synced_session().next_words(prefix, speaker, lang)
         hidden = [word for word in probabilities if word.startswith(_HIDDEN)]
+        hidden += self._rare_terms().intersection(probabilities)
         tokens = self._session.model.lms.lexicon.tokenizer(prefix)
         # Without spaces, a name could be spelled out in common letters, one call for each.
         if start := unfinished_word("".join(tokens)):
@@ -145,9 +152,17 @@ class PrivacyFilter:
                 if not all(map(is_common, joined)):
                     hidden.append(word)
         if hidden:
-            mass = sum(map(probabilities.pop, hidden))
+            mass = sum(map(probabilities.pop, dict.fromkeys(hidden)))
             probabilities[MARKERS[UNK]] = probabilities.get(MARKERS[UNK], 0) + mass
         return probabilities
+
+    def _rare_terms(self) -> set[str]:
+        """Return the glossary's tokens that are rare in the corpus, and new to this session."""
+        session, is_rare = self._session, self.model.dialog_counts.is_rare
+        added = " ".join(f"{term.text} {term.translation or ''}" for term in session.glossary)
+        own = self._session_words() | set(words_in(added))
+        tokens = (token for each in session.model.glossary_words.values() for token in each)
+        return {t for t in tokens if any(is_rare(w) and w not in own for w in words_in(t))}
 
     def _session_words(self) -> set[str]:
         """Return the words of the observed turns and of their translations."""
@@ -164,4 +179,5 @@ class PrivacyFilter:
         """Return the filtered session, updated lazily so that only scoring pays for it."""
         for turn in self._session.turns[len(self._filtered_session.turns) :]:
             self._filtered_session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
+        self._filtered_session.glossary = self._session.glossary
         return self._filtered_session

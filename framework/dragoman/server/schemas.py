@@ -4,9 +4,12 @@ from base64 import b64encode
 from dataclasses import asdict
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic_core import PydanticCustomError
 
+from dragoman.corpus.nbest import checked_nbest
 from dragoman.data import Audio
+from dragoman.errors import DragomanError
 from dragoman.glossary.reader import MAX_TERM_CHARACTERS
 from dragoman.runtime import translation
 from dragoman.server.limits import MAX_CHARACTERS, MAX_TRANSLATED_CHARACTERS, Limits
@@ -56,6 +59,33 @@ class TermRequest(RequestBody):
 class NextWordsRequest(TurnOptions):
     prefix: Text = ""
     top: int | None = Field(20, ge=1, description="How many words to give. Null gives them all.")
+
+
+class Hypothesis(BaseModel):
+    text: str
+    score: float = Field(allow_inf_nan=False, description="On any scale. Higher is better.")
+
+
+class RescoreRequest(TurnOptions):
+    hypotheses: list[Hypothesis] = Field(description="The n-best list.")
+
+    @field_validator("hypotheses", mode="before")
+    @classmethod
+    def _as_in_python(cls, given: object) -> list[dict[str, object]]:
+        try:
+            return [asdict(each) for each in checked_nbest(given, "the list")]
+        except DragomanError as error:
+            raise PydanticCustomError("nbest", "{why}", {"why": str(error).rstrip(".")}) from None
+
+
+class RescoreResponse(BaseModel):
+    hypotheses: list[Hypothesis] = Field(description="The best first, with any corrections.")
+    lm_used: bool = Field(description="Whether the adapted LM had a part in their order.")
+
+
+class HintsResponse(BaseModel):
+    words: list[str] = Field(description="Hot words and phrases, the best first.")
+    prompt: str = Field(description="For a recogniser that takes the text before the audio.")
 
 
 class SpeakRequest(RequestBody):
@@ -139,6 +169,7 @@ class SpeakResponse(BaseModel):
 class InterpretResponse(SpeakResponse):
     problem: str | None = Field(description="Why there is no transcript, or no speech.")
     transcript: str
+    lm_used: bool = Field(description="Whether the adapted LM had a part in the transcript.")
     translation: Translation
 
 

@@ -13,6 +13,7 @@ from dragoman.testing.lm import LMSuite
 from dragoman.testing.policy import PolicySuite
 from dragoman.testing.reader import ReaderSuite
 from dragoman.testing.recognizer import RecognizerSuite
+from dragoman.testing.rescorer import RescorerSuite
 from dragoman.testing.synthesizer import SynthesizerSuite
 from dragoman.testing.tokenizer import TokenizerSuite
 from dragoman.testing.translator import TranslatorSuite
@@ -31,6 +32,7 @@ __all__ = [
     "PolicySuite",
     "ReaderSuite",
     "RecognizerSuite",
+    "RescorerSuite",
     "SynthesizerSuite",
     "TokenizerSuite",
     "TranslatorSuite",

@@ -5,17 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.data import Audio
+from dragoman.data import Audio, Hints
 from dragoman.interfaces import Fusion, Weights
-from dragoman.live import Unadapted
-from dragoman.live.encoding import TurnEncoder
-from dragoman.live.fusion import LMFusion
-from dragoman.live.turn_scorer import TurnScorer
-from dragoman.ngram.bigrams import Bigrams
+from dragoman.registry import has_method
 from dragoman.speech.audio import resampled
-from dragoman.testing.checks import check_hypotheses, given, same
+from dragoman.testing.checks import check_hypotheses, given, same, skip_unless
 from dragoman.testing.engine import AdaptableSuite
-from dragoman.testing.tuned_policy import training_set
+from dragoman.testing.tuned_policy import background_fusion, training_set
 
 
 class RecognizerSuite(AdaptableSuite):
@@ -47,6 +43,20 @@ class RecognizerSuite(AdaptableSuite):
                 "It hears other words. Resample with dragoman.speech.audio.resampled."
             )
 
+    def test_hints_serve_one_turn(self) -> None:
+        skip_unless(has_method(self.plugin, "with_hints"), "it has no `with_hints`")
+        expected = self.sample_outputs
+        cases = {
+            "no hints": Hints([], ""),
+            "odd hints": Hints(["Łódź", "<|x|>"], "😀 <|x|> " * 200),
+        }
+        for case, hints in cases.items():
+            with given(case, hints):
+                self._recognise(self.plugin.with_hints(hints), self._speech())
+        assert same(self.outputs(self.plugin, 0), expected), (
+            "`with_hints` changed the recogniser that all sessions share. Give a copy."
+        )
+
     def _run_in(self, lang: str) -> object:
         return self.plugin.listen(self._speech(), lang)
 
@@ -71,11 +81,4 @@ class RecognizerSuite(AdaptableSuite):
 
 @cache
 def _fusion() -> Fusion:
-    training = training_set()
-    encoder = TurnEncoder(training.whole.lexicon)
-    scorer = Unadapted(training.background).scorer(None, encoder.speaker(None))
-    tokenizer = encoder.lexicon.tokenizer
-    bigrams = Bigrams.of(training.background.members, len(training.text.vocabulary), None)
-    return LMFusion(
-        TurnScorer(scorer, encoder, "en", lambda: bigrams), tokenizer, Weights(0.5, 1.0, -2.0)
-    )
+    return background_fusion(training_set(), Weights(0.5, 1.0, -2.0))

@@ -1,6 +1,7 @@
 """A policy that is tuned and fitted on the sample dialogs."""
 
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,13 @@ import numpy as np
 from dragoman.adaptation.training import HeldOutFold, TrainingSet, TrainingSide
 from dragoman.arrays import Floats
 from dragoman.data import Dialog, Turn
-from dragoman.interfaces import HeldOutTurn
-from dragoman.live import replay
+from dragoman.interfaces import HeldOutTurn, Weights
+from dragoman.live import Unadapted, replay
+from dragoman.live.encoding import TurnEncoder
+from dragoman.live.fusion import LMFusion
 from dragoman.live.roles import Roles
+from dragoman.live.turn_scorer import TurnScorer
+from dragoman.ngram.bigrams import Bigrams
 from dragoman.testing import samples
 
 # Two words with the same counts and contexts in training. The held-out dialogs use only one.
@@ -35,6 +40,15 @@ def training_set(seed: int = 0) -> TrainingSide:
     whole = TrainingSet(dialogs, ["en", "xx"], samples.pipeline(seed), Roles.fit(dialogs))
     whole.k = len(samples.TOPICS)
     return whole.sides["en"]
+
+
+def background_fusion(training: TrainingSide, weights: Weights) -> LMFusion:
+    """Give the first turn's fusion with the unadapted LM."""
+    encoder, text = TurnEncoder(training.whole.lexicon), training.text
+    scorer = Unadapted(training.background).scorer(None, encoder.speaker(None))
+    seen = text.ngrams(training.order)[0]
+    bigrams = cache(partial(Bigrams.of, training.background.members, len(text.vocabulary), seen))
+    return LMFusion(TurnScorer(scorer, encoder, "en", bigrams), encoder.lexicon.tokenizer, weights)
 
 
 class TunedPolicy:

@@ -4,6 +4,7 @@ CTranslate2 runs only wav2vec2 with a layer norm in every convolution, unlike th
 """
 
 import sys
+from typing import Any
 
 
 def export(folder: str, file: str, adapter: str | None = None) -> None:
@@ -21,7 +22,7 @@ def export(folder: str, file: str, adapter: str | None = None) -> None:
     is_conformer = hasattr(
         transformers.AutoConfig.from_pretrained(folder), "position_embeddings_type"
     )
-    attention = {"attn_implementation": "eager"} if is_conformer else {}
+    attention: dict[str, Any] = {"attn_implementation": "eager"} if is_conformer else {}
     model, report = transformers.AutoModelForCTC.from_pretrained(
         folder, dtype=torch.float32, output_loading_info=True, **attention
     )

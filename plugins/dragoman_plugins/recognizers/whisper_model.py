@@ -167,7 +167,8 @@ class WhisperModel:
 
 
 def _is_as_long(text: str, other: str) -> bool:
-    ours, theirs = (sum(map(str.isalnum, each)) for each in (text, other))
+    """Compare two texts' lengths as they are said, in which a digit has about four letters."""
+    ours, theirs = (sum(c.isalnum() + 3 * c.isdigit() for c in each) for each in (text, other))
     return abs(ours - theirs) <= _LENGTH_SLACK + _LENGTH_SHARE * theirs
 
 

@@ -8,7 +8,7 @@ import sacrebleu
 import dragoman
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import DragomanError
-from dragoman.experiments.robustness import with_noise
+from dragoman.speech.noise import with_noise
 from dragoman_plugins.recognizers.whisper import Whisper
 from dragoman_plugins.synthesizers.piper import Piper
 from tests.samples import PHRASES, phrases

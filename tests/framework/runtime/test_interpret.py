@@ -54,8 +54,8 @@ def test_silence_and_bad_input_leave_the_session_going(session):
     assert silent.problem == silent.translation.problem == NO_SPEECH
     with pytest.raises(dragoman.DragomanError, match="not audio"):
         session.interpret(b"RIFF nonsense")
-    with pytest.raises(dragoman.DragomanError, match="over 30 seconds"):
-        session.interpret(Audio(np.zeros(31 * 8000, np.float32), 8000))
+    with pytest.raises(dragoman.DragomanError, match="over 180 seconds"):
+        session.interpret(Audio(np.zeros(181 * 8000, np.float32), 8000))
     with pytest.raises(dragoman.DragomanError, match="Unknown language 'fr'"):
         session.interpret(b"", lang="fr")
     assert "morning" in session.translate("Guten Morgen", lang="de").text

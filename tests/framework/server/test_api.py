@@ -145,7 +145,7 @@ REFUSED = [
     ("interpret?lang=fr", {"content": silence(1)}, 400, "Unknown language 'fr'"),
     ("interpret", {"content": b"RIFF and no more"}, 400, "not audio"),
     ("interpret", {"content": b""}, 400, "empty"),
-    ("interpret", {"content": silence(31)}, 400, "over 30 seconds"),
+    ("interpret", {"content": silence(181)}, 400, "over 180 seconds"),
     ("interpret", {"content": chunks(MAX_BYTES)}, 413, "25 MiB"),
 ]
 

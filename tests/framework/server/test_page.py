@@ -166,7 +166,7 @@ def test_a_phone_needs_no_scrolling_to_talk(browser, concepts_only, model):
 
 def test_the_openapi_page_needs_nothing_from_outside(browser, model):
     with hosted(model) as http, opened(browser, http, "/docs") as page:
-        expect(page.locator(".opblock")).to_have_count(11)
+        expect(page.locator(".opblock")).to_have_count(13)
 
 
 def test_push_to_talk_by_mouse_touch_and_keyboard(chromium, speaking, recording):

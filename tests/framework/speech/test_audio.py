@@ -94,7 +94,7 @@ def test_long_audio_is_refused_with_or_without_a_duration(kind):
     content = encode(kind, [tone(8000, MAX_SECONDS + 1)], 8000)
     with av.open(io.BytesIO(content)) as container:
         assert (container.duration is None) == (kind == "chrome")
-    with pytest.raises(DragomanError, match="over 30 seconds"):
+    with pytest.raises(DragomanError, match="over 180 seconds"):
         read_audio(content)
 
 
@@ -147,7 +147,7 @@ def test_samples_are_finite_and_in_range():
     assert found[:5].tolist() == [0, 1, -1, 1, 0.5]
 
 
-@pytest.mark.parametrize(("rate", "problem"), [(1, "over 30 seconds"), (2**30 - 1, "damaged")])
+@pytest.mark.parametrize(("rate", "problem"), [(1, "over 180 seconds"), (2**30 - 1, "damaged")])
 def test_an_absurd_rate_is_refused(rate, problem):
     with pytest.raises(DragomanError, match=problem):
         read_audio(as_wav(Audio(tone(RATE), rate)))
@@ -219,9 +219,9 @@ def test_a_clip_is_its_own_span_of_a_long_recording(tmp_path, kind, start):
 
 @pytest.mark.parametrize(
     ("span", "message"),
-    [((50, 51), "over by then"), ((1, None), "over 30 seconds"), ((1, 2, 1), "no channel 1")],
+    [((200, 201), "over by then"), ((1, None), "over 180 seconds"), ((1, 2, 1), "no channel 1")],
 )
 def test_a_clip_that_cannot_be_heard_is_named(tmp_path, span, message):
-    (path := tmp_path / "call").write_bytes(as_wav(Audio(tone(8000, 40), 8000)))
+    (path := tmp_path / "call").write_bytes(as_wav(Audio(tone(8000, 190), 8000)))
     with pytest.raises(DragomanError, match=f"call, from {span[0]} s: .*{message}"):
         read_audio(Clip(str(path), *span))

@@ -117,3 +117,24 @@ def test_format_3_keeps_the_scores_that_its_weights_were_tuned_on(tmp_path):
         assert_scores(session, expected)
         for text, translation in expected["translations"].items():
             assert_translation(session, text, translation)
+
+
+def test_format_4_keeps_its_fusion_weights_its_memory_and_its_glossary(tmp_path):
+    shutil.unpack_archive(STORED / "format-4.zip", tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    for name in "speech", "interpreter":
+        dragoman.load(tmp_path / name / "model").save(tmp_path / name / "saved")
+    for folder, version in ("model", 4), ("saved", store.FORMAT):
+        manifest = json.loads((tmp_path / "speech" / folder / "manifest.json").read_text())
+        model, _ = store.read(tmp_path / "speech" / folder, verify=True)
+        assert manifest["format"] == version
+        assert asdict(model.speech.recognition["en"].weights) == expected["weights"]
+        assert model.engines.of("recognizer")[0].beam == 160
+        session = model.session(expected["session"])
+        assert_scores(session, expected)
+        assert session.hints().words == ["fever", "quokka"]
+
+        session = store.read(tmp_path / "interpreter" / folder, verify=True)[0].session()
+        assert [term.text for term in session.terms] == ["fever", "Fieber"]
+        for text, translation in expected["translations"].items():
+            assert_translation(session, text, translation)

@@ -2,21 +2,21 @@ import json
 import subprocess
 import sys
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy
 
 from dragoman import hub
-from dragoman.data import Audio
+from dragoman.data import Audio, Hints
 from dragoman.errors import DragomanError, UnrecognisedSpeech, UnsupportedLanguage
-from dragoman.experiments.robustness import with_noise
 from dragoman.extras import require
-from dragoman.speech.audio import as_wav, resampled
+from dragoman.speech.audio import RATE, as_wav, resampled
+from dragoman.speech.noise import with_noise
+from dragoman.speech.segmentation import has_speech
 from dragoman_plugins.recognizers import whisper_model
-from dragoman_plugins.recognizers.voice_activity import is_stationary
 from dragoman_plugins.recognizers.whisper import Whisper
-from dragoman_plugins.recognizers.whisper_features import RATE, log_mel
 from dragoman_plugins.recognizers.whisper_model import WhisperModel, is_loop
 from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
@@ -42,7 +42,7 @@ NOISES = {
 def tiny():
     with skip_if_missing():
         require("tokenizers", "speech")
-        require("ctranslate2", "speech")
+        require("faster_whisper", "speech")
         hub.converted(TINY, "speech")
     return Whisper(TINY)
 
@@ -50,14 +50,6 @@ def tiny():
 @pytest.fixture(scope="module")
 def speech():
     return loaded_piper().speak(TEXT, "en")
-
-
-@pytest.mark.parametrize(("bins", "seconds"), [(80, 3), (128, 30)])
-def test_features_are_those_of_transformers(bins, seconds):
-    extractor = pytest.importorskip("transformers").WhisperFeatureExtractor(feature_size=bins)
-    samples = np.resize(NOISES["rumble"] + NOISES["tone"], seconds * RATE).astype("f4")
-    [expected] = extractor(samples, sampling_rate=RATE).input_features
-    np.testing.assert_allclose(log_mel(samples, bins), expected, atol=1e-3)
 
 
 def test_lists_are_distinct_and_cased_with_the_original_models_scores(tiny, speech):
@@ -70,7 +62,8 @@ def test_lists_are_distinct_and_cased_with_the_original_models_scores(tiny, spee
     folder = hub.fetch(TINY, ["*.json", "*.txt", "model.safetensors"])
     model = transformers.WhisperForConditionalGeneration.from_pretrained(folder)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder, language="en", task="transcribe")
-    features = torch.tensor(log_mel(resampled(speech, RATE), 80)[None])
+    extractor, samples = transformers.WhisperFeatureExtractor(), resampled(speech, RATE)
+    features = extractor(samples, sampling_rate=RATE, return_tensors="pt").input_features
     for hypothesis in found[:2]:
         ids = torch.tensor(tokenizer(f" {hypothesis.text}").input_ids)
         with torch.no_grad():
@@ -89,7 +82,7 @@ def test_noise_gives_no_words(tiny, noise, lang):
 def test_speech_in_noise_is_not_taken_for_noise(tiny, speech):
     assert "table" in tiny.listen(with_noise(speech, 5, [0]), "en")[0].text
     for audio in speech, loaded_piper().speak("No.", "en"):
-        assert not is_stationary(resampled(with_noise(audio, 0, [0]), RATE))
+        assert has_speech(with_noise(audio, 0, [0]))
 
 
 def test_speech_beyond_the_token_limit_is_transcribed_in_parts(tiny, monkeypatch):
@@ -97,15 +90,50 @@ def test_speech_beyond_the_token_limit_is_transcribed_in_parts(tiny, monkeypatch
     first, second = (resampled(loaded_piper().speak(text, "en"), RATE) for text in sentences)
     audio = Audio(np.concatenate([first, np.zeros(RATE // 2, "f4"), second]), RATE)
     monkeypatch.setattr(whisper_model, "_MAX_TOKENS", 14)  # each sentence fits, but not both
-    found = tiny.listen(audio, "en")
+    found = Whisper(TINY).listen(audio, "en")
     assert found[0].text == " ".join(sentences)
     assert all("than that" in hypothesis.text for hypothesis in found)
+
+
+def test_a_prompt_gives_a_spelling_and_leaves_the_shared_recogniser_alone(tiny):
+    audio = loaded_piper().speak("Please ask Katherine about it.", "en")
+    plain = tiny.listen(audio, "en")
+    for name in "Kathryn", "Catherine":
+        assert name in tiny.with_hints(Hints([name], f"{name}.")).listen(audio, "en")[0].text
+    assert tiny.listen(audio, "en") == plain
+
+
+def test_a_prompt_that_would_cut_the_transcript_short_is_left_out():
+    whisper, junk = Whisper(), Hints([], " ".join("abcdefghijklmnop"))
+    audio = loaded_piper().speak(
+        "Come back in three weeks, and bring the letter from your doctor.", "en"
+    )
+    with skip_if_missing():
+        found = whisper.with_hints(junk).listen(audio, "en")
+    assert found and all("doctor" in hypothesis.text for hypothesis in found)
+
+
+@pytest.mark.parametrize("noise", ["hiss", "hum", "clicks"])
+def test_noise_does_not_read_the_prompt_out(tiny, noise):
+    prompted = tiny.with_hints(Hints([], "Take the ramipril."))
+    assert prompted.listen(Audio(NOISES[noise].astype("f4"), RATE), "en") == []
+
+
+@pytest.mark.parametrize("tokenizer", ["in the folder", "from the hub"])
+def test_a_plain_ctranslate2_folder_is_heard_alike(tiny, speech, tokenizer, tmp_path):
+    converted = hub.converted(TINY, "speech")
+    files = ["model.bin", "config.json", "vocabulary.json"]
+    for name in files + ["original/tokenizer.json"] * (tokenizer == "in the folder"):
+        (tmp_path / Path(name).name).symlink_to(converted / name)
+    assert Whisper(str(tmp_path)).listen(speech, "en-GB") == tiny.listen(speech, "en")
+    with pytest.raises(UnsupportedLanguage, match="It knows af, am"):
+        Whisper(str(tmp_path)).listen(speech, "qaa")
 
 
 def test_a_transcript_that_was_cut_is_never_given(tiny, speech, monkeypatch):
     monkeypatch.setattr(whisper_model, "_MAX_TOKENS", 4)
     with pytest.raises(UnrecognisedSpeech, match="ran out of tokens"):
-        tiny.listen(speech, "en")
+        Whisper(TINY).listen(speech, "en")
 
 
 @pytest.mark.parametrize(
@@ -139,8 +167,8 @@ def test_repeating_a_word_is_no_loop():
     ],
 )
 def test_a_tag_finds_whispers_own_code(tiny, speech, lang, code, monkeypatch):
-    monkeypatch.setattr(WhisperModel, "transcribe", lambda self, samples, prompt, beam: prompt)
-    assert tiny.listen(speech, lang)[1] == f"<|{code}|>"
+    monkeypatch.setattr(WhisperModel, "transcribe", lambda self, audio, code, *_: [code])
+    assert tiny.listen(speech, lang) == [code]
 
 
 def test_inference_imports_neither_torch_nor_transformers(tiny, speech, tmp_path):
@@ -171,8 +199,8 @@ def test_a_language_is_refused_before_any_weights_are_read(settings, known, tmp_
 
 
 def test_bad_input(tmp_path):
-    with pytest.raises(DragomanError, match="over 30 seconds"):
-        Whisper(TINY).listen(Audio(np.zeros(31 * RATE), RATE), "en")
+    with pytest.raises(DragomanError, match="over 180 seconds"):
+        Whisper(TINY).listen(Audio(np.zeros(181 * RATE), RATE), "en")
     with pytest.raises(DragomanError, match="to a Whisper model"):
         Whisper(str(tmp_path)).listen(Audio(NOISES["hiss"], RATE), "en")
     for options in {"model": " "}, {"beam": 0}:

@@ -79,7 +79,8 @@ async function settle(speaker, said, found, heard = null) {
 }
 
 async function commit(speaker, said, found, heard) {
-  await waitFor("", session.observe({ text: said, translation: found.text, ...who(speaker) }));
+  const turn = { text: said, translation: found.text, ...who(speaker) };
+  await waitFor("", session.observe(turn, about.limits.characters));
   const element = showTurn(speaker, said, found);
   const ready = heard?.translation.text === found.text ? heard : null;
   // The next turn waits for neither.

@@ -16,6 +16,16 @@ export async function request(method, path, body) {
   throw Object.assign(new Error(problem), { status: response.status });
 }
 
+// Cuts a text into parts of about equal length, between words.
+function inParts(text, count) {
+  if (count === 1 || !text) return Array(count).fill(text);
+  const parts = Array(count).fill("");
+  for (const { segment, index } of new Intl.Segmenter([], { granularity: "word" }).segment(text)) {
+    parts[Math.floor((count * index) / text.length)] += segment;
+  }
+  return parts;
+}
+
 export class Session {
   #opening = null;
   #turns = [];
@@ -37,9 +47,16 @@ export class Session {
     }
   }
 
-  async observe(turn) {
-    await this.call("POST", "observe", turn);
-    this.#turns.push(turn);
+  // Minutes of speech may be more text than one call takes, and then go in parts.
+  async observe(turn, mostCharacters) {
+    const longest = Math.max([...turn.text].length, [...(turn.translation ?? "")].length / 2);
+    const count = longest > mostCharacters ? Math.ceil((1.2 * longest) / mostCharacters) : 1;
+    const [texts, translations] = [turn.text, turn.translation].map((text) => inParts(text, count));
+    for (const [n, text] of texts.entries()) {
+      const part = { ...turn, text, translation: translations[n] };
+      await this.call("POST", "observe", part);
+      this.#turns.push(part);
+    }
   }
 
   // Frees its place on the server. A later call opens it again.

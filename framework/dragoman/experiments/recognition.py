@@ -15,8 +15,8 @@ from dragoman.corpus.dialogs import Corpus
 from dragoman.data import Dialog
 from dragoman.evaluation.speech.asr_outputs import AsrOutputs, from_turns
 from dragoman.evaluation.speech.conditions import tune_search
-from dragoman.evaluation.speech.list_tuning import LIKELY, Example, ListTuning, Tuned, WithoutDialog
-from dragoman.evaluation.speech.mert import gain_in_deviations
+from dragoman.evaluation.speech.list_tuning import Example, ListTuning, Tuned, WithoutDialog
+from dragoman.evaluation.speech.mert import is_gain
 from dragoman.evaluation.speech.simulation import Simulation
 from dragoman.experiments.trainer import Trainer
 from dragoman.interfaces import Tokenizer
@@ -78,7 +78,7 @@ class RecognitionTuner:
         steps, errors = {DIALOG: self._scaled(tuned)}, self._by_turn(tuning.dev, tuned)
         if hinted:
             tuned = ListTuning([], hinted, tuning.seed).best(self.rescorer)
-            if gain_in_deviations(errors, fewer := self._by_turn(hinted, tuned)) >= LIKELY:
+            if is_gain(errors, fewer := self._by_turn(hinted, tuned)):
                 steps["hints"], errors = replace(tuned.settings, hints=True), fewer
         return steps, float(errors.sum() / words) if (words := self._words.sum()) else None
 

@@ -42,9 +42,9 @@ def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
     if metrics["lists"] or metrics["conditions"]["none"]["wer"]:
         used = [USES[name] for name, is_on in metrics["used"]["adapted"].items() if is_on]
         lines.append(
-            f"Recognition uses {', '.join(used)}."
+            f"Turned on for recognition, by their gain on dev: {', '.join(used)}."
             if used
-            else "The recogniser's output is left as it is, since nothing had a sure gain on dev."
+            else "The recogniser's output is left as it is, since nothing had a clear gain on dev."
         )
     return lines + [DEMO_NOTE] * demo
 

@@ -10,7 +10,7 @@ from typing import Any
 from dragoman.data import Dialog
 from dragoman.evaluation.estimate import Estimate, Unit
 from dragoman.evaluation.speech.measures import Measure, translation_measures, word_error_rate
-from dragoman.evaluation.speech.mert import SURE, gain_in_deviations, tune
+from dragoman.evaluation.speech.mert import is_gain, tune
 from dragoman.evaluation.speech.simulation import Output, Simulation, TurnCallback
 from dragoman.interfaces import Tokenizer, Weights
 from dragoman.live.fusion import OFF
@@ -32,7 +32,7 @@ class Condition:
 
 
 def tune_search(simulation: Simulation, model: Model) -> tuple[AsrSettings, float]:
-    """Tune shallow fusion by MERT, and give its WER. It is off unless its gain is sure."""
+    """Tune shallow fusion by MERT, and give its WER. It is off unless it gains."""
     weights, wer = _tune_search(simulation, model)
     return AsrSettings(weights), wer
 
@@ -50,7 +50,7 @@ def _tune_search(simulation: Simulation, model: Model) -> tuple[Weights, float]:
     weights, loss = tune(play, wer, start, RECOGNITION_ROUNDS)
     alone, fused = (outputs[each].transcripts for each in (OFF, weights))
     errors = (wer.by_dialog(each, range(len(texts)))[:, 0] for each in (alone, fused))
-    return (weights, loss) if gain_in_deviations(*errors) >= SURE else (OFF, wer.overall(alone))
+    return (weights, loss) if is_gain(*errors) else (OFF, wer.overall(alone))
 
 
 @dataclass

@@ -16,7 +16,7 @@ from dragoman.corpus.word_counts import MIN_DIALOGS
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
 from dragoman.evaluation.speech.measures import Measure
-from dragoman.evaluation.speech.mert import SURE, best_weights, gain_in_deviations
+from dragoman.evaluation.speech.mert import best_weights, is_gain
 from dragoman.interfaces import DialogContext, Rescorer, RescoringExample
 from dragoman.progress import track
 from dragoman.registry import has_method
@@ -27,7 +27,6 @@ from dragoman.stored import Stored
 
 MIN_DEV = 300  # lists; fewer are pooled with the training lists
 FOLDS = 4
-LIKELY = 1.0  # standard deviations of gain, for one tuned system to replace another
 
 
 @dataclass(frozen=True)
@@ -89,13 +88,13 @@ class ListTuning:
 
     @cached_property
     def fusion(self) -> Tuned:
-        """The best fusion weights, or none unless their gain is sure."""
+        """The best fusion weights, or none unless they gain."""
         if not (examples := self.checked):
             return self.alone
         pool = {n: _features(each.nbest) for n, each in enumerate(track(examples, "Tuning"))}
         errors = Measure(lambda n, text: np.array([examples[n].errors(text)]), lambda sums: sums[0])
         tuned = self._check(AsrSettings(best_weights(pool, errors)))
-        return tuned if gain_in_deviations(self.alone.errors, tuned.errors) >= SURE else self.alone
+        return tuned if is_gain(self.alone.errors, tuned.errors) else self.alone
 
     def best(self, rescorer: Rescorer | WithoutDialog | None) -> Tuned:
         """Add the rescorer to the fusion weights, if it does better than they do."""
@@ -107,9 +106,7 @@ class ListTuning:
             errors = self._check(self._with(fitted)).errors
         else:
             fitted, errors = None, self._cross_validated(rescorer)
-        if gain_in_deviations(fusion.errors, errors) < LIKELY:
-            return fusion
-        if gain_in_deviations(self.alone.errors, errors) < SURE:
+        if not is_gain(fusion.errors, errors):
             return fusion
         fitted = fitted if self._holds_out else self._fit(rescorer, self.checked)
         return Tuned(self._with(fitted), errors)

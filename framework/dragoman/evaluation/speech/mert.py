@@ -22,7 +22,7 @@ AXES: list[list[float]] = [
     [-36, -30, -24, -20, -16, -12, -9, -6, -4, -2, 0],
     [0, 0.03, 0.1, 0.2, 0.35, 0.6, 1, 2],
 ]
-SURE = 2.0  # standard deviations of gain, for tuned weights to replace the system's own choice
+MIN_TURNS_GAINED = 5  # with fewer, weights that looked good on dev were at times worse than none
 
 
 def tune(
@@ -51,10 +51,13 @@ def tune(
     return min(tried.items(), key=lambda trial: trial[1])
 
 
-def gain_in_deviations(before: Floats, after: Floats) -> float:
-    """Give a fall in errors, turn by turn, over its deviation if each change's sign were chance."""
+def is_gain(before: Floats, after: Floats) -> bool:
+    """Tell whether each turn's errors fall by more than chance would have them.
+
+    Several turns must gain, and the sum must be a standard deviation of what random signs give.
+    """
     gains = before - after
-    return float(gains.sum() / np.sqrt(gains @ gains)) if gains.any() else 0.0
+    return bool((gains > 0).sum() >= MIN_TURNS_GAINED and gains.sum() >= np.sqrt(gains @ gains))
 
 
 def best_weights(pool: dict[int, dict[str, Floats]], loss: Measure) -> Weights:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -38,8 +38,11 @@ class Turn:
 
     def __repr__(self) -> str:
         """Leave out an `nbest` of None. Signatures hash the repr."""
-        shown = (f.name for f in fields(self) if f.name != "nbest" or self.nbest is not None)
-        return f"Turn({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
+        nbest = "" if self.nbest is None else f", nbest={self.nbest!r}"
+        return (
+            f"Turn(text={self.text!r}, speaker={self.speaker!r}, lang={self.lang!r}, "
+            f"translation={self.translation!r}, audio={self.audio!r}{nbest})"
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -119,6 +119,8 @@ def warm(model: Model) -> None:
         session.observe("zyzzyva", lang=lang)  # a new word takes paths that known ones do not
     for lang in session.states:
         session.score("zyzzyva", lang=lang)
+        if model.speech and lang in model.speech.lists:
+            session.rescore([("zyzzyva", 0.0)], lang=lang)
     # A session would turn an engine's failure into a `problem`, but such a model must not serve.
     for concepts in model.phrasebooks:
         with engine_errors("classifier"):

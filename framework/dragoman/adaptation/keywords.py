@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 from stop_words import safe_get_stop_words
 
-from dragoman.corpus.word_counts import WordCounts, words_in
+from dragoman.corpus.word_counts import MIN_DIALOGS, WordCounts, words_in
 from dragoman.interfaces import Training
 from dragoman.languages import language_of
 from dragoman.ngram.text import EOS
@@ -24,15 +24,16 @@ def keywords(training: Training, counts: WordCounts) -> list[dict[str, float]]:
     dialogs = np.repeat(training.dialog_of, np.diff(text.starts))
     shape = memberships.shape[0], len(words)
     held = scipy.sparse.csr_array((np.ones(len(dialogs), bool), (dialogs, text.tokens)), shape)
-    idf = np.log((shape[0] + 1) / np.maximum(held.sum(axis=0), 1))
-    eligible = [
-        number > EOS and word not in stop_words and all(map(counts.is_common, words_in(word)))
-        for number, word in enumerate(words)
-    ]
+    frequencies = held.sum(axis=0)
+    idf = np.zeros(len(words))
+    for n in np.flatnonzero(frequencies >= MIN_DIALOGS).tolist():
+        word = words[n]
+        if n > EOS and word not in stop_words and all(map(counts.is_common, words_in(word))):
+            idf[n] = np.log((shape[0] + 1) / frequencies[n])
     table, sizes = (memberships.T @ held.astype(np.float32)).tocsr(), memberships.sum(axis=0)
     found = []
     for cluster, size in enumerate(sizes):
-        weights = table[[cluster]].toarray()[0] / max(size, 1e-9) * idf * eligible
+        weights = table[[cluster]].toarray()[0] / max(size, 1e-9) * idf
         best = np.argsort(-weights, kind="stable")[:MAX_KEYWORDS]
         found.append({words[n]: round(float(weights[n]), 4) for n in best if weights[n] > 0})
     return found

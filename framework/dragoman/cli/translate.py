@@ -44,23 +44,25 @@ def main(argv: list[str]) -> None:
 
     session = open_model(args).session()
     if args.audio is not None:
-        _translate(session, _transcript(session, args), args)
+        text, lm_used = _transcript(session, args)
+        _translate(session, text, args, {"transcript": text, "lm_used": lm_used})
     else:
         for line in sys.stdin if args.text is None else [args.text]:
-            _translate(session, line.strip(), args)
+            _translate(session, line.strip(), args, {})
 
 
-def _transcript(session: Session, args: argparse.Namespace) -> str:
+def _transcript(session: Session, args: argparse.Namespace) -> tuple[str, bool]:
     """Transcribe `--audio`, without the synthesizer that `Session.interpret` would load."""
     from dragoman.runtime.interpret import transcribe
     from dragoman.speech.audio import read_audio
 
-    return transcribe(session, read_audio(args.audio), args.speaker, _lang(session, args))[0]
+    return transcribe(session, read_audio(args.audio), args.speaker, _lang(session, args))
 
 
-def _translate(session: Session, text: str, args: argparse.Namespace) -> None:
+def _translate(
+    session: Session, text: str, args: argparse.Namespace, transcript: dict[str, object]
+) -> None:
     result = session.translate(text, args.speaker, args.lang)
-    transcript = {} if args.audio is None else {"transcript": text}
     back = {"back": result.back} if args.back else {}
     if args.json:
         print(json.dumps(transcript | asdict(result) | back, ensure_ascii=False), flush=True)

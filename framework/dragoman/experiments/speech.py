@@ -44,7 +44,7 @@ KINDS = "recognizer", "rescorer", "synthesizer", "translator", "external_lm"
 
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
-    pipeline, seed = dialog_pipeline(config), config["seed"]
+    pipeline, seed, snr = dialog_pipeline(config), config["seed"], config.get("snr")
     policy = build("policy", config["policy"])
     others = {name: build("policy", other["policy"]) for name, other in config["compare"].items()}
     stages = {kind: config.get(kind) and build(kind, config[kind]) for kind in KINDS}
@@ -119,9 +119,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         "used": {name: _used(conditions[name].recognition) for name in ("baseline", "adapted")},
         "dev": {"wer": dev_wer, "bleu": dev_bleu},
         "lists": listed,
-        "noise": None
-        if config.get("snr") is None
-        else {"kind": config["noise"], "snr": config["snr"]},
+        "noise": None if snr is None else {"kind": config["noise"], "snr": snr},
         "synthetic_voices": {"dev": dev_asr.voices, "test": test_asr.voices},
         "languages": [lang, target],
         "dialogs": {part: len(each) for part, each in dialogs.items()},
@@ -140,16 +138,11 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     if translator:
         speech.translation[target] = adapted.translation
     score = dev_wer if hears else dev_bleu and -dev_bleu
+    items = Items.of_dialogs(trainer.final, model.lms.terms)
     return Result(
         "Speech translation" if translator else "Speech recognition",
         notes(metrics, uses_demo(config, sources)),
-        sections(
-            metrics,
-            Items.of_dialogs(trainer.final, model.lms.terms),
-            background,
-            model,
-            corpus.test,
-        ),
+        sections(metrics, items, background, model, corpus.test),
         metrics["signature"],
         model=replace(model, fitted={"dialog_lm": learned}),
         score=math.nan if score is None else score,

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any
+from weakref import finalize
 
 import numpy as np
 
@@ -109,6 +110,7 @@ class WhisperModel:
             return in_pieces(each, audio)
         if not ((heard := self._latest) and np.array_equal(heard.samples, samples)):
             heard = self._latest = _Encoded(samples, self._encode(samples))
+            finalize(audio.samples, self._forget, id(heard))
         if (code, beam) not in heard.plain:
             heard.plain[code, beam] = self._search(heard, code, "", beam)
         if (plain := heard.plain[code, beam]) is not None:
@@ -122,6 +124,11 @@ class WhisperModel:
             "Whisper could not transcribe all of this: it ran out of tokens, or repeated itself. "
             "Say it again in shorter sentences, or set recognizer.model to a larger model."
         )
+
+    def _forget(self, encoded: int) -> None:
+        """Keep nothing of a turn once its caller has let go of the audio."""
+        if id(self._latest) == encoded:
+            self._latest = None
 
     def _encode(self, samples: Floats) -> Any:
         padded = np.pad(samples, (0, MAX_PIECE * RATE - len(samples)))

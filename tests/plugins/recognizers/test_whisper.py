@@ -103,6 +103,13 @@ def test_a_prompt_gives_a_spelling_and_leaves_the_shared_recogniser_alone(tiny):
     assert tiny.listen(audio, "en") == plain
 
 
+def test_nothing_of_a_turn_outlives_its_audio(tiny, speech):
+    audio = Audio(speech.samples[1:].copy(), speech.rate)
+    assert tiny.listen(audio, "en") and tiny._loaded.model._latest
+    del audio
+    assert tiny._loaded.model._latest is None
+
+
 def test_a_prompt_that_would_cut_the_transcript_short_is_left_out():
     whisper, junk = Whisper(), Hints([], " ".join("abcdefghijklmnop"))
     audio = loaded_piper().speak(

@@ -120,7 +120,7 @@ def setting(kind, name, folder, servers):
         given = {"any_language": True}  # only the server's model knows its languages
     elif name == "recurrent":
         pytest.importorskip("torch")
-        options, given = {"size": 8, "passes": 2}, {"random": True}
+        options, given = {"size": 16, "passes": 30}, {"random": True}
     elif name in RANDOM.get(kind, "").split():
         given = {"random": True}
     return options, given

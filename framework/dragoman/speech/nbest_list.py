@@ -44,6 +44,7 @@ class TurnList:
     ids: Mapping[str, int]  # the vocabulary's
     counts: WordCounts | None
     dialog_odds: Callable[[], float]  # that the latest turns are of the domain; 0 if there are none
+    near_tie: float = 0.0  # nats within which known words may beat OOV ones outside the domain
 
     def __post_init__(self) -> None:
         self.fusion = replace(self.fusion, tokenizer=cache(self.fusion.tokenizer))
@@ -80,7 +81,16 @@ class TurnList:
     @cached_property
     def contenders(self) -> list[Hypothesis]:
         """The hypotheses that fusion may put first, by the guard on speech outside the domain."""
-        return contenders(self.distinct, self.distinct[0], self.fusion)
+        own = self.distinct
+        kept = contenders(own, own[0], self.fusion)
+        close = (h for h in own if h not in kept and own[0].score - h.score < self.near_tie)
+        return kept + [h for h in close if self._is_better_known(h.text)]
+
+    def _is_better_known(self, text: str) -> bool:
+        """Tell whether a text has all of the first hypothesis's length, and less of it is OOV."""
+        turns = self.tokens(self.distinct[0].text), self.tokens(text)
+        first, other = (sum(map(len, self.fusion.scorer.unknown(turn))) for turn in turns)
+        return other < first and len(turns[1]) == len(turns[0]) and not _drops_words(*turns)
 
     def ranked(self, settings: AsrSettings) -> list[Hypothesis]:
         """Rescore the list. What the guard keeps from winning follows the recogniser's own best."""

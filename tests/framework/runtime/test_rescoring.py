@@ -36,6 +36,12 @@ def test_untuned_the_lm_settles_only_a_near_tie(model, scale):
     assert first(model, near) == "chest pain" and first(model, far) == "i have chess pane"
 
 
+def test_outside_the_domain_a_near_tie_goes_to_known_words_but_not_to_fewer(model):
+    assert first(model, [("severe pane", -1.0), ("severe pain", -1.05)]) == "severe pain"
+    for other in "severe", "severepane", "sever pane uh":
+        assert first(model, [("severe pane", -1.0), (other, -1.05)]) == "severe pane"
+
+
 def test_a_list_may_come_in_any_usual_form_and_order(model):
     session = model.session()
     expected = session.rescore(NEAR_TIE)

@@ -114,7 +114,10 @@ def test_format_3_keeps_the_scores_that_its_weights_were_tuned_on(tmp_path):
         assert asdict(model.speech.translation["de"]) == expected["weights"]["de"]
         session = model.session(expected["session"])
         assert [term.text for term in session.terms] == ["quokka"]
-        assert_scores(session, expected)
+        # The LM knows a glossary's words, which that release's did not.
+        without_terms = session.copy()
+        without_terms.glossary = []
+        assert_scores(without_terms, expected)
         for text, translation in expected["translations"].items():
             assert_translation(session, text, translation)
 

@@ -24,7 +24,7 @@ def dialogs(n, seed):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("recurrent")
-    options = ["policy=recurrent", "policy.size=32", "policy.passes=30", "policy.dropout=0"]
+    options = ["policy=recurrent", "policy.size=32", "policy.passes=80", "policy.dropout=0"]
     parts = {"train": dialogs(200, 0), "dev": dialogs(40, 1), "test": dialogs(9, 2)}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("dragoman.adaptation.training.TUNING_WORDS", 0)  # so that it trains once

@@ -115,7 +115,7 @@ def test_mms_loads_the_adapter_and_the_letters_of_its_language(tmp_path, said):
         pytest.importorskip("safetensors.torch").save_file,
     )
     adapter = {name: torch.randn_like(w) / 4 for name, w in model._get_adapters().items()}
-    adapter |= {"lm_head.weight": torch.randn(5, 32) / 4, "lm_head.bias": torch.zeros(5)}
+    adapter |= {"lm_head.weight": torch.randn(5, 32) / 8, "lm_head.bias": torch.zeros(5)}
     save_file(adapter, folder / "adapter.deu.safetensors")
     letters = {"eng": LETTERS, "deu": [*LETTERS[:3], "ä", "ß"]}
     nested = {code: {name: n for n, name in enumerate(names)} for code, names in letters.items()}

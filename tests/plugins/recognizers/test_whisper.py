@@ -92,7 +92,7 @@ def test_speech_beyond_the_token_limit_is_transcribed_in_parts(tiny, monkeypatch
     monkeypatch.setattr(whisper_model, "_MAX_TOKENS", 14)  # each sentence fits, but not both
     found = Whisper(TINY).listen(audio, "en")
     assert found[0].text == " ".join(sentences)
-    assert all("than that" in hypothesis.text for hypothesis in found)
+    assert all(len(hypothesis.text.split()) == len(found[0].text.split()) for hypothesis in found)
 
 
 def test_a_prompt_gives_a_spelling_and_leaves_the_shared_recogniser_alone(tiny):

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 # A sixth of the least weights that tuning has chosen for a real recogniser, to settle near ties.
 UNTUNED = Weights(0.05, 0.1, -0.25)
-NEAR_TIE = 0.25  # nats
 RECENT_TURNS, MAX_TURN_ODDS = 3, 20.0
 
 
@@ -77,9 +76,8 @@ def turn_list(
     fusion, counts = session.lms(speaker, lang), session.model.lms.word_counts
     scaled = scale.apply(hypotheses) if scale else hypotheses
     odds = partial(_dialog_odds, session.model.lms, session.turns[-RECENT_TURNS:])
-    tie = NEAR_TIE if scale else 0.0  # our own recognisers' ties are between spellings of OOV words
     ids = session.model.lms.lexicon.vocabularies[lang].ids
-    return TurnList(scaled, lang, session.context(speaker), fusion, ids, counts, odds, tie)
+    return TurnList(scaled, lang, session.context(speaker), fusion, ids, counts, odds, bool(scale))
 
 
 def _dialog_odds(lms: DialogLMs, turns: Sequence[Turn]) -> float:

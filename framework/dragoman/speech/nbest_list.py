@@ -29,6 +29,7 @@ from dragoman.speech.settings import AsrSettings
 
 MAX_CORRECTIONS = 3  # that are returned, of those that beat the whole list
 MIN_LETTERS_KEPT = 0.8
+NEAR_TIE = 0.25  # nats within which known words may beat OOV ones, outside the domain too
 _START, _END = "\t", "\n"  # no token has white space
 _MARKS = {_START: BOS, _END: EOS}
 
@@ -44,7 +45,7 @@ class TurnList:
     ids: Mapping[str, int]  # the vocabulary's
     counts: WordCounts | None
     dialog_odds: Callable[[], float]  # that the latest turns are of the domain; 0 if there are none
-    near_tie: float = 0.0  # nats within which known words may beat OOV ones outside the domain
+    is_given: bool = False  # whether it is from a recogniser that the guard was not tuned on
 
     def __post_init__(self) -> None:
         self.fusion = replace(self.fusion, tokenizer=cache(self.fusion.tokenizer))
@@ -83,7 +84,12 @@ class TurnList:
         """The hypotheses that fusion may put first, by the guard on speech outside the domain."""
         own = self.distinct
         kept = contenders(own, own[0], self.fusion)
-        close = (h for h in own if h not in kept and own[0].score - h.score < self.near_tie)
+        if not self.is_given:
+            return kept
+        first, dialog = self.tokens(own[0].text), self.dialog_odds()
+        if dialog < 0 or (dialog == 0 and self.fusion.scorer.unknown(first)):
+            kept = [h for h in kept if not _drops_words(first, self.tokens(h.text))]
+        close = (h for h in own if h not in kept and own[0].score - h.score < NEAR_TIE)
         return kept + [h for h in close if self._is_better_known(h.text)]
 
     def _is_better_known(self, text: str) -> bool:

@@ -1,7 +1,7 @@
 """Beam search with the adapted LM beside pyctcdecode with a static KenLM, on BConTrasT's English.
 
-The turns are synthesised. The peer has its default beam and pruning. Each side's weights
- are tuned on dev dialogs, in another voice.
+The turns are synthesised. Each side's weights are tuned on dev dialogs, in another voice. The peer
+has its default beam and pruning, and both have one thread.
 """
 
 import argparse
@@ -14,6 +14,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import dragoman
 from dragoman.arpa.write import write_arpa
@@ -34,7 +35,7 @@ PEER_WEIGHTS = [
     {"alpha": alpha, "beta": beta, "unk_score_offset": unknown}
     for alpha, beta, unknown in product([0.5, 0.9, 1.4], [0.0, 2.0], [-10.0, -3.0])
 ]
-OUR_SEARCHES = {"default": {}, "quick": {"beam": 12, "margin": 12.0, "stretch": 1000}}
+OUR_SEARCHES = {"default": {}, "quick": {"beam": 16, "margin": 15.0, "stretch": 1000}}
 
 
 def serve():
@@ -119,14 +120,10 @@ if __name__ == "__main__":
         dev = Part(model, parts["dev"][: given.dev], True, Path(name, "dev.npz"))
         test = Part(model, parts["test"][: given.test], False, Path(name, "test.npz"))
         write_arpa(export.background(model, "en"), arpa := Path(name, "background.arpa"))
+        alphabet = enumerate(Labels.of(Ctc.model, "en").alphabet)
+        labels = [label if len(label) < 2 else f"<{n}>" for n, label in alphabet]  # all distinct
         source = f"{inspect.getsource(serve)}\nserve()"
-        command = [
-            given.python,
-            "-c",
-            source,
-            json.dumps(Labels.of(Ctc.model, "en").alphabet),
-            arpa,
-        ]
+        command = [given.python, "-c", source, json.dumps(labels), arpa]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        with subprocess.Popen(command, text=True, **pipes) as peer:
+        with subprocess.Popen(command, text=True, **pipes) as peer, threadpool_limits(1):
             compare(dev, test, peer)

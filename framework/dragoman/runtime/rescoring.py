@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from dragoman.adaptation.dialog_lms import DialogLMs
@@ -75,7 +75,7 @@ def turn_list(
     """Put a list that is not empty together with the session's LMs."""
     fusion, counts = session.lms(speaker, lang), session.model.lms.word_counts
     scaled = scale.apply(hypotheses) if scale else hypotheses
-    odds = partial(_dialog_odds, session.model.lms, session.turns[-RECENT_TURNS:])
+    odds = cache(partial(_dialog_odds, session.model.lms, session.turns[-RECENT_TURNS:]))
     ids = session.model.lms.lexicon.vocabularies[lang].ids
     return TurnList(scaled, lang, session.context(speaker), fusion, ids, counts, odds, bool(scale))
 

@@ -31,7 +31,6 @@ MAX_CORRECTIONS = 3  # that are returned, of those that beat the whole list
 MIN_LETTERS_KEPT = 0.8
 NEAR_TIE = 0.25  # nats within which known words may beat OOV ones, outside the domain too
 _START, _END = "\t", "\n"  # no token has white space
-_MARKS = {_START: BOS, _END: EOS}
 
 
 @dataclass
@@ -59,17 +58,16 @@ class TurnList:
 
     def may_add(self, tokens: Sequence[str]) -> bool:
         """Allow one hypothesis's critical words, no rare word, and no bigram new to training."""
-        if critical_words(tokens, self.lang) not in self._critical:
-            return False
         for pair in pairwise([_START, *tokens, _END]):
             if (is_safe := self._bigrams.get(pair)) is None:
                 is_safe = self._bigrams[pair] = self._is_safe(*pair)
             if not is_safe:
                 return False
-        return True
+        return critical_words(tokens, self.lang) in self._critical
 
     def _is_safe(self, first: str, second: str) -> bool:
-        before, word = (self.ids.get(each, _MARKS.get(each, -1)) for each in (first, second))
+        before = BOS if first == _START else self.ids.get(first, -1)
+        word = EOS if second == _END else self.ids.get(second, -1)
         if min(before, word) < 0 or not self.fusion.scorer.bigrams().has(before, word):
             return False
         counts = self.counts

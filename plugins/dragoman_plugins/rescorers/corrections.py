@@ -14,6 +14,8 @@ from rapidfuzz.distance import Levenshtein
 from dragoman.stored import Stored
 
 Words: TypeAlias = tuple[str, ...]
+# By the next word: the words that may follow it, and the rewrites of the phrase that it ends.
+Trie: TypeAlias = dict[str, tuple["Trie", list[tuple[Words, float]]]]
 
 MAX_PHRASE = 5  # words, with the turn's start and end
 MAX_REPLACEMENT = 7
@@ -32,32 +34,34 @@ class Corrections(Stored, tag="corrections"):
     rewrites: dict[str, dict[str, float]]  # the likeliest first
 
     @cached_property
-    def _table(self) -> dict[Words, list[tuple[Words, float]]]:
-        """The rewrites by tokens. Every start of a phrase has an entry, to end searches early."""
-        phrases = [tuple(phrase.split(" ")) for phrase in self.rewrites]
-        table: dict[Words, list[tuple[Words, float]]] = {
-            phrase[:n]: [] for phrase in phrases for n in range(1, len(phrase))
-        }
-        for phrase, found in zip(phrases, self.rewrites.values(), strict=True):
-            table[phrase] = [(tuple(filter(None, new.split(" "))), p) for new, p in found.items()]
-        return table
+    def _trie(self) -> Trie:
+        root: Trie = {}
+        for phrase, found in self.rewrites.items():
+            following = root
+            for word in phrase.split(" "):
+                following, rewrites = following.setdefault(word, ({}, []))
+            rewrites += [(tuple(filter(None, new.split(" "))), p) for new, p in found.items()]
+        return root
 
     def support(self, posteriors: Mapping[Words, float]) -> dict[Words, float]:
         """Give Σ_h P(h) · P(c | h) for each text c that one rewrite makes of a hypothesis h."""
-        table, found = self._table, defaultdict[Words, float](float)
+        root, found = self._trie, defaultdict[Words, float](float)
         for words, posterior in posteriors.items():
-            marked, best = (START, *words, END), dict[Words, float]()
+            marked = START, *words, END
+            best: dict[Words, float] = {}
             for start in range(len(marked)):
-                for end in range(start + 1, len(marked) + 1):
-                    if (rewrites := table.get(marked[start:end])) is None:
+                following, before = root, marked[:start]
+                for end, word in enumerate(marked[start : start + MAX_PHRASE], start + 1):
+                    if word not in following:
                         break
+                    following, rewrites = following[word]
                     for new, p in rewrites:
                         if p * posterior < MIN_SUPPORT:
                             break
-                        if p > best.get(text := (marked[:start] + new + marked[end:])[1:-1], 0):
+                        if p > best.setdefault(text := before + new + marked[end:], p):
                             best[text] = p
             for text, p in best.items():
-                found[text] += p * posterior
+                found[text[1:-1]] += p * posterior
         return found
 
     def apply(
@@ -66,9 +70,8 @@ class Corrections(Stored, tag="corrections"):
         """Give the support from one rewrite, and from one or two."""
         once = self.support(posteriors)
         best = nlargest(TWICE, (c for c in once if c not in posteriors), key=once.__getitem__)
-        either = Counter(once)
-        either.update(self.support({text: once[text] for text in best}))
-        return once, dict(either)
+        twice = self.support({text: once[text] for text in best})
+        return once, once | {text: once.get(text, 0.0) + p for text, p in twice.items()}
 
 
 @dataclass

@@ -44,7 +44,8 @@ class Candidates:
     def of(cls, nbest: NBestList, corrections: Corrections, most: int) -> Candidates:
         texts, gaps, posteriors = ranked(nbest)
         once, either = corrections.apply(posteriors)
-        best = sorted(either.keys() - posteriors, key=lambda words: (-either[words], words))
+        best = sorted(either.keys() - posteriors)
+        best.sort(key=either.__getitem__, reverse=True)
         added = list(islice(filter(nbest.may_add, best), most))
         words, n = [*posteriors, *added], len(posteriors)
         heard = defaultdict[str, float](float)  # each word's posterior

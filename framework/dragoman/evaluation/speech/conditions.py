@@ -96,7 +96,8 @@ class SpeechEvaluation:
                 outputs["cheating"] = simulation.recognise(model, settings, outputs[name])
             return {name: output.transcripts for name, output in outputs.items()}
 
-        names = sorted(conditions, key="adapted".__ne__)
+        # The two that cost most go to different workers.
+        names = sorted(conditions, key=lambda name: (name != "adapted", name != "baseline"))
         played = parallel_map(play, names, "Testing") if simulation.asr.listed else map(play, names)
         found = {name: texts for each in played for name, texts in each.items()}
         return {name: found[name] for name in [*conditions, "cheating"] if name in found}

@@ -6,6 +6,7 @@ import pytest
 
 import dragoman
 from dragoman.registry import registry
+from tests.needs import skip_if_missing
 from tests.samples import planted
 
 TRAIN = planted(bilingual=True)
@@ -13,7 +14,11 @@ TRAIN = planted(bilingual=True)
 
 @pytest.fixture(scope="module", params=registry().plugins["policy"])
 def model(request):
-    return dragoman.run([f"policy={request.param}", "k=3"], train=TRAIN).model
+    with skip_if_missing(), pytest.MonkeyPatch.context() as patch:
+        if request.param == "recurrent":  # it trains once for each fold
+            patch.setattr("dragoman.adaptation.training.TUNING_WORDS", 0)
+        parts = {"dev": planted(12, 1, bilingual=True)} if request.param == "recurrent" else {}
+        return dragoman.run([f"policy={request.param}", "k=3"], train=TRAIN, **parts).model
 
 
 def follow(session, turns):

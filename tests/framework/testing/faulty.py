@@ -441,6 +441,38 @@ class Recognizer(Engine, Stored, tag="faulty.recognizer"):
             heard += 1
         return found
 
+    def with_hints(self, hints):
+        if self.fault == "keeps its hints":
+            self.bias -= 1
+        return self
+
+
+@dataclass
+class Rescorer(Faulty, Stored, tag="faulty.rescorer"):
+    """Marks down the words that were never said."""
+
+    said: list[str] = field(default_factory=list)
+
+    def fit(self, examples, seed):
+        words = {word for each in examples for word in each.nbest.tokens(each.reference)}
+        fitted = replace(self, said=sorted(words))
+        if self.fault == "needs many lists":
+            fitted.said.append(examples[9].reference)
+        if self.fault == "loses its words":
+            fitted.words, fitted.said = words, []
+        return fitted
+
+    def rescore(self, nbest):
+        words, found = vars(self).get("words", self.said), []
+        vars(self)["calls"] = vars(self).get("calls", 0) + (self.fault == "counts its calls")
+        for h in nbest.hypotheses:
+            tokens = nbest.tokens(h.text)
+            score = h.score - 9 * sum(word not in words for word in tokens) + vars(self)["calls"]
+            if self.fault == "drops empty texts" and not tokens:
+                continue
+            found.append(Hypothesis(h.text, -score if self.fault == "costs" else score))
+        return found
+
 
 @dataclass
 class Synthesizer(Engine):

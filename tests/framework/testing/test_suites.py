@@ -133,6 +133,14 @@ FAULTS = {
         ("assumes a rate", "takes_any_rate", "44100 Hz.*hears other words"),
         ("decodes in place", "copes_with_any_audio", "`decode` changed its input"),
         ("scales in place", "copes_with_any_audio", "changed its input"),
+        ("keeps its hints", "hints_serve_one_turn", "Give a copy"),
+    ],
+    "Rescorer": [
+        ("costs", "learns_a_plain_habit", "Higher scores are better"),
+        ("drops empty texts", "scores_any_list", "empty text.*every hypothesis"),
+        ("needs many lists", "copes_with_few_lists", "0 lists.*IndexError"),
+        ("counts its calls", "a_list_is_scored_alike_at_any_time", "keep nothing between calls"),
+        ("loses its words", "survives_saving", "other results after saving"),
     ],
     "ExternalLM": [
         *ADAPTABLE,

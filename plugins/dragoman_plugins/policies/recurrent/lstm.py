@@ -32,7 +32,9 @@ class Lstm(Stored, tag="lstm"):
 
     @cached_property
     def _inputs(self) -> Floats:
-        return self.embeddings @ self.input_weights + self.gate_bias
+        # In double precision, so that the rounding is the same with any number of threads.
+        table = self.embeddings.astype(float) @ self.input_weights + self.gate_bias
+        return table.astype(np.float32)
 
     def role_input(self, roles: Floats) -> Floats:
         """Give what a speaker with these probabilities of each role adds to the gates."""

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from dragoman_plugins.recognizers.ctc_search import PrefixBeamSearch
 
 _LOADING = Lock()
-_MIN_LETTER_SCORE = -2.0  # nats for each character; speech is above −1
+_MIN_SPEECH_SCORE, _MIN_LETTER_SCORE = -1.0, -2.0  # nats for each character
+_MIN_BABBLE = 25  # characters; a few words may score low and still be speech
 _UNFUSED_BEAM, _UNFUSED_MARGIN = 12, 10.0  # enough to find the best transcript with no LM
 _OF_SEARCH = {"cached": False, "search": True}
 
@@ -106,6 +107,8 @@ class Ctc:
 
 
 def _is_noise(best: Hypothesis) -> bool:
-    """Detect clicks and beeps: stray letters, with far lower scores than spoken letters have."""
+    """Detect stray letters from clicks, and a crowd's babble, by scores below those of speech."""
+    if len(best.text) >= _MIN_BABBLE and best.score < _MIN_SPEECH_SCORE * len(best.text):
+        return True
     letters = all(len(word) == 1 for word in best.text.split())
     return letters and best.score < _MIN_LETTER_SCORE * len(best.text)

@@ -20,17 +20,19 @@ from dragoman.data import Audio, Hypothesis
 from dragoman.errors import DragomanError, UnrecognisedSpeech
 from dragoman.extras import require
 from dragoman.speech.audio import RATE, resampled
-from dragoman.speech.segmentation import MAX_PIECE, in_pieces
+from dragoman.speech.segmentation import MAX_PIECE, in_pieces, split_at_pauses
 from dragoman_plugins.translators.ranking import best
 
 # The limits of Radford et al. (2023), section 4.5.
 _NO_SPEECH = 0.6
+_MIN_TOKEN_SCORE = -1.0  # the mean ln P of a transcript's tokens
 _MAX_COMPRESSION = 2.4  # text that zlib shrinks more than this is a decoding loop
 _MAX_TOKENS = 224  # half the decoder's positions, as in training
 _MAX_PROMPT = 200  # tokens; it shares the other half with the special ones
 _MAX_TOKENS_PER_SECOND = 60  # more than speech needs, even in scripts that are spelt in bytes
 _LENGTH_SLACK, _LENGTH_SHARE = 4, 0.2  # letters, and a share of them, that a prompt may add or drop
 _MIN_SECONDS_TO_SPLIT = 4
+_MAX_SHORT_ANSWER = 2.5  # seconds; a word or two may score low and still be right
 _ENGLISH_ONLY = 51_864  # the most tokens of a model that knows no other language
 _GENERATION = "generation_config.json"
 _ADVICE = "Set recognizer.model to a Whisper model in Hugging Face's or CTranslate2's format."
@@ -169,8 +171,15 @@ class WhisperModel:
         ]
         if not whole[0]:
             return None
+        is_guess = result.scores[0] < _MIN_TOKEN_SCORE * (len(result.sequences_ids[0]) + 1)
+        if is_guess and _seconds_of_speech(heard.samples) > _MAX_SHORT_ANSWER:
+            return []  # as for a crowd, with nobody in front
         found = compress(map(Hypothesis, texts, result.scores), whole)
         return best((h for h in found if any(map(str.isalnum, h.text))), beam)
+
+
+def _seconds_of_speech(samples: Floats) -> float:
+    return sum(len(piece.samples) for _, piece in split_at_pauses(Audio(samples, RATE))) / RATE
 
 
 def _is_as_long(text: str, other: str) -> bool:

@@ -1,5 +1,7 @@
 """Turns of over 30 seconds, through the real voice detector and recognisers."""
 
+from itertools import cycle
+
 import jiwer
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from dragoman.registry import build
 from dragoman.runtime.interpret import candidates
 from dragoman.speech.audio import RATE, resampled
 from dragoman.speech.listening import listen_to
+from dragoman.speech.noise import babble
 from dragoman.speech.segmentation import joined, split_at_pauses
 from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
@@ -48,6 +51,16 @@ def test_every_sentence_is_transcribed(turn, config):
         heard = listen_to(recognizer, turn, "en")
     best = candidates(recognizer, heard, None)[0].text
     assert jiwer.wer(" ".join(words(" ".join(SENTENCES))), " ".join(words(best))) < 0.07
+
+
+@pytest.mark.parametrize("name", ["ctc", "whisper"])
+def test_a_crowd_with_nobody_in_front_gives_no_words(name):
+    piper, recognizer = loaded_piper(), build("recognizer", {"name": name})
+    with skip_if_missing():
+        voices = cycle(piper.voices("en"))
+        crowd = babble(piper.speak(text, "en", next(voices)) for text in SENTENCES * 2)
+        heard = listen_to(recognizer, Audio(crowd.samples[: 4 * RATE] / 100, RATE), "en")
+    assert candidates(recognizer, heard, None) == []
 
 
 def test_cuts_fall_in_pauses(turn):

@@ -63,11 +63,12 @@ def _said(session: Session, lang: str) -> Iterator[str]:
 def _glossary(session: Session, lang: str) -> Iterator[str]:
     """Yield the model's terms. One with a rare word of the corpus waits until that is said."""
     model = session.model
+    if not (terms := model.glossary.terms if model.glossary else []):
+        return
     texts = (text or "" for turn in session.turns for text in (turn.text, turn.translation))
     said = set(words_in(" ".join(texts)))
     halves = model.dialog_lms, *(each.found for each in model.phrasebooks)
     counts = [half.word_counts for half in halves if half and half.word_counts]
-    terms = model.glossary.terms if model.glossary else []
     mentioned = (term for term in terms if not said.isdisjoint(words_in(term.text)))
     for text in _distinct(_terms([*mentioned, *terms], lang)):
         if not any(each.is_rare(w) for w in words_in(text) if w not in said for each in counts):

@@ -86,9 +86,8 @@ def transcribe(session: Session, audio: Audio, speaker: str | None, lang: str) -
             return (with_mark_of(heard[0].text, ranked[0].text) if heard else ""), ranked.lm_used
         fusion = session.fusion(settings.weights, speaker, lang)
         found = candidates(recognizer, heard, fusion)
-        return with_mark_of(found[0].text if found else "", rescore(found, fusion) or ""), bool(
-            fusion
-        )
+        best = rescore(found, fusion) or ""
+        return with_mark_of(found[0].text if found else "", best), fusion is not None
 
     text, lm_used = session.model.engines.first("recognizer", recognise, session.context(speaker))
     return written_form(text, tuned.writing.get(lang), lang), lm_used

@@ -100,9 +100,7 @@ class TurnList:
         """Rescore the list. What the guard keeps from winning follows the recogniser's own best."""
         own, corrections = self.distinct, []
         if settings.rescorer is None:
-            totals = self.fusion.features(own) @ settings.weights.vector
-            if settings.weights.external:
-                totals += settings.weights.external * self.fusion.external(own)
+            totals = self.fusion.scores(own, settings.weights)
             scores = dict(zip((h.text for h in own), totals.tolist(), strict=True))
             allowed = [h.text for h in self.contenders]
         else:
@@ -138,12 +136,8 @@ class TurnList:
 
     def _scores(self, rescorer: FittedRescorer) -> dict[str, float]:
         found = {h.text: float(h.score) for h in rescorer.rescore(self)}
-        if not all(
-            map(
-                math.isfinite,
-                [*found.values(), *(found.get(h.text, math.nan) for h in self.distinct)],
-            )
-        ):
+        is_complete = all(h.text in found for h in self.distinct)
+        if not (is_complete and all(map(math.isfinite, found.values()))):
             raise DragomanError("The rescorer must give a finite score for each hypothesis.")
         return found
 

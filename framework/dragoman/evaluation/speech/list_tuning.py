@@ -16,7 +16,7 @@ from dragoman.corpus.word_counts import MIN_DIALOGS
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
 from dragoman.evaluation.speech.measures import Measure
-from dragoman.evaluation.speech.mert import best_weights, is_gain
+from dragoman.evaluation.speech.mert import best_weights, features_by_text, is_gain
 from dragoman.interfaces import DialogContext, Rescorer, RescoringExample
 from dragoman.progress import track
 from dragoman.registry import has_method
@@ -91,7 +91,10 @@ class ListTuning:
         """The best fusion weights, or none unless they gain."""
         if not (examples := self.checked):
             return self.alone
-        pool = {n: _features(each.nbest) for n, each in enumerate(track(examples, "Tuning"))}
+        pool = {
+            n: features_by_text(each.nbest.contenders, each.nbest.fusion)
+            for n, each in enumerate(track(examples, "Tuning"))
+        }
         errors = Measure(lambda n, text: np.array([examples[n].errors(text)]), lambda sums: sums[0])
         tuned = self._check(AsrSettings(best_weights(pool, errors)))
         return tuned if is_gain(self.alone.errors, tuned.errors) else self.alone
@@ -149,9 +152,3 @@ class ListTuning:
         with engine_errors("rescorer"):
             errors = [each.errors_under(settings) for each in track(self.checked, "Checking")]
         return Tuned(settings, np.array(errors, float))
-
-
-def _features(nbest: TurnList) -> dict[str, Floats]:
-    found, fusion = nbest.contenders, nbest.fusion
-    features = np.column_stack([fusion.features(found), fusion.external(found)])
-    return dict(zip((h.text for h in found), features, strict=True))

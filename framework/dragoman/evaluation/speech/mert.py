@@ -41,14 +41,19 @@ def tune(
     def callback(turn: int, found: Sequence[Hypothesis], fusion: LMFusion | None) -> None:
         seen = pool.setdefault(turn, {})
         if found and fusion:
-            features = np.column_stack([fusion.features(found), fusion.external(found)])
-            seen |= dict(zip((h.text for h in found), features, strict=True))
+            seen |= features_by_text(found, fusion)
 
     tried, weights = {OFF: loss.overall(play(OFF, None))}, start
     while weights not in tried and len(tried) <= rounds:
         tried[weights] = loss.overall(play(weights, callback))
         weights = best_weights(pool, loss)
     return min(tried.items(), key=lambda trial: trial[1])
+
+
+def features_by_text(found: Sequence[Hypothesis], fusion: LMFusion) -> dict[str, Floats]:
+    """Make one turn's entry in the pool of `best_weights`."""
+    features = np.column_stack([fusion.features(found), fusion.external(found)])
+    return dict(zip((h.text for h in found), features, strict=True))
 
 
 def is_gain(before: Floats, after: Floats) -> bool:

@@ -18,6 +18,8 @@ ablation: true  # report what each part adds
 background: null  # your own ARPA file or KenLM binary, for `lang`; null trains one
 phrasebook: null  # a reviewed one from elsewhere; those in `out` are taken anyway
 concepts:  # as in experiment=concepts
+  speaker: null
+  sentences: false
   k: auto
   coverage: 0.9
   outliers: true

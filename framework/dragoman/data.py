@@ -53,6 +53,8 @@ class Dialog:
     turns: tuple[Turn, ...]
     label: str | None = None
     line: int | None = field(default=None, repr=False, compare=False)  # where it starts in a file
+    # Each turn's start and end in seconds, by which the files of two speakers are merged.
+    times: tuple[tuple[float, float], ...] = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,7 @@ class Utterance:
     lang: str | None = field(default=None, repr=False, compare=False)
     dialog: str | None = field(default=None, repr=False, compare=False)
     line: int | None = field(default=None, repr=False, compare=False)
+    speaker: str | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -76,6 +76,13 @@ FILES = {
         + TIER.format("doctor", 0, 1, ASK)
         + TIER.format("patient", 1, 2, ANSWER)
     },
+    "otter": {"a.txt": "".join(f"{s}  0:00\n{t}\n\n" for s, t in TURNS)},
+    "teams": {"a.txt": "".join(f"0:0:0.0 --> 0:0:1.0\n{s}\n{t}\n" for s, t in TURNS)},
+    "zoom": {"a.txt": "".join(f"[{s}] 14:02:10\n{t}\n\n" for s, t in TURNS)},
+    "whatsapp": {"a.txt": "".join(f"3/9/26, 09:10 - {s}: {t}\n" for s, t in TURNS)},
+    "whisper": {"a.json": lines({"segments": [{"start": 0, "end": 1, "text": ASK}]})},
+    "timestamped": {"a.txt": "".join(f"{s} (00:04): {t}\n" for s, t in TURNS)},
+    "stm": {"a.stm": "".join(f"visit 1 {s} 0 1 {t}\n" for s, t in TURNS)},
     "srt": {"a.srt": CUES},
     "webvtt": {"a.vtt": "WEBVTT\n\n" + CUES.replace(",000", ".000")},
     "moses": {

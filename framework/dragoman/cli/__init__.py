@@ -10,6 +10,7 @@ from dragoman.redaction import redacted
 
 COMMANDS = {
     "run": "train and evaluate a model; with no arguments, on the embedded demo",
+    "inspect": "show how a corpus is read: its reader, counts, speakers and first turns",
     "plugins": "list the installed plugins and their options",
     "translate": "translate text or speech with a stored model",
     "serve": "serve a stored model: a session API and an interpreter's page",

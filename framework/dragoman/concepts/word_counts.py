@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from dragoman.corpus.dialogs import Source, read_parts, uses_demo
-from dragoman.corpus.formats import read_items, reader_for
+from dragoman.corpus.dialogs import PARTS, Source, read_parts, uses_demo
+from dragoman.corpus.formats import reader_for
 from dragoman.corpus.records import NOT_DIALOGS
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import Dialog, Turn, Utterance
@@ -42,13 +42,15 @@ def _grouped(utterances: Sequence[Utterance]) -> list[Dialog]:
 
 def _training_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> list[Dialog]:
     """Read the training file again, as dialogs: in most formats, rows have no dialog id."""
-    if uses_demo(config, sources):
-        return read_parts(config, sources, "dialogs")["train"]
     corpus = config["corpus"]
     source = sources.get("train", corpus["train"] and str(corpus["train"]))
+    if uses_demo(config, sources):
+        return read_parts(config, sources, "dialogs")["train"]
     if not isinstance(source, str | Path):
         return []
-    path = Path(source).expanduser()
     chosen = config["reader"] or (corpus["name"] and {"name": corpus["name"]})
-    reader = build("reader", chosen) if chosen else reader_for(path)
-    return read_items(path, "dialogs", reader) if not reader or hasattr(reader, "dialogs") else []
+    reader = build("reader", chosen) if chosen else reader_for(Path(source).expanduser())
+    if reader and not hasattr(reader, "dialogs"):
+        return []
+    alone = {"corpus": corpus | dict.fromkeys(["name", "root", *PARTS]), "reader": chosen}
+    return read_parts(alone, {"train": source}, "dialogs")["train"]

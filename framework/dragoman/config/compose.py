@@ -40,6 +40,8 @@ class CorpusConfig:
     dev: str | None = None
     test: str | None = None
     out_of_scope: str | None = None  # utterances that a concept translator should reject
+    encoding: str | None = None  # of text files with no byte-order mark; null is UTF-8
+    speaker_files: bool | None = None  # whether each speaker has a file; null decides by the times
 
 
 @cache

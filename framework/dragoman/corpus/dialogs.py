@@ -10,12 +10,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from dragoman.corpus.alignment import check_aligned
-from dragoman.corpus.formats import read_items, read_named, reader_for
+from dragoman.corpus.formats import CorpusFiles, read_named, reader_for
 from dragoman.corpus.languages import languages_in, with_file_languages, with_turn_languages
 from dragoman.corpus.records import from_memory
+from dragoman.corpus.summary import summary
 from dragoman.corpus.validation import Items
 from dragoman.data import Dialog
 from dragoman.errors import DragomanError
+from dragoman.files.text import corpus_encoding
 from dragoman.interfaces import NamedCorpus
 from dragoman.registry import build
 
@@ -38,6 +40,7 @@ class Corpus:
     test: list[Dialog]
     dev_is_held_out: bool
     languages: list[str]  # the main one first
+    summary: str  # how it was read and divided, in a line
 
     @property
     def test_population(self) -> list[Dialog]:
@@ -47,7 +50,7 @@ class Corpus:
 
 def load_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> Corpus:
     """Read a run's dialogs, and hold out a dev and a test set where none is given."""
-    parts = read_aligned(config, sources, "dialogs")
+    parts, origin = read_aligned(config, sources, "dialogs")
     languages = languages_in(parts["train"], config["lang"], config["translation_lang"])
     parts = {
         part: [with_turn_languages(d, languages, part) for d in items]
@@ -57,7 +60,9 @@ def load_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> Co
     train = parts["train"]
     train, test = (train, parts["test"]) if "test" in parts else hold_out(train, rng)
     train, dev = (train, parts["dev"]) if "dev" in parts else hold_out(train, rng)
-    return Corpus(parts["train"], train, dev, test, "dev" not in parts, languages)
+    counts = {"train": len(train), "dev": len(dev), "test": len(test)}
+    line = summary([*train, *dev, *test], origin, counts)
+    return Corpus(parts["train"], train, dev, test, "dev" not in parts, languages, line)
 
 
 def uses_demo(config: Mapping[str, Any], sources: Mapping[str, Source]) -> bool:
@@ -65,11 +70,25 @@ def uses_demo(config: Mapping[str, Any], sources: Mapping[str, Source]) -> bool:
 
 
 def read_parts(
-    config: Mapping[str, Any],
-    sources: Mapping[str, Source],
-    items: Items,
+    config: Mapping[str, Any], sources: Mapping[str, Source], items: Items
 ) -> dict[str, list[Any]]:
     """Read the parts of the corpus. A part that is given overrides a named corpus's."""
+    return _read(config, sources, items)[0]
+
+
+def read_aligned(
+    config: Mapping[str, Any], sources: Mapping[str, Source], items: Items
+) -> tuple[dict[str, list[Any]], str]:
+    """Read the parts, and name their origin. A part with shifted translations is refused."""
+    parts, origin = _read(config, sources, items)
+    for part, source in _given(config, sources).items():
+        check_aligned(parts[part], source if isinstance(source, str | Path) else part)
+    return parts, origin
+
+
+def _read(
+    config: Mapping[str, Any], sources: Mapping[str, Source], items: Items
+) -> tuple[dict[str, list[Any]], str]:
     corpus = config["corpus"]
     sources = _given(config, sources)
     named = build("reader", {"name": corpus["name"]}) if corpus["name"] else None
@@ -78,27 +97,25 @@ def read_parts(
     if uses_demo(config, sources):
         if sources or corpus["root"]:
             raise DragomanError("There is no training data. Add corpus.train=FILE or corpus=NAME.")
-        sources = {"train": DEMO / "dialogs.jsonl"}
+        return {"train": CorpusFiles().read(DEMO / "dialogs.jsonl", items)}, "the demo"
     parts: dict[str, list[Any]] = {}
+    origins = []
     if isinstance(named, NamedCorpus) and (corpus["root"] or "train" not in sources):
         root = Path(corpus["root"]).expanduser() if corpus["root"] else None
         parts = read_named(named, root, items)
-    for part, source in sources.items():
-        if isinstance(source, str | Path):
-            parts[part] = read_items(Path(source).expanduser(), items, _chosen(config) or named)
-        else:
-            parts[part] = from_memory(source, items, part)
-    return parts
-
-
-def read_aligned(
-    config: Mapping[str, Any], sources: Mapping[str, Source], items: Items
-) -> dict[str, list[Any]]:
-    """Read the parts, and refuse one of the user's own whose translations are shifted."""
-    parts = read_parts(config, sources, items)
-    for part, source in _given(config, sources).items():
-        check_aligned(parts[part], source if isinstance(source, str | Path) else part)
-    return parts
+        origins.append(f"corpus={corpus['name']}")
+    # The config of a model from before 0.7.0 lacks these two settings.
+    files = CorpusFiles(_chosen(config) or named, corpus.get("speaker_files"))
+    with corpus_encoding(corpus.get("encoding")):
+        for part, source in sources.items():
+            if isinstance(source, str | Path):
+                parts[part] = files.read(path := Path(source).expanduser(), items)
+                origins.append(path.name or str(path))
+            else:
+                parts[part] = from_memory(source, items, part)
+                origins.append("memory")
+    readers = f" with reader={', '.join(files.used)}" * bool(files.used)
+    return parts, ", ".join(dict.fromkeys(origins)) + readers
 
 
 def with_stated_languages(
@@ -109,11 +126,13 @@ def with_stated_languages(
         # A turn carries its own language, so dialogs may go either way.
         if isinstance(source, str | Path) and (items == "utterances" or part == "train"):
             path = Path(source).expanduser()
-            reader = _chosen(config) or reader_for(path)
-            if hasattr(reader, "languages_of"):
+            with corpus_encoding(config["corpus"].get("encoding")):
+                reader = _chosen(config) or reader_for(path)
+                if not hasattr(reader, "languages_of"):
+                    continue
                 lang, other = reader.languages_of(path)
-                stated = {"lang": items == "utterances" and lang, "translation_lang": other}
-                config = with_file_languages(config, path, {k: v for k, v in stated.items() if v})
+            stated = {"lang": items == "utterances" and lang, "translation_lang": other}
+            config = with_file_languages(config, path, {k: v for k, v in stated.items() if v})
     return config
 
 

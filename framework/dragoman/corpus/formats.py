@@ -4,32 +4,99 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from dragoman.corpus.speaker_files import merge_speaker_files
 from dragoman.corpus.validation import Items, validated, with_usual_spellings
-from dragoman.errors import file_error
+from dragoman.data import Dialog, Utterance
+from dragoman.errors import DragomanError, file_error
 from dragoman.files.text import stem_of, suffix_of
 from dragoman.registry import build, registry
 
 _ABOUT = {"readme", "license", "licence"}  # files that describe a corpus
 _HELD_OUT = {"dev", "valid", "validation", "test"}
+_NO_CORPUS = {
+    (".tmx", ".xlf", ".xliff"): (
+        "this is a translation memory. Give it as memory=FILE, with experiment=interpreter."
+    ),
+    (".zip", ".tar", ".tgz", ".7z"): "this is an archive. Unpack it, and name what was in it.",
+    (".pdf", ".doc", ".odt", ".rtf"): "documents of this kind are not read. Save it as plain text.",
+    (".xls", ".ods", ".numbers"): "workbooks of this kind are not read. Save it as .xlsx or CSV.",
+}
+
+
+@dataclass
+class CorpusFiles:
+    """Reads files and folders. By default, each one's content or name chooses its reader."""
+
+    reader: Any = None
+    speaker_files: bool | None = None  # as in `merge_speaker_files`
+    used: dict[str, None] = field(default_factory=dict)  # the readers' names, in order
+
+    def read(self, path: Path, items: Items) -> list[Any]:
+        """Read and validate a file or folder."""
+        reader = self.reader or reader_for(path)
+        if os.path.isdir(path) and not _recognises(type(reader), path):
+            return self._from_folder(path, items)
+        if reader is None:
+            raise file_error(path, None, _why_unread(path))
+        if not hasattr(reader, items):
+            raise file_error(path, None, f"its reader gives no {items}. Choose another reader.")
+        self.used[name := _name_of(reader)] = None
+        return validated(getattr(reader, items)(path), items, f"{path} (reader={name})")
+
+    def _from_folder(self, folder: Path, items: Items) -> list[Any]:
+        """Read each file. An item's id is its file's name, and its own too if there are several."""
+        paths = _files(folder, self.reader)
+        names = [path.relative_to(folder).with_name(stem_of(path)).as_posix() for path in paths]
+        if twice := [name for name, count in Counter(names).items() if count > 1]:
+            raise file_error(folder, None, f"two files are named {twice[0]!r}. Keep one of them.")
+        files = dict(zip(names, paths, strict=True))
+
+        def read_all(items: Items) -> list[Any]:
+            found = ((name, self.read(path, items)) for name, path in files.items())
+            return [
+                replace(x, id=f"{name}/{x.id}" if len(inside) > 1 else name)
+                for name, inside in found
+                for x in inside
+            ]
+
+        if items == "dialogs" or self._has_times(paths[0]):
+            dialogs = read_all("dialogs")
+            if merged := merge_speaker_files(folder, dialogs, self.speaker_files):
+                return validated(merged if items == "dialogs" else _turns(merged), items, folder)
+            if items == "dialogs":
+                return with_usual_spellings(dialogs, items)
+        return with_usual_spellings(read_all(items), items)
+
+    def _has_times(self, path: Path) -> bool:
+        with suppress(DragomanError):  # it may hold only utterances
+            [dialog, *others] = self.read(path, "dialogs")
+            return bool(dialog.times) and not others
+        return False
 
 
 def read_items(path: Path, items: Items, reader: Any = None) -> list[Any]:
-    """Read and validate a file or folder. By default its name or content chooses the reader."""
-    reader = reader or reader_for(path)
-    if os.path.isdir(path) and not _recognises(type(reader), path):
-        return _from_folder(path, items, reader)
-    if reader is None:
-        if not os.path.isfile(path):
-            raise file_error(path, None, "there is no such file. Check the path.")
-        choices = ", ".join(f"reader={name}" for name in registry().plugins["reader"])
-        raise file_error(path, None, f"its name does not tell its format. Add one of: {choices}.")
-    if not hasattr(reader, items):
-        raise file_error(path, None, f"its reader gives no {items}. Choose another reader.")
-    return validated(getattr(reader, items)(path), items, f"{path} (reader={_name_of(reader)})")
+    """Read and validate a file or folder, with the default settings."""
+    return CorpusFiles(reader).read(path, items)
+
+
+def _turns(dialogs: list[Dialog]) -> list[Utterance]:
+    return [
+        Utterance(f"{d.id}/{n}", t.text, None, t.translation, t.lang, d.id, speaker=t.speaker)
+        for d in dialogs
+        for n, t in enumerate(d.turns, 1)
+    ]
+
+
+def _why_unread(path: Path) -> str:
+    if not os.path.isfile(path):
+        return "there is no such file. Check the path."
+    choices = ", ".join(f"reader={name}" for name in registry().plugins["reader"])
+    known = (advice for suffixes, advice in _NO_CORPUS.items() if suffix_of(path) in suffixes)
+    return next(known, f"its name does not tell its format. Add one of: {choices}.")
 
 
 def read_named(reader: Any, root: Path | None, items: Items) -> dict[str, list[Any]]:
@@ -70,39 +137,39 @@ def _recognises(reader: Any, path: Path) -> bool:
     return False
 
 
-def _from_folder(folder: Path, items: Items, reader: Any) -> list[Any]:
-    """Read each file. An item's id is its file's name, and its own too if the file has several."""
-    found = []
-    paths = _files(folder, getattr(reader, "suffixes", None))
-    names = [path.relative_to(folder).with_name(stem_of(path)).as_posix() for path in paths]
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise file_error(folder, None, f"two files are named {twice[0]!r}. Keep one of them.")
-    for path, name in zip(paths, names, strict=True):
-        inside = read_items(path, items, reader)
-        found += [replace(x, id=f"{name}/{x.id}" if len(inside) > 1 else name) for x in inside]
-    return with_usual_spellings(found, items)
+def _files(folder: Path, reader: Any) -> list[Path]:
+    """List the files, at any depth, that are for the reader, or else for any one reader."""
+    suffixes = getattr(reader, "suffixes", None)
 
-
-def _files(folder: Path, suffixes: tuple[str, ...] | None) -> list[Path]:
-    """List the files, at any depth, that have `suffixes`, or else those of any one reader."""
-    paths = [
+    files = [
         path
         for path in sorted(folder.rglob("*"))
-        if (_by_suffix(path) if suffixes is None else suffix_of(path) in suffixes)
         # A spreadsheet keeps a lock file, ~$NAME, beside an open workbook.
-        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         and stem_of(path).lower() not in _ABOUT
         and not os.path.isdir(path)
     ]
+    paths = [p for p in files if (_by_suffix(p) if suffixes is None else suffix_of(p) in suffixes)]
+    if suffixes and not paths:  # such as tables that were saved as .txt
+        paths = [path for path in files if _recognises(type(reader), path)]
     if not paths:
         problem = "this folder has no file with a suffix that the reader knows. Name a file in it."
         raise file_error(folder, None, problem)
-    if suffixes is None and len(formats := {_by_suffix(path) for path in paths}) > 1:
-        choices = " or ".join(sorted(f"reader={name}" for name in formats))
-        problem = f"this folder holds files of several formats. Choose one, with {choices}."
-        raise file_error(folder, None, problem)
+    # Files of two kinds may be two copies of one transcript, as recognisers write them.
+    if suffixes is None and len({_by_suffix(path) for path in paths}) > 1:
+        formats = sorted({f"reader={_reader_in_folder(path)}" for path in paths})
+        if len(formats) > 1:
+            problem = "this folder holds files of several formats."
+            raise file_error(folder, None, f"{problem} Choose one, with {' or '.join(formats)}.")
     tops = {path.relative_to(folder).parts[0].lower().partition(".")[0] for path in paths}
     if "train" in tops and tops & _HELD_OUT:
         problem = "this folder holds both training and held-out data."
         raise file_error(folder, None, f"{problem} Give each as corpus.train, .dev or .test.")
     return paths
+
+
+def _reader_in_folder(path: Path) -> str | None:
+    """Name the reader that would take this file if it were chosen for the whole folder."""
+    reader = reader_for(path)
+    is_own = suffix_of(path) in getattr(reader, "suffixes", ())
+    return _name_of(reader) if is_own else _by_suffix(path)

@@ -97,6 +97,7 @@ def _utterance(record: Any, number: int, line: int | None) -> Any:
         lang=lang if isinstance(lang := fields.get("lang"), str) else None,
         dialog=str(dialog) if isinstance(dialog := fields.get("dialog"), str | int) else None,
         line=line,
+        speaker=str(who) if isinstance(who := fields.get("speaker"), str | int) else None,
     )
 
 

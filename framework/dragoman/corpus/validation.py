@@ -173,6 +173,7 @@ def _utterance(utterance: Any, number: int) -> Any:
         translation=field_text(utterance.translation, "translation", where),
         lang=_lang(utterance.lang, where),
         dialog=field_text(utterance.dialog, "dialog", where),
+        speaker=field_text(utterance.speaker, "speaker", where),
     )
 
 

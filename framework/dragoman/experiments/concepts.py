@@ -19,6 +19,7 @@ from dragoman.evaluation.estimate import Estimate, basis_of
 from dragoman.experiments.engines import fit_engines, translators
 from dragoman.experiments.phrasebooks import PhrasebookTrainer
 from dragoman.experiments.result import Result, signature
+from dragoman.progress import tell
 from dragoman.registry import build
 from dragoman.report.concepts import notes, sections
 from dragoman.report.items import Items
@@ -28,7 +29,9 @@ from dragoman.runtime.model import Model
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
     trainer = PhrasebookTrainer(config)
-    parts, languages = load_utterances(config, sources)
+    corpus = load_utterances(config, sources)
+    tell(corpus.summary)
+    parts, languages = corpus.parts, corpus.languages
     trainer.inherit(earlier, earlier.concepts if earlier else None, parts["train"], languages)
     translator = config["translator"] and build("translator", config["translator"])
     if hasattr(translator, "align"):
@@ -37,7 +40,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     dialogs = [_as_dialogs(parts.get(part, []), languages[0]) for part in ("train", "dev")]
     fitted = fit_engines(config, dialogs[0], dialogs[1], languages, earlier)
     verifier, (translator, _) = StrictVerifier.of(config), translators(translator, fitted)
-    word_counts = count_words(config, sources, parts["train"])
+    word_counts = count_words(config, sources, corpus.given)
     trained = trainer.train(parts["train"], translator, verifier, word_counts)
     concepts, held_out = trained.concepts, trained.held_out
 

@@ -19,6 +19,7 @@ from dragoman.experiments.engines import fit_engines
 from dragoman.experiments.result import Result, signature
 from dragoman.experiments.trainer import Trainer, dialog_pipeline
 from dragoman.interfaces import Ablatable, Policy, ScoresHeldOut
+from dragoman.progress import tell
 from dragoman.registry import build
 from dragoman.report.dialog_lm import notes, sections
 from dragoman.report.items import Items
@@ -33,6 +34,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         name: (dialog_pipeline(c), build("policy", c["policy"])) for name, c in variants.items()
     }
     corpus = load_dialogs(config, sources)
+    tell(corpus.summary)
     trainer = Trainer(config, corpus, pipeline)
     fitted = fit_engines(config, corpus.train, corpus.dev, corpus.languages, earlier)
 

@@ -18,6 +18,7 @@ from dragoman.errors import DragomanError
 from dragoman.experiments import Interpreter, task_of
 from dragoman.experiments.kept_settings import keep_settings
 from dragoman.experiments.result import Result
+from dragoman.languages import sentences
 from dragoman.languages.tags import UNDETERMINED
 from dragoman.progress import tell
 from dragoman.runtime.model import Model
@@ -46,6 +47,8 @@ class ModelUpdate:
         if earlier and self.other in earlier.configs and not self.trains_both:
             languages, texts = self._read()
             self._fits(languages, earlier)
+            if earlier.concepts and earlier.configs["concepts"].get("sentences"):
+                texts += [s for text in texts for s in sentences(text, earlier.concepts.found.lang)]
             shared = _corpus_of(earlier, self.other)
             if corpus and shared and shared == _corpus_of(earlier, self.half) != "demo":
                 assert earlier.concepts
@@ -88,8 +91,8 @@ class ModelUpdate:
         """Read the corpus's languages, and all its texts and translations."""
         rows: Sequence[Any]
         if self.half == "concepts":
-            parts, languages = load_utterances(self.config, self.sources)
-            rows = parts["train"]
+            utterances = load_utterances(self.config, self.sources)
+            rows, languages = utterances.given, utterances.languages
         else:
             corpus = load_dialogs(self.config, self.sources)
             rows = [turn for dialog in corpus.given for turn in dialog.turns]

@@ -38,8 +38,8 @@ from dragoman.speech.noise import with_noise
 
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
     _check(config)
-    parts, (source, target) = load_utterances(config, sources)
-    parts = sample(parts, **config["sample"])
+    corpus = load_utterances(config, sources)
+    parts, (source, target) = sample(corpus.parts, **config["sample"]), corpus.languages
     spoken = _choose(parts, config["utterances"], config["seed"])
     synthesizer = build("synthesizer", config["synthesizer"])
     if not (voices := synthesizer.voices(source)):

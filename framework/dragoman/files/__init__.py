@@ -1,5 +1,6 @@
 """Reads users' files, and writes a run's."""
 
+from dragoman.files.documents import read_document
 from dragoman.files.outputs import drafting
 from dragoman.files.tables import Header, open_table
 from dragoman.files.text import decode, read_bytes, read_json, read_lines, stem_of, suffix_of
@@ -10,6 +11,7 @@ __all__ = [
     "drafting",
     "open_table",
     "read_bytes",
+    "read_document",
     "read_json",
     "read_lines",
     "stem_of",

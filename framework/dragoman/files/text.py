@@ -1,23 +1,28 @@
-"""The one place that opens users' text files: UTF-8, plain or gzipped, with any line ending."""
+"""The one place that opens users' text files: plain or gzipped, with any line ending."""
 
+import codecs
 import gzip
 import json
 import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from dragoman.errors import file_error
+import webencodings
+
+from dragoman.errors import DragomanError, file_error
 
 MAX_BYTES = 512 * 2**20  # after decompression
 MAX_LINE = 32_000_000  # characters; generous, because a JSON array may be all on one line
 MAX_DEPTH = 100  # levels of nesting, in JSON and in a workbook's XML
 
-_SAVE_AS_UTF8 = "this is not UTF-8 text. Save it as UTF-8 (from a spreadsheet, as 'CSV UTF-8')."
 _TOO_DEEP = f"the JSON is nested too deeply: more than {MAX_DEPTH} levels. Flatten it."
 _GAP = re.compile(r"\s*")
+_corpus_encoding: ContextVar[str | None] = ContextVar("corpus_encoding", default=None)
 
 
 def suffix_of(path: Path) -> str:
@@ -35,17 +40,39 @@ def read_text(path: Path) -> str:
     return decode(path, read_bytes(path))
 
 
-def decode(path: Path, data: bytes, encoding: str = "utf-8") -> str:
-    """Decode a file's bytes into text with plain newlines, refusing a blank or binary file."""
+@contextmanager
+def corpus_encoding(name: str | None) -> Iterator[None]:
+    """Set the encoding of the files that are read in this block, whichever reader opens them."""
     try:
-        text = _with_newlines(data.decode(encoding))
+        "a".encode(name := name or "UTF-8")
+    except (LookupError, ValueError):
+        raise DragomanError(
+            f"corpus.encoding: '{name}' is no text encoding. Name one such as windows-1252."
+        ) from None
+    token = _corpus_encoding.set(name)
+    try:
+        yield
+    finally:
+        _corpus_encoding.reset(token)
+
+
+def decode(path: Path, data: bytes, encoding: str | None = None) -> str:
+    """Decode a file's bytes into text with plain newlines, refusing a blank or binary file.
+
+    A byte-order mark decides. Without one it is `encoding`, or `corpus.encoding`, or UTF-8.
+    """
+    name = encoding or _corpus_encoding.get() or "UTF-8"
+    codec = webencodings.Encoding(name, codecs.lookup(name))
+    try:
+        text = _with_newlines(webencodings.decode(data, codec, "strict")[0])
     except UnicodeDecodeError as error:
-        before = _with_newlines(data[: error.start].decode(encoding, "replace"))
-        raise file_error(path, before.count("\n") + 1, _SAVE_AS_UTF8) from None
+        before = _with_newlines(error.object[: error.start].decode(error.encoding, "replace"))
+        raise file_error(path, before.count("\n") + 1, _not_text(name, "windows-1252")) from None
     # Files that were joined end to end have a byte-order mark at each seam.
     text = text.replace("\ufeff", "")
     if (nul := text.find("\0")) >= 0:
-        raise file_error(path, _line_at(text, nul), f"there is a NUL character, so {_SAVE_AS_UTF8}")
+        problem = f"there is a NUL character, so {_not_text(name, 'utf-16-le')}"
+        raise file_error(path, _line_at(text, nul), problem)
     if not text or text.isspace():
         raise file_error(path, None, "the file is empty. Check that it was saved in full.")
     start = 0
@@ -59,7 +86,7 @@ def decode(path: Path, data: bytes, encoding: str = "utf-8") -> str:
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Yield each line of a UTF-8 file, plain or gzipped, as (number from 1, text without ending).
+    """Yield each line of a text file, plain or gzipped, as (number from 1, text without ending).
 
     Blank lines are included.
     """
@@ -120,6 +147,12 @@ def check_size(path: Path, unpacked_bytes: int) -> None:
     if unpacked_bytes > MAX_BYTES:
         problem = f"it holds more than {MAX_BYTES // 2**20} MiB of text. Use a part of it."
         raise file_error(path, None, problem)
+
+
+def _not_text(encoding: str, likely: str) -> str:
+    problem = f"this is not {encoding} text. Save it as UTF-8 (from a spreadsheet, as 'CSV UTF-8')"
+    option = f", or name its encoding, as in corpus.encoding={likely}"
+    return f"{problem}{option if _corpus_encoding.get() else ''}."
 
 
 def _with_newlines(text: str) -> str:

@@ -42,17 +42,22 @@ def is_workbook(path: Path, data: bytes) -> bool:
     return data.startswith(_SIGNATURES) or Path(path).suffix.lower() == ".xlsx"
 
 
+def check_archive(path: Path, data: bytes) -> None:
+    """Refuse an Office file that passes the limits once it is unpacked."""
+    with zipfile.ZipFile(BytesIO(data)) as archive:
+        # zipfile never unpacks more than the size that a member declares.
+        files.check_size(path, sum(member.file_size for member in archive.infolist()))
+        for member in archive.infolist():
+            with archive.open(member) as part:
+                _check_xml(path, part)
+
+
 def read_sheets(path: Path, data: bytes) -> list[Sheet]:
     """Read the worksheets in a file's bytes, with the hidden ones last."""
     from openpyxl import load_workbook
 
     try:
-        with zipfile.ZipFile(BytesIO(data)) as archive:
-            # zipfile never unpacks more than the size that a member declares.
-            files.check_size(path, sum(member.file_size for member in archive.infolist()))
-            for member in archive.infolist():
-                with archive.open(member) as part:
-                    _check_xml(path, part)
+        check_archive(path, data)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # of styles and features it skips
             # openpyxl gives either a formula's stored value or the formula, never both.

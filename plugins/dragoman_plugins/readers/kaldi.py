@@ -17,6 +17,7 @@ from dragoman_plugins.readers.common.segments import (
     locate,
     warn_of_missing_audio,
 )
+from dragoman_plugins.readers.common.tags import without_tags
 
 _NOT_A_FILE = re.compile(r"\|$|^-$|:\d+$|://")  # a command, stdin, a place in an archive, a URL
 
@@ -53,7 +54,7 @@ class Kaldi:
             recording = str(segment.recording)
             if scp.value(recording):
                 segment.audio = files.get(recording)
-            segment.text, segment.speaker = words, speakers.value(name)
+            segment.text, segment.speaker = without_tags(words, True), speakers.value(name)
             segment.lang = language_code(langs.value(name) or "")
             # The two sides of a telephone call are two recordings of one file.
             segment.recording = (calls.value(recording) or recording).split()[0]
@@ -62,8 +63,14 @@ class Kaldi:
 
     def utterances(self, path: Path) -> list[Utterance]:
         text = _KeyedFile(_folder(path) / "text", required=True)
-        rows = text.rows.items()
-        return as_utterances(text.path, (Segment(n, x, 0, None, id=name) for name, (n, x) in rows))
+        speakers = _KeyedFile(_folder(path) / "utt2spk").rows
+        found = [
+            Segment(
+                n, without_tags(words, True), 0, None, speakers.get(name, (0, None))[1], id=name
+            )
+            for name, (n, words) in text.rows.items()
+        ]
+        return as_utterances(text.path, found)
 
 
 class _KeyedFile:

@@ -20,6 +20,7 @@ from dragoman_plugins.readers.common.segments import (
     locate,
     warn_of_missing_audio,
 )
+from dragoman_plugins.readers.common.tags import without_tags
 
 _MANIFEST_KEYS = [
     {"recording_id", "start", "duration"},
@@ -125,6 +126,7 @@ def _segment(line: int, supervision: Any, offset: float, recording: Any) -> Segm
     # Sums of times carry rounding errors, which can put a start just before 0.
     start = round(float(offset + supervision.start), 6) + 0.0
     end = round(start + supervision.duration, 6)
+    text = without_tags(text, every_bracket=True)
     segment = Segment(line, text, start, end, supervision.speaker, id=str(supervision.id))
     segment.recording = str(supervision.recording_id)
     segment.lang = language_code(supervision.language or "")

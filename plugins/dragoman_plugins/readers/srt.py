@@ -14,6 +14,7 @@ class SubRip(Subtitles):
     suffixes: ClassVar[tuple[str, ...]] = (".srt",)
     reader: ClassVar[str] = "srt"
     example: ClassVar[str] = "00:01:02,000 --> 00:01:04,500"
+    opening: ClassVar[str] = r"\d+\n\d+:\d\d:\d\d,\d+ -->"
 
     def parse(self, block: str) -> list[Cue]:
         import srt

@@ -14,14 +14,16 @@ from dragoman.corpus import (
 )
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import DragomanError, file_error
+from dragoman.files import open_table, suffix_of
 from dragoman_plugins.readers.common.cells import Row, hold_dialogs, split_cells
 from dragoman_plugins.readers.common.columns import SYNONYMS, WHOLE, find_columns, how_to_name
 from dragoman_plugins.readers.common.languages import language_code
 from dragoman_plugins.readers.common.speakers import Speakers
+from dragoman_plugins.readers.common.tags import without_tags
 
 _NO_ID = {"", "nan", "n/a", "#n/a", "null", "#ref!", "#value!", "#div/0!", "#name?"}
 _OF_DIALOGS = ("speaker", "lang", "translation", "audio", "start", "end", "label", "nbest")
-_OF_UTTERANCES = ("id", "lang", "translation", "label", "intent", "category")
+_OF_UTTERANCES = ("id", "speaker", "lang", "translation", "label", "intent", "category")
 
 
 @dataclass
@@ -43,6 +45,19 @@ class Table:
     id: str = "id"
     sheet: str | None = None  # of a workbook; by default the first that has the columns
     speakers: list[str] | None = None  # the only names that start a turn in a cell; [] for none
+
+    @staticmethod
+    def recognises(path: Path) -> bool:
+        """Whether this is a .txt file with a header row, as spreadsheets save their text."""
+        if suffix_of(path) != ".txt":
+            return False
+        texts = ["text", *SYNONYMS["text"][0], *WHOLE]
+        others = [*_OF_DIALOGS, *_OF_UTTERANCES, "dialog"]
+        others += [name for ranks in SYNONYMS.values() for rank in ranks for name in rank]
+        header = open_table(path, [texts], others, sheet=None)
+        known = sum(map(header.has, {*texts, *others}))
+        is_tabbed = "\t" in header.shown.strip() and ":\t" not in header.shown
+        return known > 1 or (known == 1 and is_tabbed and header.line == 1)
 
     def dialogs(self, path: Path) -> list[Dialog]:
         records: dict[str, Row] = {}
@@ -74,7 +89,7 @@ class Table:
         return dialogs_from_records(path, records.values())
 
     def utterances(self, path: Path) -> list[Utterance]:
-        rows = self._rows(path, _OF_UTTERANCES, ["text"])
+        rows = self._rows(path, _OF_UTTERANCES, ["text", "speaker"])
         for _, row in rows:
             # Beside a dialog column, these two describe the dialog unless the user chose them.
             for key in ("id", "label"):
@@ -100,4 +115,7 @@ class Table:
             raise table.error(f"{problem} {how_to_name('text')}")
         if not split_cells(speakers, rows) and self.text == "text" and columns["text"] in WHOLE:
             raise table.lacks(["text"], how_to_name("text"))
+        for _, row in rows:
+            for key in row.keys() & {"text", "translation"}:
+                row[key] = without_tags(row[key])
         return rows

@@ -1,5 +1,6 @@
 """Dialogs as typed transcripts, or utterances one a line."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby, pairwise, starmap
 from pathlib import Path
@@ -7,7 +8,9 @@ from typing import Any, ClassVar
 
 from dragoman.corpus import dialogs_from_records, not_dialogs, utterances_from_records
 from dragoman.data import Dialog, Utterance
+from dragoman.errors import file_error
 from dragoman.files import read_lines
+from dragoman_plugins.readers.common.layouts import check_layout
 from dragoman_plugins.readers.common.speakers import (
     Block,
     Speakers,
@@ -15,6 +18,7 @@ from dragoman_plugins.readers.common.speakers import (
     has_speakers,
     is_surely_transcript,
 )
+from dragoman_plugins.readers.common.tags import without_tags
 
 
 @dataclass
@@ -26,8 +30,7 @@ class Transcript:
     speakers: list[str] | None = None  # the only names that start a turn; [] if there are none
 
     def dialogs(self, path: Path) -> list[Dialog]:
-        speakers = Speakers(path, self.speakers, "text")
-        blocks = _blocks(speakers)
+        speakers, blocks = self._read(path)
         if self.speakers or has_speakers(blocks):
             return dialogs_from_records(path, _spoken(speakers, blocks))
         if self.speakers is None and 1 in (len(blocks), max(map(len, blocks))):
@@ -36,28 +39,40 @@ class Transcript:
                 "with no speakers or groups of lines, this looks like utterances, not dialogs.",
                 "If it holds dialogs, add reader=text 'reader.speakers=[]'.",
             )
-        records = ((b[0].number, {"turns": [{"text": line.text} for line in b]}) for b in blocks)
-        return dialogs_from_records(path, records)
+        turns = ([{"text": without_tags(line.text)} for line in block] for block in blocks)
+        return dialogs_from_records(path, _records(blocks, turns))
 
     def utterances(self, path: Path) -> list[Utterance]:
-        speakers = Speakers(path, self.speakers, "text")
-        blocks = _blocks(speakers)
+        speakers, blocks = self._read(path)
         if self.speakers or is_surely_transcript(blocks):
             return utterances_from_records(path, _spoken(speakers, blocks))
-        return utterances_from_records(path, ((x.number, x.text) for b in blocks for x in b))
+        texts = ((line.number, without_tags(line.text)) for block in blocks for line in block)
+        return utterances_from_records(path, (pair for pair in texts if pair[1]))
 
-
-def _blocks(speakers: Speakers) -> list[Block]:
-    lines = starmap(speakers.line, read_lines(speakers.path))
-    return [list(block) for filled, block in groupby(lines, lambda x: bool(x.text)) if filled]
+    def _read(self, path: Path) -> tuple[Speakers, list[Block]]:
+        speakers, texts = Speakers(path, self.speakers, "text"), list(read_lines(path))
+        speakers.learn_names(text for _, text in texts)
+        lines = starmap(speakers.line, texts)
+        blocks = [list(block) for filled, block in groupby(lines, lambda x: bool(x.text)) if filled]
+        if not blocks:
+            raise file_error(path, None, "it has no text. Check that it was saved in full.")
+        if self.speakers != []:
+            check_layout(path, dict(texts), blocks)
+        return speakers, blocks
 
 
 def _spoken(speakers: Speakers, blocks: list[Block]) -> list[tuple[int, dict[str, Any]]]:
     if 2 * sum(count_turns(block) < 2 for block in blocks) > len(blocks):
         blocks = _single_spaced(speakers.split_inline_turns(blocks))
-    return [
-        (b[0].number, {"turns": t}) for b, t in zip(blocks, speakers.turns(blocks), strict=True)
-    ]
+    return _records(blocks, speakers.turns(blocks))
+
+
+def _records(
+    blocks: list[Block], turns: Iterable[list[dict[str, str]]]
+) -> list[tuple[int, dict[str, Any]]]:
+    """Make each block's record, without the turns that have no words."""
+    worded = ([turn for turn in each if turn["text"]] for each in turns)
+    return [(b[0].number, {"turns": t}) for b, t in zip(blocks, worded, strict=True) if t]
 
 
 def _single_spaced(blocks: list[Block]) -> list[Block]:

@@ -6,7 +6,6 @@ a file that is cut short without a word.
 
 import re
 from bisect import bisect
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -23,6 +22,7 @@ from dragoman_plugins.readers.common.segments import (
     as_utterances,
     audio_beside,
 )
+from dragoman_plugins.readers.common.tags import without_tags
 
 MAX_TIERS = 200
 
@@ -89,9 +89,7 @@ def _read(path: Path) -> list[Tier]:
     refusal = "this is not a whole TextGrid in text form. In Praat, use 'Save as text file'."
     if data.startswith(b"ooBinaryFile"):
         raise file_error(path, None, refusal)
-    # The format's own rule: Praat marks its UTF-16 files so.
-    text = decode(path, data, "utf-16" if data[:2] in (BOM_UTF16_BE, BOM_UTF16_LE) else "utf-8")
-    values = _Values(text)
+    values = _Values(decode(path, data))
     try:
         if not values.string().startswith("ooTextFile") or values.string() != "TextGrid":
             raise ValueError("another kind of file")
@@ -134,6 +132,7 @@ def _tier(values: _Values) -> Tier:
     segments = []
     for _ in range(int(count)):
         times, label = values.numbers(1 if kind == "TextTier" else 2), values.string()
+        label = label if label in _SILENCES else without_tags(label, every_bracket=True)
         if len(times) == 2 and label and label not in _SILENCES:
             segments.append(Segment(values.line, label, times[0], times[1]))
     return name, segments

@@ -16,6 +16,7 @@ class WebVTT(Subtitles):
     suffixes: ClassVar[tuple[str, ...]] = (".vtt",)
     reader: ClassVar[str] = "webvtt"
     example: ClassVar[str] = "00:01:02.000 --> 00:01:04.500"
+    opening: ClassVar[str] = r"WEBVTT|(?:.+\n)?(?:\d\d:){1,2}\d\d\.\d{3} -->"
 
     def parse(self, block: str) -> list[Cue] | None:
         import webvtt

@@ -206,6 +206,12 @@ SAMPLES = {
         },
     ),
     "moses": (either, {"a.en": "Hi\n\nYes &amp; no\n", "a.de": "Hallo\n\nJein\n"}),
+    "otter": (either, {"a.txt": "A B  0:01\nHi.\n\nC  0:04\nYes.\n\nTranscribed by us\n"}),
+    "teams": (either, {"a.txt": "0:0:0.0 --> 0:0:1.0\nA\nHi.\n0:0:1.0 --> 0:0:2.0\nB\nYes.\n"}),
+    "zoom": (either, {"a.txt": "14:02:10 From A to B:\n\tHi.\n14:02:11 From B : Yes.\n"}),
+    "whatsapp": (either, {"a.txt": "[1.2.26, 09:10] A: Hi\n[1.2.26, 09:11] B: \u200eimage\n"}),
+    "whisper": (either, {"a.json": lines({"language": "en", "segments": [TURN, TURN]})}),
+    "stm": (either, {"a.stm": ";; x\nr A a 0 1 <o> { hi / @ }\nr B b 1 2 (yes)\n"}),
     "srt": (either, {"a.srt": CUES}),
     "webvtt": (
         either,

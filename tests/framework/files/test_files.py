@@ -29,7 +29,6 @@ def test_lines_do_not_depend_on_how_the_file_was_saved(path, pack, mark, end, en
         (b"", "empty"),
         (b"\xef\xbb\xbf \n\n", "empty"),
         ("a\r\nb\r\nGrüße".encode("cp1252"), "line 3: this is not UTF-8"),
-        ("hello".encode("utf-16"), "line 1: this is not UTF-8"),
         ("hello".encode("utf-16-le"), "line 1: .*NUL.*UTF-8"),
         (PACKED[:-10], "cut short"),
         (PACKED[:10] + b"\xff" * 20, "damaged"),
@@ -39,6 +38,14 @@ def test_bad_files_are_refused(path, data, message):
     path.write_bytes(data)
     with pytest.raises(DragomanError, match=message):
         read_lines(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_overrules_the_encoding_that_is_named(path, encoding):
+    with files.corpus_encoding("cp1252"):
+        for data in "\ufeffGrüße €".encode(encoding), "Grüße €".encode("cp1252"):
+            path.write_bytes(data)
+            assert list(read_lines(path)) == [(1, "Grüße €")]
 
 
 def test_what_is_not_a_file_is_refused(path):

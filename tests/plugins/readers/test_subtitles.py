@@ -81,7 +81,7 @@ def test_a_turn_is_heard_only_if_its_times_are_its_own(save, tmp_path):
     [
         ("--> 00:00:04", "—> 00:00:04"),
         ("--> 00:00:04", "--> soon"),
-        ("Two", "\nTwo"),
+        ("Two", "Two\n\nmore"),
         ("Two", "o" * 5001),
     ],
     ids=["arrow", "time", "blank line", "long"],
@@ -91,3 +91,15 @@ def test_a_broken_cue_is_never_skipped(save, said, old, new):
     path.write_text(path.read_text().replace(old, new), "utf-8")
     with pytest.raises(DragomanError, match=r"line \d+: (a cue's times|the cue has more)"):
         said(path)
+
+
+@pytest.mark.parametrize("blank", ["\n", " \n"])
+def test_a_cue_may_open_with_a_blank_line_or_be_empty(save, said, blank):
+    path = save("One.", "Two.", "Three.", "Four.")
+    path.write_text(path.read_text().replace("One", f"{blank}One").replace("Three.\n", blank))
+    assert said(path) == [[(None, "One."), (None, "Two."), (None, "Four.")]]
+
+
+def test_subtitles_are_recognised_in_a_txt_file(save, said):
+    path = save("Ann: One.", "Bo: Two.")
+    assert said(path.rename(path.with_suffix(".txt"))) == [[("Ann", "One."), ("Bo", "Two.")]]

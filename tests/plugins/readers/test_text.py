@@ -37,12 +37,20 @@ def test_without_speakers_each_line_is_a_turn(write):
 
 
 def test_a_doubtful_speaker_is_settled_by_the_option(write):
-    path = write("A: So\nTwo things: tea and milk\nB: Fine\n")
+    path = write("A: So\nTwo things: tea\nand milk\nB: Fine\n")
     with pytest.raises(DragomanError, match=r"line 2: 'Two things' may be a speaker.*speakers"):
         Transcript().dialogs(path)
     [dialog] = Transcript(speakers=["a", "b"]).dialogs(path)
     assert dialog.turns == (Turn("So Two things: tea and milk", "A"), Turn("Fine", "B"))
     assert Transcript(speakers=[]).dialogs(path)[0].turns[0] == Turn("A: So")
+
+
+@pytest.mark.parametrize("once", ["Night nurse", "Roth, Ines"])
+def test_where_every_line_has_a_speaker_one_may_speak_once(write, said, once):
+    turns = [("Doctor", "So."), ("Patient", "Yes."), (once, "Tea?"), ("Doctor", "Fine.")]
+    path = write("".join(f"{name}: {text}\n" for name, text in turns))
+    assert said(path, Transcript()) == [turns]
+    assert [(u.speaker, u.text) for u in Transcript().utterances(path)] == turns
 
 
 def test_a_dialog_starts_with_a_speaker(write):

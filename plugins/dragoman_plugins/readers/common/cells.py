@@ -53,7 +53,8 @@ def split_cells(speakers: Speakers, rows: list[Row]) -> bool:
 
 def _blocks(speakers: Speakers, rows: list[Row], key: str) -> list[Block]:
     """Split each filled cell of a column into lines."""
-    cells = ((line, _BREAK.split(row[key])) for line, row in rows if row.get(key))
+    cells = [(line, _BREAK.split(row[key])) for line, row in rows if row.get(key)]
+    speakers.learn_names(text for _, texts in cells for text in texts)
     return speakers.split_inline_turns(
         [
             [speakers.line(n, x) for x in [x for x in texts if x.strip()] or [""]]

@@ -1,9 +1,10 @@
 """Turns timed segments of recordings into dialogs or utterances."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,11 @@ from dragoman.errors import DragomanError, file_error
 from dragoman.files import stem_of
 from dragoman.progress import tell
 
+MAX_GAP = 2.0  # seconds within a sentence
+MAX_TURN = 25.0  # seconds, so that captions with no full stops still give turns
+
+_ENDED = re.compile(r"""[.!?…。！？؟۔।]["'”“’»)」]*$""")
+_ELLIPSES = ("...", "…")
 _AUDIO = (".wav", ".flac", ".sph", ".mp3", ".m4a", ".ogg", ".opus", ".webm", ".mp4", ".mkv", ".mov")
 
 
@@ -47,17 +53,40 @@ def as_dialogs(path: Path, segments: Iterable[Segment]) -> list[Dialog]:
     if len(recordings) > 1 and all(len(inside) == 1 for inside in recordings.values()):
         problem = "each recording has one segment, so this holds utterances, not dialogs."
         raise not_dialogs(path, problem)
-    records = []
+    records, times = [], []
     for name, inside in recordings.items():
-        turns = [_turn(path, s) for s in sorted(inside, key=lambda s: s.start)]
+        inside.sort(key=lambda s: s.start)
+        turns = [_turn(path, s) for s in inside]
         # A corpus may have a recording in which nothing was transcribed.
         if any(turn["text"].strip() for turn in turns):
             records.append((inside[0].line, {"id": name, "turns": turns}))
-    return dialogs_from_records(path, records)
+            times.append(tuple((s.start, s.end or s.start) for s in inside))
+    dialogs = dialogs_from_records(path, records)
+    return [replace(dialog, times=each) for dialog, each in zip(dialogs, times, strict=True)]
 
 
 def as_utterances(path: Path, segments: Iterable[Segment]) -> list[Utterance]:
-    return utterances_from_records(path, ((s.line, {"id": s.id, "text": s.text}) for s in segments))
+    keys = "id", "text", "speaker", "lang"
+    return utterances_from_records(
+        path, ((s.line, {key: getattr(s, key) for key in keys}) for s in segments)
+    )
+
+
+def extend_turn(turns: list[Segment], segment: Segment) -> None:
+    """Add a segment to the last turn if it ends that speaker's sentence, or else as a new one."""
+    if turns and turns[-1].speaker == segment.speaker and _runs_on(turns[-1], segment):
+        last = turns.pop()
+        text = f"{last.text.rstrip('.… ')} {segment.text.lstrip('.… ')}"
+        segment = replace(last, text=text, end=segment.end, audio=last.audio and segment.audio)
+    turns.append(segment)
+
+
+def _runs_on(last: Segment, turn: Segment) -> bool:
+    if turn.start - (last.end or 0) > MAX_GAP or (turn.end or 0) - last.start > MAX_TURN:
+        return False
+    if last.text.endswith(_ELLIPSES):
+        return turn.text.startswith(_ELLIPSES) or turn.text[0].islower()
+    return not _ENDED.search(last.text)
 
 
 def audio_beside(path: Path) -> str | None:

@@ -2,17 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from dragoman.corpus import name_key, normalise_text
 from dragoman.errors import file_error
+from dragoman_plugins.readers.common.tags import without_tags
+
+USUAL = 0.8  # the share of lines that open with a name, in a file that names every turn
 
 _COLON = r"[:：](?!//|(?<=\d.)\d\d)"  # neither in a URL nor in a time of day
-_NAMED = re.compile(rf"(?:\[[\d:.]+\]\s*)?([^:：]{{1,60}}){_COLON}(.*)")  # after a time stamp
+_NAMED = re.compile(rf"(?:\[[\d:.]+\]\s*)?([^:：]{{1,100}}){_COLON}(.*)")  # after a time stamp
+_BRACKETS = re.compile(r"^\[([^\[\]]+)\]$")  # as in "[SPEAKER_00]: Hello"
+_NEVER_IN_NAME = frozenset("!?。！？؟")
 _PUNCTUATION = frozenset(',;!?"“”„«»，。！？،؛؟')
 _SENTENCE_END = re.compile(r"""(?:(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)[.!?…؟।|]["”“’')]?\s+|[。！？])""")
 _LAST_WORD = re.compile(r"(?<!\S)[^\W\d]\S*(?: (?:\d+|[A-Z]))?\s*$")  # or "Speaker 2"
@@ -35,15 +40,34 @@ class Speakers:
     path: Path
     listed: list[str] | None
     reader: str  # its name, for advice
+    _learned: set[str] = field(default_factory=set, init=False)
 
     @property
     def advice(self) -> str:
         return f"To say who speaks, add reader={self.reader} 'reader.speakers=[NAME,NAME]'"
 
+    def learn_names(self, texts: Iterable[str]) -> set[str]:
+        """Learn the names of any form, such as "Okafor, Tom", from the lines that they open.
+
+        Return all the names, by `name_key`, if nearly every line has one.
+        """
+        matches = [_NAMED.match(text) for text in map(normalise_text, texts) if text]
+        counts = Counter(_bare(match[1]) for match in matches if match)
+        usual = len(matches) > 1 and counts.total() >= USUAL * len(matches)
+        every = counts.total() == len(matches)
+
+        def is_name(name: str, count: int) -> bool:
+            if is_prose(name) or not _NEVER_IN_NAME.isdisjoint(name):
+                return usual and (count > 1 or (every and self._is_name(name)))
+            return usual or count > 1
+
+        self._learned = {name_key(n) for n, count in counts.items() if n and is_name(n, count)}
+        return self._learned if usual and self.listed is None else set()
+
     def line(self, number: int, text: str) -> Line:
         text = normalise_text(text)
         match = _NAMED.match(text)
-        if match and self._is_name(name := match[1].strip("* ")):
+        if match and self._is_name(name := _bare(match[1])):
             bold = match[1].startswith("*")  # as Markdown has it: "**Doctor:** Hello"
             return Line(number, text, name, match[2].removeprefix("**" * bold).strip())
         return Line(number, text, None, text)
@@ -102,13 +126,16 @@ class Speakers:
     def _is_name(self, name: str) -> bool:
         if self.listed is not None:
             return name_key(name) in map(name_key, self.listed)
-        return 0 < len(name.split()) <= 4 and _PUNCTUATION.isdisjoint(name)
+        is_plain = len(name) <= 60 and 0 < len(name.split()) <= 4 and _PUNCTUATION.isdisjoint(name)
+        return is_plain or name_key(name) in self._learned
 
     def _turns(self, block: Block, counts: Counter[str | None]) -> list[dict[str, str]]:
         turns: list[tuple[str, list[str]]] = []
         for line in block:
             if line.name:
-                if turns and not self.listed and counts[line.name] == 1 and is_prose(line.name):
+                # Only where some turns run over several lines can this be such a line.
+                is_doubtful = counts[None] and counts[line.name] == 1 and is_prose(line.name)
+                if turns and is_doubtful and not self.listed:
                     problem = f"{line.name!r} may be a speaker or part of the turn above."
                     raise file_error(self.path, line.number, f"{problem} {self.advice}.")
                 turns.append((line.name, []))
@@ -120,7 +147,11 @@ class Speakers:
                     f"or any blank one above it. {self.advice}, with [] if there are none.",
                 )
             turns[-1][1].append(line.words)
-        return [{"speaker": name, "text": " ".join(words)} for name, words in turns]
+        return [{"speaker": name, "text": without_tags(" ".join(words))} for name, words in turns]
+
+
+def _bare(name: str) -> str:
+    return _BRACKETS.sub(r"\1", name.strip("* "))
 
 
 def has_speakers(blocks: Sequence[Block]) -> bool:

@@ -4,36 +4,35 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import unescape
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from dragoman.corpus import name_key, normalise_text
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
-from dragoman.files import read_lines
+from dragoman.files import read_lines, suffix_of
 from dragoman_plugins.readers.common.segments import (
     Segment,
     as_dialogs,
     as_utterances,
     audio_beside,
+    extend_turn,
 )
 from dragoman_plugins.readers.common.speakers import Line, Speakers, has_speakers, is_prose
+from dragoman_plugins.readers.common.tags import without_tags
 
 MAX_CUE = 5000  # characters; the libraries' patterns are slow on much more
-MAX_GAP = 2.0  # seconds within a sentence
-MAX_TURN = 25.0  # seconds, so that captions with no full stops still give turns
 
 _TIMES = re.compile(r"^.*?(?:-->|\d:\d\d[.,]\d+ ?[-–—]+ ?>)", re.MULTILINE)  # however mangled
+_EMPTY = re.compile(r"(?:.*\n)?[\d:.,]+ --> [\d:.,]+(?: \w+:\S+)*")  # times, and no text
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _MARKUP = re.compile(r"<rt>[^<]*|</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
 _SOUND = re.compile(r"\[[^\[\]]*\](?!:)|^\([^()]*\)$|[♪♫]")
 _DASH = re.compile(r"^(?:[-‐–—](?![-\d])|>>+)\s*")
 _NEXT_DASH = re.compile(r"(?<=[.!?…])\s+(?=[-‐–—])|\s+(?=>>)")
-_ENDED = re.compile(r"""[.!?…。！？؟۔।]["'”“’»)」]*$""")
-_ELLIPSES = ("...", "…")
 
 
 class Cue(NamedTuple):
@@ -58,8 +57,17 @@ class Subtitles(ABC):
 
     reader: ClassVar[str]  # its name, for advice
     example: ClassVar[str]  # of a cue's times
+    opening: ClassVar[str]  # the pattern of a file's first lines
 
     speakers: list[str] | None = None  # the only names that start a turn; [] if there are none
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        """Whether this is a .txt file that opens with a cue, as renamed subtitles do."""
+        if suffix_of(path) != ".txt":
+            return False
+        opening = "\n".join(line.strip() for _, line in islice(read_lines(path), 5))
+        return bool(re.match(cls.opening, opening.strip()))
 
     @abstractmethod
     def parse(self, block: str) -> list[Cue] | None:
@@ -85,6 +93,8 @@ def _read_cues(path: Path, parse: Callable[[str], list[Cue] | None], example: st
             raise file_error(path, number, problem)
         if (found := parse(block)) is None:
             continue
+        if not found and _EMPTY.fullmatch(block):
+            continue
         if not found or len(found) != len(_TIMES.findall(block)):
             problem = f"a cue's times are missing or malformed. Write them like {example}"
             raise file_error(path, number, f"{problem}, with no blank line in the cue.")
@@ -95,10 +105,15 @@ def _read_cues(path: Path, parse: Callable[[str], list[Cue] | None], example: st
 def _blocks(path: Path) -> Iterator[tuple[int, str]]:
     """Yield the blocks between blank lines, each with its first line's number."""
     lines: list[tuple[int, str]] = []
+    free = False  # whether a cue's first line was blank, as automatic captions keep it
     for number, line in read_lines(path):
-        # Automatic captions keep a cue's upper line free with a space.
-        if not (line.isspace() and lines and "-->" in lines[-1][1]):
-            lines.append((number, normalise_text(line)))
+        text = normalise_text(line)
+        if free and not text:
+            continue
+        if free and (_TIMES.match(text) or text.isdecimal()):
+            lines.append((number, ""))  # so the cue was empty
+        if not (free := not text and bool(lines) and "-->" in lines[-1][1]):
+            lines.append((number, text))
     for filled, group in groupby(lines, lambda line: bool(line[1])):
         if filled:
             numbers, texts = zip(*group, strict=True)
@@ -120,23 +135,11 @@ def _turns_of(cues: list[Cue], speakers: Speakers) -> list[Segment]:
             turn = Segment(cue.line, piece.text, cue.start, cue.end, piece.speaker, own)
             if turns and not piece.marked:
                 turn.speaker = turns[-1].speaker
-            same = (
-                turns and turn.speaker == turns[-1].speaker and (piece.speaker or not piece.marked)
-            )
-            if same and _runs_on(turns[-1], turn):
-                last = turns.pop()
-                text = f"{last.text.rstrip('.… ')} {turn.text.lstrip('.… ')}"
-                turn = replace(last, text=text, end=turn.end, audio=last.audio and own)
-            turns.append(turn)
+            if piece.speaker or not piece.marked:
+                extend_turn(turns, turn)
+            else:  # a dash, so somebody else
+                turns.append(turn)
     return turns
-
-
-def _runs_on(last: Segment, turn: Segment) -> bool:
-    if turn.start - (last.end or 0) > MAX_GAP or (turn.end or 0) - last.start > MAX_TURN:
-        return False
-    if last.text.endswith(_ELLIPSES):
-        return turn.text.startswith(_ELLIPSES) or turn.text[0].islower()
-    return not _ENDED.search(last.text)
 
 
 def _without_repeats(cues: list[Cue]) -> Iterator[Cue]:
@@ -163,16 +166,18 @@ def _lines(text: str, speakers: Speakers) -> Iterator[tuple[bool, Line]]:
 
 def _names(cues: list[Cue], speakers: Speakers) -> set[str]:
     """Find the speakers: names that recur or are in capitals, or any if naming is the rule."""
-    blocks = [[line for _, line in _lines(cue.text, speakers)] for cue in cues]
+    lines = [[line.text for _, line in _lines(cue.text, speakers)] for cue in cues]
+    usual = speakers.learn_names(next(filter(None, texts), "") for texts in lines)
+    blocks = [[speakers.line(0, text) for text in texts] for texts in lines]
     names = [line.name for block in blocks for line in block if line.name]
     counts = Counter(map(name_key, names))
     if speakers.listed or not names:
         return set(counts)
-    usual = has_speakers(blocks) and len(counts) > 1
-    return {
+    often = has_speakers(blocks) and len(counts) > 1
+    return usual | {
         name_key(name)
         for name in names
-        if name.isupper() or (not is_prose(name) and (usual or counts[name_key(name)] > 2))
+        if name.isupper() or (not is_prose(name) and (often or counts[name_key(name)] > 2))
     }
 
 
@@ -187,5 +192,6 @@ def _pieces(cue: Cue, speakers: Speakers, names: set[str]) -> list[_Piece]:
             name = line.name if line.name and name_key(line.name) in names else None
             if (name and name != pieces[-1].speaker) or (dashed and not voice and not name):
                 pieces.append(_Piece("", name, True))
-            pieces[-1].text = f"{pieces[-1].text} {line.words if name else line.text}".strip()
+            words = without_tags(line.words if name else line.text)
+            pieces[-1].text = f"{pieces[-1].text} {words}".strip()
     return [piece for piece in pieces if piece.text]

@@ -1,0 +1,27 @@
+"""Says in one line how a corpus was read."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dragoman.data import Dialog
+
+
+def summary(items: Sequence[Any], origin: str, counts: Mapping[str, int] | None = None) -> str:
+    """Describe the dialogs or utterances that were read. `counts` divide them all up."""
+    are_dialogs = isinstance(items[0], Dialog)
+    speakers = len(speakers_of(items))
+    details = [counted(sum(len(d.turns) for d in items), "turn")] if are_dialogs else []
+    details.append(counted(speakers, "speaker") if speakers else "no speakers")
+    total = counted(len(items), "dialog" if are_dialogs else "utterance")
+    shares = " + ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in (counts or {}).items())
+    return f"Read {total} ({', '.join(details)}) from {origin}{': ' * bool(shares)}{shares}."
+
+
+def speakers_of(items: Sequence[Any]) -> Counter[str]:
+    """Count each named speaker's turns, or utterances."""
+    return Counter(t.speaker for x in items for t in getattr(x, "turns", [x]) if t.speaker)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

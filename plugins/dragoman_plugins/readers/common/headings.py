@@ -1,0 +1,58 @@
+"""Finds the turns under headings of a name and a time, as Otter and Teams write them."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from dragoman_plugins.readers.common.exports import (
+    MAX_HEADING,
+    Headings,
+    Message,
+    under_headings,
+    without_notices,
+)
+
+_HEADING = re.compile(r"(?:(?P<name>.*?\S)(?P<gap>\s+))?(?P<time>(?:\d{1,2}:)?\d{1,3}:[0-5]\d)")
+_NO_NAME = re.compile(r"\d:\d\d|: |[:?•]$|^\[.*\]$")  # a title's date, a script's line, or Zoom's
+
+
+def timed_headings(lines: Sequence[str]) -> Headings:
+    """Find the headings, by their index. A sentence that ends in a time of day is none."""
+    matches = (len(line) <= MAX_HEADING and _HEADING.fullmatch(line) for line in lines)
+    found = {n: m for n, m in enumerate(matches) if m and not _NO_NAME.search(m["name"] or "")}
+    # The tools write a wide gap. Where copying has closed it, a blank line is left to tell.
+    is_wide = {n: m["gap"] not in (None, " ") for n, m in found.items()}
+    spaced = any(is_wide.values())
+    headings: Headings = {}
+    for n, match in found.items():
+        opens = not n or not lines[n - 1]
+        if is_wide[n] or (opens and not (spaced and match["name"])):
+            headings[n] = match
+    # A title may end in the time of day, which is later than the first turn's.
+    starts = list(headings)
+    if len(starts) > 1 and _seconds(headings[starts[0]]) > _seconds(headings[starts[1]]):
+        del headings[starts[0]]
+    return headings
+
+
+def under_timed_headings(lines: Sequence[str]) -> list[Message]:
+    headings = timed_headings(lines)
+    last = max(headings, default=0)
+    return [
+        Message(n, headings[n]["name"], " ".join(without_notices(body, n == last)))
+        for n, body in under_headings(lines, headings)
+    ]
+
+
+def are_in_order(lines: Sequence[str], messages: Sequence[Message]) -> bool:
+    """Whether the times rise and most headings have words below, unlike in a list of alarms."""
+    headings = timed_headings(lines).values()
+    times = [_seconds(match) for match in headings]
+    is_marked = len(times) > 1 or any(match["gap"] not in (None, " ") for match in headings)
+    worded = sum(bool(message.text) for message in messages)
+    falls = sum(a > b for a, b in pairwise(times))
+    return is_marked and 10 * falls <= len(times) < 2 * worded
+
+
+def _seconds(heading: re.Match[str]) -> int:
+    return sum(int(part) * 60**n for n, part in enumerate(reversed(heading["time"].split(":"))))

@@ -1,0 +1,82 @@
+"""The JSON that Whisper and its offshoots write."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from dragoman.data import Dialog, Utterance
+from dragoman.errors import file_error
+from dragoman.files import read_json
+from dragoman_plugins.readers.common.json_files import JSON_SUFFIXES, first_keys, lower_keys
+from dragoman_plugins.readers.common.languages import language_code
+from dragoman_plugins.readers.common.segments import (
+    Segment,
+    as_dialogs,
+    as_utterances,
+    audio_beside,
+    extend_turn,
+)
+from dragoman_plugins.readers.common.tags import without_tags
+
+_LISTS = "segments", "transcription", "chunks"  # of Whisper and WhisperX, whisper.cpp, transformers
+_OURS = {"turns", "label", "intent", "category", "translation", "supervisions"}
+_OF_SEGMENT = {"start", "end", "text"}
+_FORMAT = 'Whisper writes {"segments": [{"start": 0.0, "end": 2.5, "text": "Hello."}]}.'
+
+
+@dataclass
+class WhisperJson:
+    """A transcript by Whisper, WhisperX, whisper.cpp or transformers, as one dialog."""
+
+    suffixes: ClassVar[tuple[str, ...]] = JSON_SUFFIXES
+
+    @staticmethod
+    def recognises(path: Path) -> bool:
+        if not (keys := first_keys(path)) or keys & _OURS:
+            return False
+        if keys >= _OF_SEGMENT:  # a bare list of segments
+            return "seek" in keys or keys <= {*_OF_SEGMENT, "speaker", "words", "avg_logprob"}
+        return _segments_in(lower_keys(next(read_json(path))[1])) is not None
+
+    def dialogs(self, path: Path) -> list[Dialog]:
+        return as_dialogs(path, _turns(path))
+
+    def utterances(self, path: Path) -> list[Utterance]:
+        return as_utterances(path, _turns(path))
+
+
+def _segments_in(result: dict[str, Any]) -> list[Any] | None:
+    return next((result[key] for key in _LISTS if isinstance(result.get(key), list)), None)
+
+
+def _turns(path: Path) -> Iterator[Segment]:
+    """Yield each result's segments, with those of one sentence joined."""
+    records = [(line, lower_keys(record)) for line, record in read_json(path)]
+    if all("start" in record for _, record in records):
+        records = [(1, {"segments": [record for _, record in records]})]
+    audio = audio_beside(path) if len(records) == 1 else None
+    for number, (line, result) in enumerate(records, 1):
+        if (segments := _segments_in(result)) is None:
+            raise file_error(path, line, f"there is no list of segments. {_FORMAT}")
+        lang = result.get("language") or lower_keys(result.get("result")).get("language")
+        turns: list[Segment] = []
+        for count, fields in enumerate(map(lower_keys, segments), 1):
+            try:
+                segment = Segment(line, without_tags(fields["text"].strip(), True), *_times(fields))
+            except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
+                problem = f"segment {count} lacks its text or its times. {_FORMAT}"
+                raise file_error(path, line, problem) from None
+            segment.speaker, segment.recording = fields.get("speaker"), str(number)
+            segment.lang = language_code(lang) if isinstance(lang, str) else None
+            segment.audio = audio
+            if segment.text:
+                extend_turn(turns, segment)
+        yield from turns
+
+
+def _times(fields: dict[str, Any]) -> tuple[float, float | None]:
+    if "offsets" in fields:
+        return fields["offsets"]["from"] / 1000, fields["offsets"]["to"] / 1000
+    start, end = fields.get("timestamp") or (fields["start"], fields["end"])
+    return float(start), None if end is None else float(end)

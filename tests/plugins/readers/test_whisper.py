@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from dragoman.corpus.formats import read_items
+from dragoman.data import Clip
+from dragoman.errors import DragomanError
+
+PIECES = [(0, 2, " Wo tut"), (2, 3, " es weh?"), (3, 4, " [MUSIK]"), (4, 6, " Im Knie.")]
+SEGMENTS = [{"start": a, "end": b, "text": text} for a, b, text in PIECES]
+RESULTS = {
+    "whisper": {"text": "…", "segments": [{"id": 0, "seek": 0} | s for s in SEGMENTS]},
+    "whisper.cpp": {
+        "transcription": [
+            {"offsets": {"from": 1000 * a, "to": 1000 * b}, "text": text} for a, b, text in PIECES
+        ]
+    },
+    "transformers": {"text": "…", "chunks": [{"timestamp": p[:2], "text": p[2]} for p in PIECES]},
+    "a bare list": SEGMENTS,
+}
+
+
+@pytest.mark.parametrize("tool", RESULTS)
+def test_segments_are_joined_into_sentences(write, tool, tmp_path):
+    (audio := tmp_path / "visit.mp3").touch()
+    [dialog] = read_items(write(json.dumps(RESULTS[tool], indent=1), "visit.json"), "dialogs")
+    assert [(turn.text, turn.audio) for turn in dialog.turns] == [
+        ("Wo tut es weh?", Clip(str(audio), 0, 3)),
+        ("Im Knie.", Clip(str(audio), 4, 6)),
+    ]
+
+
+@pytest.mark.parametrize("language", ["de", "german"])
+def test_speakers_and_the_language_are_kept(write, language):
+    segments = [s | {"speaker": f"SPEAKER_0{n % 2}"} for n, s in enumerate(SEGMENTS[:2])]
+    path = write(json.dumps({"segments": [*segments, SEGMENTS[3]], "language": language}), "a.json")
+    assert [(u.speaker, u.text, u.lang) for u in read_items(path, "utterances")] == [
+        ("SPEAKER_00", "Wo tut", "de"),
+        ("SPEAKER_01", "es weh?", "de"),
+        (None, "Im Knie.", "de"),
+    ]
+
+
+def test_labelled_utterances_with_times_stay_json_lines(write):
+    path = write(json.dumps([s | {"label": "pain"} for s in SEGMENTS]), "a.json")
+    assert [u.label for u in read_items(path, "utterances")] == ["pain"] * 4
+
+
+def test_a_segment_without_times_is_named(write):
+    with pytest.raises(DragomanError, match="segment 2 lacks its text or its times"):
+        read_items(
+            write(json.dumps({"segments": [SEGMENTS[0], {"text": "x"}]}), "a.json"), "dialogs"
+        )
+
+
+def test_a_folder_of_all_whispers_formats_is_refused_with_its_reader(write, tmp_path):
+    write(json.dumps(RESULTS["whisper"]), "a.json"), write("Wo tut es weh?\n", "a.txt")
+    with pytest.raises(DragomanError, match="reader=text or reader=whisper"):
+        read_items(tmp_path, "dialogs")

@@ -17,6 +17,7 @@ COMMANDS = {
     "export": "write a stored model's background, a cluster or a dialog's mixture as ARPA",
     "mix": "interpolate ARPA files into one, with weights tuned on a text",
     "review": "put the edits in a phrasebook into a stored model",
+    "proposals": "write what speakers confirmed or corrected as a workbook for the reviewer",
     "clear-cache": "delete the caches that hold users' text; downloaded models stay",
 }
 

@@ -9,7 +9,10 @@ from dragoman.errors import DragomanError, unwritable
 def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser("dragoman review", description="Take a phrasebook's edits.")
     parser.add_argument("model", help="a model folder, which is updated")
-    parser.add_argument("phrasebook", help="the edited workbook, or its first sheet as CSV")
+    parser.add_argument(
+        "phrasebook",
+        help="the edited phrasebook or proposals: the workbook, or its first sheet as CSV",
+    )
     parser.add_argument(
         "--prefer",
         choices=["file", "model"],
@@ -18,18 +21,22 @@ def main(argv: list[str]) -> None:
     args = parser.parse_args(argv)
 
     from dragoman.concepts.phrasebook_reader import read_review
+    from dragoman.concepts.proposals_reader import has_proposals
     from dragoman.files.ledger import make_outputs_private
     from dragoman.runtime.model import load
     from dragoman.stored import store
 
     folder = Path(args.model).expanduser()
     model = load(folder)  # before the lock, which would make folders for a mistyped path
-    sheet = read_review(Path(args.phrasebook).expanduser())
+    path = Path(args.phrasebook).expanduser()
+    sheet = None if has_proposals(path) else read_review(path)
     try:
         with store.locked(folder):
             if model.home and model.home.is_replaced():
                 model = load(folder)
-            model, report = model.with_review(sheet, args.prefer)
+            model, report = (
+                model.with_review(sheet, args.prefer) if sheet else model.with_proposals(path)
+            )
             model.save(folder)
             make_outputs_private(folder.resolve().parent)
     except OSError as error:

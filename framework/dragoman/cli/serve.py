@@ -2,6 +2,7 @@
 
 import argparse
 from contextlib import nullcontext
+from pathlib import Path
 
 from dragoman.cli.model_options import add_model
 from dragoman.extras import require
@@ -18,6 +19,17 @@ def main(argv: list[str]) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="by default, this computer alone")
     parser.add_argument("--log", metavar="FILE", help="add each observed turn to this file")
     parser.add_argument(
+        "--proposals",
+        metavar="FILE",
+        help="add what speakers confirm or correct to this file, for `dragoman proposals`",
+    )
+    parser.add_argument(
+        "--messages",
+        action="append",
+        metavar="LANG.json",
+        help="the page's texts in another language, or in your own words; repeatable",
+    )
+    parser.add_argument(
         "--no-reload", action="store_true", help="keep this model, even if its folder gets another"
     )
     for flag, default, meaning in [
@@ -29,20 +41,24 @@ def main(argv: list[str]) -> None:
             flag, type=_positive, default=default, metavar="N", help=f"{meaning}; default {default}"
         )
     args = parser.parse_args(argv)
+    if args.log and args.proposals and Path(args.log).resolve() == Path(args.proposals).resolve():
+        parser.error("--log and --proposals need a file each")
 
     for module in "fastapi", "fastapi_offline", "uvicorn":
         require(module, "serve")
     from dragoman.server import launch
+    from dragoman.server.messages import Messages
     from dragoman.server.turn_log import TurnLog
     from dragoman.server.word_counts import lacks_counts
     from dragoman.watch import Watched
 
     with launch.listen(args.host, args.port) as listener:
         launch.raise_open_file_limit()
+        messages = Messages(args.messages or ())
         watched = Watched(args.model, args.set or ())
-        log = TurnLog(args.log) if args.log else None
+        log, proposals = (TurnLog(path) if path else None for path in (args.log, args.proposals))
         limits = Limits(args.sessions, args.turns, args.idle_minutes)
-        server = launch.server(lambda: watched.serving, listener, limits, log)
+        server = launch.server(lambda: watched.serving, listener, limits, log, proposals, messages)
         if not launch.is_local(listener):
             tell("Anyone who can reach this address can use it, and nothing is encrypted.")
         if lacks_counts(watched.model):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dragoman.arrays import Floats, Ints
-from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
+from dragoman.concepts.inventory import OUTLIER, Concept, Inventory, sentence_key
 from dragoman.interfaces import Ranker, Verifier
 from dragoman.meaning import Difference
 from dragoman.stored import Stored
@@ -58,6 +58,13 @@ class Matcher(Stored, tag="matcher"):
         """Each concept's score for empty text. A text that scores the same has no evidence."""
         return self.ranker.scores([""])[0]
 
+    @cached_property
+    def _reviewed(self) -> dict[str, int]:
+        """The concepts that a reviewer translated, by the keys of their sentences."""
+        concepts = ((n, self.inventory.concepts[n]) for n in self.nonempty.tolist())
+        texts = ((n, t) for n, c in concepts if c.translated for t in (*c.paraphrases, c.wording))
+        return {sentence_key(text): n for n, text in texts}
+
     def match(
         self, texts: Sequence[str], verifier: Verifier, usable_only: bool = True
     ) -> list[Match]:
@@ -75,6 +82,9 @@ class Matcher(Stored, tag="matcher"):
             return Match(None, False, 0.0, nearest[:MAX_ALTERNATIVES])
         concepts = self.inventory.concepts
         in_scope = [n for n in nearest if self._is_in_scope(scores[n])]
+        # The classifier may know none of the words of a sentence that a reviewer added.
+        if (own := self._reviewed.get(sentence_key(text))) is not None and own not in in_scope:
+            in_scope.append(own)
         equivalent = [n for n in in_scope if self._has_same_meaning(text, concepts[n], verifier)]
         disputed = [n for n in equivalent if not self.inventory.allows(text, concepts[n])]
         usable = [n for n in in_scope if concepts[n].is_usable and n not in disputed]

@@ -79,9 +79,6 @@ def write(
     inventory: Inventory, origin: str, languages: Sequence[str], problems: Mapping[int, list[str]]
 ) -> bytes:
     """Return the workbook. `problems` lists what the reviewer should resolve, by concept."""
-    from lxml.etree import SerialisationError
-    from openpyxl import Workbook
-
     members = inventory.members()
     numbers = sorted(members.keys() - {OUTLIER}, key=lambda c: (-members[c].total(), c))
     concepts: list[list[str | int]] = []
@@ -100,11 +97,22 @@ def write(
         for text, times in texts.most_common()
         if text
     ]
+    return workbook(
+        concepts=(CONCEPTS | OPTIONAL, concepts),
+        utterances=(UTTERANCES | {"problem": 80}, utterances),
+    )
+
+
+def workbook(**sheets: tuple[dict[str, int], Sequence[Sequence[str | int]]]) -> bytes:
+    """Make a workbook from each sheet's columns, with their widths, and its rows."""
+    from lxml.etree import SerialisationError
+    from openpyxl import Workbook
+
     book = Workbook(write_only=True)
     file = io.BytesIO()
     try:
-        _add_sheet(book, "concepts", CONCEPTS | OPTIONAL, concepts)
-        _add_sheet(book, "utterances", UTTERANCES | {"problem": 80}, utterances)
+        for name, (columns, rows) in sheets.items():
+            _add_sheet(book, name, columns, rows)
         book.save(file)
     except SerialisationError as error:  # openpyxl writes each sheet to a temporary file
         for sheet in book.worksheets:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from dragoman.data import Audio, Hypothesis
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, UnrecognisedSpeech
 from dragoman.live.fusion import LMFusion, rescore
 from dragoman.runtime.rescoring import rescored
 from dragoman.runtime.translation import Translation
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 NO_SPEECH = "No speech was recognised. Say it again, closer to the microphone."
 
+Unheard = Literal["no_speech", "unclear", "recognizer"]
+
 
 @dataclass(frozen=True)
 class Interpretation:
@@ -30,18 +32,23 @@ class Interpretation:
     speech: Audio | None  # the translation, spoken
     problem: str | None = None  # why there is no transcript, or why a translation was not spoken
     lm_used: bool = False  # whether the adapted LM had a part in the transcript
+    unheard: Unheard | None = None  # the kind of `problem`, if there is no transcript
 
 
 def interpret(session: Session, audio: Audio, speaker: str | None, lang: str) -> Interpretation:
     """Recognise, translate and speak. An engine's failure is a `problem`, and raises nothing."""
     check_length(len(audio.samples) / audio.rate)
+    unheard: Unheard = "no_speech"
     try:
         (transcript, lm_used), problem = transcribe(session, audio, speaker, lang), NO_SPEECH
     except DragomanError as error:
         transcript, lm_used, problem = "", False, str(error)
+        unheard = "unclear" if isinstance(error, UnrecognisedSpeech) else "recognizer"
     translation = session.translate(transcript, speaker, lang)
     if not transcript:
-        return Interpretation("", replace(translation, problem=problem), None, problem)
+        return Interpretation(
+            "", replace(translation, problem=problem), None, problem, False, unheard
+        )
     spoken = speak(session, translation.text, session.model.other(lang))
     return Interpretation(transcript, translation, *spoken, lm_used)
 

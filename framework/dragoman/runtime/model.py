@@ -12,9 +12,11 @@ from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.concepts.canonicals import refused_edits
 from dragoman.concepts.merge import Preference
 from dragoman.concepts.phrasebook_reader import EditedPhrasebook, read_review
+from dragoman.concepts.proposals_reader import as_edits, read_approvals
 from dragoman.concepts.review_state import MergeReport, ReviewState
 from dragoman.concepts.trained import Concepts, train
 from dragoman.config.concealment import concealed, report_required_variables
+from dragoman.corpus.languages import pair_name
 from dragoman.data import term_in
 from dragoman.errors import DragomanError, unknown
 from dragoman.glossary.terms import Glossary
@@ -177,17 +179,43 @@ class Model(Stored, tag="model"):
             old = reverse
         if prefer not in (None, "file", "model"):
             raise unknown("preference", str(prefer), ["file", "model"])
+        return self._merged(old, self._review_state(old), sheet, prefer)
+
+    def with_proposals(self, path: Path) -> tuple[Model, MergeReport]:
+        """Return this model with the approved rows of a sheet of proposals, and their outcome."""
+        model, total = self, MergeReport(0, 0)
+        for direction, approvals in read_approvals(path).items():
+            if not (old := model.phrasebook_for(*direction)):
+                problem = f"the model has no phrasebook {pair_name(direction)}. Correct the row."
+                raise approvals[0].location.error(problem)
+            work = model._review_state(old)
+            origin = work.record_export(old.matcher.inventory)
+            sheet, notes = as_edits(approvals, old, direction, origin)
+            model, report = model._merged(old, work, sheet, None)
+            total.concepts += report.concepts
+            total.conflicts += report.conflicts
+            total.notes += notes + report.notes
+        return model, total
+
+    def phrasebook_for(self, source: str, target: str) -> Concepts | None:
+        return self.concepts_in(source) if self.other(source) == target else None
+
+    def _review_state(self, old: Concepts) -> ReviewState:
         languages = [old.found.lang, self.other(old.found.lang)]
         folder = self.home.folder if self.home else None
-        work = ReviewState(old.found.inventory, languages, old.decisions, old.reviews, folder)
-        report = work.merge_file(sheet, prefer)
+        return ReviewState(old.found.inventory, languages, old.decisions, old.reviews, folder)
+
+    def _merged(
+        self, old: Concepts, work: ReviewState, sheet: EditedPhrasebook, prefer: Preference
+    ) -> tuple[Model, MergeReport]:
+        report, languages = work.merge_file(sheet, prefer), work.languages
         concepts, _ = train(old.found, work.decisions, work.reviews, self.configs["concepts"])
         report.notes += refused_edits(
             concepts.matcher.inventory, languages[0], languages[1], self.engines.verifier
         )
         model = (
             replace(self, reverse_concepts=concepts)
-            if old is reverse
+            if old is self.reverse_concepts
             else replace(self, concepts=concepts)
         )
         model.home = self.home and replace(self.home, unsaved=(*self.home.unsaved, (sheet, prefer)))

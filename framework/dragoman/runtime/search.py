@@ -19,7 +19,7 @@ from dragoman.glossary.terms import (
     occurrences,
 )
 from dragoman.interfaces import Verifier
-from dragoman.verification.mismatch import explain
+from dragoman.verification.mismatch import Mismatch, explain
 from dragoman.verification.preediting import Preedited, preedit, simplified
 
 BEAM = 4
@@ -47,6 +47,7 @@ class Verified:
     hypotheses: list[Hypothesis] = field(default_factory=list)
     draft: str | None = None
     problem: str | None = NO_TRANSLATION
+    mismatches: list[Mismatch] = field(default_factory=list)  # of the draft
 
     @property
     def text(self) -> str | None:
@@ -141,5 +142,5 @@ class Search:
         if passing := [h for h, mismatches in checked if h.text.strip() and not mismatches]:
             return Verified(passing, None, None)
         if checked and checked[0][1]:
-            return Verified([], checked[0][0].text, explain(checked[0][1]))
+            return Verified([], checked[0][0].text, explain(checked[0][1]), checked[0][1])
         return Verified()

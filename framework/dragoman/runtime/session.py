@@ -160,6 +160,18 @@ class Session:
             self.states = {k: self._adapters[k].observe(s, said) for k, s in self.states.items()}
         self.turns.append(turn)
 
+    def withdraw(self, turn: int = -1) -> None:
+        """Take a turn out, by its index in `turns`, as if it had never been observed."""
+        if not -len(self.turns) <= turn < len(self.turns):
+            raise DragomanError(f"There is no turn {turn}: the session has {len(self.turns)}.")
+        rest, replayed = list(self.turns), Session(self.model)
+        del rest[turn]
+        for each in rest:
+            replayed.observe(each.text, each.speaker, each.lang, each.translation)
+        self.turns, self.states = replayed.turns, replayed.states
+        if self.states:
+            self.encoder = replayed.encoder
+
     @property
     def weights(self) -> list[float]:
         """The sub-domains' weights now. Until the dialog says something, their prior shares."""

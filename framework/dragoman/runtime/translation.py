@@ -38,6 +38,7 @@ class Translation:
     problem: str | None = None  # why there is no text
     draft: str | None = None  # MT's best, if the check refused it; for a person to read
     suggestions: list[Suggestion] = field(default_factory=list)  # for the speaker to choose from
+    mismatches: list[Mismatch] = field(default_factory=list)  # why the check refused `draft`
 
     @cached_property
     @secrets_removed()
@@ -127,4 +128,4 @@ def _by_machine(candidates: Candidates, by_concept: Translation) -> Translation:
     if by_concept.text:
         return by_concept
     problem = " ".join(dict.fromkeys(filter(None, [by_concept.problem, found.problem])))
-    return replace(by_concept, draft=found.draft, problem=problem)
+    return replace(by_concept, draft=found.draft, problem=problem, mismatches=found.mismatches)

@@ -3,14 +3,16 @@
 from collections import Counter
 from typing import Annotated
 
-from anyio import CapacityLimiter
-from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 
 from dragoman.errors import unknown
 from dragoman.languages import closest
 from dragoman.runtime import interpret as speech
+from dragoman.runtime.machine import translate_back
 from dragoman.runtime.session import Session
 from dragoman.server import schemas
+from dragoman.server.directions import directions
 from dragoman.server.limits import MAX_SPEECH_JOBS
 from dragoman.server.sessions import OpenSession, SessionPool
 from dragoman.server.turn_log import TurnLog
@@ -18,8 +20,9 @@ from dragoman.server.turn_log import TurnLog
 _AUDIO = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
-def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
+def routes(sessions: SessionPool, log: TurnLog | None, proposals: TurnLog | None) -> APIRouter:
     limits = sessions.limits
+    files = {name: file for name, file in [("log", log), ("proposals", proposals)] if file}
     api = APIRouter(prefix="/api", responses={"4XX": {"model": schemas.ErrorResponse}})
     speech_jobs = CapacityLimiter(MAX_SPEECH_JOBS)
 
@@ -31,7 +34,12 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
     @api.get("/model")
     async def about() -> schemas.ModelInfo:
         """Describe the model that new sessions get, and the server's limits."""
-        return schemas.ModelInfo.of(sessions.serving(), sessions.by_model(), limits)
+        return schemas.ModelInfo.of(sessions.serving(), sessions.by_model(), limits, list(files))
+
+    @api.get("/directions")
+    async def tried() -> list[schemas.Direction]:
+        """Say what can be translated and spoken in each direction. This loads the voices."""
+        return await to_thread.run_sync(directions, sessions.serving().model, limiter=speech_jobs)
 
     @api.post("/sessions", status_code=201, responses={503: {"model": schemas.ErrorResponse}})
     async def create() -> schemas.CreateResponse:
@@ -75,6 +83,7 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
             back = result.translation.back if options.back else None
             return schemas.InterpretResponse(
                 transcript=result.transcript,
+                unheard=result.unheard,
                 lm_used=result.lm_used,
                 translation=schemas.Translation.of(shown, back),
                 speech=schemas.as_base64_wav(result.speech),
@@ -102,15 +111,21 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
         found = await entry.run(lambda session: session.hints(speaker, lang))
         return schemas.HintsResponse(words=found.words, prompt=found.prompt)
 
+    @api.post("/sessions/{session}/back")
+    async def back(
+        body: schemas.TranslatedRequest, entry: OpenSession = by_id
+    ) -> schemas.BackResponse:
+        """Translate a translation, which is in `lang`, back for its speaker to read."""
+        lang = _language(entry.session, body.lang)
+        found = await entry.run(lambda session: translate_back(session.model, body.text, lang))
+        return schemas.BackResponse(back=found)
+
     @api.post("/sessions/{session}/speak")
     async def speak(
-        body: schemas.SpeakRequest, entry: OpenSession = by_id
+        body: schemas.TranslatedRequest, entry: OpenSession = by_id
     ) -> schemas.SpeakResponse:
         """Synthesise a text in its own language, `lang`."""
-        model = entry.session.model
-        valid = dict.fromkeys([*model.languages, model.other(model.lang)])
-        if not (lang := closest(body.lang or model.lang, valid)):
-            raise unknown("language", str(body.lang), valid)
+        lang = _language(entry.session, body.lang)
 
         def work(session: Session) -> schemas.SpeakResponse:
             audio, problem = speech.speak(session, body.text.strip(), lang)
@@ -125,12 +140,33 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
         """Add a finished turn. No other call does."""
 
         def work(session: Session) -> schemas.ObserveResponse:
+            if body.id and body.id in entry.turn_ids:
+                return schemas.ObserveResponse(turns=len(session.turns))
             if len(session.turns) >= limits.turns:
                 problem = f"A session holds {limits.turns} turns at most. Start a new one."
                 raise HTTPException(409, problem)
             session.observe(body.text, body.speaker, body.lang, body.translation)
-            if log:
-                log.write(entry.number, session.turns[-1])
+            entry.turn_ids.append(body.id)
+            if log and not body.restored:
+                log.write(entry.number, session.turns[-1], body.id)
+            if proposals and body.feedback and not body.restored:
+                turn, more = session.turns[-1], body.feedback.model_dump()
+                into = session.model.other(str(turn.lang))
+                proposals.write(entry.number, turn, body.id, into=into, **more)
+            return schemas.ObserveResponse(turns=len(session.turns))
+
+        return await entry.run(work)
+
+    @api.delete("/sessions/{session}/turns/{turn}")
+    async def withdraw(
+        turn: Annotated[str, Path(pattern=schemas.TURN_ID)], entry: OpenSession = by_id
+    ) -> schemas.ObserveResponse:
+        """Withdraw the turn with this id from the session, the log and the proposals."""
+
+        def work(session: Session) -> schemas.ObserveResponse:
+            entry.withdraw(turn)
+            for file in files.values():
+                file.remove(turn)
             return schemas.ObserveResponse(turns=len(session.turns))
 
         return await entry.run(work)
@@ -180,3 +216,10 @@ def routes(sessions: SessionPool, log: TurnLog | None) -> APIRouter:
         ]
 
     return api
+
+
+def _language(session: Session, lang: str | None) -> str:
+    """Match a tag with one of the model's languages, or one that it only translates into."""
+    if not (found := closest(lang or session.model.lang, session.model.pair)):
+        raise unknown("language", str(lang), session.model.pair)
+    return found

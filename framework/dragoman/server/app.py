@@ -16,6 +16,7 @@ from dragoman.errors import DragomanError
 from dragoman.server.api import routes
 from dragoman.server.guard import Guard, error_response
 from dragoman.server.limits import Limits
+from dragoman.server.messages import Messages
 from dragoman.server.sessions import SessionPool
 from dragoman.server.turn_log import TurnLog
 from dragoman.watch import Serving
@@ -28,8 +29,10 @@ def create_app(
     limits: Limits,
     hosts: Collection[str] | None,
     log: TurnLog | None = None,
+    proposals: TurnLog | None = None,
+    messages: Messages | None = None,
 ) -> FastAPI:
-    sessions = SessionPool(serving, limits)
+    sessions, texts = SessionPool(serving, limits), messages or Messages()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -40,19 +43,23 @@ def create_app(
     app = FastAPIOffline(
         title="Dragoman",
         version=version("dragoman"),
-        description="Only `observe` changes a session. A misrecognised turn need never enter it.",
+        description="Create a session, and give its id to the other calls.",
         redoc_url=None,
         lifespan=lifespan,
         # FastAPI would hand paths and invalid input to any OpenTelemetry that is set up.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.add_middleware(Guard, hosts=hosts)
-    app.include_router(routes(sessions, log))
+    app.include_router(routes(sessions, log, proposals))
     app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
         return FileResponse(STATIC / "index.html")
+
+    @app.get("/api/messages/{lang}", include_in_schema=False)
+    async def messages_in(lang: str) -> dict[str, object]:
+        return texts.of(lang)
 
     @app.exception_handler(DragomanError)
     async def refused(request: Request, error: DragomanError) -> Response:

@@ -11,6 +11,7 @@ import uvicorn
 from dragoman.errors import DragomanError
 from dragoman.server.app import create_app
 from dragoman.server.limits import Limits
+from dragoman.server.messages import Messages
 from dragoman.server.turn_log import TurnLog
 from dragoman.watch import Serving
 
@@ -58,12 +59,14 @@ def server(
     listener: socket.socket,
     limits: Limits,
     log: TurnLog | None = None,
+    proposals: TurnLog | None = None,
+    messages: Messages | None = None,
 ) -> uvicorn.Server:
     """Build a server, to be started with `.run([listener])`.
 
     `serving` returns the model for each new session.
     """
     hosts = {"localhost", _host(listener)} if is_local(listener) else None
-    app = create_app(serving, limits, hosts, log)
+    app = create_app(serving, limits, hosts, log, proposals, messages)
     # An access log would hold the sessions' ids and the speakers' names.
     return uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning", ws="none"))

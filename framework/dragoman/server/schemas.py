@@ -2,16 +2,18 @@
 
 from base64 import b64encode
 from dataclasses import asdict
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic_core import PydanticCustomError
 
+from dragoman.concepts.proposals import Kind
 from dragoman.corpus.nbest import checked_nbest
 from dragoman.data import Audio
 from dragoman.errors import DragomanError
 from dragoman.glossary.reader import MAX_TERM_CHARACTERS
 from dragoman.runtime import translation
+from dragoman.runtime.interpret import Unheard
 from dragoman.server.limits import MAX_CHARACTERS, MAX_TRANSLATED_CHARACTERS, Limits
 from dragoman.server.privacy_filter import common_roles
 from dragoman.speech.audio import MAX_BYTES, MAX_SECONDS, as_wav
@@ -21,6 +23,12 @@ Name = Annotated[str, Field(max_length=100)]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 TermText = Annotated[str, Field(max_length=MAX_TERM_CHARACTERS)]
 TranslatedText = Annotated[str, Field(max_length=MAX_TRANSLATED_CHARACTERS)]
+TURN_ID = r"^[A-Za-z0-9_-]{16,64}$"
+
+
+def _example(**body: Any) -> ConfigDict:
+    """Give the OpenAPI page a body that any model takes. Its own has "string" as the language."""
+    return ConfigDict(json_schema_extra={"examples": [body]})
 
 
 class RequestBody(BaseModel):
@@ -32,10 +40,14 @@ class RequestBody(BaseModel):
 
 
 class TurnOptions(RequestBody):
+    model_config = _example(speaker="visitor")
+
     speaker: Name | None = Field(None, description="One of the model's roles, or any name.")
 
 
 class TurnRequest(TurnOptions):
+    model_config = _example(text="May I see your ticket?")
+
     text: Text
 
 
@@ -44,19 +56,40 @@ class InterpretOptions(TurnOptions):
 
 
 class TranslateRequest(TurnRequest, InterpretOptions):
+    model_config = _example(text="May I see your ticket?", back=True)
+
     concepts: bool = Field(True, description="False asks MT alone, as when no concept was right.")
+
+
+class Feedback(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    kind: Kind = Field(description="What the speaker did: `chose` is a suggestion.")
+    original: TranslatedText | None = Field(None, description="What they had said or typed first.")
 
 
 class ObserveRequest(TurnRequest):
     translation: TranslatedText | None = None
+    id: str | None = Field(
+        None,
+        pattern=TURN_ID,
+        description="A random name for the turn, such as a UUID. With one, the call can be "
+        "repeated and the turn withdrawn.",
+    )
+    restored: bool = Field(False, description="An earlier session had it, so it is not logged.")
+    feedback: Feedback | None = Field(None, description="For the reviewer, under `--proposals`.")
 
 
 class TermRequest(RequestBody):
+    model_config = _example(text="Dragoman")
+
     text: TermText
     translation: TermText | None = Field(None, description="Null leaves the term alone.")
 
 
 class NextWordsRequest(TurnOptions):
+    model_config = _example(prefix="may i", top=5)
+
     prefix: Text = ""
     top: int | None = Field(20, ge=1, description="How many words to give. Null gives them all.")
 
@@ -67,6 +100,10 @@ class Hypothesis(BaseModel):
 
 
 class RescoreRequest(TurnOptions):
+    model_config = _example(
+        hypotheses=[{"text": "hear it is", "score": -1}, {"text": "here it is", "score": -1.1}]
+    )
+
     hypotheses: list[Hypothesis] = Field(description="The n-best list.")
 
     @field_validator("hypotheses", mode="before")
@@ -88,8 +125,14 @@ class HintsResponse(BaseModel):
     prompt: str = Field(description="For a recogniser that takes the text before the audio.")
 
 
-class SpeakRequest(RequestBody):
+class TranslatedRequest(RequestBody):
+    model_config = _example(text="May I see your ticket?")
+
     text: TranslatedText
+
+
+class BackResponse(BaseModel):
+    back: str | None = Field(description="Null if no translator can make it. It is not checked.")
 
 
 class ErrorResponse(BaseModel):
@@ -137,10 +180,17 @@ class Suggestion(Choice):
     differences: list[Difference] = Field(description="Between what was said and `source`.")
 
 
+class Mismatch(BaseModel):
+    kind: str = Field(description="Such as `number`, `name`, `negation` or `cut`.")
+    source: str = Field(description="The words concerned in what was said, if any.")
+    translation: str = Field(description="Those in the draft.")
+
+
 class Translation(BaseModel):
     text: str | None = Field(description="Null unless it passed the check.")
     draft: str | None = Field(description="What was refused. A person may read it: never say it.")
     problem: str | None = Field(description="Why there is no text.")
+    mismatches: list[Mismatch] = Field(description="Why the check refused the draft.")
     back: str | None = Field(description="The text, translated back, if that was asked for.")
     route: Literal["concept", "mt", "none"]
     concept: int | None
@@ -169,12 +219,23 @@ class SpeakResponse(BaseModel):
 class InterpretResponse(SpeakResponse):
     problem: str | None = Field(description="Why there is no transcript, or no speech.")
     transcript: str
+    unheard: Unheard | None = Field(description="The kind of problem, if there is no transcript.")
     lm_used: bool = Field(description="Whether the adapted LM had a part in the transcript.")
     translation: Translation
 
 
 def as_base64_wav(speech: Audio | None) -> str | None:
     return b64encode(as_wav(speech)).decode() if speech else None
+
+
+class Direction(BaseModel):
+    lang: str
+    into: str
+    translation: Literal["any", "stored", "none"] = Field(
+        description="`stored` if only the phrasebook or the memory translates."
+    )
+    voice: Literal["ready", "failed", "none"] = Field(description="The server's, for `into`.")
+    problems: list[str] = Field(description="Why something is missing, for the operator.")
 
 
 class ModelInfo(BaseModel):
@@ -187,13 +248,17 @@ class ModelInfo(BaseModel):
     dialog_lms: bool = Field(description="Whether scores, next words and weights are available.")
     concepts: bool
     limits: dict[str, int]
+    keeps: list[str] = Field(description="Which of `log` and `proposals` the server writes.")
 
     @classmethod
-    def of(cls, serving: Serving, sessions: dict[str, int], limits: Limits) -> Self:
+    def of(
+        cls, serving: Serving, sessions: dict[str, int], limits: Limits, keeps: list[str]
+    ) -> Self:
         model = serving.model
         chosen = {task: config.get("clusterer") for task, config in model.configs.items()}
         sizes = {
             "characters": MAX_CHARACTERS,
+            "translated_characters": MAX_TRANSLATED_CHARACTERS,
             "audio_seconds": MAX_SECONDS,
             "audio_bytes": MAX_BYTES,
         }
@@ -207,4 +272,5 @@ class ModelInfo(BaseModel):
             dialog_lms=bool(model.dialog_lms),
             concepts=bool(model.concepts),
             limits=asdict(limits) | sizes,
+            keeps=keeps,
         )

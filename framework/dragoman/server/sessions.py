@@ -31,9 +31,17 @@ class OpenSession:
     last_used: float = field(init=False)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     privacy: PrivacyFilter = field(init=False)  # whatever comes from the corpus goes through it
+    turn_ids: list[str | None] = field(default_factory=list)  # of the session's turns
 
     def __post_init__(self) -> None:
         self.last_used, self.privacy = monotonic(), PrivacyFilter(self.session)
+
+    def withdraw(self, turn_id: str) -> None:
+        """Take a turn out of the session, if it is there, and forget that its words were said."""
+        if turn_id in self.turn_ids:
+            self.session.withdraw(self.turn_ids.index(turn_id))
+            self.turn_ids.remove(turn_id)
+            self.privacy = PrivacyFilter(self.session)
 
     async def run(self, work: Callable[[Session], T], limiter: CapacityLimiter | None = None) -> T:
         """Run `work` in a thread, after the session's earlier calls."""

@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from dragoman.corpus import dialogs_from_records, utterances_from_records
 from dragoman.data import Dialog, Utterance
-from dragoman.files import read_json
-from dragoman_plugins.readers.common.json_files import JSON_SUFFIXES
+from dragoman.files import read_json, suffix_of
+from dragoman_plugins.readers.common.json_files import JSON_SUFFIXES, lower_keys
 
 
 @dataclass
@@ -15,6 +15,11 @@ class JsonLines:
     """JSON with one dialog or utterance a line, or one array of them."""
 
     suffixes: ClassVar[tuple[str, ...]] = JSON_SUFFIXES
+
+    @staticmethod
+    def recognises(path: Path) -> bool:
+        """Whether this is a .txt file of dialogs in JSON, as when one was pasted into an editor."""
+        return suffix_of(path) == ".txt" and "turns" in lower_keys(next(read_json(path))[1])
 
     def dialogs(self, path: Path) -> list[Dialog]:
         return dialogs_from_records(path, read_json(path))

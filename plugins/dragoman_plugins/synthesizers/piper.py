@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
+from time import monotonic
 from typing import Any
 
 from dragoman import hub
@@ -19,6 +20,8 @@ from dragoman_plugins.synthesizers.piper_voice import Voice
 
 _NAME = re.compile(r"(?P<locale>(?P<lang>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>\w+)")
 _DEFAULTS = "en_US-ljspeech-medium", "en_US-john-medium", "de_DE-thorsten-medium"
+SLOW_SECONDS = 2
+BACK_OFF = 5  # times as long as the failure took
 
 
 @dataclass
@@ -40,7 +43,8 @@ class Piper:
                 raise ValueError(
                     f"'{name}' is neither a name like {_DEFAULTS[0]} nor an .onnx file"
                 )
-        self._loaded: dict[str, Voice | str] = {}  # or why it cannot be
+        self._loaded: dict[str, Voice] = {}
+        self._failures: dict[str, tuple[str, float]] = {}  # why, and when to try again
         self._locks = {name: Lock() for name in self.models}
 
     def pin(self, languages: Sequence[str]) -> dict[str, Any]:
@@ -70,15 +74,19 @@ class Piper:
 
     def _voice(self, name: str) -> Voice:
         with self._locks[name]:
+            problem, until = self._failures.get(name, ("", 0.0))
+            if (started := monotonic()) < until:
+                raise DragomanError(problem)
             if name not in self._loaded:
                 try:
                     _require_piper()
                     self._loaded[name] = Voice(_file(name, self.repository))
-                except DragomanError as error:  # kept, or every turn would wait for the network
-                    self._loaded[name] = str(error)
-        if isinstance(loaded := self._loaded[name], str):
-            raise DragomanError(loaded)
-        return loaded
+                except DragomanError as error:
+                    # A slow failure is kept for a while, or every turn would wait for the network.
+                    if (wasted := monotonic() - started) > SLOW_SECONDS:
+                        self._failures[name] = str(error), monotonic() + BACK_OFF * wasted
+                    raise
+            return self._loaded[name]
 
 
 def _require_piper() -> None:
@@ -108,6 +116,6 @@ def _file(name: str, repository: str) -> Path:
     if not path.is_file():
         raise DragomanError(
             f"The voice '{name}' cannot be downloaded from {repository}. Check its name and "
-            "your connection, or put an .onnx file in synthesizer.models, and start again."
+            "your connection, or put an .onnx file in synthesizer.models."
         )
     return path

@@ -13,7 +13,7 @@ from dragoman.report.figures import Intervals
 from dragoman.report.page import render
 from dragoman.report.png import data_uri
 from dragoman.report.sections import Report, Section
-from tests.framework.server.test_page import browser, chromium, expect  # noqa: F401
+from tests.browser import browser, chromium, expect  # noqa: F401
 from tests.samples import dialog, phrases, planted
 
 TRAIN, TEST = planted(), planted(9, seed=1)
@@ -29,7 +29,7 @@ def result():
 
 
 @pytest.fixture
-def opened(browser, tmp_path):  # noqa: F811
+def opened(browser, tmp_path):
     """Opens a report from a file. Any other request, error or console message fails the test."""
 
     @contextmanager
@@ -141,7 +141,7 @@ def test_a_concepts_text_stays_text(opened):
         assert page.locator("script, img:not([src^='data:'])").count() == 1
 
 
-def test_the_policy_refuses_a_load_and_a_foreign_script(browser, result, tmp_path):  # noqa: F811
+def test_the_policy_refuses_a_load_and_a_foreign_script(browser, result, tmp_path):
     image = base64.b64decode(data_uri(np.zeros((1, 1))).split(",")[1])
     (tmp_path / "dot.png").write_bytes(image)
     added = '<img id="added" src="dot.png"><script>document.title = "ran"</script></body>'

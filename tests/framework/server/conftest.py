@@ -13,6 +13,7 @@ pytest.importorskip("fastapi_offline")
 MACHINE = {"my luggage is in the lobby": "Mein Gepäck ist in der Lobby."}
 MACHINE |= {"where does it hurt": "Wo schmerzt es?", "<b>hello</b>": "<img src=x> hallo"}
 MACHINE |= {"where does it not hurt": "Wo schmerzt es nicht?"}
+MACHINE |= {"Mein Gepäck ist in der Lobby.": "My bags are in the lobby."}
 # These two fail the check.
 MACHINE |= {"my room is 246": "Mein Zimmer ist 260.", "do you have a fever of 39": "Fieber von 93?"}
 
@@ -46,7 +47,7 @@ def stored(lms_only, concepts_only, tmp_path_factory):
 def machine(tmp_path_factory):
     """Overrides for a translator that knows a few sentences, and for no voice but a French one."""
     folder = tmp_path_factory.mktemp("machine")
-    (folder / "source").write_text("\n".join(MACHINE))
+    (folder / "source").write_text("\n".join(MACHINE), encoding="utf-8")
     lines = (f"{i} ||| {text} ||| f= 0 ||| 0\n" for i, text in enumerate(MACHINE.values()))
     (folder / "lists").write_text("".join(lines), encoding="utf-8")
     return [

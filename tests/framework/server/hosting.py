@@ -11,14 +11,14 @@ from dragoman.watch import Serving, Watched
 
 
 @contextmanager
-def hosted(model, log=None, **limits):
+def hosted(model, log=None, proposals=None, messages=None, port=0, **limits):
     """`model` may be a `Watched`."""
 
     def serving():
         return model.serving if isinstance(model, Watched) else Serving(model, "fixed")
 
-    with launch.listen("127.0.0.1", 0) as listener:
-        server = launch.server(serving, listener, Limits(**limits), log)
+    with launch.listen("127.0.0.1", port) as listener:
+        server = launch.server(serving, listener, Limits(**limits), log, proposals, messages)
         thread = Thread(target=server.run, args=([listener],))
         thread.start()
         try:

@@ -1,55 +1,35 @@
+"""The interpreter's page, in Chromium: taking turns."""
+
 import json
 import re
-import shutil
-from contextlib import contextmanager
-from time import monotonic
 
 import pytest
 
-from dragoman.server import sessions
+from dragoman.errors import DragomanError
+from dragoman.server.messages import BUILT_IN, Messages
 from dragoman.server.turn_log import TurnLog
+from tests.browser import browser, chromium, expect  # noqa: F401
 from tests.framework.server.hosting import hosted, new_session
+from tests.framework.server.visitors import (
+    GEPAECK,
+    LUGGAGE,
+    MICROPHONE,
+    converse,
+    logged,
+    opened,
+    until_sent,
+    write,
+)
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=120_000)
-
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        pytest.skip("Chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield lambda *flags: driver.chromium.launch(executable_path=path, args=[*QUIET, *flags])
-
-
-@pytest.fixture(scope="module")
-def browser(chromium):
-    return chromium()
-
-
-@contextmanager
-def opened(browser, http, path="/", **options):
-    """`page.observed` lists the turns sent. A script error or a blocked resource fails the test."""
-    with browser.new_context(**options) as context:
-        page, problems = context.new_page(), []
-        page.observed = []
-        page.on("pageerror", problems.append)
-        page.on("console", lambda m: "Security Policy" in m.text and problems.append(m.text))
-        page.on(
-            "response",
-            lambda r: (
-                r.ok
-                and r.url.endswith("/observe")
-                and page.observed.append(r.request.post_data_json["text"])
-            ),
-        )
-        page.goto(str(http.base_url.join(path)))
-        yield page
-        assert not problems
+# Stands in for the browser's voices, of which a headless one has none.
+VOICES = """
+window.spoken = [];
+window.SpeechSynthesisUtterance = function (text) { this.text = text; };
+speechSynthesis.getVoices = () => %s;
+speechSynthesis.speak = (utterance) => spoken.push([utterance.text, utterance.voice.name]);
+"""
+REMOTE = {"name": "remote", "lang": "de-DE", "localService": False}
+LOCAL = {"name": "local", "lang": "de_AT", "localService": True}
 
 
 @pytest.fixture
@@ -58,22 +38,19 @@ def page(browser, model):
         yield page
 
 
-def write(page, text, side=0):
-    box = page.locator(".speaker input").nth(side)
-    box.fill(text)
-    box.press("Enter")
-
-
 def test_typed_turns_are_translated_and_move_the_weights(page):
     write(page, "my luggage is in the lobby")
     turn = page.locator("#turns li")
     expect(turn.locator(".translation")).to_have_text("Mein Gepäck ist in der Lobby.")
     expect(turn.locator(".route")).to_have_text("Machine translation")
-    expect(turn.locator(".problem")).to_contain_text("Not spoken. There is no voice for 'de'")
+    expect(turn.locator(".unspoken")).to_have_text("Nicht vorgelesen.")
+    expect(turn.locator(".back")).to_have_text("Translated back: My bags are in the lobby.")
     expect(page.locator('[data-rank="0"] .share')).to_have_text(re.compile(r"[6-9]\d%|100%"))
     write(page, "tekcit eraf", side=1)
-    expect(turn.nth(1).locator(".route")).to_have_text("Not translated")
-    expect(turn.nth(1).locator(".name")).to_have_text("guest · German")
+    expect(turn.nth(1).locator(".route")).to_have_text("Nicht übersetzt")
+    expect(turn.nth(1).locator(".translation")).to_have_text("This could not be translated.")
+    expect(turn.nth(1).locator(".name")).to_have_text("guest · Deutsch")
+    until_sent(page)
     assert page.observed == ["my luggage is in the lobby", "tekcit eraf"]
 
 
@@ -93,6 +70,7 @@ def test_a_concept_waits_to_be_confirmed(page):
     routes = ["Phrasebook, approved", "Machine translation"]
     expect(page.locator("#turns .route")).to_have_text(routes)
     expect(page.locator("#turns .translation").nth(1)).to_have_text("Wo schmerzt es?")
+    until_sent(page)
     assert page.observed == ["where does it hurt"] * 2
 
 
@@ -100,6 +78,8 @@ def test_suggestions_wait_for_the_speaker_though_mt_has_answered(page):
     write(page, "where does it not hurt")
     expect(page.locator(".choice .wording")).to_have_text(["where does it hurt"])
     expect(page.locator(".choice .serious")).to_have_text("Differs in negation: not")
+    expect(page.locator(".choice .yours")).to_have_text("You said: where does it not hurt")
+    expect(page.locator(".choice :is(del, ins)")).to_have_text(["not"])
     expect(page.get_by_role("button", name="None of these")).to_be_focused()
     assert page.observed == []
     page.keyboard.press("Enter")
@@ -108,6 +88,7 @@ def test_suggestions_wait_for_the_speaker_though_mt_has_answered(page):
     page.locator(".choice").click()
     translations = ["Wo schmerzt es nicht?", "Wo tut es weh?"]
     expect(page.locator("#turns .translation")).to_have_text(translations)
+    until_sent(page)
     assert page.observed == ["where does it not hurt", "where does it hurt"]
 
 
@@ -116,14 +97,16 @@ def test_a_refused_draft_goes_nowhere(browser, model, tmp_path):
         calls = []
         page.on("request", lambda request: calls.append(request.url.rpartition("/")[2]))
         write(page, "my room is 246")
-        expect(page.locator("#turns .problem")).to_contain_text("246")
+        expect(page.locator("#turns .problem")).to_contain_text("“246” did not come out right")
         write(page, "do you have a fever of 39")
         expect(page.locator(".question .problem")).to_contain_text("39")
         expect(page.locator("main")).not_to_contain_text("Fieber von")
         page.get_by_role("button", name="None of these").click()
         expect(page.locator("#turns .route")).to_have_text(["Not translated"] * 2)
-        expect(page.locator("main")).not_to_contain_text(re.compile("Mein Zimmer|Fieber von"))
-    assert [json.loads(line)["translation"] for line in log.read_text().splitlines()] == [None] * 2
+        until_sent(page)
+        kept = page.content() + page.evaluate("JSON.stringify(sessionStorage)")
+        assert not re.search(r"Mein Zimmer|Fieber von|\b260\b", kept)
+    assert logged(log, "translation") == [None] * 2
     assert "observe" in calls and "speak" not in calls
 
 
@@ -134,47 +117,107 @@ def test_markup_stays_text(page):
     assert page.locator("#turns :is(b, img)").count() == 0
 
 
-def test_an_expired_session_is_restored(page, monkeypatch):
-    write(page, "my luggage is in the lobby")
-    expect(page.locator("#turns .problem")).to_contain_text("Not spoken")
-    monkeypatch.setattr(sessions, "monotonic", lambda: monotonic() + 3600)
-    write(page, "pillow")
-    expect(page.locator("#turns li")).to_have_count(2)
-    assert page.observed == ["my luggage is in the lobby"] * 2 + ["pillow"]
+def test_each_speaker_reads_their_own_language(page):
+    expect(page.locator(".talk")).to_have_text(["Hold to talk", "Halten und sprechen"])
+    expect(page.locator(".send")).to_have_text(["Send", "Senden"])
+    expect(page.locator("#restart span")).to_have_text(["Start over", "Neu beginnen"])
+    page.route("**/translate", lambda r: r.fulfill(status=400, json={"detail": "pip install x"}))
+    write(page, "Hallo", side=1)
+    expect(page.locator("#status")).to_contain_text("Etwas ist schiefgegangen")
+    expect(page.locator("body")).not_to_contain_text(re.compile("pip install|synthesizer"))
 
 
-def test_a_full_server_is_reported_and_loses_no_typing(browser, model):
-    with hosted(model, sessions=1) as http:
-        other = new_session(http)
-        with opened(browser, http) as page:
-            write(page, "pillow")
-            expect(page.locator("#status.error")).to_contain_text("The server is full")
-            http.delete(other)
-            page.locator(".send").first.click()
-            expect(page.locator("#turns .said")).to_have_text("pillow")
+def test_a_language_is_one_file(browser, model, tmp_path):
+    english = json.loads((BUILT_IN / "en.json").read_bytes())
+    for lang in "de", "fr":  # this checks their keys and placeholders
+        assert Messages([BUILT_IN / f"{lang}.json"]).of(f"{lang}-CH")["lang"] == lang
+        assert json.loads((BUILT_IN / f"{lang}.json").read_bytes()).keys() == english.keys()
+    (own := tmp_path / "de.json").write_text('{"send": "<b>Los</b>"}')
+    with hosted(model, messages=Messages([own])) as http, opened(browser, http) as page:
+        expect(page.locator(".send")).to_have_text(["Send", "<b>Los</b>"])
+        assert http.get("/api/messages/sw").json() == {"lang": "en", "messages": english}
+    for text, problem in ('{"sned": ""}', "Did you mean 'send'"), ('{"back": ""}', "in braces"):
+        own.write_text(text)
+        with pytest.raises(DragomanError, match=problem):
+            Messages([own])
 
 
-def test_a_phone_needs_no_scrolling_to_talk(browser, concepts_only, model):
-    for served in model, concepts_only.using(["synthesizer.models=[fr_FR-siwis-low]"]):
-        size = {"width": 340, "height": 640}
-        with hosted(served) as http, opened(browser, http, viewport=size) as page:
-            write(page, "x" * 500)
-            expect(page.locator("#turns li")).to_be_visible()
-            expect(page.locator(".talk").last).to_be_in_viewport(ratio=1)
-            assert page.evaluate("document.documentElement.scrollWidth") == 340
+def test_what_cannot_be_translated_or_spoken_is_announced(browser, concepts_only):
+    served = concepts_only.using(["synthesizer.models=[fr_FR-siwis-low]"])
+    with hosted(served) as http, opened(browser, http) as page:
+        expect(page.locator('#notices [lang="en"]')).to_have_text(
+            [
+                "English → German: only common phrases can be translated.",
+                "English → German: translations are shown, but not spoken.",
+                "German → English: this cannot be translated here.",
+            ]
+        )
+        expect(page.locator("#notices")).to_contain_text("Deutsch → Englisch: Das kann hier nicht")
 
 
-def test_the_openapi_page_needs_nothing_from_outside(browser, model):
+@pytest.mark.parametrize("voices", [[REMOTE], [REMOTE, LOCAL]], ids=["remote", "local"])
+def test_only_a_local_voice_stands_in_for_the_servers(browser, model, voices):
+    with hosted(model) as http, opened(browser, http, script=VOICES % json.dumps(voices)) as page:
+        expect(page.locator("#notices")).to_contain_text("German → English: translations are shown")
+        converse(page, LUGGAGE)
+        expect(page.locator(".back")).to_be_visible()
+        assert page.evaluate("spoken") == [[GEPAECK, "local"]] * (LOCAL in voices)
+        assert ("English → German" in page.locator("#notices").inner_text()) != (LOCAL in voices)
+
+
+def test_a_long_text_is_neither_cut_nor_sent(page):
+    box = page.locator(".speaker input").first
+    box.focus()
+    page.keyboard.insert_text(text := "word " * 250 + "end")
+    expect(page.locator("#status")).to_contain_text("This has 1,253 characters")
+    box.press("Enter")
+    expect(box).to_have_value(text)
+    box.fill("pillow")
+    expect(page.locator("#status")).to_be_empty()
+    assert page.locator("#turns li").count() == 0
+
+
+@pytest.mark.parametrize(("width", "height"), [(320, 568), (375, 667), (667, 320), (568, 300)])
+def test_a_phone_has_room_for_the_transcript_and_every_control(browser, model, width, height):
+    size = {"width": width, "height": height}
+    with hosted(model) as http, opened(browser, http, viewport=size) as page:
+        converse(page, "x" * 500)
+        converse(page, LUGGAGE)
+        expect(page.locator(".back").last).to_be_in_viewport(ratio=1)
+        for control in page.locator(".talk, .send, .speaker input, header button").all():
+            expect(control).to_be_in_viewport(ratio=1)
+        assert page.locator("main").bounding_box()["height"] > 0.4 * height
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_every_example_on_the_openapi_page_works(browser, model):
     with hosted(model) as http, opened(browser, http, "/docs") as page:
-        expect(page.locator(".opblock")).to_have_count(13)
+        expect(page.locator(".opblock")).to_have_count(16)
+        session = new_session(http).rpartition("/")[2]
+        for call in [
+            "translate",
+            "observe",
+            "rescore",
+            "hints",
+            "back",
+            "speak",
+            "terms",
+            "score",
+            "next-words",
+        ]:
+            block = page.locator(f'.opblock:has([data-path$="/{call}"])')
+            block.locator(".opblock-summary-control").click()
+            block.get_by_role("button", name="Try it out").click()
+            block.get_by_placeholder("session").fill(session)
+            with page.expect_response(f"**/{call}") as reply:
+                # The page takes a moment to notice what was typed.
+                page.wait_for_timeout(500)
+                block.get_by_role("button", name="Execute").click()
+            assert reply.value.status == 200, reply.value.text()
 
 
 def test_push_to_talk_by_mouse_touch_and_keyboard(chromium, speaking, recording):
-    microphone = chromium(
-        "--use-fake-ui-for-media-stream",
-        "--use-fake-device-for-media-stream",
-        f"--use-file-for-fake-audio-capture={recording}",
-    )
+    microphone = chromium(*MICROPHONE, f"--use-file-for-fake-audio-capture={recording}")
     with hosted(speaking) as http, opened(microphone, http, has_touch=True) as page:
         talk, screen = page.locator(".talk").first, page.context.new_cdp_session(page)
         expect(page.locator("#restart")).to_be_enabled()
@@ -199,5 +242,6 @@ def test_push_to_talk_by_mouse_touch_and_keyboard(chromium, speaking, recording)
             page.locator(answer).click()
         expect(page.locator("#turns .translation")).to_have_text("Haben Sie Fieber?")
         with page.expect_response(lambda r: r.url.startswith("blob:") and r.ok):
-            page.get_by_role("button", name="Play").click()
+            page.get_by_role("button", name="Vorlesen").click()
+        until_sent(page)
         assert len(page.observed) == 1

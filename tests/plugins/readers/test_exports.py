@@ -151,7 +151,7 @@ def test_the_text_reader_refuses_what_it_would_misread(write, layout, items):
         ("10:02 Ines Roth\nHello.\n10:03 Jo\nYes.\n", "write each turn as 'Speaker: words'"),
         ("2026-03-09 10:02 <ines> hello\n2026-03-09 10:03 <jo> yes\n", "with no date"),
         ("1\tInes\tHello.\n1\tJo\tYes.\n", "give it a header row"),
-        ('{"text": "Hello."}\n', r"end in \.json"),
+        ('{"words": "Hello."}\n', r"end in \.json"),
     ],
 )
 def test_an_unknown_layout_is_refused(write, text, advice):

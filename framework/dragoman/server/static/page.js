@@ -1,153 +1,114 @@
-// A turn, from a speaker's words to the transcript. Nothing is spoken or observed unconfirmed.
-// A refused draft is never shown, since the listener reads the same screen.
+// Starts the page, and works the controls that both speakers share.
 
-import { Session, request } from "./session.js";
-import { hush, onHold, play, record } from "./sound.js";
-import { $, ask, languageName, make, say, scrollDown, showTurn, showWeights } from "./view.js";
+import { Conversation } from "./conversation.js";
+import { $, element, scrollDown } from "./dom.js";
+import { Messages, label } from "./messages.js";
+import { showHint, showNotices } from "./notices.js";
+import { request } from "./request.js";
+import { Speaker } from "./speaker.js";
+import { clearStatus, say } from "./status.js";
+import { showTopics } from "./topics.js";
+import { Transcript } from "./transcript.js";
+import { Turns } from "./turns.js";
+import { hush } from "./voice.js";
 
-let about, session;
-let busy = false;
+const RETRY_SECONDS = 3;
+const VOICE_SECONDS = 300; // the server may have to download its voices
 
-// One turn at a time. An error is shown, and the conversation goes on.
-async function exclusively(work) {
-  if (busy) return;
-  busy = $("#restart").disabled = true;
-  const focused = document.activeElement;
-  let next;
-  try {
-    say("");
-    next = await work();
-  } catch (error) {
-    say(error.message, "error");
+let directions = [];
+let visit; // all that belongs to one conversation, and the means to stop it
+
+async function patiently(call) {
+  for (;;) {
+    try {
+      return await call();
+    } catch {
+      await new Promise((resolve) => setTimeout(resolve, 1000 * RETRY_SECONDS));
+    }
   }
-  busy = $("#restart").disabled = $("#speakers").disabled = false;
-  (next ?? focused).focus();
 }
 
-async function waitFor(message, promise) {
-  $("#speakers").disabled = true;
-  say(message, "working");
-  const result = await promise;
-  if ($("#status").className === "working") say("");
-  return result;
-}
+const about = await patiently(() => request("GET", "model"));
+const [first, second = first] = Object.keys(about.languages);
+const languages = [first, second];
+const readers = await patiently(() => Promise.all(languages.map(Messages.of)));
 
-const who = (speaker) => ({ speaker: speaker.name, lang: speaker.lang });
-
-function translate(speaker, text, concepts) {
-  const asked = { text, concepts, ...who(speaker) };
-  return waitFor("Translating…", session.call("POST", "translate", asked));
-}
-
-async function typed(speaker) {
-  const text = speaker.input.value.trim();
-  if (!text) return;
-  const next = await settle(speaker, text, await translate(speaker, text, true));
-  if (!next) speaker.input.value = ""; // only now, so that an error loses no typing
-  return next;
-}
-
-async function spoken(speaker, released) {
+// Shows a conversation, in place of everything that the last one left.
+function begin(conversation) {
+  visit?.stop.abort();
   hush();
-  const audio = await record(released, about.limits.audio_seconds, () => {
-    speaker.talk.classList.add("listening");
-    say("Listening… Let go when you have finished.");
-  }).finally(() => speaker.talk.classList.remove("listening"));
-  if (!audio) return say("Keep the button held while you talk.");
-  const path = `interpret?${new URLSearchParams(who(speaker))}`;
-  const heard = await waitFor("Recognising…", session.call("POST", path, audio));
-  if (!heard.transcript) return say(heard.problem, "error");
-  return settle(speaker, heard.transcript, heard.translation, heard);
-}
-
-// Asks the speaker where there is doubt. Gives their text box if they want to edit.
-async function settle(speaker, said, found, heard = null) {
-  const answer = heard || found.suggestions.length ? await ask(speaker, said, found) : "accept";
-  if (answer === "discard") return say("Discarded. It is no part of the conversation.");
-  if (answer === "edit") {
-    speaker.input.value = said;
-    return speaker.input;
+  const stop = new AbortController();
+  const speakers = languages.map((lang, side) => new Speaker(side, lang, readers[side], about, conversation.boxes[side]));
+  const transcript = Object.assign(new Transcript(conversation, about, speakers, stop.signal), { onVoice: announce });
+  const turns = new Turns(transcript);
+  visit = { stop, conversation, speakers, transcript, turns };
+  for (const speaker of speakers) {
+    speaker.listen(stop.signal, {
+      onChange: () => {
+        transcript.changed();
+        turns.isTooLong(speaker);
+      },
+      onSend: () => turns.typed(speaker),
+      onTalk: (released) => turns.spoken(speaker, released),
+    });
   }
-  if (answer === "accept") return commit(speaker, said, found, heard);
-  if (answer === "reject") {
-    const byMachine = found.route === "concept" ? await translate(speaker, said, false) : found;
-    return settle(speaker, said, { ...byMachine, suggestions: [] }, heard);
-  }
-  // Whoever picks another concept means its wording, and not what was typed or heard.
-  const meant = answer.concept === found.concept ? said : answer.source;
-  return commit(speaker, meant, { ...answer, route: "concept" }, heard);
-}
-
-async function commit(speaker, said, found, heard) {
-  const turn = { text: said, translation: found.text, ...who(speaker) };
-  await waitFor("", session.observe(turn, about.limits.characters));
-  const element = showTurn(speaker, said, found);
-  const ready = heard?.translation.text === found.text ? heard : null;
-  // The next turn waits for neither.
-  const report = (error) => say(error.message, "error");
-  refreshWeights().catch(report);
-  if (found.text) speak(element, found.text, speaker.into, ready).catch(report);
-}
-
-async function speak(element, text, lang, ready) {
-  const { speech, problem } = ready ?? (await session.call("POST", "speak", { text, lang }));
-  if (speech) {
-    $(".play", element).hidden = false;
-    $(".play", element).onclick = () => play(speech);
-    if (element.isConnected && !$(".listening")) play(speech);
-  } else if (problem) {
-    $(".problem", element).replaceWith(make("unspoken", { reason: problem }));
-  }
+  $("#speakers").replaceChildren(...speakers.map((speaker) => speaker.form));
+  $("#speakers").disabled = false;
+  for (const list of ["#turns", "#pending"]) $(list).replaceChildren();
+  clearStatus();
+  showTopics([]);
+  showHint(speakers);
+  announce();
   scrollDown();
+  transcript.changed();
+  transcript.catchUp();
+  turns.resume();
 }
 
-async function refreshWeights() {
-  if (about.dialog_lms) showWeights(await session.call("GET", "weights"));
+function announce() {
+  for (const speaker of visit.speakers) speaker.direction = directions.find(({ lang }) => lang === speaker.lang);
+  showNotices(visit.speakers, about);
+  visit.transcript.showAll();
 }
 
-function addSpeaker(side) {
-  const languages = Object.keys(about.languages);
-  const lang = languages[side] ?? languages[0];
-  const form = make("speaker", { language: languageName(lang) });
-  const roles = $("select", form);
-  const unnamed = `Speaker ${side + 1}`;
-  roles.append(...[...about.roles, unnamed].map((name) => new Option(name)));
-  roles.value = about.roles[side] ?? unnamed;
-  const speaker = {
-    side,
-    lang,
-    into: about.languages[lang],
-    input: $("input", form),
-    talk: $(".talk", form),
-    get name() {
-      return roles.value;
-    },
-  };
-  form.dataset.side = side;
-  Object.assign(speaker.input, { lang, maxLength: about.limits.characters });
-  speaker.input.ariaLabel = `Type in ${languageName(lang)}`;
-  speaker.talk.ariaLabel = `Hold to talk in ${languageName(lang)}`;
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    exclusively(() => typed(speaker));
-  };
-  onHold(speaker.talk, `${side + 1}`, (released) => exclusively(() => spoken(speaker, released)));
-  $("#speakers").append(form);
+function save() {
+  const { conversation } = visit;
+  const href = URL.createObjectURL(new Blob([conversation.asCorpus()], { type: "application/json" }));
+  element("a", { href, download: `${conversation.name}.json` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
 }
 
-async function start() {
-  if (!about) {
-    about = await request("GET", "model");
-    [0, 1].forEach(addSpeaker);
-  }
-  $("#speakers").disabled = true;
-  hush();
-  await session?.close();
-  session = new Session(() => say("The session had expired. It was restored from this page."));
-  $("#turns").replaceChildren();
-  await refreshWeights();
+async function copy() {
+  const { conversation, speakers } = visit;
+  const copied = await navigator.clipboard?.writeText(conversation.asCorpus()).then(() => true, () => false);
+  if (!$("#status button")) say(speakers, copied ? "copied" : "not_copied", { kind: copied ? "" : "error" });
 }
 
-$("#restart").onclick = () => exclusively(start);
-addEventListener("pagehide", () => session?.close());
-exclusively(start);
+const dialog = $("#restarting");
+$("#restart").onclick = () => {
+  const { standing } = visit.conversation;
+  $(".warning", dialog).hidden = standing.every((turn) => turn.state === "sent");
+  $(".save", dialog).hidden = !standing.length;
+  dialog.showModal();
+};
+$(".keep", dialog).onclick = () => dialog.close();
+$(".erase", dialog).onclick = () => {
+  dialog.close();
+  // Withdrawals hold no text, and the server must still hear of them.
+  begin(Object.assign(new Conversation(), { withdrawals: visit.conversation.withdrawals }));
+};
+$(".save", dialog).onclick = $("#save").onclick = save;
+$("#copy").onclick = copy;
+addEventListener("pagehide", () => visit.transcript.session.close());
+addEventListener("beforeunload", (event) => visit.turns.hasRecording && event.preventDefault());
+window.speechSynthesis?.addEventListener?.("voiceschanged", announce);
+
+document.documentElement.lang = readers[0].lang;
+$("#turns").ariaLabel = readers.map((reader) => reader.text("transcript")).join(", ");
+label(document, readers);
+begin(Conversation.restored());
+$("#restart").disabled = false;
+
+directions = await patiently(() => request("GET", "directions", undefined, { seconds: VOICE_SECONDS }));
+for (const { problems } of directions) problems.forEach((problem) => console.warn(problem));
+announce();

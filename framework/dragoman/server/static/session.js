@@ -1,81 +1,82 @@
-// The server's API, and a session that outlives its expiry there.
+// Keeps a session on the server in step with the conversation, through expiry and restarts.
 
-export async function request(method, path, body) {
-  const json = body !== undefined && !(body instanceof Blob);
-  const response = await fetch(`api/${path}`, {
-    method,
-    headers: json ? { "Content-Type": "application/json" } : {},
-    body: json ? JSON.stringify(body) : body,
-    keepalive: method === "DELETE", // it is sent as the page closes
-  }).catch(() => {
-    throw new Error("The server cannot be reached. Try again when it is back.");
-  });
-  const reply = await response.json().catch(() => null);
-  if (response.ok) return reply;
-  const problem = reply?.detail ?? `The server answered ${response.status}.`;
-  throw Object.assign(new Error(problem), { status: response.status });
-}
-
-// Cuts a text into parts of about equal length, between words.
-function inParts(text, count) {
-  if (count === 1 || !text) return Array(count).fill(text);
-  const parts = Array(count).fill("");
-  for (const { segment, index } of new Intl.Segmenter([], { granularity: "word" }).segment(text)) {
-    parts[Math.floor((count * index) / text.length)] += segment;
-  }
-  return parts;
-}
+import { Problem, request } from "./request.js";
+import { inParts, lengthOf } from "./text.js";
 
 export class Session {
-  #opening = null;
-  #turns = [];
+  #link = null; // the server's session of the moment: its id, and what it has been sent
 
-  constructor(onRenewed) {
-    this.onRenewed = onRenewed;
+  constructor(conversation, limits, onSent) {
+    Object.assign(this, { conversation, limits, onSent });
   }
 
-  async call(method, path, body) {
-    const opening = this.#open();
-    try {
-      return await request(method, `sessions/${await opening}/${path}`, body);
-    } catch (error) {
-      if (error.status !== 404) throw error;
-      if (this.#opening === opening) this.#opening = null;
-      const reply = await request(method, `sessions/${await this.#open()}/${path}`, body);
-      this.onRenewed();
-      return reply;
+  // Makes a call, after sending whatever the server lacks. Without a method, does only that.
+  async call(method, path, body, seconds) {
+    for (const isLast of [false, true]) {
+      const link = (this.#link ??= { stop: new AbortController(), sent: new Set(), ready: Promise.resolve() });
+      try {
+        await (link.ready = link.ready.catch(() => {}).then(() => this.#catchUp(link)));
+        return method && (await this.#request(link, method, path, body, seconds));
+      } catch (error) {
+        // A session's calls run in order, so one that hangs would hold up all others.
+        if (this.#link === link && (error.status === 404 || error.key === "timeout")) {
+          this.close(error);
+        }
+        if (isLast || error.status !== 404) throw error;
+      }
     }
   }
 
-  // Minutes of speech may be more text than one call takes, and then go in parts.
-  async observe(turn, mostCharacters) {
-    const longest = Math.max([...turn.text].length, [...(turn.translation ?? "")].length / 2);
-    const count = longest > mostCharacters ? Math.ceil((1.2 * longest) / mostCharacters) : 1;
-    const [texts, translations] = [turn.text, turn.translation].map((text) => inParts(text, count));
-    for (const [n, text] of texts.entries()) {
-      const part = { ...turn, text, translation: translations[n] };
-      await this.call("POST", "observe", part);
-      this.#turns.push(part);
-    }
+  // Ends its calls with `reason`, and frees its place on the server. A later call opens another.
+  close(reason = new Problem("cancelled")) {
+    const link = this.#link;
+    this.#link = null;
+    link?.stop.abort(reason);
+    if (link?.id) request("DELETE", `sessions/${link.id}`).catch(() => {});
   }
 
-  // Frees its place on the server. A later call opens it again.
-  async close() {
-    const opening = this.#opening;
-    this.#opening = null;
-    await opening?.then((id) => request("DELETE", `sessions/${id}`)).catch(() => {});
-  }
-
-  #open() {
-    return (this.#opening ??= this.#replay().catch((error) => {
-      this.#opening = null;
-      throw error;
+  // Gives a turn as the server takes it. Minutes of speech may be more than one call's text.
+  partsOf({ id, speaker, lang, text, found, feedback }) {
+    const { characters, translated_characters: translated } = this.limits;
+    const excess = Math.max(lengthOf(text) / characters, lengthOf(found.text ?? "") / translated);
+    const count = excess > 1 ? Math.ceil(1.2 * excess) : 1;
+    const translations = inParts(found.text, count);
+    const fits = count === 1 && lengthOf(feedback?.original ?? "") <= translated;
+    return inParts(text, count).map((part, n) => ({
+      id: `${id}-${n}`,
+      speaker,
+      lang,
+      text: part,
+      translation: translations[n],
+      feedback: fits ? feedback : undefined,
     }));
   }
 
-  async #replay() {
-    const { id } = await request("POST", "sessions");
-    for (const turn of this.#turns) await request("POST", `sessions/${id}/observe`, turn);
-    return id;
+  #request(link, method, path, body, seconds) {
+    return request(method, `sessions/${link.id}/${path}`, body, { signal: link.stop.signal, seconds });
+  }
+
+  async #catchUp(link) {
+    const { conversation } = this;
+    link.id ??= (await request("POST", "sessions", undefined, { signal: link.stop.signal })).id;
+    for (const id of [...conversation.withdrawals]) {
+      await this.#request(link, "DELETE", `turns/${id}`);
+      conversation.withdrawals = conversation.withdrawals.filter((other) => other !== id);
+      this.onSent();
+    }
+    for (const turn of conversation.standing.filter(({ id }) => !link.sent.has(id))) {
+      if (turn.withdrawn) continue; // while an earlier one was being sent
+      const restored = turn.state === "sent";
+      try {
+        for (const part of this.partsOf(turn)) await this.#request(link, "POST", "observe", { ...part, restored });
+        turn.state = "sent";
+      } catch (error) {
+        // The session is full, or a new model lacks the language. Later calls must still work.
+        if (![400, 409, 422].includes(error.status)) throw error;
+        if (!restored) turn.state = "not_taken";
+      }
+      link.sent.add(turn.id);
+      if (!restored) this.onSent(turn);
+    }
   }
 }

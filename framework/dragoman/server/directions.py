@@ -1,0 +1,48 @@
+"""Finds out what a model can do in each direction, so that the page can say so at the start."""
+
+from contextlib import suppress
+from operator import methodcaller
+from typing import Literal
+
+from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.runtime.model import Model
+from dragoman.server.schemas import Direction
+
+
+def directions(model: Model) -> list[Direction]:
+    """Try the translator and the voice of each direction. This loads the voices."""
+    found = []
+    for lang in (lang for lang in model.languages if lang != "und"):
+        into, problems = model.other(lang), list[str]()
+        translation = _translation(model, lang, problems)
+        voice = _voice(model, into, problems) if translation != "none" else "none"
+        found.append(
+            Direction(lang=lang, into=into, translation=translation, voice=voice, problems=problems)
+        )
+    return found
+
+
+def _translation(model: Model, lang: str, problems: list[str]) -> Literal["any", "stored", "none"]:
+    probe = methodcaller("nbest", [], lang, model.other(lang), 1)
+    try:
+        model.engines.first("translator", probe)
+    except DragomanError as error:
+        problems.append(str(error))
+    else:
+        return "any"
+    with suppress(DragomanError):
+        if model.engines.in_domain:
+            probe(model.engines.in_domain)
+            return "any"
+    phrasebook = model.concepts_in(lang)
+    concepts = phrasebook.matcher.inventory.concepts if phrasebook else []
+    return "stored" if model.memory or any(c.is_usable for c in concepts) else "none"
+
+
+def _voice(model: Model, lang: str, problems: list[str]) -> Literal["ready", "failed", "none"]:
+    try:
+        model.engines.first("synthesizer", methodcaller("speak", "1", lang))
+    except DragomanError as error:
+        problems.append(str(error))
+        return "none" if isinstance(error, UnsupportedLanguage) else "failed"
+    return "ready"

@@ -1,0 +1,43 @@
+// The page's texts, in each reader's language.
+
+import { element } from "./dom.js";
+import { request } from "./request.js";
+
+export function languageName(code, inLanguage = code) {
+  try {
+    return new Intl.DisplayNames([inLanguage], { type: "language" }).of(code);
+  } catch {
+    return code;
+  }
+}
+
+export class Messages {
+  static async of(lang) {
+    return Object.assign(new Messages(), await request("GET", `messages/${encodeURIComponent(lang)}`));
+  }
+
+  has(key) {
+    return key in this.messages;
+  }
+
+  text(key, values = {}) {
+    return this.messages[key].replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString(this.lang));
+  }
+
+  span(key, values) {
+    return element("span", { lang: this.lang, dir: "auto" }, this.text(key, values));
+  }
+}
+
+// Gives a text once in each of the readers' languages.
+export function spans(readers, key, values) {
+  const languages = new Map(readers.map((reader) => [reader.lang, reader]));
+  return [...languages.values()].map((reader) => reader.span(key, values));
+}
+
+// Fills in each element whose data-text names a message.
+export function label(root, readers) {
+  for (const each of root.querySelectorAll("[data-text]")) {
+    each.replaceChildren(...spans(readers, each.dataset.text));
+  }
+}

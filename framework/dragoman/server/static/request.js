@@ -1,0 +1,37 @@
+// One call of the server's API.
+
+const TIMEOUT_SECONDS = 45;
+
+// An error for a visitor, who reads the message `key`. Details go only to the console.
+export class Problem extends Error {
+  constructor(key, status) {
+    super(key);
+    Object.assign(this, { key, status });
+  }
+}
+
+export async function request(method, path, body, { signal, seconds = TIMEOUT_SECONDS } = {}) {
+  const json = body !== undefined && !(body instanceof Blob);
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), 1000 * seconds);
+  let response, reply;
+  try {
+    response = await fetch(`api/${path}`, {
+      method,
+      headers: json ? { "Content-Type": "application/json" } : {},
+      body: json ? JSON.stringify(body) : body,
+      keepalive: method === "DELETE", // it may be sent as the page closes
+      signal: AbortSignal.any([timeout.signal, ...(signal ? [signal] : [])]),
+    });
+    reply = await response.text();
+    if (response.ok) return reply ? JSON.parse(reply) : null;
+  } catch {
+    if (signal?.aborted) throw signal.reason;
+    throw new Problem(timeout.signal.aborted ? "timeout" : "offline");
+  } finally {
+    clearTimeout(timer);
+  }
+  console.warn(`The server answered ${response.status}: ${reply}`);
+  const keys = { 502: "offline", 503: "busy", 504: "timeout" };
+  throw new Problem(keys[response.status] ?? "failed", response.status);
+}

@@ -1,0 +1,156 @@
+"""The interpreter's page, in Chromium: keeping, saving, withdrawing and erasing."""
+
+import re
+from time import monotonic
+
+import pytest
+
+from dragoman.corpus.formats import read_items
+from dragoman.data import Turn
+from dragoman.server import sessions
+from dragoman.server.turn_log import TurnLog
+from tests.browser import browser, chromium, expect  # noqa: F401
+from tests.framework.server.hosting import hosted
+from tests.framework.server.visitors import (
+    GEPAECK,
+    LUGGAGE,
+    converse,
+    logged,
+    opened,
+    until_sent,
+    write,
+)
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "log"
+
+
+@pytest.fixture
+def page(browser, model, log):
+    files = TurnLog(log), TurnLog(log.with_name("proposals"))
+    allowed = ["clipboard-read", "clipboard-write"]
+    with hosted(model, *files) as http, opened(browser, http, permissions=allowed) as page:
+        page.http = http
+        yield page
+
+
+def shares(page):
+    return page.locator(".share").all_inner_texts()
+
+
+def test_a_conversation_survives_a_reload_and_leaving(page, log):
+    converse(page, LUGGAGE)
+    expect(page.locator("#subdomains")).to_be_visible()
+    before = shares(page)
+    page.locator(".speaker input").nth(1).fill("noch nicht gesendet")
+    page.locator("select").first.select_option("Speaker 1")
+    write(page, "where does it hurt")
+    expect(page.locator(".best")).to_be_focused()
+    for leave in page.reload, lambda: (page.goto(f"{page.url}docs"), page.go_back()):
+        leave()
+        expect(page.locator("#turns .translation")).to_have_text([GEPAECK])
+        expect(page.locator(".share")).to_have_text(before)
+        expect(page.locator(".speaker input").nth(1)).to_have_value("noch nicht gesendet")
+        expect(page.locator(".question .said")).to_have_text("where does it hurt")
+    page.locator(".best").click()
+    until_sent(page)
+    assert logged(log) == [LUGGAGE, "where does it hurt"]
+    assert logged(log, "speaker") == ["clerk", "Speaker 1"]
+
+
+def test_an_expired_session_is_restored_and_not_logged_again(page, log, monkeypatch):
+    converse(page, LUGGAGE)
+    expect(page.locator("#subdomains")).to_be_visible()
+    monkeypatch.setattr(sessions, "monotonic", lambda: monotonic() + 3600)
+    converse(page, "pillow")
+    assert page.observed == [LUGGAGE] * 2 + ["pillow"] and logged(log) == [LUGGAGE, "pillow"]
+
+
+def test_what_is_saved_or_copied_is_a_corpus(page, tmp_path):
+    converse(page, LUGGAGE)
+    converse(page, '=1+1 "ja"', side=1)
+    with page.expect_download() as download:
+        page.locator("#save").click()
+    download.value.save_as(saved := tmp_path / download.value.suggested_filename)
+    page.locator("#copy").click()
+    expect(page.locator("#status")).to_contain_text("kopiert")
+    (pasted := tmp_path / "pasted.txt").write_text(page.evaluate("navigator.clipboard.readText()"))
+    for path in saved, pasted:
+        [dialog] = read_items(path, "dialogs")
+        assert dialog.turns == (
+            Turn(LUGGAGE, "clerk", "en", GEPAECK),
+            Turn('=1+1 "ja"', "guest", "de"),
+        )
+
+
+def test_a_withdrawn_turn_leaves_the_page_the_session_and_the_log(page, log):
+    converse(page, LUGGAGE)
+    expect(page.locator("#subdomains")).to_be_visible()
+    before = shares(page)
+    converse(page, "regev hguoc regev", side=1)
+    write(page, "where does it hurt")
+    page.locator(".best").click()
+    expect(page.locator(".share")).not_to_have_text(before)
+    until_sent(page)
+    page.get_by_role("button", name="Withdraw").last.click()
+    page.get_by_role("button", name="Ändern").click()
+    expect(page.locator(".withdrawn")).to_contain_text(["Bitte beachten Sie sie nicht"] * 2)
+    expect(page.locator(".speaker input").first).to_have_value("where does it hurt")
+    expect(page.locator(".share")).to_have_text(before)
+    until_sent(page)
+    assert logged(log) == [LUGGAGE] and logged(log.with_name("proposals")) == []
+    page.reload()
+    expect(page.locator("#turns .said")).to_have_text([LUGGAGE])
+
+
+def test_what_speakers_confirm_or_correct_is_proposed(page, log):
+    expect(page.locator("#notices")).to_contain_text("A translator may later read")
+    converse(page, LUGGAGE)
+    write(page, "where does it not hurt")
+    page.locator(".choice").click()
+    write(page, "do you have a fever of 39")
+    page.locator(".question .edit").click()
+    converse(page, "<b>hello</b>")
+    proposals = log.with_name("proposals")
+    assert list(
+        zip(*(logged(proposals, k) for k in ("kind", "original", "text")), strict=True)
+    ) == [
+        ("chose", "where does it not hurt", "where does it hurt"),
+        ("corrected", "do you have a fever of 39", "<b>hello</b>"),
+    ]
+
+
+@pytest.mark.parametrize("moment", ["idle", "asking", "waiting", "editing"])
+def test_starting_over_asks_first_and_leaves_nothing(page, moment):
+    expect(page.locator("#notices p")).to_have_count(4)
+    fresh = page.locator("body").inner_text()
+    converse(page, LUGGAGE)
+    expect(page.locator("#subdomains")).to_be_visible()
+    page.locator(".speaker input").nth(1).fill("geheim")
+    page.locator("select").nth(1).select_option("clerk")
+    if moment == "waiting":
+        page.route("**/translate", lambda route: None)
+    if moment != "idle":
+        write(page, "where does it hurt")
+    if moment == "editing":
+        page.locator(".question .edit").click()
+    page.locator("#restart").click()
+    page.keyboard.press("Enter")  # the safe answer has the focus
+    expect(page.locator("#turns li")).to_have_count(1)
+    page.locator("#restart").click()
+    with page.expect_response(lambda r: r.request.method == "DELETE"):
+        page.get_by_role("button", name="Erase").click()
+    assert page.locator("body").inner_text() == fresh
+    assert [x.input_value() for x in page.locator("input, select").all()] == [
+        "clerk",
+        "",
+        "guest",
+        "",
+    ]
+    kept = page.content() + page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+    assert not re.search("luggage|Gepäck|geheim|hurt", kept)
+    assert page.http.get("/api/model").json()["sessions"] == {}
+    page.unroute("**/translate")
+    converse(page, "pillow")

@@ -21,7 +21,7 @@ from dragoman.experiments.phrasebooks import PhrasebookTrainer
 from dragoman.experiments.result import Result, signature
 from dragoman.progress import tell
 from dragoman.registry import build
-from dragoman.report.concepts import notes, sections
+from dragoman.report.concepts import conclusion, notes, sections
 from dragoman.report.items import Items
 from dragoman.runtime.engines import StrictVerifier
 from dragoman.runtime.model import Model
@@ -37,6 +37,8 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     if hasattr(translator, "align"):
         translator.align([utterance.text for utterance in parts["train"]])
     parts = sample(parts, **config["sample"])
+    if (size := len(parts["train"])) < len(corpus.parts["train"]):
+        corpus.summary += f" It trains on a sample of {size:,}."
     dialogs = [_as_dialogs(parts.get(part, []), languages[0]) for part in ("train", "dev")]
     fitted = fit_engines(config, dialogs[0], dialogs[1], languages, earlier)
     verifier, (translator, _) = StrictVerifier.of(config), translators(translator, fitted)
@@ -77,6 +79,8 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         notes(metrics, concepts, uses_demo(config, sources)) + trained.notes,
         sections(metrics, items, matcher.inventory, held_out),
         metrics["signature"],
+        conclusion=conclusion(metrics, concepts),
+        corpus=corpus.summary,
         model=Model(
             languages, {"concepts": stored}, concepts=concepts, fitted={"concepts": fitted}
         ),

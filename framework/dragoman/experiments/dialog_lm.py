@@ -21,7 +21,7 @@ from dragoman.experiments.trainer import Trainer, dialog_pipeline
 from dragoman.interfaces import Ablatable, Policy, ScoresHeldOut
 from dragoman.progress import tell
 from dragoman.registry import build
-from dragoman.report.dialog_lm import notes, sections
+from dragoman.report.dialog_lm import conclusion, notes, sections
 from dragoman.report.items import Items
 from dragoman.runtime.model import Model
 
@@ -62,7 +62,13 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     baseline, adapted = (scores[name][model.lang] for name in ("baseline", "adapted"))
     if config["ablation"] and isinstance(policy, Ablatable):
         test = HeldOutFold(trainer.final.sides[model.lang], corpus.test)
-        languages[model.lang]["ablation"] = _ablation(policy, settings[model.lang], test, baseline)
+        variants = policy.ablate(test, settings[model.lang]) or {}
+        languages[model.lang]["ablation"] = {
+            name: _ablated(
+                baseline.rescored(probabilities, test), baseline, adapted, config["seed"]
+            )
+            for name, probabilities in variants.items()
+        }
     found = trainer.final.subdomains()
     parts = {"train": trainer.final.dialogs, "dev": corpus.dev, "test": corpus.test}
     digests = [given.digest for given in trainer.final.given.values()]
@@ -81,6 +87,8 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         notes(metrics, uses_demo(config, sources)),
         sections(metrics, items, models["baseline"], model, corpus.test),
         metrics["signature"],
+        conclusion=conclusion(metrics),
+        corpus=corpus.summary,
         model=replace(model, fitted={"dialog_lm": fitted}),
         score=math.nan if dev is None else dev,
         metrics=metrics,
@@ -119,11 +127,8 @@ def _language(scores: dict[str, Scores], seed: int) -> dict[str, Any]:
     return result
 
 
-def _ablation(
-    policy: Ablatable, settings: Any, test: HeldOutFold, baseline: Scores
-) -> dict[str, Any]:
-    seed = test.training.seed
-    return {
-        name: baseline.rescored(probabilities, test).summary(baseline, seed)
-        for name, probabilities in (policy.ablate(test, settings) or {}).items()
-    }
+def _ablated(variant: Scores, baseline: Scores, whole: Scores, seed: int) -> dict[str, Any]:
+    """Compare a lesser variant with the baseline, and give its cost against the whole policy."""
+    cost = variant.summary(whole, seed)
+    costs = {"cost": cost.get("change"), "cost_interval": cost.get("interval")}
+    return variant.summary(baseline, seed) | costs

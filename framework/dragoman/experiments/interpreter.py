@@ -23,7 +23,7 @@ from dragoman.evaluation.interpreting.conditions import Conditions
 from dragoman.evaluation.interpreting.playback import (
     MemoisedVerifier,
     Playback,
-    translation_of,
+    Translating,
 )
 from dragoman.evaluation.interpreting.scores import Direction
 from dragoman.evaluation.interpreting.tuning import tune_rerankers
@@ -40,7 +40,7 @@ from dragoman.memory.exchange import read_memory
 from dragoman.memory.memory import TranslationMemory
 from dragoman.progress import tell
 from dragoman.registry import build
-from dragoman.report.interpreter import notes, sections
+from dragoman.report.interpreter import conclusion, examples, notes, sections
 from dragoman.report.items import Items
 from dragoman.runtime.engines import Engines, StrictVerifier, engine_errors
 from dragoman.runtime.model import Model
@@ -96,20 +96,23 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     model.rerankers, dev_bleu = tuned(
         lms if is_final else trainer.fit(policy, settings, trainer.tuning)
     )
-    compared = {"alone": conditions.alone()}
+    # A phrasebook has the whole training file, and so any test dialogs that were held out of it.
+    usable = {"concepts": None, "reverse_concepts": None} if corpus.test_population else {}
+    compared, lacking = {"alone": conditions.alone()}, {}
     if config["ablation"]:
+        unadapted = {
+            "dialog_lms": trainer.baseline(trainer.final).dialog_lms,
+            "rerankers": tuned(trainer.baseline(trainer.tuning))[0],
+        }
         compared["finetuned"] = conditions.without_reranking(memory=None)
         compared["memory"] = conditions.without_reranking()
-        compared["reranked"] = conditions.without_phrasebooks(
-            dialog_lms=trainer.baseline(trainer.final).dialog_lms,
-            rerankers=tuned(trainer.baseline(trainer.tuning))[0],
-        )
-    # A phrasebook has the whole training file, and so any test dialogs that were held out of it.
-    held_out = corpus.test_population
-    compared["adapted"] = conditions.without_phrasebooks() if held_out else conditions.adapted()
-    outputs = {
-        name: test.play(m, f"Testing: {name}", translation_of) for name, m in compared.items()
-    }
+        compared["reranked"] = conditions.without_phrasebooks(**unadapted)
+        lacking = conditions.lacking_one(**usable)
+        lacking["dialog"] = conditions.adapted(**unadapted, **usable)
+    compared["adapted"] = conditions.adapted(**usable)
+    steps = {name: Translating() for name in compared}
+    outputs = {name: test.play(m, f"Testing: {name}", steps[name]) for name, m in compared.items()}
+    ablated = {name: test.play(m, f"Without: {name}", Translating()) for name, m in lacking.items()}
     directions = {lang: Direction(test, lang, model.other(lang)) for lang in languages}
     parts = {"train": corpus.train, "dev": corpus.dev, "test": corpus.test}
     files = {
@@ -120,6 +123,18 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     metrics: dict[str, Any] = {
         "directions": {
             d.name: d.scores({name: out[lang] for name, out in outputs.items()}, config["seed"])
+            for lang, d in directions.items()
+        },
+        "gain": {
+            d.name: d.gain(outputs["adapted"][lang], outputs["alone"][lang], config["seed"])
+            for lang, d in directions.items()
+        },
+        "ablation": {
+            d.name: d.costs(
+                outputs["adapted"][lang],
+                {k: out[lang] for k, out in ablated.items()},
+                config["seed"],
+            )
             for lang, d in directions.items()
         },
         "weights": {
@@ -136,11 +151,23 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     }
     if len(corpus.given) > len(corpus.train):
         model.memory = TranslationMemory.of(corpus.given, units, languages, verifier)
+    shown = [
+        section
+        for lang, d in directions.items()
+        for section in examples(
+            d,
+            outputs["alone"][lang],
+            outputs["adapted"][lang],
+            {name: steps[name].refusals[lang] for name in ("adapted", "alone")},
+        )
+    ]
     return Result(
         "Two-way translation",
         notes(metrics, uses_demo(config, sources)) + [n for book in books for n in book.notes],
-        sections(metrics, Items.of_dialogs(trainer.final, model.lms.terms)),
+        sections(metrics, shown, Items.of_dialogs(trainer.final, model.lms.terms)),
         metrics["signature"],
+        conclusion=conclusion(metrics),
+        corpus=corpus.summary,
         model=model,
         score=fmean(dev_bleu.values()) if dev_bleu else math.nan,
         metrics=metrics,

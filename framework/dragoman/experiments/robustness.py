@@ -28,7 +28,7 @@ from dragoman.interfaces import Verifier
 from dragoman.live.fusion import rescore
 from dragoman.progress import track
 from dragoman.registry import build
-from dragoman.report.robustness import notes, sections
+from dragoman.report.robustness import conclusion, notes, sections
 from dragoman.runtime.interpret import candidates, written_form
 from dragoman.runtime.model import Model
 from dragoman.runtime.search import BEAM
@@ -93,7 +93,8 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         ],
         signature=metrics["signature"],
         title="Concepts and MT under recognition errors",
-        notes=trained.notes + notes(metrics),
+        conclusion=conclusion(levels),
+        notes=[trained.conclusion, *trained.notes, *notes(metrics)],
         sections=sections(levels, trained.sections),
     )
 

@@ -25,6 +25,7 @@ from dragoman.parallel import using_workers
 from dragoman.progress import tell
 from dragoman.registry import plugins_in
 from dragoman.report.page import render
+from dragoman.report.sections import Job
 from dragoman.runtime.model import Model, load
 from dragoman.stage_cache import caching_in
 from dragoman.stored import store
@@ -62,7 +63,9 @@ def run(
 
 
 @secrets_removed()
-def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
+def execute(
+    config: dict[str, Any], sources: Mapping[str, Source], job: Job | None = None
+) -> Result:
     # Items in memory may be read more than once.
     sources = {k: v if isinstance(v, str | Path) else list(v) for k, v in sources.items()}
     config = with_stated_languages(dict(config), sources, task_of(config).items)
@@ -93,6 +96,7 @@ def execute(config: dict[str, Any], sources: Mapping[str, Source]) -> Result:
                         continue
                     result = train(earlier)
             ModelUpdate(config, sources).join(result, earlier)
+            result.job = job
             _write(result, config, out)
             shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
         break

@@ -36,7 +36,7 @@ from dragoman.parallel import parallel_map
 from dragoman.progress import tell
 from dragoman.registry import build
 from dragoman.report.items import Items
-from dragoman.report.speech import notes, sections
+from dragoman.report.speech import conclusion, examples, notes, sections
 from dragoman.runtime.engines import StrictVerifier
 from dragoman.runtime.model import Model
 from dragoman.speech.settings import AsrSettings, SpeechSettings
@@ -112,7 +112,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         test, conditions, steps if hears and config["ablation"] else {}, config["cheating"]
     )
 
-    compared, estimates = test.compare(conditions, transcripts, hears, seed)
+    compared, estimates, translations = test.compare(conditions, transcripts, hears, seed)
     dialogs = {"train": trainer.final.dialogs, "dev": dev_asr.dialogs, "test": test_asr.dialogs}
     metrics: dict[str, Any] = {
         **compared,
@@ -141,11 +141,14 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         speech.translation[target] = adapted.translation
     score = dev_wer if hears else dev_bleu and -dev_bleu
     items = Items.of_dialogs(trainer.final, model.lms.terms)
+    quoting = examples(test, transcripts if hears else {}, translations)
     return Result(
         "Speech translation" if translator else "Speech recognition",
         notes(metrics, uses_demo(config, sources)),
-        sections(metrics, items, background, model, corpus.test),
+        sections(metrics, quoting, items, background, model, corpus.test),
         metrics["signature"],
+        conclusion=conclusion(metrics),
+        corpus=corpus.summary,
         model=replace(model, fitted={"dialog_lm": learned}),
         score=math.nan if score is None else score,
         metrics=metrics,

@@ -13,11 +13,12 @@ from dragoman.report.figures import Card, Cards, Dot, HeatMap, Label, Map
 from dragoman.report.items import TERM_SAMPLE, Items
 from dragoman.report.png import LEVELS, data_uri
 from dragoman.report.sections import Section, excerpt
+from dragoman.report.terms import explained, explained_in
 from dragoman.report.tsne import tsne
 
 MAP_SAMPLE = 1000
 HEAT_SAMPLE = 480
-MAX_CARDS = 300
+MAX_QUOTED = 100  # clusters, on whose cards typical items are shown
 MAX_TYPICAL = 3
 
 
@@ -27,7 +28,8 @@ def map_section(items: Items) -> Section:
         f"only their distances ({_distance_name(items)}). Neighbours are alike; a gap's size means "
         "little."
     )
-    return Section("Map of the clusters", caption=caption, figure=partial(cluster_map, items))
+    figure, terms = partial(cluster_map, items), explained("t-SNE") | explained_in(caption)
+    return Section("Map of the clusters", caption=caption, figure=figure, terms=terms)
 
 
 def heat_section(items: Items) -> Section:
@@ -36,17 +38,18 @@ def heat_section(items: Items) -> Section:
         "together. A block on the diagonal is a tight cluster, and one off it is two that are "
         f"close. Distances are {_distance_name(items)}."
     )
-    return Section("Distance table", caption=caption, figure=partial(heat_map, items))
+    figure = partial(heat_map, items)
+    return Section("Distance table", caption=caption, figure=figure, terms=explained_in(caption))
 
 
 def cards_caption(items: Items, clusters: int) -> str:
-    cut = f"The {MAX_CARDS} largest of {clusters:,}. " if clusters > MAX_CARDS else ""
+    cut = f", for the {MAX_QUOTED} largest clusters" if clusters > MAX_QUOTED else ""
     terms = "Top terms weigh most in the cluster's mean."
     if not any(items.featurizer_terms):
         sample = f", in an even sample of {TERM_SAMPLE:,}" if len(items.ids) > TERM_SAMPLE else ""
         terms = f"Top terms are the words common in the cluster and rare outside it{sample}."
     quoted = ", each quoted by its turn with the most top terms" * (items.noun == "dialogs")
-    return f"{cut}{terms} Typical {items.noun} are the most central{quoted}."
+    return f"{terms} Typical {items.noun} are the most central{quoted}{cut}."
 
 
 def cluster_map(items: Items) -> Map:
@@ -98,9 +101,10 @@ def heat_map(items: Items) -> HeatMap | None:
 def cards(items: Items, sizes: Mapping[int, int], headings: Mapping[int, list[str]]) -> Cards:
     """Return a summary card for each cluster in `sizes`, in that order."""
     summaries = []
-    for cluster in list(sizes)[:MAX_CARDS]:
+    for rank, cluster in enumerate(sizes):
         heading = [excerpt(line) for line in headings.get(cluster, [])]
-        quotes = dict.fromkeys(map(items.quote, items.central(cluster)[: 4 * MAX_TYPICAL].tolist()))
+        central = items.central(cluster)[: 4 * MAX_TYPICAL].tolist() if rank < MAX_QUOTED else []
+        quotes = dict.fromkeys(map(items.quote, central))
         typical = [quote for quote in quotes if quote not in heading[:1]][:MAX_TYPICAL]
         terms = [excerpt(term, 24) for term in items.terms.get(cluster, [])]
         summaries.append(Card(cluster, sizes[cluster], terms, heading, typical))

@@ -1,19 +1,23 @@
 """The report of `experiment=concepts`."""
 
+from collections import defaultdict
 from functools import partial
 from typing import Any
 
 from dragoman.concepts.calibration import HeldOut
 from dragoman.concepts.inventory import OUTLIER, Inventory
 from dragoman.concepts.trained import Concepts
+from dragoman.corpus.summary import counted
 from dragoman.evaluation.concepts import confusions, held_out_curve
 from dragoman.report.axis import Axis
 from dragoman.report.clusters import cards, cards_caption, heat_section, map_section
-from dragoman.report.figures import Bars, Chart, Line
+from dragoman.report.figures import Bars, Cards, Chart, Confusion, Line
 from dragoman.report.items import Items
-from dragoman.report.sections import DEMO_NOTE, Section, excerpt, number
+from dragoman.report.sections import DEMO_NOTE, Section, excerpt, number, to_card
+from dragoman.report.terms import explained, explained_in
 
-MAX_PAIRS = 12
+SHOWN_PAIRS = 12
+MAX_WORDINGS = 200_000  # in the whole page, or a browser would not open it
 METRIC_LABELS = {
     "clustering": {
         "acc": "clustering accuracy (ACC)",
@@ -29,23 +33,36 @@ METRIC_LABELS = {
         "passed": "that also pass the meaning check",
         "passed_precision": "  their precision",
         "out_of_scope_rejected": "out-of-scope utterances rejected",
-        "out_of_scope_passed": "out-of-scope utterances that pass",
+        "out_of_scope_passed": "out-of-scope utterances that pass (lower is better)",
     },
     "dev": {"consistency": "held-out utterances that return to their concept"},
 }
 
+Confused = dict[tuple[int, int], list[str]]  # by their own concept, and the one that was given
+
+
+def conclusion(metrics: dict[str, Any], concepts: Concepts) -> str:
+    found = concepts.matcher.inventory.nonempty().values()
+    sentence = (
+        f"The {counted(metrics['utterances']['train'], 'training utterance')} make "
+        f"{counted(len(found), 'concept')}, {sum(c.is_usable for c in found):,} with a translation"
+    )
+    if (accuracy := metrics["classifier"]["accuracy"]) is None:
+        share = metrics["dev"]["consistency"]
+        return (
+            f"{sentence}; {share:.0%} of held-out utterances return to their own concept, and only "
+            "labels could tell whether that is the right one."
+        )
+    part = "test" if "test" in metrics["utterances"] else "held-out"
+    return f"{sentence}, and the nearest concept is right for {accuracy:.0%} of {part} utterances."
+
 
 def notes(metrics: dict[str, Any], concepts: Concepts, demo: bool) -> list[str]:
-    sizes = ", ".join(
-        f"{n:,} {part.replace('_', ' ')}" for part, n in metrics["utterances"].items()
-    )
     inventory = concepts.matcher.inventory
-    nonempty = inventory.nonempty().values()
-    usable = [concept for concept in nonempty if concept.is_usable]
+    usable = [concept for concept in inventory.nonempty().values() if concept.is_usable]
     lines = [
-        f"Utterances: {sizes}; {metrics['clustering']['outliers']:,} set aside. Concepts: "
-        f"{len(nonempty):,}, of which {len(usable):,} have a canonical and "
-        f"{sum(concept.approved for concept in usable):,} are approved."
+        f"Approved concepts: {sum(concept.approved for concept in usable):,}. Utterances set "
+        f"aside, as far from every concept: {metrics['clustering']['outliers']:,}."
     ]
     edits = {e.identity: e for review in concepts.reviews for e in review.edits}.values()
     conflicts = sum(edit.conflict for edit in edits)
@@ -58,8 +75,8 @@ def notes(metrics: dict[str, Any], concepts: Concepts, demo: bool) -> list[str]:
             len(inventory.problems) - len(inventory.disputed)
         ),
     }
-    if counted := [f"{name}: {count:,}." for name, count in problems.items() if count]:
-        lines.append(" ".join([*counted, "The phrasebook shows each under 'problem'."]))
+    if named := [f"{name}: {count:,}." for name, count in problems.items() if count]:
+        lines.append(" ".join([*named, "The phrasebook shows each under 'problem'."]))
     if not usable:
         lines.append("Write canonicals in the phrasebook, or add translations or a translator.")
     if metrics["classifier"]["accuracy"] is not None and "test" not in metrics["utterances"]:
@@ -78,12 +95,15 @@ def sections(
         for key, name in names.items()
         if metrics[group][key] is not None
     ]
+    confused = _confused(inventory, held_out)
+    terms = explained_in(*(name.replace("accuracy (ACC)", "ACC") for name, _ in measures))
+    caption = "Shares are from 0 to 1, and higher is better unless it says otherwise."
     return [
-        Section("Results", ["measure", "value"], measures, headline=True),
+        Section("Results", ["measure", "value"], measures, caption, headline=True, terms=terms),
         _precision(metrics["scope"]["curve"], inventory, held_out),
         map_section(items),
-        _concepts(items, inventory),
-        _confusable(inventory, held_out),
+        _concepts(items, inventory, confused),
+        _confusable(inventory, confused, len(held_out.rows)),
         heat_section(items),
     ]
 
@@ -103,10 +123,11 @@ def _precision(curve: list[dict[str, Any]], inventory: Inventory, held_out: Held
     points = [(point["coverage"], point["precision"]) for point in curve]
     y = Axis.over([0.9, 1, *(precision for _, precision in points)], "precision", percent=True)
     chart = Chart(Axis.over([0, 1], "coverage", percent=True), y, [Line("precision", points)])
-    return Section("Precision against coverage", caption=caption, figure=chart)
+    terms = explained("precision", "coverage")
+    return Section("Precision against coverage", caption=caption, figure=chart, terms=terms)
 
 
-def _concepts(items: Items, inventory: Inventory) -> Section:
+def _concepts(items: Items, inventory: Inventory, confused: Confused) -> Section:
     counts = {c: texts.total() for c, texts in inventory.members().items() if c != OUTLIER}
     sizes = dict(sorted(counts.items(), key=lambda pair: -pair[1]))
     headings = {
@@ -120,29 +141,64 @@ def _concepts(items: Items, inventory: Inventory) -> Section:
         f"Each has its representative, then any canonical. {cards_caption(items, len(sizes))}",
         headline=True,
         text_columns=(1, 2),
-        figure=partial(cards, items, sizes, headings),
+        figure=partial(_cards, items, inventory, sizes, headings, confused),
+        terms=explained("concept", "representative", "canonical"),
     )
 
 
-def _confusable(inventory: Inventory, held_out: HeldOut) -> Section:
-    pairs = list(confusions(held_out, inventory.concept_of).items())
-    shown = pairs[:MAX_PAIRS]
-    rows = [
+def _cards(
+    items: Items,
+    inventory: Inventory,
+    sizes: dict[int, int],
+    headings: dict[int, list[str]],
+    confused: Confused,
+) -> Cards:
+    """Make each concept's card, with its wordings and its confusions in both directions."""
+    lost: dict[int, list[Confusion]] = defaultdict(list)
+    gained: dict[int, list[Confusion]] = defaultdict(list)
+    members = inventory.members()
+    for (own, given), texts in confused.items():
+        for found, concept, other in (lost, own, given), (gained, given, own):
+            name = excerpt(inventory.concepts[other].wording, 60)
+            found[concept].append(Confusion(other, name, len(texts)))
+    limit = MAX_WORDINGS // len(sizes) if sum(map(len, members.values())) > MAX_WORDINGS else None
+    plain = cards(items, sizes, headings)
+    return Cards(
+        plain.noun,
         [
-            *(cell for c in pair for cell in (str(c), excerpt(inventory.concepts[c].wording))),
-            excerpt(inventory.texts[mistaken[0]]),
-            str(len(mistaken)),
-        ]
-        for pair, mistaken in shown
-    ]
-    cut = f" These are the commonest {MAX_PAIRS} of {len(pairs):,} pairs." * (pairs != shown)
+            card._replace(
+                wordings=members[card.cluster].most_common(limit),
+                lost=lost[card.cluster],
+                gained=gained[card.cluster],
+            )
+            for card in plain.cards
+        ],
+    )
+
+
+def _confused(inventory: Inventory, held_out: HeldOut) -> Confused:
+    """List the mistaken utterances in each direction, the commonest direction first."""
+    found: Confused = defaultdict(list)
+    for (a, b), rows in confusions(held_out, inventory.concept_of).items():
+        for row in rows:
+            pair = (a, b) if inventory.concept_of[row] == a else (b, a)
+            found[pair].append(excerpt(inventory.texts[row]))
+    return dict(sorted(found.items(), key=lambda entry: -len(entry[1])))
+
+
+def _confusable(inventory: Inventory, confused: Confused, held_out: int) -> Section:
+    def named(concept: int) -> str:
+        return to_card(concept, f"{concept}: {excerpt(inventory.concepts[concept].wording)}")
+
+    rows = [[*map(named, pair), texts[0], str(len(texts))] for pair, texts in confused.items()]
     return Section(
         "Confusable concepts",
-        ["", "concept", "", "mixed up with", "for example", "times"],
+        ["an utterance of", "was taken for", "for example", "times"],
         rows,
-        f"{len(held_out.rows):,} training utterances, drawn at random, were held out of the "
-        f"classifier. A mix-up put one in the other concept of the pair, either way round.{cut}",
-        text_columns=(1, 3, 4),
-        figure=Bars([len(mistaken) for _, mistaken in shown]) if shown else None,
+        f"{held_out:,} training utterances, drawn at random, were held out of the classifier. "
+        "These are all the pairs that it confused. Two that are confused both ways may be one.",
+        text_columns=(0, 1, 2),
+        figure=Bars([len(texts) for texts in confused.values()]) if confused else None,
         if_empty="No pair was mixed up.",
+        shown=SHOWN_PAIRS,
     )

@@ -12,15 +12,46 @@ from dragoman.report.clusters import cards, cards_caption, heat_section, map_sec
 from dragoman.report.figures import Intervals
 from dragoman.report.items import Items
 from dragoman.report.replay import replay_section
-from dragoman.report.sections import DEMO_NOTE, Section, change, change_interval, number
+from dragoman.report.sections import (
+    DEMO_NOTE,
+    SKIPPED,
+    Section,
+    against_noise,
+    change,
+    change_interval,
+    number,
+)
+from dragoman.report.terms import explained, explained_in
 from dragoman.runtime.model import Model
 
 CHANGE_COLUMNS = ["change", "95% interval"]
+PARTS = {
+    "constant weights": "All the parts, mixed at fixed weights that ignore the context.",
+    "likelihood": "The sub-domains' LMs, weighted by how well each fits the dialog so far.",
+    "turns": "LMs for kinds of turn, weighted by which kind is likely to come next.",
+    "speaker": "An LM for each speaker's role.",
+    "cache": "The words and phrases that this dialog has used.",
+    "recurrent": "A neural LM over the whole dialog.",
+}
+
+
+def conclusion(metrics: dict[str, Any]) -> str:
+    lang, conditions = next(iter(metrics["languages"])), metrics["conditions"]
+    before, after = conditions["baseline"], conditions["adapted"]
+    if (relative := after.get("change")) is None:
+        return "There is no test dialog, so the gain from adapting was not measured."
+    if abs(relative) < 0.0005:
+        return f"Adapting leaves test perplexity in {lang} at {number(after['perplexity'], 1)}."
+    return (
+        f"Adapting makes the next word {'easier' if relative < 0 else 'harder'} to predict: test "
+        f"perplexity in {lang} {'falls' if relative < 0 else 'rises'} by {abs(relative):.1%}, from "
+        f"{number(before['perplexity'], 1)} to {number(after['perplexity'], 1)} "
+        f"({against_noise(after['interval'])})."
+    )
 
 
 def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
-    sizes = ", ".join(f"{size:,} {part}" for part, size in metrics["dialogs"].items())
-    lines = [f"Dialogs: {sizes}. Sub-domains: {metrics['clustering']['k']}."]
+    lines = [f"Sub-domains: {metrics['clustering']['k']}."]
     if demo:
         lines.append(DEMO_NOTE)
     if not metrics["dialogs"]["test"]:
@@ -31,11 +62,12 @@ def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
 def sections(
     metrics: dict[str, Any], items: Items, baseline: Model, adapted: Model, test: Sequence[Dialog]
 ) -> list[Section]:
+    is_asked = adapted.configs["dialog_lm"]["ablation"]
     languages = metrics["languages"]
     return [
         _perplexity(languages, "conditions", "Test perplexity", headline=True),
         _perplexity(languages, "spoken", "Only the turns spoken in each language"),
-        _ablation(next(iter(languages.values()))),
+        _ablation(next(iter(languages.values())), is_asked),
         _by_turn(languages),
         replay_section(items, baseline, adapted, test),
         map_section(items),
@@ -57,6 +89,7 @@ def subdomains(items: Items, headline: bool = False) -> Section:
         headline,
         text_columns=(1,),
         figure=partial(cards, items, sizes, {}),
+        terms=explained("sub-domain"),
     )
 
 
@@ -75,24 +108,45 @@ def _perplexity(languages: dict[str, Any], key: str, title: str, headline: bool 
     columns = ["lang", "condition", "perplexity", *CHANGE_COLUMNS, "tokens", "oov"]
     caption = "Ends of turns count, and unknown words do not. Intervals resample whole dialogs."
     figure = _intervals({} if name == "baseline" else s for _, name, s in summaries)
-    return Section(title, columns, rows, caption, headline, (0, 1), figure)
+    terms = explained_in(*columns, *(name for _, name, _ in summaries)) if headline else {}
+    return Section(title, columns, rows, caption, headline, (0, 1), figure, terms=terms)
 
 
-def _ablation(results: dict[str, Any]) -> Section:
-    variants = results.get("ablation")
-    rows = {"the whole policy": results["conditions"]["adapted"]} | variants if variants else {}
+def _ablation(results: dict[str, Any], is_asked: bool) -> Section:
+    whole = results["conditions"]["adapted"]
+    if not (variants := results.get("ablation")):
+        why = "the policy has no parts to leave out, or there were too few dialogs to tune and test"
+        return Section(
+            "Ablation", if_empty=f"The ablation was skipped: {why}." if is_asked else SKIPPED
+        )
+    costs = {
+        name: {"change": s["cost"], "interval": s["cost_interval"]} for name, s in variants.items()
+    }
+    rows = [["the whole policy", number(whole["perplexity"]), "", "", _recovered(whole)]]
+    rows += [
+        [name, number(s["perplexity"]), *change(costs[name]), _recovered(s)]
+        for name, s in variants.items()
+    ]
+    clear = [name for name, cost in costs.items() if cost["interval"] and cost["interval"][0] > 0]
+    columns = ["", "perplexity", "cost", "95% interval", "oov recovered"]
+    parts = {
+        part: meaning for part, meaning in PARTS.items() if {part, f"without {part}"} & {*variants}
+    }
     return Section(
         "Ablation",
-        ["", "perplexity", *CHANGE_COLUMNS, "oov recovered"],
-        [
-            [name, number(s["perplexity"]), *change(s), number(s.get("oov_recovered"))]
-            for name, s in rows.items()
-        ],
-        "Against the background, with the weights tuned afresh for each row. 'oov recovered' is "
-        "the share of unknown words that had a probability of their own.",
+        columns,
+        rows,
+        "The cost is how much perplexity rises over the whole policy's, with the weights tuned "
+        "afresh for each row. A part that costs nothing is one that the others make up for.",
         headline=True,
-        figure=_intervals(rows.values()),
+        figure=_intervals([{}, *costs.values()]),
+        finding=f"Rows that cost more than noise: {', '.join(clear) or 'none'}.",
+        terms=parts | explained("95% interval", "oov recovered"),
     )
+
+
+def _recovered(summary: dict[str, Any]) -> str:
+    return number(summary.get("oov_recovered"))
 
 
 def _by_turn(languages: dict[str, Any]) -> Section:
@@ -103,6 +157,7 @@ def _by_turn(languages: dict[str, Any]) -> Section:
         [[lang, gain.turns(g), f"{g['tokens']:,}", *change(g)] for lang, g in groups],
         gain.CAPTION,
         figure=gain.gain_chart({lang: results["by_turn"] for lang, results in languages.items()}),
+        terms=explained("perplexity"),
     )
 
 
@@ -116,7 +171,8 @@ def _quality(metrics: dict[str, Any]) -> Section:
         ["cosine to the dialog's final classification", number(convergence["cosine"])],
         ["opening turns without evidence", number(convergence["zero_turns"], 1)],
     ]
-    return Section("Cluster quality", ["measure", "value"], rows, headline=True)
+    terms = explained_in(*(name for name, _ in rows))
+    return Section("Cluster quality", ["measure", "value"], rows, headline=True, terms=terms)
 
 
 def _intervals(summaries: Iterable[dict[str, Any]]) -> Intervals | None:

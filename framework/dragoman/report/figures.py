@@ -1,6 +1,7 @@
 """The figures that a report can hold. `templates/figures.html` draws each `kind`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, NamedTuple, TypeAlias
@@ -86,12 +87,23 @@ class HeatMap:
     blocks: list[tuple[int, int, str]]  # in order, each cluster's number, rows and name
 
 
+class Confusion(NamedTuple):
+    """Utterances that the classifier put in the wrong one of two concepts."""
+
+    other: int
+    name: str  # the other concept's representative
+    times: int
+
+
 class Card(NamedTuple):
     cluster: int
     size: int
     terms: list[str]
     heading: list[str]  # a concept's representative, and its canonical
     typical: list[str]
+    wordings: Sequence[tuple[str, int]] = ()  # a concept's distinct utterances, with their counts
+    lost: Sequence[Confusion] = ()  # its own, which were taken for another concept
+    gained: Sequence[Confusion] = ()  # others', which were taken for it
 
 
 @dataclass
@@ -128,4 +140,17 @@ class Replay:
     tracks: list[Track]  # empty if the policy has no sub-domain weights
 
 
-Figure: TypeAlias = Bars | Intervals | Chart | Map | HeatMap | Cards | Replay
+class Example(NamedTuple):
+    """Some versions of one turn: each a label, and pieces of text that are marked or not."""
+
+    group: str
+    lines: list[tuple[str, list[tuple[str, bool]]]]
+
+
+@dataclass
+class Examples:
+    kind: ClassVar[str] = "examples"
+    examples: list[Example]
+
+
+Figure: TypeAlias = Bars | Intervals | Chart | Map | HeatMap | Cards | Replay | Examples

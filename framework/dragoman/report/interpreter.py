@@ -1,12 +1,18 @@
 """The report of `experiment=interpreter`, from its metrics."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from dragoman.evaluation.interpreting.scores import Direction, Outputs
+from dragoman.evaluation.refusals import Refusal
 from dragoman.report.clusters import map_section
 from dragoman.report.dialog_lm import subdomains
+from dragoman.report.examples import before_and_after, refused
+from dragoman.report.figures import Intervals
 from dragoman.report.items import Items
-from dragoman.report.sections import DEMO_NOTE, Section, number
+from dragoman.report.sections import DEMO_NOTE, SKIPPED, Section, against_noise, number, signed
 from dragoman.report.speech import parts_section
+from dragoman.report.terms import explained, explained_in
 from dragoman.runtime.reranking import FEATURES
 
 CONDITIONS = {
@@ -16,32 +22,67 @@ CONDITIONS = {
     "reranked": "+ reranking",
     "adapted": "+ the dialog",
 }
+WITHOUT = {
+    "finetuning": "without fine-tuning, and its reranking",
+    "memory": "without the translation memory",
+    "reranking": "without reranking",
+    "dialog": "without the dialog",
+}
 CAPTION = (
     "A refused turn counts as empty. The gain is in BLEU over the row above, with its 95% "
     "interval by a paired bootstrap over dialogs."
 )
 
 
+def conclusion(metrics: dict[str, Any]) -> str:
+    clauses = []
+    for direction, scores in metrics["directions"].items():
+        if gain := metrics["gain"][direction]:
+            before, after = (f"{scores[name]['bleu']:.1f}" for name in ("alone", "adapted"))
+            noise = against_noise(gain["interval"]) if gain["change"] else "no change"
+            clauses.append(f"from {before} to {after} for {direction} ({noise})")
+    if not clauses:
+        return "No test turn has a reference translation, so the gain from adapting is unknown."
+    return f"Adapting takes BLEU, where higher is better, {', and '.join(clauses)}."
+
+
 def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
     lines = []
     for direction, turns in metrics["turns"].items():
-        scores = metrics["directions"][direction]
-        before, after = (scores[name]["bleu"] for name in ("alone", "adapted"))
+        adapted = metrics["directions"][direction]["adapted"]
         line = f"{direction}: {turns:,} test turns"
-        if after is None:
+        if adapted["bleu"] is None:
             lines.append(f"{line}, and no reference translation to score them by.")
         else:
-            lines.append(f"{line}, on which adapting takes BLEU from {before:.1f} to {after:.1f}.")
+            lines.append(f"{line}, of which {round(adapted['refused'] * turns):,} were refused.")
     return lines + [DEMO_NOTE] * demo
 
 
-def sections(metrics: dict[str, Any], items: Items) -> list[Section]:
+def examples(
+    direction: Direction, before: Outputs, after: Outputs, refusals: Mapping[str, Sequence[Refusal]]
+) -> list[Section]:
+    """Return a direction's turns before and after adapting, and those that were refused."""
+    turns, found = direction.turns, []
+    if chrf := direction.measures.get("chrf"):
+        given = {
+            "said": [t.text or None for t in turns],
+            "reference": [t.translation for t in turns],
+        }
+        title = f"Before and after, {direction.name}"
+        found.append(before_and_after(title, "chrF", chrf, given, before, after))
+    named = {"after adapting": refusals["adapted"], "before": refusals["alone"]}
+    return found + [refused(f"Refused, {direction.name}", named, len(turns))] * bool(turns)
+
+
+def sections(metrics: dict[str, Any], quoting: list[Section], items: Items) -> list[Section]:
     weights = [
         [direction, *(number(values.get(name)) for name in FEATURES)]
         for direction, values in metrics["weights"].items()
     ]
     return [
         *(_table(direction, scores) for direction, scores in metrics["directions"].items()),
+        _ablation(metrics),
+        *quoting,
         *(
             parts_section(rows, f"Recognition, {lang}")
             for lang, rows in metrics["recognition"].items()
@@ -51,6 +92,7 @@ def sections(metrics: dict[str, Any], items: Items) -> list[Section]:
             ["direction", *FEATURES],
             weights,
             "Tuned on dev dialogs. A direction has none where reranking did not gain there.",
+            terms=explained("reranking", "dev"),
         ),
         map_section(items),
         subdomains(items),
@@ -66,15 +108,42 @@ def _table(direction: str, conditions: dict[str, Any]) -> Section:
             [
                 "adapted" if whole else CONDITIONS[name],
                 number(scores["bleu"], 1),
-                "" if gain is None else _signed(gain),
-                " to ".join(map(_signed, ends or ())),
+                "" if gain is None else signed(gain, 1),
+                _span(ends),
                 number(scores["chrf"], 1),
                 "–" if scores["refused"] is None else f"{scores['refused']:.1%}",
             ]
         )
     columns = ["condition", "BLEU", "gain", "95% interval", "chrF", "refused"]
-    return Section(f"Translation, {direction}", columns, rows, CAPTION, headline=True)
+    terms = explained_in(*columns, *(row[0] for row in rows))
+    return Section(f"Translation, {direction}", columns, rows, CAPTION, headline=True, terms=terms)
 
 
-def _signed(value: float) -> str:
-    return f"{value:+z.1f}".replace("-", "−")
+def _ablation(metrics: dict[str, Any]) -> Section:
+    costs = [(d, part, c) for d, parts in metrics["ablation"].items() for part, c in parts.items()]
+    is_asked = any(len(scores) > 2 for scores in metrics["directions"].values())
+    rows = [
+        [
+            d,
+            WITHOUT[part],
+            number(c["bleu"], 1),
+            signed(c["cost"], 1),
+            _span(c["cost_interval"]) or "–",
+        ]
+        for d, part, c in costs
+    ]
+    ends = [c["cost_interval"] or (c["cost"], c["cost"]) for _, _, c in costs]
+    spans = [(low, c["cost"], high) for (low, high), (_, _, c) in zip(ends, costs, strict=True)]
+    return Section(
+        "Ablation",
+        ["direction", "", "BLEU", "cost", "95% interval"],
+        rows,
+        "The cost is the BLEU that the whole interpreter loses without that one part.",
+        text_columns=(0, 1),
+        figure=Intervals([*spans]) if rows else None,
+        if_empty="The ablation was skipped: there are no references." if is_asked else SKIPPED,
+    )
+
+
+def _span(ends: Sequence[float] | None) -> str:
+    return " to ".join(signed(end, 1) for end in ends or ())

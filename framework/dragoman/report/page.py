@@ -20,7 +20,7 @@ def render(report: Report) -> str:
         return "\n".join(loader.get_source(templates, name)[0] for name in names)
 
     drawn = (replace(s, figure=s.figure()) if callable(s.figure) else s for s in report.sections)
-    script = inline("page.js", "map.js", "labels.js", "replay.js")
+    script = inline("page.js", "cards.js", "map.js", "labels.js", "replay.js")
     page = templates.get_template("report.html").render(
         report=report,
         sections=[s for s in drawn if s.rows or s.figure or s.if_empty],

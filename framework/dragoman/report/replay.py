@@ -11,6 +11,7 @@ from dragoman.data import Dialog, Turn
 from dragoman.report.figures import Replay, ReplayedTurn, Track
 from dragoman.report.items import Items
 from dragoman.report.sections import Section, excerpt
+from dragoman.report.terms import explained
 from dragoman.runtime.model import Model
 from dragoman.runtime.session import Session
 
@@ -30,7 +31,11 @@ def replay_section(
         f"The test dialog of median length{cut}. Each turn is scored before the session hears it. "
         "Surprise is in bits for each token, without unknown words; lower is better."
     )
-    return Section(title, caption=caption, figure=partial(replay, items, baseline, adapted, dialog))
+    figure, terms = (
+        partial(replay, items, baseline, adapted, dialog),
+        explained("baseline", "sub-domain"),
+    )
+    return Section(title, caption=caption, figure=figure, terms=terms)
 
 
 def replay(items: Items, baseline: Model, adapted: Model, dialog: Dialog) -> Replay:

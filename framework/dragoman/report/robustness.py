@@ -6,6 +6,7 @@ from typing import Any
 from dragoman.report.axis import Axis
 from dragoman.report.figures import Chart, Line
 from dragoman.report.sections import Section, number
+from dragoman.report.terms import explained_in
 
 RATE_COLUMNS = {
     "wer": "WER",
@@ -19,6 +20,16 @@ REFERENCES = {
     "mt_of_clean_text": "the MT of the clean text, since the corpus has no translations. "
     "So its scores show how far the output moves, not how good it is",
 }
+
+
+def conclusion(levels: list[dict[str, Any]]) -> str:
+    text, noisiest = levels[0], levels[-1]
+    speech = "clean speech" if noisiest["snr"] is None else f"speech at {noisiest['snr']:g} dB"
+    return (
+        f"From text to {speech}, which has a word error rate of {noisiest['wer']:.0%}, concept "
+        f"accuracy goes from {text['accuracy']:.0%} to {noisiest['accuracy']:.0%}, and machine "
+        f"translation's BLEU from {text['bleu']:.1f} to {noisiest['bleu']:.1f}."
+    )
 
 
 def notes(metrics: dict[str, Any]) -> list[str]:
@@ -47,7 +58,14 @@ def sections(levels: list[dict[str, Any]], concept_sections: list[Section]) -> l
     )
     columns = ["input", *RATE_COLUMNS.values(), "BLEU", "chrF"]
     return [
-        Section("As noise rises", columns, rows, caption, headline=True),
+        Section(
+            "As noise rises",
+            columns,
+            rows,
+            caption,
+            headline=True,
+            terms=explained_in("dB", *columns),
+        ),
         _curve(levels, "Concept accuracy", "accuracy", 1),
         _curve(levels, "MT's BLEU", "bleu", 100),
         *(replace(section, headline=False) for section in concept_sections),

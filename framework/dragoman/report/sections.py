@@ -1,6 +1,7 @@
 """The structure of a report, and the formatting of its numbers and text."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,25 @@ from typing import Any
 from dragoman.report.figures import Figure
 
 DEMO_NOTE = "The demo corpus is small and model-written: its figures are no benchmark."
+SKIPPED = "The ablation was skipped, since the run has ablation=false."
+
+
+class Links(str):
+    """A table's cell that is plain text in the terminal, and on the page links: (text, URL)."""
+
+    links: list[tuple[str, str]]
+
+    def __new__(cls, links: list[tuple[str, str]]) -> "Links":
+        made = super().__new__(cls, " ".join(text for text, _ in links))
+        made.links = links
+        return made
+
+    def __getnewargs__(self) -> tuple[Any]:
+        return (self.links,)
+
+
+def to_card(cluster: int, text: str) -> Links:
+    return Links([(text, f"#cluster-{cluster}")])
 
 
 @dataclass
@@ -23,6 +43,19 @@ class Section:
     # A costly figure is a function, which is called only when the page is written.
     figure: Figure | Callable[[], Figure | None] | None = None
     if_empty: str = ""  # shown in place of an empty section, which is otherwise left out
+    finding: str = ""  # what it shows, in a sentence
+    terms: dict[str, str] = field(default_factory=dict)  # what its words mean
+    marked: int | None = None  # the row to pick out
+    shown: int | None = None  # how many rows the page shows at first
+
+
+@dataclass
+class Job:
+    """A report's place in a sweep."""
+
+    name: str  # with the settings that are its own
+    settings: list[str]  # all that it was given
+    comparison: str  # a relative URL
 
 
 @dataclass(repr=False)
@@ -34,14 +67,29 @@ class Report:
     sections: list[Section]
     signature: str
     files: list[Path] = field(default_factory=list, kw_only=True)  # listed in the terminal
+    conclusion: str = field(default="", kw_only=True)  # the sentence that it opens with
+    corpus: str = field(default="", kw_only=True)  # how that was read
+    job: Job | None = field(default=None, kw_only=True)
 
 
 def number(value: float | None, digits: int = 2) -> str:
-    return "–" if value is None else f"{value:z,.{digits}f}"
+    return "–" if value is None or math.isnan(value) else f"{value:z,.{digits}f}"
 
 
 def percent(value: float | None) -> str:
     return "–" if value is None else f"{value:+z.1%}".replace("-", "−")
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return f"{value:+z,.{digits}f}".replace("-", "−")
+
+
+def against_noise(interval: Iterable[float] | None) -> str:
+    """Say whether a difference's 95% interval leaves out zero."""
+    if interval is None:
+        return "too little data to tell from noise"
+    low, high = interval
+    return "within noise" if low <= 0 <= high else "more than noise"
 
 
 def change(summary: dict[str, Any]) -> list[str]:

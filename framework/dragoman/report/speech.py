@@ -1,6 +1,6 @@
 """The report of `experiment=speech`, from its metrics and models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,13 +9,18 @@ import numpy as np
 from dragoman.data import Dialog
 from dragoman.evaluation.by_turn import by_turn
 from dragoman.evaluation.perplexity import score_dialogs
+from dragoman.evaluation.refusals import Refusal
+from dragoman.evaluation.speech.conditions import SpeechEvaluation
+from dragoman.evaluation.speech.simulation import Output
 from dragoman.report import gain
 from dragoman.report.clusters import heat_section, map_section
 from dragoman.report.dialog_lm import subdomains
+from dragoman.report.examples import before_and_after, refused
 from dragoman.report.figures import Chart
 from dragoman.report.items import Items
 from dragoman.report.replay import replay_section
-from dragoman.report.sections import DEMO_NOTE, Section, number
+from dragoman.report.sections import DEMO_NOTE, SKIPPED, Section, against_noise, number, signed
+from dragoman.report.terms import explained, explained_in
 from dragoman.runtime.model import Model
 
 NAMES = {"wer": "WER %", "bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
@@ -23,6 +28,46 @@ USES = {"lm": "the adapted LM", "rescorer": "the rescorer", "hints": "hints"}
 NOISES = {"babble": "babble", "white": "white noise"}
 CAPTION = "p is against the baseline, by a paired bootstrap over dialogs."
 DIALOG_SAMPLE = 30  # test dialogs, for the gain by turn
+
+
+def conclusion(metrics: dict[str, Any]) -> str:
+    before, after = (metrics["conditions"][name] for name in ("none", "adapted"))
+    clauses = []
+    for key, gained in metrics["gain"].items():
+        name, scale, unit = ("the word error rate", 100, "%") if key == "wer" else ("BLEU", 1, "")
+        old, new = (f"{scale * scores[key]:.1f}{unit}" for scores in (before, after))
+        verb = "improves" if (gained["change"] < 0) == (key == "wer") else "worsens"
+        clauses.append(
+            f"{verb} {name} from {old} to {new} ({against_noise(gained['interval'])})"
+            if old != new
+            else f"leaves {name} at {new}"
+        )
+    return f"Adapting {', and '.join(clauses)}."
+
+
+def examples(
+    test: SpeechEvaluation, transcripts: Mapping[str, list[str]], outputs: Mapping[str, Output]
+) -> list[Section]:
+    """Return the transcripts and translations before and after adapting, and those refused."""
+    said, found = {"said": test.texts}, []
+    if transcripts:
+        texts = transcripts["none"], transcripts["adapted"]
+        found.append(
+            before_and_after("Transcripts, before and after", "WER", test.wer, said, *texts)
+        )
+    if outputs:
+        before, after = outputs["none"], outputs["adapted"]
+        given = said | {"reference": [turn.translation for _, turn in test.simulation.asr.spoken]}
+        title, chrf = "Translations, before and after", test.quality["chrf"]
+        found.append(
+            before_and_after(title, "chrF", chrf, given, before.translations, after.translations)
+        )
+        refusals = {
+            name: [Refusal(*fields) for fields in output.refusals]
+            for name, output in [("after adapting", after), ("before", before)]
+        }
+        found.append(refused("Refused", refusals, len(test.texts)))
+    return found
 
 
 def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
@@ -50,7 +95,12 @@ def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
 
 
 def sections(
-    metrics: dict[str, Any], items: Items, baseline: Model, adapted: Model, test: Sequence[Dialog]
+    metrics: dict[str, Any],
+    quoting: list[Section],
+    items: Items,
+    baseline: Model,
+    adapted: Model,
+    test: Sequence[Dialog],
 ) -> list[Section]:
     weights = [
         [condition, stage, *(number(value) for value in values.values())]
@@ -61,19 +111,22 @@ def sections(
     scored = f"{DIALOG_SAMPLE} test dialogs, drawn at random" if sampled else "the test set"
     return [
         _table("From recognised speech", metrics["conditions"]),
-        parts_section(metrics["parts"], "Each part's share"),
+        *[parts_section(metrics["parts"], "Each part's share")] * ("wer" in metrics["gain"]),
         _table("From reference text", metrics["from_text"]),
+        *quoting,
         Section(
             "Weights",
             ["condition", "stage", "LM", "each word", "each unknown word", "external LM"],
             weights,
             "Tuned on dev dialogs. All zero means that the LM did not help.",
             text_columns=(0, 1),
+            terms=explained("dev"),
         ),
         Section(
             gain.TITLE,
             caption=f"{gain.CAPTION} On the reference text of {scored}.",
             figure=partial(_gain, baseline, adapted, test, items.pipeline.seed),
+            terms=explained("perplexity"),
         ),
         replay_section(items, baseline, adapted, test),
         map_section(items),
@@ -87,13 +140,16 @@ def parts_section(parts: dict[str, Any], title: str) -> Section:
         [
             f"+ {name}" if "change" in row else name,
             number(100 * row["wer"]),
-            f"{100 * row['change']:+.2f}" if "change" in row else "",
+            signed(100 * row["change"]) if "change" in row else "",
+            " to ".join(signed(100 * end) for end in row.get("change_interval") or ()),
             number(row["wer_p"], 3) if "change" in row else "",
         ]
         for name, row in parts.items()
     ]
     caption = "Each row adds a part to the row above. p is by a paired bootstrap over dialogs."
-    return Section(title, ["part", "WER %", "change", "p"], rows, caption, headline=True)
+    columns = ["part", "WER %", "change", "95% interval", "p"]
+    terms = explained_in(*columns, *parts) if parts else {}
+    return Section(title, columns, rows, caption * bool(rows), True, if_empty=SKIPPED, terms=terms)
 
 
 def _gain(baseline: Model, adapted: Model, test: Sequence[Dialog], seed: int) -> Chart | None:
@@ -114,4 +170,5 @@ def _table(title: str, conditions: dict[str, Any]) -> Section:
                 "" if name == "baseline" else number(p, 3),
             ]
     columns = [column for key in keys for column in (NAMES[key], "p")]
-    return Section(title, ["condition", *columns], rows, CAPTION, headline=True)
+    terms = explained_in(*conditions, *columns)
+    return Section(title, ["condition", *columns], rows, CAPTION, headline=True, terms=terms)

@@ -15,9 +15,9 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udf
 
 
 def show(report: Report) -> None:
-    """Print a report's notes, its headline tables and the files that were written."""
+    """Print a report's conclusion, notes and headline tables, and the files written."""
     console = Console(markup=False, highlight=False, emoji=False)
-    for note in report.notes:
+    for note in filter(None, [report.conclusion, *report.notes]):
         console.print(_printable(note), soft_wrap=True)
     for section in report.sections:
         if section.headline and section.rows:

@@ -18,6 +18,8 @@ class Row:
 
     settings: dict[str, str]  # those that the sweep varies, but for seeds
     jobs: dict[tuple[str, ...], JobRecord] = field(default_factory=dict)  # by their seeds
+    failed: list[JobRecord] = field(default_factory=list)
+    dev_gap: float = math.nan  # how much worse than the first row on dev, on the seeds of both
     gap: Pooled | None = None  # in the headline figure, from the first row of its table
     adjusted_p: float | None = None
 
@@ -54,18 +56,26 @@ def varied(records: Sequence[JobRecord]) -> list[str]:
     return [key for key in keys if len({r.overrides.get(key) for r in records}) > 1]
 
 
-def compare(records: Sequence[JobRecord]) -> list[list[Row]]:
-    """Make a ranked table for each test set and measure, since figures compare only within one."""
+def rows_of(records: Sequence[JobRecord]) -> list[Row]:
+    """Group jobs by their settings. A row has no `jobs` if all of them failed."""
     keys = varied(records)
     seeds = [key for key in keys if key.rpartition(".")[2] == "seed"]
     rows: dict[tuple[str, ...], Row] = {}
-    for record in (r for r in records if not r.error):
+    for record in records:
         settings = {key: record.overrides.get(key, "") for key in keys if key not in seeds}
         row = rows.setdefault(tuple(settings.values()), Row(settings))
-        # A search may try a setting twice, which is no new evidence.
-        row.jobs.setdefault(tuple(record.overrides.get(key, "") for key in seeds), record)
+        if record.error:
+            row.failed.append(record)
+        else:  # a search may try a setting twice, which is no new evidence
+            row.jobs.setdefault(tuple(record.overrides.get(key, "") for key in seeds), record)
+    return list(rows.values())
+
+
+def compare(records: Sequence[JobRecord]) -> list[list[Row]]:
+    """Make a ranked table for each test set and measure, since figures compare only within one."""
+    rows = [row for row in rows_of(records) if row.jobs]
     tables: list[list[Row]] = []
-    for row in rows.values():
+    for row in rows:
         table = next((t for t in tables if any(row.bases() & r.bases() for r in t)), None)
         if table is None:
             tables.append(table := [])
@@ -76,14 +86,19 @@ def compare(records: Sequence[JobRecord]) -> list[list[Row]]:
 def _ranked(table: list[Row]) -> list[Row]:
     """Rank rows by dev score, and test each against the first.
 
-    A row that lacks a seed goes after those that have it, since its mean is over other data.
+    The first is the best of those with the most seeds. A row that lacks a seed has its mean over
+    other data, so the others are ranked by how they do against the first on the seeds they share.
     """
+    sign = -1 if table[0].first.maximised else 1
 
-    def rank(row: Row) -> tuple[int, float]:
-        loss = -row.dev if row.first.maximised else row.dev
-        return -len(row.jobs), math.inf if math.isnan(loss) else loss
+    def last_if_nan(loss: float) -> float:
+        return math.inf if math.isnan(loss) else loss
 
-    best, *others = ranked = sorted(table, key=rank)
+    best = min(table, key=lambda row: (-len(row.jobs), last_if_nan(sign * row.dev)))
+    for row in table:
+        gaps = [job.dev - best.jobs[s].dev for s, job in row.jobs.items() if s in best.jobs]
+        row.dev_gap = sign * fmean(gaps) if gaps else math.nan
+    others = sorted((r for r in table if r is not best), key=lambda r: last_if_nan(r.dev_gap))
     theirs = best.headlines()
     for row in others:
         pairs = [difference(e, theirs[key]) for key, e in row.headlines().items() if key in theirs]
@@ -91,4 +106,4 @@ def _ranked(table: list[Row]) -> list[Row]:
     tested = [(row, row.gap.p) for row in others if row.gap and row.gap.p is not None]
     for (row, _), p in zip(tested, holm([p for _, p in tested]), strict=True):
         row.adjusted_p = p
-    return ranked
+    return [best, *others]

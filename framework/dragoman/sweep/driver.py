@@ -49,14 +49,14 @@ class Sweep:
         from dragoman.report.terminal import show
         from dragoman.sweep import present
         from dragoman.sweep.compare import compare
-        from dragoman.sweep.job_record import records_of
+        from dragoman.sweep.job_record import COMPARISON, records_of
 
         _make_hydra_files_private(self.folder)
         records = records_of(self.id, self.folder)
         if not (tables := compare(records)):
             return
         report = present.report(tables, records)
-        texts = {"comparison.csv": present.as_csv(tables), "comparison.html": render(report)}
+        texts = {"comparison.csv": present.as_csv(tables), COMPARISON: render(report)}
         try:
             report.files = [write_output(self.folder / n, t.encode()) for n, t in texts.items()]
         except OSError as error:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
+from urllib.parse import quote
 
 from filelock import FileLock
 from hydra.core.hydra_config import HydraConfig
@@ -23,9 +24,10 @@ from dragoman.experiments.runner import execute
 from dragoman.files.fingerprints import fingerprint, named_files
 from dragoman.files.outputs import PRIVATE_FILE, make_private
 from dragoman.progress import tell
+from dragoman.redaction import redacted
 from dragoman.registry import plugins_in
-from dragoman.report.sections import number
-from dragoman.sweep.job_record import JobRecord
+from dragoman.report.sections import Job, number
+from dragoman.sweep.job_record import COMPARISON, JobRecord
 
 CACHE = ".cache"
 
@@ -41,6 +43,12 @@ def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
     given = {override.lower() for override in fixed}  # Hydra respells false as False
     own = (override for override in task if override.lower() not in given)
     name = f"Job {record.number} ({' '.join(own)})".removesuffix(" ()")
+    back = Path(os.path.relpath(root / COMPARISON, out)).as_posix()
+    job = Job(
+        redacted(name),
+        [redacted(f"{k}={v}".rstrip("=")) for k, v in overrides.items()],
+        quote(back),
+    )
     if out.absolute() != root.absolute():  # which may be a folder of the user's own
         make_private(out)  # Hydra has created it
     # A worker may outlive a sweep that was killed. The sweep that resumes then waits for it.
@@ -49,7 +57,7 @@ def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
             config = resolve(composed) | {"out": str(out)}
             if config["cache"] is None:
                 config["cache"] = str(root / CACHE)
-            record, state = _run_or_reuse(record, config, out)
+            record, state = _run_or_reuse(record, config, out, job)
         except Exception as error:
             problem = str(error) if isinstance(error, DragomanError) else with_type(error)
             replace(record, error=problem).write(out)
@@ -62,13 +70,15 @@ def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
 
 
 @secrets_removed()
-def _run_or_reuse(record: JobRecord, config: dict[str, Any], out: Path) -> tuple[JobRecord, str]:
+def _run_or_reuse(
+    record: JobRecord, config: dict[str, Any], out: Path, job: Job
+) -> tuple[JobRecord, str]:
     """Run the job, unless its folder still holds just what the same job left there."""
     inputs, earlier = _hash_inputs(config), JobRecord.read(out)
     if inputs and earlier and earlier.inputs == inputs and earlier.outputs == fingerprint(out):
         where = {key: getattr(record, key) for key in ("sweep", "number", "folder", "overrides")}
         return replace(earlier, **where), "was done before"
-    result = execute(config, {})
+    result = execute(config, {}, job)
     return replace(
         record,
         inputs=inputs,

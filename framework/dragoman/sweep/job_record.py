@@ -11,6 +11,7 @@ from dragoman.evaluation.estimate import Estimate
 from dragoman.files.outputs import write_whole
 
 FILE = ".job.json"
+COMPARISON = "comparison.html"  # in the sweep's folder
 
 
 @dataclass

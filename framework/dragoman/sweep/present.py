@@ -8,63 +8,111 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-from dragoman.evaluation.estimate import Unit
 from dragoman.report.figures import Intervals
-from dragoman.report.sections import Report, Section, number, percent
-from dragoman.sweep.compare import Row, varied
+from dragoman.report.sections import Links, Report, Section, number, percent, signed
+from dragoman.report.terms import explained, explained_in
+from dragoman.sweep import verdicts
+from dragoman.sweep.compare import Row, rows_of, varied
 from dragoman.sweep.job_record import JobRecord
 from dragoman.sweep.pooling import Pooled
+from dragoman.sweep.verdicts import FORMATS, better_way
 
 CAPTION = (
-    "Means over the seeds, the best on dev first. Δ is the difference from that row on the test "
-    "data, paired by item and seed. Its p is two-sided, and adjusted for this table's rows by "
-    "Holm's method; * marks p < 0.05. Intervals are of 95%, and are not adjusted."
+    "Means over the seeds. The winner is the best on dev, where {dev} is better. A setting that "
+    "lacks a seed cannot win, and is placed and tested by the seeds that it has."
 )
-FORMATS: dict[Unit, Callable[[float], str]] = {
-    "number": number,
-    "share": "{:.1%}".format,
-    "change": percent,
+DIFFERENCE = {
+    "Δ": "This row's test figure minus the winner's, paired by item and seed. Its interval is of "
+    "95%.",
+    "p": "The chance of so large a Δ from noise alone: two-sided, and adjusted for this table's "
+    "rows by Holm's method. * marks p < 0.05, which is taken as real.",
 }
+_TERM_OF = {"wer": "WER", "bleu": "BLEU", "chrf": "chrF", "ter": "TER", "acc": "ACC", "nmi": "NMI"}
 # What a spreadsheet would run as a formula. A negative number is none.
 _FORMULA = re.compile(r"(?!-[\d.]+(e-?\d+)?$)\s*[=+\-@]")
 
 
 def report(tables: list[list[Row]], records: Sequence[JobRecord]) -> Report:
-    notes = [f"Jobs: {len(records)}. Settings: {sum(map(len, tables))}."]
+    notes = [f"Jobs: {len(records)}. Settings: {len(rows_of(records))}."]
     if failed := [str(record.number) for record in records if record.error]:
         notes.append(f"Failed, and so left out: job {', '.join(failed)}.")
     if len(tables) > 1:
         notes.append("Settings that differ in their test data or measure have separate tables.")
     if any(len(row.jobs) == 1 for table in tables for row in table):
         notes.append("With one seed, an interval leaves out the seed's own effect. Add seed=0,1,2.")
-    sections = [section for table in tables for section in (_ranking(table), _figures(table))]
+    sections = []
+    failures = [row for row in rows_of(records) if not row.jobs]
+    for table in tables:
+        ranking = _ranking(table, failures if table is tables[0] else [])
+        ranking.finding = f"{verdicts.finding(table)}." * (len(tables) > 1)
+        sections += [ranking, _figures(table)]
+    winners = "; ".join(map(verdicts.finding, tables))
     return Report(
-        "Comparison", notes, [*sections, _jobs(records)], f"dragoman-{version('dragoman')}"
+        "Comparison",
+        notes,
+        [*sections, _jobs(records)],
+        f"dragoman-{version('dragoman')}",
+        conclusion=f"{winners}.",
     )
 
 
-def _ranking(table: list[Row]) -> Section:
-    best = table[0]
-    headline = next(iter(best.headlines().values()), None)
-    columns = [*best.settings, "seeds", "dev"]
-    rows = [[*row.settings.values(), str(len(row.jobs)), number(row.dev, 3)] for row in table]
-    title, plot = best.first.title, None
+def _ranking(table: list[Row], failures: list[Row]) -> Section:
+    """Rank one table's settings, and list below them those that have no job left."""
+    best, headline = table[0], verdicts.headline_of(table[0])
+    columns = [*best.settings, "result", "seeds", "dev"]
+    results = ["winner" * verdicts.has_winner(table), *map(verdicts.against_winner, table[1:])]
+    rows = [
+        [*row.settings.values(), result, _seeds(row), number(row.dev, 3)]
+        for row, result in zip(table, results, strict=True)
+    ]
+    title, plot, terms = best.first.title, None, explained("dev", "seeds")
     if headline:
-        title += f": test {headline.name}"
+        way = better_way(headline.name, best.first.maximised)
+        title += f": test {headline.name}, where {way} is better"
         columns += ["test", "Δ", "interval of Δ", "p"]
-        signed = _signed if headline.unit == "number" else percent
+        show = signed if headline.unit == "number" else percent
         for row, cells in zip(table, rows, strict=True):
             cells.append(FORMATS[headline.unit](row.figures()[headline.name][0].value))
-            cells += [*_cells(row.gap, signed), _p(row.adjusted_p)] if row.gap else ["", "", ""]
-        gaps = (row.gap for row in table)
+            cells += [*_cells(row.gap, show), _p(row.adjusted_p)] if row.gap else ["", "", ""]
+        gaps = (row.gap for row in [*table, *failures])
         spans = [
             (g.interval[0], g.value, g.interval[1]) if g and g.interval else None for g in gaps
         ]
-        plot = Intervals(spans, percent=signed is percent)
-    text = tuple(range(len(best.settings)))
-    return Section(title, columns, rows, CAPTION, True, text, figure=plot)
+        plot = Intervals(spans, percent=show is percent)
+        terms |= explained("test") | _terms([headline.name]) | DIFFERENCE
+    for row, cells in zip(table, rows, strict=True):
+        cells.append(Links([*map(_link, row.jobs.values())]))
+    blank = [""] * (len(columns) - len(best.settings) - 1)
+    rows += [[*row.settings.values(), "failed", _seeds(row), *blank] for row in failures]
+    return Section(
+        title,
+        [*columns, "reports"],
+        rows,
+        CAPTION.format(dev="higher" if best.first.maximised else "lower"),
+        headline=True,
+        text_columns=tuple(range(len(best.settings) + 1)),
+        figure=plot,
+        terms=terms,
+        marked=0 if verdicts.has_winner(table) else None,
+    )
+
+
+def _seeds(row: Row) -> str:
+    return f"{len(row.jobs)}" + f" ({len(row.failed)} failed)" * bool(row.failed)
+
+
+def _link(record: JobRecord) -> tuple[str, str]:
+    return str(record.number), quote(Path(record.folder, "report.html").as_posix())
+
+
+def _terms(figures: Sequence[str]) -> dict[str, str]:
+    """Explain the measures in figures' names, such as "bleu_en-de"."""
+    words = (word for name in figures for word in name.replace("at_4", "4-best").split("_"))
+    return explained_in(*(_TERM_OF.get(word, word) for word in words))
 
 
 def _figures(table: list[Row]) -> Section:
@@ -78,13 +126,14 @@ def _figures(table: list[Row]) -> Section:
     ]
     caption = "Each figure on its own. Two intervals can overlap where the paired Δ is clear."
     columns = ["figure", *keys, "test", "95% interval"]
-    return Section("Test figures", columns, rows, caption, True, tuple(range(len(keys) + 1)))
+    text, terms = tuple(range(len(keys) + 1)), _terms(list(figures[0])) | explained("95% interval")
+    return Section("Test figures", columns, rows, caption, True, text, terms=terms)
 
 
 def _jobs(records: Sequence[JobRecord]) -> Section:
     keys = varied(records)
     rows = [
-        [r.folder, *(r.overrides.get(key, "") for key in keys), number(r.dev, 3), _outcome(r)]
+        [_folder(r), *(r.overrides.get(key, "") for key in keys), number(r.dev, 3), _outcome(r)]
         for r in records
     ]
     caption = "Each folder holds that job's model, metrics and report."
@@ -92,17 +141,18 @@ def _jobs(records: Sequence[JobRecord]) -> Section:
     return Section("Jobs", ["folder", *keys, "dev", "test"], rows, caption, text_columns=text)
 
 
+def _folder(record: JobRecord) -> str:
+    """Link to a job's report. A job that failed has none, or an earlier sweep's."""
+    return record.folder if record.error else Links([(record.folder, _link(record)[1])])
+
+
 def _outcome(record: JobRecord) -> str:
     figures = (f"{e.name} {FORMATS[e.unit](e.value)}" for e in record.estimates)
-    return record.error or ", ".join(figures)
+    return f"Failed: {record.error}" if record.error else ", ".join(figures)
 
 
 def _cells(pooled: Pooled, show: Callable[[float], str]) -> list[str]:
     return [show(pooled.value), " to ".join(map(show, pooled.interval or ())) or "–"]
-
-
-def _signed(value: float) -> str:
-    return f"{value:+,.2f}".replace("-", "−")
 
 
 def _p(p: float | None) -> str:
@@ -128,8 +178,9 @@ def _line(row: Row, table: int) -> dict[str, Any]:
     for name, pooled in (figures | {"difference": row.gap}).items():
         low, high = (pooled and pooled.interval) or (None, None)
         line |= {name: pooled and pooled.value, f"{name}_low": low, f"{name}_high": high}
+    failed = {"failed": " ".join(job.folder for job in row.failed)}
     folders = " ".join(job.folder for job in row.jobs.values())
-    return line | {"p": row.gap and row.gap.p, "p_holm": row.adjusted_p, "jobs": folders}
+    return line | {"p": row.gap and row.gap.p, "p_holm": row.adjusted_p, "jobs": folders} | failed
 
 
 def _escape_formula(cell: Any) -> Any:

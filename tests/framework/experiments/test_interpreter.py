@@ -291,3 +291,26 @@ def test_over_http(with_mt):
         assert http.post(f"{path}/terms", json=term).json() == {"terms": 1}
         assert http.post(f"{path}/translate", json=body).json()["text"] == "Wo schmerzt es?"
         assert http.post(f"{path}/terms", json={"text": " "}).is_client_error
+
+
+def test_the_report_has_examples_refusals_and_each_parts_cost():
+    turns = [*COMMON, ("en", "Good day.", "Guten Tag!"), ("en", "Who is next?", "Wer ist dran?")]
+    test = [
+        Dialog(f"t{n}", tuple(Turn(t, None, lang, o) for lang, t, o in turns)) for n in range(2)
+    ]
+    result = run("translator=scripted", test=test)
+    sections = {section.title: section for section in result.sections}
+    scores = result.metrics["directions"]["en-de"]
+    before, after = (scores[name]["bleu"] for name in ("alone", "adapted"))
+    assert f"from {before:.1f} to {after:.1f} for en-de" in result.conclusion
+    examples = sections["Before and after, en-de"].figure().examples
+    shown = [{k: "".join(t for t, _ in v).strip() for k, v in each.lines} for each in examples]
+    hurt = {"said": COMMON[0][1], "before": "Wo schmerzt es?", "after": COMMON[0][2]}
+    assert hurt | {"reference": COMMON[0][2]} in shown
+    refused = [row[1] for row in sections["Refused, en-de"].rows if row[0] == "after adapting"]
+    assert refused == ["Who is next?"] * 2
+    # Only the fine-tuned translator knows "Good day.", and the phrasebook makes up for the memory.
+    costs = {part: c["cost"] for part, c in result.metrics["ablation"]["en-de"].items()}
+    assert costs.pop("finetuning") > 0 and costs == {"memory": 0, "reranking": 0, "dialog": 0}
+    [skipped] = [s for s in run("ablation=false").sections if s.title == "Ablation"]
+    assert not skipped.rows and "ablation=false" in skipped.if_empty

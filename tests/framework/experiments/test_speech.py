@@ -46,6 +46,10 @@ def test_the_adapted_lm_corrects_another_recognisers_lists(tmp_path):
     )
     assert conditions["adapted"]["wer"] < 0.8 * conditions["baseline"]["wer"]
     assert conditions["adapted"]["wer_p"] < 0.05 and result.score == result.metrics["dev"]["wer"]
+    before, after = (conditions[name]["wer"] for name in ("none", "adapted"))
+    assert f"from {before:.1%} to {after:.1%} (more than noise)" in result.conclusion
+    [section] = [s for s in result.sections if s.title == "Transcripts, before and after"]
+    assert "The most improved" in {example.group for example in section.figure().examples}
 
 
 def test_fusion_stays_off_where_the_recogniser_is_always_right(tmp_path):

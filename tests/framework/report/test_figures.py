@@ -188,7 +188,7 @@ def test_concepts_that_were_split_apart_are_the_confusable_ones():
     overrides = ["experiment=concepts", "featurizer=tfidf", "clusterer=reference", "k=7"]
     result = dragoman.run([*overrides, "outliers=false"], train=train)
     [rows] = [s.rows for s in result.sections if s.title == "Confusable concepts"]
-    assert all("fever" in rows[0][column] for column in (1, 3, 4)) and int(rows[0][5]) > 2
+    assert all("fever" in cell for cell in rows[0][:3]) and int(rows[0][3]) > 2
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import base64
 import math
 import re
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -26,27 +25,6 @@ ARABIC = "أين يؤلمك الآن"
 @pytest.fixture(scope="module")
 def result():
     return dragoman.run(DIALOGS, train=TRAIN, test=TEST)
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    """Opens a report from a file. Any other request, error or console message fails the test."""
-
-    @contextmanager
-    def open_report(report, **options):
-        path = tmp_path / "report.html"
-        path.write_bytes(render(report).encode())
-        with browser.new_context(offline=True, **options) as context:
-            page, problems, requests = context.new_page(), [], []
-            page.on("pageerror", lambda error: problems.append(error))
-            page.on("console", lambda message: problems.append(message.text))
-            page.on("request", lambda request: requests.append(request.url))
-            page.goto(path.as_uri())
-            yield page
-            assert not problems
-            assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
-
-    return open_report
 
 
 def shown_weights(page):
@@ -135,7 +113,7 @@ def test_a_dialogs_text_stays_text(opened):
 def test_a_concepts_text_stays_text(opened):
     train = [{"text": MARKUP, "translation": ARABIC}] * 3 + phrases()
     with opened(dragoman.run([*CONCEPTS, "k=6"], train=train)) as page:
-        card = page.locator(".cards li", has_text=ARABIC)
+        card = page.locator(".cards > li", has_text=ARABIC)
         assert card.locator(".wording").inner_text() == MARKUP
         expect(card.locator(".canonical")).to_have_css("direction", "rtl")
         assert page.locator("script, img:not([src^='data:'])").count() == 1

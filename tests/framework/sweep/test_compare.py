@@ -89,3 +89,45 @@ def test_items_that_all_score_alike_give_no_interval():
     alike = Estimate.over("loss", "number", range(30), np.tile([0.3, 7], (30, 1)), ratio)
     [[row]] = compare([JobRecord("s", 0, "0", {}, dev=1, estimates=[alike])])
     assert row.figures()["loss"][0].interval is None
+
+
+@pytest.mark.parametrize(
+    ("shift", "maximised", "result", "says"),
+    [
+        (1, False, "worse", "(lower is better), which beats that of x=b by more than noise"),
+        (0, False, "within noise", "which is within noise of that of x=b"),
+        (-1, False, "better on test", "which is worse than that of x=b, by more than noise"),
+        (-1, True, "worse", "(higher is better), which beats that of x=b"),
+    ],
+)
+def test_the_conclusion_names_the_winner_and_weighs_the_noise(shift, maximised, result, says):
+    devs = (2, 1) if maximised else (1, 2)
+    settings = zip("ab", devs, (0, shift), strict=True)
+    jobs = [job(d, s, maximised=maximised, x=x, seed=n) for x, d, s in settings for n in "012"]
+    report = present.report(compare(jobs), jobs)
+    assert report.conclusion.startswith("x=a wins on dev") and says in report.conclusion
+    assert [row[1] for row in report.sections[0].rows] == ["winner", result]
+
+
+def test_a_setting_with_a_failed_job_is_placed_by_the_seeds_that_it_has():
+    # Seed 1 is the hard one, so b's mean over its one seed looks the worst of all.
+    devs = {"a": (1, 9), "b": (None, 8), "c": (2, 10)}
+    jobs = [
+        job(dev, 0, x=x, seed=str(seed))
+        if dev
+        else JobRecord("s", 3, "3", {"x": x, "seed": str(seed)}, error="It broke.")
+        for x, each in devs.items()
+        for seed, dev in enumerate(each)
+    ]
+    report = present.report(tables := compare(jobs), jobs)
+    assert [(row[0], row[2]) for row in report.sections[0].rows] == [
+        ("a", "2"),
+        ("b", "1 (1 failed)"),
+        ("c", "2"),
+    ]
+    assert "though x=b did better on dev in the seeds that did not fail" in report.conclusion
+    assert [line["failed"] for line in csv.DictReader(io.StringIO(present.as_csv(tables)))] == [
+        "",
+        "3",
+        "",
+    ]

@@ -38,6 +38,22 @@ class Conditions:
         off = {lang: Reranker(each.n, {}) for lang, each in self._model.rerankers.items()}
         return self.without_phrasebooks(rerankers=off, **changes)
 
+    def lacking_one(self, **changes: Any) -> dict[str, Model]:
+        """Give the adapted model, with `changes`, without each of three parts in turn.
+
+        Reranking was tuned for the fine-tuned translator, and so goes with it.
+        """
+        off = {lang: Reranker(each.n, {}) for lang, each in self._model.rerankers.items()}
+        variants = {
+            "memory": self.adapted(memory=None, **changes),
+            "reranking": self.adapted(rerankers=off, **changes),
+        }
+        if self._model.fitted["dialog_lm"].get("translator"):
+            plain = self.adapted(rerankers={}, fitted={}, **changes)
+            plain.engines.built["translator"], plain.engines.in_domain = self._plain, None
+            variants = {"finetuning": plain} | variants
+        return variants
+
     def alone(self) -> Model:
         """Give the plain translator, with the check and nothing else."""
         model = self.without_phrasebooks(memory=None, glossary=None, rerankers={}, fitted={})

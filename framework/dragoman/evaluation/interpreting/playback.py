@@ -10,6 +10,7 @@ from typing import Any
 
 from dragoman.data import Dialog, Hypothesis, Turn
 from dragoman.errors import UnsupportedLanguage
+from dragoman.evaluation.refusals import Refusal
 from dragoman.interfaces import Verifier
 from dragoman.progress import track
 from dragoman.registry import has_method
@@ -114,5 +115,15 @@ class Playback:
                 continue
 
 
-def translation_of(session: Session, turn: Turn) -> str | None:
-    return session.translate(turn.text, turn.speaker, turn.lang).text
+class Translating:
+    """A step for `Playback.play` that translates as a session does, and keeps its refusals."""
+
+    def __init__(self) -> None:
+        self.refusals: dict[str, list[Refusal]] = defaultdict(list)  # by source language
+
+    def __call__(self, session: Session, turn: Turn) -> str | None:
+        result = session.translate(turn.text, turn.speaker, turn.lang)
+        if not result.text:
+            refusal = Refusal(turn.text, result.draft, str(result.problem))
+            self.refusals[str(turn.lang)].append(refusal)
+        return result.text

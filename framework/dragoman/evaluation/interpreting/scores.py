@@ -5,12 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from dragoman.arrays import Floats
 from dragoman.data import Dialog
-from dragoman.evaluation.bootstrap import interval, resampled_sums
-from dragoman.evaluation.bounds import Bounds
 from dragoman.evaluation.estimate import Estimate
 from dragoman.evaluation.interpreting.playback import Playback
 from dragoman.evaluation.speech.measures import Measure, translation_measures
@@ -44,9 +39,29 @@ class Direction:
             for n, name in enumerate(outputs):
                 scores[name] |= measure.summary(key, sums[n], sums[0], seed)
                 if n:
-                    gain, ends = _gain(measure, sums[n], sums[n - 1], seed)
+                    gain, ends = measure.difference(key, sums[n], sums[n - 1], seed)
                     scores[name] |= {f"{key}_gain": gain, f"{key}_gain_interval": ends}
         return scores
+
+    def gain(self, ours: Outputs, theirs: Outputs, seed: int) -> dict[str, Any] | None:
+        """Give our BLEU minus theirs, with its interval; None if there are no references."""
+        if not (bleu := self.measures.get("bleu")):
+            return None
+        mine, others = (bleu.by_dialog(texts, self._dialog_of) for texts in (ours, theirs))
+        change, ends = bleu.difference("bleu", mine, others, seed)
+        return {"change": change, "interval": ends}
+
+    def costs(self, whole: Outputs, lesser: Mapping[str, Outputs], seed: int) -> dict[str, Any]:
+        """Give each lesser variant's BLEU, and how far that is below the whole's."""
+        return {
+            name: {
+                "bleu": self.measures["bleu"].overall(texts),
+                "cost": gain["change"],
+                "cost_interval": gain["interval"],
+            }
+            for name, texts in lesser.items()
+            if (gain := self.gain(whole, texts, seed))
+        }
 
     def estimates(self, texts: Outputs, population: Sequence[Dialog]) -> list[Estimate]:
         return [
@@ -60,16 +75,3 @@ class Direction:
             )
             for key, measure in self.measures.items()
         ]
-
-
-def _gain(
-    measure: Measure, ours: Floats, theirs: Floats, seed: int
-) -> tuple[float, list[float] | None]:
-    """Compute a difference, and its 95% interval by a paired bootstrap over dialogs."""
-    scored = ours.any(axis=1) | theirs.any(axis=1)
-    mine, others = (
-        np.array([measure.score(row) for row in resampled_sums(each[scored], seed)])
-        for each in (ours, theirs)
-    )
-    gain = measure.score(ours.sum(axis=0)) - measure.score(theirs.sum(axis=0))
-    return gain, interval(gain, mine - others, int(scored.sum()), Bounds(-100, 100))

@@ -109,8 +109,8 @@ class SpeechEvaluation:
             self.wer.summary("wer", b, a, seed)
             for a, b in zip([sums[0], *sums], sums, strict=False)
         ]
-        for before, row in pairwise(rows):
-            row["change"] = row["wer"] - before["wer"]
+        for (before, after), row in zip(pairwise(sums), rows[1:], strict=True):
+            row["change"], row["change_interval"] = self.wer.difference("wer", after, before, seed)
         return dict(zip(steps, rows, strict=True))
 
     def compare(
@@ -119,28 +119,42 @@ class SpeechEvaluation:
         transcripts: dict[str, list[str]],
         hears: bool,
         seed: int,
-    ) -> tuple[dict[str, Any], list[Estimate]]:
+    ) -> tuple[dict[str, Any], list[Estimate], dict[str, Output]]:
         """Score each condition from speech and, if there is a translator, from the reference text.
 
-        The estimates are the adapted condition's. Without `hears`, nothing was recognised.
+        The estimates are the adapted condition's, and the outputs are the translations from
+        speech. Without `hears`, nothing was recognised.
         """
         results = self._summaries({"wer": self.wer}, transcripts, seed)
-        estimates = []
+        estimates, gain = [], {}
         if hears:
             estimates.append(self._estimate("wer", "share", self.wer, transcripts["adapted"]))
+            gain["wer"] = self._gain("wer", self.wer, transcripts, seed)
         if not self.simulation.translator:
             blank = dict.fromkeys(self.quality)
             results = {name: r | blank for name, r in results.items()}
-            return {"conditions": results, "from_text": {}}, estimates
+            return {"conditions": results, "from_text": {}, "gain": gain}, estimates, {}
         outputs = [
             self._translations(conditions, texts)
             for texts in (transcripts, dict.fromkeys(transcripts, self.texts))
         ]
-        spoken, typed = (self._summaries(self.quality, each, seed) for each in outputs)
+        texts = [{name: out.translations for name, out in each.items()} for each in outputs]
+        spoken, typed = (self._summaries(self.quality, each, seed) for each in texts)
         for name, measure in self.quality.items():
-            estimates.append(self._estimate(name, "number", measure, outputs[0]["adapted"]))
+            estimates.append(self._estimate(name, "number", measure, texts[0]["adapted"]))
+        gain["bleu"] = self._gain("bleu", self.quality["bleu"], texts[0], seed)
         results = {name: r | spoken[name] for name, r in results.items()}
-        return {"conditions": results, "from_text": typed}, estimates
+        return {"conditions": results, "from_text": typed, "gain": gain}, estimates, outputs[0]
+
+    def _gain(
+        self, name: str, measure: Measure, texts: dict[str, Any], seed: int
+    ) -> dict[str, Any]:
+        """Give the adapted condition's score minus that of the engines alone."""
+        ours, theirs = (
+            measure.by_dialog(texts[key], self.dialog_of) for key in ("adapted", "none")
+        )
+        change, ends = measure.difference(name, ours, theirs, seed)
+        return {"change": change, "interval": ends}
 
     def _estimate(self, name: str, unit: Unit, measure: Measure, texts: list[Any]) -> Estimate:
         asr = self.simulation.asr
@@ -151,13 +165,13 @@ class SpeechEvaluation:
 
     def _translations(
         self, conditions: dict[str, Condition], texts: dict[str, list[str]]
-    ) -> dict[str, Any]:
+    ) -> dict[str, Output]:
         outputs: dict[str, Output] = {}
         for name, sources in texts.items():
             c = conditions.get(name) or conditions["adapted"]
             finished = None if name in conditions else outputs["adapted"]
             outputs[name] = self.simulation.translate(c.model, c.translation, sources, finished)
-        return {name: output.translations for name, output in outputs.items()}
+        return outputs
 
     def _summaries(
         self, measures: dict[str, Measure], outputs: dict[str, Any], seed: int

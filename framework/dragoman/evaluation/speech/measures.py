@@ -14,10 +14,11 @@ import sacrebleu
 
 from dragoman.arrays import Floats
 from dragoman.evaluation.bootstrap import interval, p_value, resampled_sums
-from dragoman.evaluation.bounds import OF_FIGURE
+from dragoman.evaluation.bounds import OF_FIGURE, Bounds
 from dragoman.interfaces import Tokenizer
 from dragoman.languages import language_of
 
+_WIDE = Bounds(-1e4, 1e4)  # for a difference of error rates, which has no bounds
 # Letters of the scripts whose spaces, if they have any, do not part words. Korean's part phrases.
 _UNSPACED = regex.compile(
     r"(?=\p{L})[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Yi}\p{Tibetan}\p{Javanese}"
@@ -41,18 +42,36 @@ class Measure:
 
     def summary(self, name: str, ours: Floats, baseline: Floats, seed: int) -> dict[str, Any]:
         """Give the score, its 95% interval, and a paired bootstrap test against `baseline`."""
-        # A dialog with no references is no evidence, and a resample of such would score 0.
-        scored = ours.any(axis=1) | baseline.any(axis=1)
-        mine, theirs = (
-            np.array([self.score(row) for row in resampled_sums(each[scored], seed)])
-            for each in (ours, baseline)
-        )
-        score, dialogs = self.score(ours.sum(axis=0)), int(scored.sum())
+        mine, theirs, dialogs = self._resampled(ours, baseline, seed)
+        score = self.score(ours.sum(axis=0))
         summary = {name: score, f"{name}_interval": interval(score, mine, dialogs, OF_FIGURE[name])}
         if ours is baseline:
             return summary
         difference = score - self.score(baseline.sum(axis=0))
         return summary | {f"{name}_p": p_value(difference, mine - theirs, dialogs)}
+
+    def difference(
+        self, name: str, ours: Floats, theirs: Floats, seed: int
+    ) -> tuple[float, list[float] | None]:
+        """Give our score minus theirs, and its 95% interval by a paired bootstrap over dialogs."""
+        mine, others, dialogs = self._resampled(ours, theirs, seed)
+        value = self.score(ours.sum(axis=0)) - self.score(theirs.sum(axis=0))
+        bounds = OF_FIGURE[name].of_difference() or _WIDE
+        return value, interval(value, mine - others, dialogs, bounds)
+
+    def of_turn(self, turn: int, text: str | None) -> float | None:
+        """Score one turn's output; None if it has no reference."""
+        row = self.statistics(turn, text or "")
+        return self.score(row) if row.any() else None
+
+    def _resampled(self, ours: Floats, theirs: Floats, seed: int) -> tuple[Floats, Floats, int]:
+        # A dialog with no references is no evidence, and a resample of such would score 0.
+        scored = ours.any(axis=1) | theirs.any(axis=1)
+        mine, others = (
+            np.array([self.score(row) for row in resampled_sums(each[scored], seed)])
+            for each in (ours, theirs)
+        )
+        return mine, others, int(scored.sum())
 
 
 def word_error_rate(references: Sequence[str], tokenizer: Tokenizer) -> Measure:

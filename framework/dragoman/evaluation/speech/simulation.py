@@ -42,6 +42,7 @@ class Output(Stored, tag="simulation_output"):
 
     transcripts: list[str] = field(default_factory=list)
     translations: list[str | None] = field(default_factory=list)
+    refusals: list[list[Any]] = field(default_factory=list)  # each with the fields of a `Refusal`
 
 
 @dataclass
@@ -144,6 +145,8 @@ class Simulation:
             if callback:
                 callback(number, found[number].hypotheses, fusion)
             output.translations.append(rescore(found[number].hypotheses, fusion))
+            if texts[number] and not found[number].text:
+                output.refusals.append([texts[number], found[number].draft, found[number].problem])
             return texts[number], output.translations[-1]
 
         self._play(model, step, finished, "Rescoring")

@@ -18,7 +18,7 @@ from dragoman.report.tsne import tsne
 
 MAP_SAMPLE = 1000
 HEAT_SAMPLE = 480
-MAX_QUOTED = 100  # clusters, on whose cards typical items are shown
+MAX_QUOTED = 300  # clusters, on whose cards typical items are shown
 MAX_TYPICAL = 3
 
 

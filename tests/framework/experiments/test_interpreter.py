@@ -309,8 +309,9 @@ def test_the_report_has_examples_refusals_and_each_parts_cost():
     assert hurt | {"reference": COMMON[0][2]} in shown
     refused = [row[1] for row in sections["Refused, en-de"].rows if row[0] == "after adapting"]
     assert refused == ["Who is next?"] * 2
-    # Only the fine-tuned translator knows "Good day.", and the phrasebook makes up for the memory.
+    # Only the fine-tuned translator knows "Good day.", and the memory what no phrasebook has.
     costs = {part: c["cost"] for part, c in result.metrics["ablation"]["en-de"].items()}
-    assert costs.pop("finetuning") > 0 and costs == {"memory": 0, "reranking": 0, "dialog": 0}
+    assert min(costs.pop("finetuning"), costs.pop("memory")) > 0
+    assert costs == {"reranking": 0, "dialog": 0}
     [skipped] = [s for s in run("ablation=false").sections if s.title == "Ablation"]
     assert not skipped.rows and "ablation=false" in skipped.if_empty

@@ -102,7 +102,8 @@ def test_a_large_corpus_gives_a_small_page():
         Section("", figure=cards),
     ]
     page = render(Report("", [], sections, ""))
-    assert len(page.encode()) < 1.5e6 and "1,000 of the 15,000" in page
+    assert len(page.encode()) < 2e6 and "1,000 of the 15,000" in page
+    assert page.count('id="cluster-') == 600
 
 
 def test_figures_wait_for_the_page(monkeypatch, capsys):

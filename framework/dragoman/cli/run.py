@@ -24,11 +24,13 @@ from dragoman.sweep.driver import sweeping
 
 
 def _run_once(composed: DictConfig) -> float:
+    from dragoman.corpus.summary import announcing
     from dragoman.experiments.runner import execute
-    from dragoman.report.terminal import show
+    from dragoman.report.terminal import show, show_line
 
     try:
-        result = execute(resolve(composed), {})
+        with announcing(show_line):
+            result = execute(resolve(composed), {})
     except DragomanError as error:
         raise SystemExit(error) from None
     show(result)

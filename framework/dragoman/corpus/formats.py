@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from dragoman.corpus.records import NOT_DIALOGS
 from dragoman.corpus.speaker_files import merge_speaker_files
 from dragoman.corpus.validation import Items, validated, with_usual_spellings
 from dragoman.data import Dialog, Utterance
@@ -43,7 +44,9 @@ class CorpusFiles:
         if reader is None:
             raise file_error(path, None, _why_unread(path))
         if not hasattr(reader, items):
-            raise file_error(path, None, f"its reader gives no {items}. Choose another reader.")
+            advice = NOT_DIALOGS if items == "dialogs" else ""
+            problem = f"its reader gives no {items}. Choose another reader. {advice}"
+            raise file_error(path, None, problem.rstrip())
         self.used[name := _name_of(reader)] = None
         return validated(getattr(reader, items)(path), items, f"{path} (reader={name})")
 

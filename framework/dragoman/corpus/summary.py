@@ -1,10 +1,31 @@
 """Says in one line how a corpus was read."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from dragoman.data import Dialog
+
+_show: ContextVar[Callable[[str], None] | None] = ContextVar("show", default=None)
+
+
+@contextmanager
+def announcing(show: Callable[[str], None]) -> Iterator[None]:
+    """Have `show` called with the first summary in this block, before any long training."""
+    token = _show.set(show)
+    try:
+        yield
+    finally:
+        _show.reset(token)
+
+
+def announce(line: str) -> None:
+    """Show a run's summary, once: a run may read its corpus again."""
+    if show := _show.get():
+        _show.set(None)
+        show(line)
 
 
 def summary(items: Sequence[Any], origin: str, counts: Mapping[str, int] | None = None) -> str:

@@ -11,6 +11,7 @@ from dragoman.concepts import phrasebook
 from dragoman.concepts.inventory import OUTLIER
 from dragoman.concepts.word_counts import count_words
 from dragoman.corpus.dialogs import Source, uses_demo
+from dragoman.corpus.summary import announce
 from dragoman.corpus.utterances import load_utterances, sample
 from dragoman.data import Dialog, Turn, Utterance
 from dragoman.evaluation.classifier import evaluate
@@ -19,7 +20,6 @@ from dragoman.evaluation.estimate import Estimate, basis_of
 from dragoman.experiments.engines import fit_engines, translators
 from dragoman.experiments.phrasebooks import PhrasebookTrainer
 from dragoman.experiments.result import Result, signature
-from dragoman.progress import tell
 from dragoman.registry import build
 from dragoman.report.concepts import conclusion, notes, sections
 from dragoman.report.items import Items
@@ -30,7 +30,7 @@ from dragoman.runtime.model import Model
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
     trainer = PhrasebookTrainer(config)
     corpus = load_utterances(config, sources)
-    tell(corpus.summary)
+    announce(corpus.summary)
     parts, languages = corpus.parts, corpus.languages
     trainer.inherit(earlier, earlier.concepts if earlier else None, parts["train"], languages)
     translator = config["translator"] and build("translator", config["translator"])

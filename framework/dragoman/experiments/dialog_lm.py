@@ -12,6 +12,7 @@ import numpy as np
 
 from dragoman.adaptation.training import HeldOutFold
 from dragoman.corpus.dialogs import Source, load_dialogs, uses_demo
+from dragoman.corpus.summary import announce
 from dragoman.evaluation.by_turn import by_turn
 from dragoman.evaluation.perplexity import Scores, score_dialogs
 from dragoman.evaluation.subdomains import convergence, quality
@@ -19,7 +20,6 @@ from dragoman.experiments.engines import fit_engines
 from dragoman.experiments.result import Result, signature
 from dragoman.experiments.trainer import Trainer, dialog_pipeline
 from dragoman.interfaces import Ablatable, Policy, ScoresHeldOut
-from dragoman.progress import tell
 from dragoman.registry import build
 from dragoman.report.dialog_lm import conclusion, notes, sections
 from dragoman.report.items import Items
@@ -34,7 +34,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         name: (dialog_pipeline(c), build("policy", c["policy"])) for name, c in variants.items()
     }
     corpus = load_dialogs(config, sources)
-    tell(corpus.summary)
+    announce(corpus.summary)
     trainer = Trainer(config, corpus, pipeline)
     fitted = fit_engines(config, corpus.train, corpus.dev, corpus.languages, earlier)
 

@@ -15,6 +15,7 @@ from dragoman.concepts import phrasebook
 from dragoman.corpus.dialogs import Corpus, Source, load_dialogs, uses_demo
 from dragoman.corpus.languages import with_target
 from dragoman.corpus.selection import in_sentences, of_speakers
+from dragoman.corpus.summary import announce
 from dragoman.corpus.utterances import utterances_in
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import Turn
@@ -38,7 +39,6 @@ from dragoman.languages import closest
 from dragoman.languages.tags import UNDETERMINED
 from dragoman.memory.exchange import read_memory
 from dragoman.memory.memory import TranslationMemory
-from dragoman.progress import tell
 from dragoman.registry import build
 from dragoman.report.interpreter import conclusion, examples, notes, sections
 from dragoman.report.items import Items
@@ -53,7 +53,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         raise DragomanError(f"nbest must be a whole number from 1, not '{config['nbest']}'.")
     pipeline, policy = dialog_pipeline(config), build("policy", config["policy"])
     corpus = load_dialogs(config, sources)
-    tell(corpus.summary)
+    announce(corpus.summary)
     languages = _pair(config, corpus)
     glossary = config["glossary"] and read_glossary(_path(config["glossary"]), languages)
     units = _memory_units(config["memory"], languages)

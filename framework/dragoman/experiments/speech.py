@@ -11,6 +11,7 @@ from typing import Any
 
 from dragoman.cache.nbest import settled
 from dragoman.corpus.dialogs import Source, load_dialogs, uses_demo
+from dragoman.corpus.summary import announce
 from dragoman.evaluation.speech.asr_outputs import from_text
 from dragoman.evaluation.speech.conditions import Condition, SpeechEvaluation
 from dragoman.evaluation.speech.measures import signatures
@@ -33,7 +34,6 @@ from dragoman.experiments.speech_inputs import (
 )
 from dragoman.experiments.trainer import Trainer, dialog_pipeline
 from dragoman.parallel import parallel_map
-from dragoman.progress import tell
 from dragoman.registry import build
 from dragoman.report.items import Items
 from dragoman.report.speech import conclusion, examples, notes, sections
@@ -50,7 +50,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     others = {name: build("policy", other["policy"]) for name, other in config["compare"].items()}
     stages = {kind: config.get(kind) and build(kind, config[kind]) for kind in KINDS}
     corpus = load_dialogs(config, sources)
-    tell(corpus.summary)
+    announce(corpus.summary)
     lang = spoken_language(config, corpus)
     trainer = Trainer(config | {"lang": lang}, corpus, pipeline)
     heard = with_listed_files(config, corpus, lang)

@@ -12,8 +12,6 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-import webencodings
-
 from dragoman.errors import DragomanError, file_error
 
 MAX_BYTES = 512 * 2**20  # after decompression
@@ -61,6 +59,8 @@ def decode(path: Path, data: bytes, encoding: str | None = None) -> str:
 
     A byte-order mark decides. Without one it is `encoding`, or `corpus.encoding`, or UTF-8.
     """
+    import webencodings
+
     name = encoding or _corpus_encoding.get() or "UTF-8"
     codec = webencodings.Encoding(name, codecs.lookup(name))
     try:

@@ -16,14 +16,22 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udf
 
 def show(report: Report) -> None:
     """Print a report's conclusion, notes and headline tables, and the files written."""
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = _console()
     for note in filter(None, [report.conclusion, *report.notes]):
-        console.print(_printable(note), soft_wrap=True)
+        show_line(note)
     for section in report.sections:
         if section.headline and section.rows:
             console.print(_table(section, console.width), crop=False)
     if report.files:
-        console.print(_printable("Wrote " + ", ".join(map(str, report.files))), soft_wrap=True)
+        show_line("Wrote " + ", ".join(map(str, report.files)))
+
+
+def show_line(text: str) -> None:
+    _console().print(_printable(text), soft_wrap=True)
+
+
+def _console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False)
 
 
 def _table(section: Section, width: int) -> Table:

@@ -219,9 +219,9 @@ class SpeakResponse(BaseModel):
 class InterpretResponse(SpeakResponse):
     problem: str | None = Field(description="Why there is no transcript, or no speech.")
     transcript: str
-    unheard: Unheard | None = Field(description="The kind of problem, if there is no transcript.")
     lm_used: bool = Field(description="Whether the adapted LM had a part in the transcript.")
     translation: Translation
+    unheard: Unheard | None = Field(description="The kind of problem, if there is no transcript.")
 
 
 def as_base64_wav(speech: Audio | None) -> str | None:

@@ -18,6 +18,7 @@ from dragoman.config.compose import resolve
 from dragoman.config.concealment import referenced_values
 from dragoman.config.hydra_secrets import as_written
 from dragoman.corpus.dialogs import read_parts
+from dragoman.corpus.summary import announcing
 from dragoman.errors import DragomanError, secrets_removed, with_type
 from dragoman.experiments import task_of
 from dragoman.experiments.runner import execute
@@ -78,7 +79,8 @@ def _run_or_reuse(
     if inputs and earlier and earlier.inputs == inputs and earlier.outputs == fingerprint(out):
         where = {key: getattr(record, key) for key in ("sweep", "number", "folder", "overrides")}
         return replace(earlier, **where), "was done before"
-    result = execute(config, {}, job)
+    with announcing(tell):
+        result = execute(config, {}, job)
     return replace(
         record,
         inputs=inputs,

@@ -57,7 +57,9 @@ class Table:
         header = open_table(path, [texts], others, sheet=None)
         known = sum(map(header.has, {*texts, *others}))
         is_tabbed = "\t" in header.shown.strip() and ":\t" not in header.shown
-        return known > 1 or (known == 1 and is_tabbed and header.line == 1)
+        if is_tabbed and header.line == 1:
+            return known > 0
+        return known > 1 and any(map(header.has, texts))
 
     def dialogs(self, path: Path) -> list[Dialog]:
         records: dict[str, Row] = {}

@@ -10,10 +10,12 @@ from dragoman_plugins.readers.common.exports import Export, Message, best_headin
 _DATE = r"\d{1,4}[-./]\d\d?[-./]\d{1,4}[,T ] ?"
 _TIME = r"\d{1,2}(?::\d\d){1,2}(?:[.,]\d{1,3})?(?:\s?[AaPp][Mm]\b)?+"
 _SPAN = rf"{_TIME} ?(?:-->|-|–) ?{_TIME}"
+_STAMP = r"\[\d\d:\d\d:\d\d\]"
 _NAME, _TEXT = r"(?P<name>[^:\t]{1,100}?)", r"(?P<text>.*)"
 _HEADINGS = [
     re.compile(rf"(?:(?:{_DATE})?{_TIME}|\({_TIME}\))\s+(?:[-–—] )?+{_NAME}:(?!\S){_TEXT}"),
     re.compile(rf"{_NAME} ?[\[(](?:{_SPAN}|{_TIME})[\])](?::|$){_TEXT}"),
+    re.compile(rf"{_NAME}(?:: \({_TIME}\)| {_STAMP}|: \d\d:\d\d:\d\d$)(?!:){_TEXT}"),
     re.compile(rf"\[{_SPAN}\]\s*(?:\[?(?P<name>[\w .]{{1,40}})\]?:(?!\S))?{_TEXT}"),
 ]
 

@@ -35,9 +35,12 @@ class WhisperJson:
     def recognises(path: Path) -> bool:
         if not (keys := first_keys(path)) or keys & _OURS:
             return False
+        first = lower_keys(next(read_json(path))[1])
         if keys >= _OF_SEGMENT:  # a bare list of segments
-            return "seek" in keys or keys <= {*_OF_SEGMENT, "speaker", "words", "avg_logprob"}
-        return _segments_in(lower_keys(next(read_json(path))[1])) is not None
+            is_plain = "seek" in keys or keys <= {*_OF_SEGMENT, "speaker", "words", "avg_logprob"}
+            return is_plain and isinstance(first["start"], int | float)
+        segments = _segments_in(first)
+        return segments is not None and all("text" in lower_keys(each) for each in segments[:1])
 
     def dialogs(self, path: Path) -> list[Dialog]:
         return as_dialogs(path, _turns(path))
@@ -53,7 +56,8 @@ def _segments_in(result: dict[str, Any]) -> list[Any] | None:
 def _turns(path: Path) -> Iterator[Segment]:
     """Yield each result's segments, with those of one sentence joined."""
     records = [(line, lower_keys(record)) for line, record in read_json(path)]
-    if all("start" in record for _, record in records):
+    # Other tools write such lists too, with a whole utterance in each item, so those stay apart.
+    if is_bare := all("start" in record for _, record in records):
         records = [(1, {"segments": [record for _, record in records]})]
     audio = audio_beside(path) if len(records) == 1 else None
     for number, (line, result) in enumerate(records, 1):
@@ -70,7 +74,9 @@ def _turns(path: Path) -> Iterator[Segment]:
             segment.speaker, segment.recording = fields.get("speaker"), str(number)
             segment.lang = language_code(lang) if isinstance(lang, str) else None
             segment.audio = audio
-            if segment.text:
+            if segment.text and is_bare:
+                turns.append(segment)
+            elif segment.text:
                 extend_turn(turns, segment)
         yield from turns
 

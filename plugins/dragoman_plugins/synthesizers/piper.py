@@ -20,8 +20,8 @@ from dragoman_plugins.synthesizers.piper_voice import Voice
 
 _NAME = re.compile(r"(?P<locale>(?P<lang>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>\w+)")
 _DEFAULTS = "en_US-ljspeech-medium", "en_US-john-medium", "de_DE-thorsten-medium"
-SLOW_SECONDS = 2
-BACK_OFF = 5  # times as long as the failure took
+MIN_PAUSE = 0.5  # seconds, before a voice that failed to load is tried again
+BACK_OFF = 5  # and so many more for each second that the failure took
 
 
 @dataclass
@@ -82,9 +82,9 @@ class Piper:
                     _require_piper()
                     self._loaded[name] = Voice(_file(name, self.repository))
                 except DragomanError as error:
-                    # A slow failure is kept for a while, or every turn would wait for the network.
-                    if (wasted := monotonic() - started) > SLOW_SECONDS:
-                        self._failures[name] = str(error), monotonic() + BACK_OFF * wasted
+                    # Kept for a while, or every turn would wait for the network.
+                    pause = MIN_PAUSE + BACK_OFF * (monotonic() - started)
+                    self._failures[name] = str(error), monotonic() + pause
                     raise
             return self._loaded[name]
 

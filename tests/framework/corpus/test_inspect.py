@@ -73,9 +73,9 @@ def test_a_run_prints_one_line_whose_counts_add_up(tmp_path, capsys):
     ]
 
 
-def test_a_phrasebook_may_keep_one_speakers_sentences(table, capsys):
-    model = dragoman.run([*CONCEPTS, "speaker=EMPFANG", "sentences=true"], train=table).model
-    inventory = model.concepts.found.inventory
+def test_a_phrasebook_may_keep_one_speakers_sentences(table):
+    result = dragoman.run([*CONCEPTS, "speaker=EMPFANG", "sentences=true"], train=table)
+    inventory = result.model.concepts.found.inventory
     # The last has one sentence in translation, and so cannot be split.
     assert inventory.texts == ["Guten Tag.", "Das macht 90 €.", "Gut. Danke."]
     assert (
@@ -86,7 +86,7 @@ def test_a_phrasebook_may_keep_one_speakers_sentences(table, capsys):
             "Gut. Danke.": "Good, thanks.",
         }.items()
     )
-    assert "2 train + 1 of other speakers. Training has them as 3" in capsys.readouterr().err
+    assert "2 train + 1 of other speakers. Training has them as 3" in result.corpus
     with pytest.raises(dragoman.DragomanError, match="Did you mean 'Gast'"):
         dragoman.run([*CONCEPTS, "speaker=Gats"], train=table)
 

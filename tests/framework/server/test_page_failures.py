@@ -62,6 +62,18 @@ def test_a_full_server_is_reported_and_loses_no_typing(browser, model):
             expect(page.locator("#turns .said")).to_have_text("pillow")
 
 
+def test_a_turn_that_the_server_fails_on_stops_no_other(browser, model):
+    with hosted(model) as http, opened(browser, http) as page:
+        page.route("**/observe", lambda route: route.fulfill(status=500))
+        write(page, "pillow")
+        expect(page.locator(".unsent")).to_be_visible()
+        write(page, LUGGAGE)
+        expect(page.locator(".translation").last).to_have_text(GEPAECK)
+        page.unroute_all(behavior="ignoreErrors")
+        until_sent(page)
+        assert page.observed == ["pillow", LUGGAGE]
+
+
 def test_a_full_session_is_reported_and_still_translates(browser, model):
     with hosted(model, turns=1) as http, opened(browser, http) as page:
         for text in "pillow", LUGGAGE:

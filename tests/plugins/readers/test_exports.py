@@ -116,6 +116,22 @@ def test_a_word_document_is_read_as_its_text(tmp_path, said, layout):
         said(path)
 
 
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "{name} 0:0{n}\n{text}\n",
+        "{name}: (00:0{n})\n{text}\n\n",
+        "{name}: 00:00:0{n}\n{text}\n",
+        "{name} [00:00:0{n}] {text}\n\n",
+        "[00:0{n}.000 --> 00:0{n}.900] [{name}]: {text}\n",
+    ],
+)
+def test_other_places_for_the_time(write, said, turn):
+    turns = [(NAMES[0][n % 2], text) for n, text in enumerate(TEXTS)]
+    text = "".join(turn.format(n=n, name=name, text=text) for n, (name, text) in enumerate(turns))
+    assert said(write(text, "visit.txt")) == [turns]
+
+
 def test_zooms_captions_may_name_nobody(write, said):
     for text in "14:02:10\nHello.\n\n14:02:14\nYes.\n", "14:02:10 Hello.\n14:02:14 Yes.\n":
         assert said(write(text, "captions.txt")) == [[(None, "Hello."), (None, "Yes.")]]

@@ -16,7 +16,6 @@ RESULTS = {
         ]
     },
     "transformers": {"text": "…", "chunks": [{"timestamp": p[:2], "text": p[2]} for p in PIECES]},
-    "a bare list": SEGMENTS,
 }
 
 
@@ -39,6 +38,13 @@ def test_speakers_and_the_language_are_kept(write, language):
         ("SPEAKER_01", "es weh?", "de"),
         (None, "Im Knie.", "de"),
     ]
+
+
+def test_a_bare_list_is_a_dialog_of_whole_utterances(write, said):
+    texts = ["Wo tut", "es weh?", "Im Knie."]
+    assert said(write(json.dumps(SEGMENTS), "a.json")) == [[(None, text) for text in texts]]
+    others = write(json.dumps({"text": "Wo tut", "chunks": ["NP", "VP"]}), "b.json")
+    assert [u.text for u in read_items(others, "utterances")] == ["Wo tut"]
 
 
 def test_labelled_utterances_with_times_stay_json_lines(write):

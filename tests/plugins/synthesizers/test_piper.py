@@ -112,14 +112,15 @@ def test_a_broken_local_voice_is_named(piper, tmp_path):
         Piper([str(tmp_path / "x.onnx")]).speak("Hello", "en")
 
 
-def test_a_failed_download_is_not_tried_again(monkeypatch, tmp_path):
+def test_a_failed_download_is_tried_again_only_after_a_pause(monkeypatch, tmp_path):
     pytest.importorskip("piper")
     asked, piper = [], Piper()
     monkeypatch.setattr(hub, "fetch", lambda *args: asked.append(args) or tmp_path)
-    for _ in range(3):
+    for now, tries in (0, 1), (0.1, 1), (5, 2):
+        monkeypatch.setattr("dragoman_plugins.synthesizers.piper.monotonic", lambda now=now: now)
         with pytest.raises(DragomanError, match="'de_DE-thorsten-medium' cannot be downloaded"):
             piper.speak("Hallo", "de")
-    assert len(asked) == 1
+        assert len(asked) == tries
 
 
 def test_the_missing_extra_is_explained(monkeypatch):

@@ -4,6 +4,7 @@ import { element } from "./dom.js";
 import { request } from "./request.js";
 
 export function languageName(code, inLanguage = code) {
+  if (code === "und") return "…"; // the model does not name it
   try {
     return new Intl.DisplayNames([inLanguage], { type: "language" }).of(code);
   } catch {

@@ -10,7 +10,7 @@ export function showNotices(speakers, about) {
   for (const { lang, into, translation, voice } of new Set(speakers.map((s) => s.direction).filter(Boolean))) {
     const keys = translation === "any" ? [] : [`notice_${translation}`];
     if (translation !== "none" && voice !== "ready" && !localVoice(into)) keys.push("notice_silent");
-    const names = (reader) => ({ from: languageName(lang, reader.lang), into: into === "und" ? "…" : languageName(into, reader.lang) });
+    const names = (reader) => ({ from: languageName(lang, reader.lang), into: languageName(into, reader.lang) });
     notices.push(...keys.map((key) => readers.map((reader) => reader.span(key, names(reader)))));
   }
   notices.push(...about.keeps.map((file) => spans(readers, `notice_${file}`)));

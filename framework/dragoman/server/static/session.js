@@ -15,7 +15,11 @@ export class Session {
     for (const isLast of [false, true]) {
       const link = (this.#link ??= { stop: new AbortController(), sent: new Set(), ready: Promise.resolve() });
       try {
-        await (link.ready = link.ready.catch(() => {}).then(() => this.#catchUp(link)));
+        link.ready = link.ready.catch(() => {}).then(() => this.#catchUp(link));
+        await link.ready.catch((error) => {
+          // A turn on which the server keeps failing must not stop the conversation.
+          if (!(method && link.id && error.status === 500)) throw error;
+        });
         return method && (await this.#request(link, method, path, body, seconds));
       } catch (error) {
         // A session's calls run in order, so one that hangs would hold up all others.

@@ -66,7 +66,11 @@ export class Transcript {
 
   async translateBack(turn) {
     if (turn.back !== undefined || !turn.found?.text) return;
-    const parts = (await this.#inParts("back", turn)).map((reply) => reply.back);
+    const replies = await this.#inParts("back", turn).catch((error) => {
+      if (error.key !== "failed") throw error; // it is asked again when the server is back
+      return [{}];
+    });
+    const parts = replies.map((reply) => reply.back);
     if (turn.withdrawn) return;
     turn.back = parts.every(Boolean) ? parts.join(" ") : null;
     this.changed(this.conversation.turns.includes(turn) && turn);

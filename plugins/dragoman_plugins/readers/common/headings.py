@@ -11,6 +11,7 @@ from dragoman_plugins.readers.common.exports import (
     under_headings,
     without_notices,
 )
+from dragoman_plugins.readers.common.speakers import is_prose
 
 _HEADING = re.compile(r"(?:(?P<name>.*?\S)(?P<gap>\s+))?(?P<time>(?:\d{1,2}:)?\d{1,3}:[0-5]\d)")
 _NO_NAME = re.compile(r"\d:\d\d|: |[:?•]$|^\[.*\]$")  # a title's date, a script's line, or Zoom's
@@ -20,14 +21,15 @@ def timed_headings(lines: Sequence[str]) -> Headings:
     """Find the headings, by their index. A sentence that ends in a time of day is none."""
     matches = (len(line) <= MAX_HEADING and _HEADING.fullmatch(line) for line in lines)
     found = {n: m for n, m in enumerate(matches) if m and not _NO_NAME.search(m["name"] or "")}
-    # The tools write a wide gap. Where copying has closed it, a blank line is left to tell.
-    is_wide = {n: m["gap"] not in (None, " ") for n, m in found.items()}
-    spaced = any(is_wide.values())
-    headings: Headings = {}
-    for n, match in found.items():
-        opens = not n or not lines[n - 1]
-        if is_wide[n] or (opens and not (spaced and match["name"])):
-            headings[n] = match
+    opens = {n: not n or not lines[n - 1] for n in found}
+    # The tools write a wide gap. Copying may close it, and may drop the blank lines too.
+    if any(map(_is_wide, found.values())):
+        headings = {n: m for n, m in found.items() if _is_wide(m) or (opens[n] and not m["name"])}
+    elif sum(opens.values()) > 1:
+        headings = {n: match for n, match in found.items() if opens[n]}
+    else:
+        named = {n: m for n, m in found.items() if m["name"] and not is_prose(m["name"])}
+        headings = {n: match for n, match in named.items() if n - 1 not in named}
     # A title may end in the time of day, which is later than the first turn's.
     starts = list(headings)
     if len(starts) > 1 and _seconds(headings[starts[0]]) > _seconds(headings[starts[1]]):
@@ -48,10 +50,14 @@ def are_in_order(lines: Sequence[str], messages: Sequence[Message]) -> bool:
     """Whether the times rise and most headings have words below, unlike in a list of alarms."""
     headings = timed_headings(lines).values()
     times = [_seconds(match) for match in headings]
-    is_marked = len(times) > 1 or any(match["gap"] not in (None, " ") for match in headings)
+    is_marked = len(times) > 1 or any(map(_is_wide, headings))
     worded = sum(bool(message.text) for message in messages)
     falls = sum(a > b for a, b in pairwise(times))
     return is_marked and 10 * falls <= len(times) < 2 * worded
+
+
+def _is_wide(heading: re.Match[str]) -> bool:
+    return heading["gap"] not in (None, " ")
 
 
 def _seconds(heading: re.Match[str]) -> int:

@@ -120,6 +120,7 @@ def test_a_word_document_is_read_as_its_text(tmp_path, said, layout):
     "turn",
     [
         "{name} 0:0{n}\n{text}\n",
+        "{name} - 10:0{n}\n{text}\n",
         "{name}: (00:0{n})\n{text}\n\n",
         "{name}: 00:00:0{n}\n{text}\n",
         "{name} [00:00:0{n}] {text}\n\n",
@@ -163,7 +164,6 @@ def test_the_text_reader_refuses_what_it_would_misread(write, layout, items):
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ("Ines - 10:02\nHello.\nJo - 10:03\nYes.\n", "write each turn as 'Speaker: words'"),
         ("10:02 Ines Roth\nHello.\n10:03 Jo\nYes.\n", "write each turn as 'Speaker: words'"),
         ("2026-03-09 10:02 <ines> hello\n2026-03-09 10:03 <jo> yes\n", "with no date"),
         ("1\tInes\tHello.\n1\tJo\tYes.\n", "give it a header row"),

@@ -13,7 +13,9 @@ from dragoman_plugins.readers.common.exports import (
 )
 from dragoman_plugins.readers.common.speakers import is_prose
 
-_HEADING = re.compile(r"(?:(?P<name>.*?\S)(?P<gap>\s+))?(?P<time>(?:\d{1,2}:)?\d{1,3}:[0-5]\d)")
+_HEADING = re.compile(
+    r"(?:(?P<name>.*?\S)(?: [-–|·])?(?P<gap>\s+))?(?P<time>(?:\d{1,2}:)?\d{1,3}:[0-5]\d)"
+)
 _NO_NAME = re.compile(r"\d:\d\d|: |[:?•]$|^\[.*\]$")  # a title's date, a script's line, or Zoom's
 
 

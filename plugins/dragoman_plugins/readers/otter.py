@@ -10,7 +10,7 @@ from dragoman_plugins.readers.common.exports import (
     under_headings,
     without_notices,
 )
-from dragoman_plugins.readers.common.headings import are_in_order, under_timed_headings
+from dragoman_plugins.readers.common.headings import are_turns, under_timed_headings
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Otter(Export):
 
     @classmethod
     def fits(cls, lines: Sequence[str], messages: Sequence[Message]) -> bool:
-        return super().fits(lines, messages) and are_in_order(lines, messages)
+        return super().fits(lines, messages) and are_turns(lines, messages)
 
 
 def _untimed(lines: Sequence[str]) -> list[Message]:

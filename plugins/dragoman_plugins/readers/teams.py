@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from dragoman_plugins.readers.common.exports import Export, Message, under_headings
 from dragoman_plugins.readers.common.headings import (
-    are_in_order,
+    are_turns,
     timed_headings,
     under_timed_headings,
 )
@@ -41,7 +41,7 @@ class Teams(Export):
             above = [line for line in lines[: messages[0].start] if line]
             return are_named and not any(x.startswith("WEBVTT") or x.isdecimal() for x in above)
         gaps = {match["gap"] for match in timed_headings(lines).values()}
-        return gaps == {"   "} and are_in_order(lines, messages)  # Otter's gap is of two spaces
+        return gaps == {"   "} and are_turns(lines, messages)  # Otter's gap is of two spaces
 
 
 def _cues(lines: Sequence[str]) -> list[Message]:

@@ -152,6 +152,12 @@ def test_sentences_with_times_are_no_export(write, lines):
     assert [u.text for u in found] == list(filter(None, lines))
 
 
+def test_opening_hours_do_not_make_a_script_an_export(write, said):
+    text = "A: Hi.\nB: When?\nA: We open on\nMonday  9:00\nB: And?\nA: On\nFriday  10:30\nB: So.\n"
+    [turns] = said(write(text, "visit.txt"))
+    assert turns[2] == ("A", "We open on Monday 9:00") and len(turns) == 6
+
+
 @pytest.mark.parametrize("layout", [name for name, x in LAYOUTS.items() if x[0] != "text"])
 @pytest.mark.parametrize("items", ["dialogs", "utterances"])
 def test_the_text_reader_refuses_what_it_would_misread(write, layout, items):

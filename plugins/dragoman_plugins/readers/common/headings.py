@@ -17,6 +17,7 @@ _HEADING = re.compile(
     r"(?:(?P<name>.*?\S)(?: [-–|·])?(?P<gap>\s+))?(?P<time>(?:\d{1,2}:)?\d{1,3}:[0-5]\d)"
 )
 _NO_NAME = re.compile(r"\d:\d\d|: |[:?•]$|^\[.*\]$")  # a title's date, a script's line, or Zoom's
+_SCRIPT = re.compile(r"[^:]{1,40}: ")
 
 
 def timed_headings(lines: Sequence[str]) -> Headings:
@@ -48,14 +49,18 @@ def under_timed_headings(lines: Sequence[str]) -> list[Message]:
     ]
 
 
-def are_in_order(lines: Sequence[str], messages: Sequence[Message]) -> bool:
-    """Whether the times rise and most headings have words below, unlike in a list of alarms."""
-    headings = timed_headings(lines).values()
+def are_turns(lines: Sequence[str], messages: Sequence[Message]) -> bool:
+    """Whether the headings start turns, and are not alarms in a list or hours in a script.
+
+    Their times rise, most have words below, and they are either frequent or widely spaced.
+    """
+    headings, filled = timed_headings(lines).values(), sum(map(bool, lines))
     times = [_seconds(match) for match in headings]
-    is_marked = len(times) > 1 or any(map(_is_wide, headings))
+    is_marked = any(map(_is_wide, headings)) or 1 < len(times) >= filled / 5
+    is_script = 2 * sum(bool(_SCRIPT.match(line)) for line in lines) > filled
     worded = sum(bool(message.text) for message in messages)
     falls = sum(a > b for a, b in pairwise(times))
-    return is_marked and 10 * falls <= len(times) < 2 * worded
+    return is_marked and not is_script and 10 * falls <= len(times) < 2 * worded
 
 
 def _is_wide(heading: re.Match[str]) -> bool:

@@ -32,6 +32,7 @@ def check_layout(path: Path, texts: Mapping[int, str], blocks: Sequence[Block]) 
     lines = list(islice(chain.from_iterable(blocks), SAMPLE))
     tabbed = [line for line in lines if _COLUMNS.search(texts[line.number][:500])]
     timed = [line for line in lines if _is_timed(line)]
+    is_script = 2 * sum(bool(line.name) and not _is_timed(line) for line in lines) > len(lines)
     if _STRUCTURED.match(lines[0].text):
         at, problem = lines[0], "this is JSON or markup. For JSON, rename it to end in .json."
     elif len(tabbed) > 1 and len(tabbed) >= USUAL * len(lines) and not all(x.name for x in lines):
@@ -40,7 +41,7 @@ def check_layout(path: Path, texts: Mapping[int, str], blocks: Sequence[Block]) 
             "this is a table. Leave out reader=text, and give it a header row that names its "
             "columns, such as dialog, speaker and text.",
         )
-    elif len(timed) > 1 and len(timed) >= MIN_TIMED * len(lines):
+    elif not is_script and 1 < len(timed) >= MIN_TIMED * len(lines):
         at, problem = (
             timed[0],
             "this has times, which are not words. An export of Otter, Zoom, Teams or WhatsApp is "

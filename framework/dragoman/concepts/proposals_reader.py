@@ -22,7 +22,11 @@ class Approval(NamedTuple):
 
 
 def has_proposals(path: Path) -> bool:
-    return open_table(path, [[_SENTENCE]], [], sheet=None).has(_SENTENCE)
+    """Tell a sheet of proposals from a phrasebook. The server's own file is neither."""
+    header = open_table(path, [[_SENTENCE]], [], sheet=None)
+    if header.shown.startswith('{"time"'):
+        raise header.error("nobody has reviewed this. `dragoman proposals` makes it a workbook.")
+    return header.has(_SENTENCE)
 
 
 def read_approvals(path: Path) -> dict[Direction, list[Approval]]:

@@ -72,6 +72,8 @@ def test_the_phrasebook_grows_only_by_what_the_reviewer_approves(trained, tmp_pa
     assert "to review: 4. Reviewed before: 0. In a direction that has no phrasebook: 1" in (
         capsys.readouterr().out
     )
+    assert main(["review", str(folder), str(file)]) == 1
+    assert "`dragoman proposals` makes it a workbook" in capsys.readouterr().err
     book = openpyxl.load_workbook(sheet := folder.parent / "proposals.xlsx")
     rows = {row[2].value: row for row in book.active.iter_rows(min_row=2)}
     assert list(rows) == [LUGGAGE, hurt["text"], "where does it not hurt", "=my name is Zed"]

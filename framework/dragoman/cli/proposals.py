@@ -24,7 +24,7 @@ def main(argv: list[str]) -> None:
     folder = Path(args.model).expanduser()
     model, found = load(folder), proposals.read_proposals(Path(args.file).expanduser())
     books = {p.direction: model.phrasebook_for(*p.direction) for p in found}
-    decided = {direction: proposals.decided(book) for direction, book in books.items() if book}
+    decided = {direction: book.decided for direction, book in books.items() if book}
     fitting = [p for p in found if p.direction in decided]
     new = [p for p in fitting if sentence_key(p.text) not in decided[p.direction]]
     path = folder.absolute().parent / proposals.FILE

@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 from dragoman.concepts.inventory import sentence_key
 from dragoman.concepts.phrasebook import workbook
-from dragoman.concepts.trained import Concepts
 from dragoman.corpus.validation import normalise_text
 from dragoman.errors import file_error
 from dragoman.files.text import read_json
@@ -57,12 +56,6 @@ def _sentences(record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield text, "confirmed it"
     if record["kind"] == "chose" and original and sentence_key(original) != sentence_key(text):
         yield original, f"said this, and chose “{text}”"
-
-
-def decided(concepts: Concepts) -> set[str]:
-    """Return the keys of the sentences that a reviewer has translated, approved or dropped."""
-    reviewed = (c for c in concepts.matcher.inventory.concepts if c.translated or c.dropped)
-    return {sentence_key(text) for c in reviewed for text in (c.wording, *c.paraphrases)}
 
 
 def write(proposals: list[Proposal], verifier: Verifier) -> bytes:

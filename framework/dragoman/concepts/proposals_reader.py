@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dragoman.concepts.inventory import Concept, sentence_key
 from dragoman.concepts.phrasebook import ExportedRow, digest
 from dragoman.concepts.phrasebook_reader import ConceptRow, EditedPhrasebook, RowLocation
-from dragoman.concepts.proposals import COLUMNS, Direction, decided
+from dragoman.concepts.proposals import COLUMNS, Direction
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.validation import normalise_text
 from dragoman.files.tables import open_table, read_table
@@ -62,7 +62,7 @@ def as_edits(
         for n, c in shown.items()
     }
     number_of = {c.wording: n for n, c in shown.items()}
-    taken, canonicals, notes = decided(concepts), inventory.canonicals(), []
+    taken, canonicals, notes = concepts.decided, inventory.canonicals(), []
     for new, (where, concept) in enumerate(approvals, len(inventory.concepts)):
         if sentence_key(concept.wording) in taken:
             if canonicals.get(concept.wording) != concept.canonical:

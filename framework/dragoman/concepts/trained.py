@@ -52,16 +52,18 @@ class Concepts(Stored, tag="concepts"):
 
     def overrules(self, text: str, translation: str) -> bool:
         """Tell whether a reviewer has dropped or replaced this translation from the corpus."""
-        sources, translations = self._overruled
-        return sentence_key(text) in sources or sentence_key(translation) in translations
+        return sentence_key(text) in self.decided or sentence_key(translation) in self._dropped
 
     @cached_property
-    def _overruled(self) -> tuple[set[str], set[str]]:
+    def decided(self) -> set[str]:
+        """The keys of the sentences that a reviewer has translated, approved or dropped."""
+        reviewed = (c for c in self.matcher.inventory.concepts if c.dropped or c.translated)
+        return {sentence_key(text) for c in reviewed for text in (c.wording, *c.paraphrases)}
+
+    @cached_property
+    def _dropped(self) -> set[str]:
         concepts = self.matcher.inventory.concepts
-        reviewed = (c for c in concepts if c.dropped or c.translated)
-        sources = (text for c in reviewed for text in (c.wording, *c.paraphrases))
-        dropped = (c.canonical for c in concepts if c.dropped and c.canonical)
-        return set(map(sentence_key, sources)), set(map(sentence_key, dropped))
+        return {sentence_key(c.canonical) for c in concepts if c.dropped and c.canonical}
 
 
 def train(

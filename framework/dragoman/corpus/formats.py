@@ -143,7 +143,6 @@ def _recognises(reader: Any, path: Path) -> bool:
 def _files(folder: Path, reader: Any) -> list[Path]:
     """List the files, at any depth, that are for the reader, or else for any one reader."""
     suffixes = getattr(reader, "suffixes", None)
-
     files = [
         path
         for path in sorted(folder.rglob("*"))

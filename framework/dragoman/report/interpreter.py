@@ -10,7 +10,15 @@ from dragoman.report.dialog_lm import subdomains
 from dragoman.report.examples import before_and_after, refused
 from dragoman.report.figures import Intervals
 from dragoman.report.items import Items
-from dragoman.report.sections import DEMO_NOTE, SKIPPED, Section, against_noise, number, signed
+from dragoman.report.sections import (
+    DEMO_NOTE,
+    SKIPPED,
+    Section,
+    against_noise,
+    change_interval,
+    number,
+    signed,
+)
 from dragoman.report.speech import parts_section
 from dragoman.report.terms import explained, explained_in
 from dragoman.runtime.reranking import FEATURES
@@ -132,15 +140,16 @@ def _ablation(metrics: dict[str, Any]) -> Section:
         ]
         for d, part, c in costs
     ]
-    ends = [c["cost_interval"] or (c["cost"], c["cost"]) for _, _, c in costs]
-    spans = [(low, c["cost"], high) for (low, high), (_, _, c) in zip(ends, costs, strict=True)]
+    spans = [
+        change_interval({"change": c["cost"], "interval": c["cost_interval"]}) for _, _, c in costs
+    ]
     return Section(
         "Ablation",
         ["direction", "", "BLEU", "cost", "95% interval"],
         rows,
         "The cost is the BLEU that the whole interpreter loses without that one part.",
         text_columns=(0, 1),
-        figure=Intervals([*spans]) if rows else None,
+        figure=Intervals(spans) if rows else None,
         if_empty="The ablation was skipped: there are no references." if is_asked else SKIPPED,
     )
 

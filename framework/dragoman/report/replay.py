@@ -31,10 +31,8 @@ def replay_section(
         f"The test dialog of median length{cut}. Each turn is scored before the session hears it. "
         "Surprise is in bits for each token, without unknown words; lower is better."
     )
-    figure, terms = (
-        partial(replay, items, baseline, adapted, dialog),
-        explained("baseline", "sub-domain"),
-    )
+    figure = partial(replay, items, baseline, adapted, dialog)
+    terms = explained("baseline", "sub-domain")
     return Section(title, caption=caption, figure=figure, terms=terms)
 
 

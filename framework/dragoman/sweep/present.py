@@ -37,7 +37,8 @@ _FORMULA = re.compile(r"(?!-[\d.]+(e-?\d+)?$)\s*[=+\-@]")
 
 
 def report(tables: list[list[Row]], records: Sequence[JobRecord]) -> Report:
-    notes = [f"Jobs: {len(records)}. Settings: {len(rows_of(records))}."]
+    settings = rows_of(records)
+    notes = [f"Jobs: {len(records)}. Settings: {len(settings)}."]
     if failed := [str(record.number) for record in records if record.error]:
         notes.append(f"Failed, and so left out: job {', '.join(failed)}.")
     if len(tables) > 1:
@@ -45,18 +46,18 @@ def report(tables: list[list[Row]], records: Sequence[JobRecord]) -> Report:
     if any(len(row.jobs) == 1 for table in tables for row in table):
         notes.append("With one seed, an interval leaves out the seed's own effect. Add seed=0,1,2.")
     sections = []
-    failures = [row for row in rows_of(records) if not row.jobs]
-    for table in tables:
+    failures = [row for row in settings if not row.jobs]
+    findings = [*map(verdicts.finding, tables)]
+    for table, finding in zip(tables, findings, strict=True):
         ranking = _ranking(table, failures if table is tables[0] else [])
-        ranking.finding = f"{verdicts.finding(table)}." * (len(tables) > 1)
+        ranking.finding = f"{finding}." * (len(tables) > 1)
         sections += [ranking, _figures(table)]
-    winners = "; ".join(map(verdicts.finding, tables))
     return Report(
         "Comparison",
         notes,
         [*sections, _jobs(records)],
         f"dragoman-{version('dragoman')}",
-        conclusion=f"{winners}.",
+        conclusion=f"{'; '.join(findings)}.",
     )
 
 
@@ -158,7 +159,7 @@ def _cells(pooled: Pooled, show: Callable[[float], str]) -> list[str]:
 def _p(p: float | None) -> str:
     if p is None:
         return "–"
-    return ("<0.001" if p < 0.001 else f"{p:.3f}") + ("*" if p < 0.05 else "")
+    return ("<0.001" if p < 0.001 else f"{p:.3f}") + ("*" if p < verdicts.SIGNIFICANT else "")
 
 
 def as_csv(tables: list[list[Row]]) -> str:

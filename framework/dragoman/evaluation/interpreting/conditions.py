@@ -35,27 +35,31 @@ class Conditions:
 
     def without_reranking(self, **changes: Any) -> Model:
         """Take each list's first. The beam stays as wide, so the lists are the same."""
-        off = {lang: Reranker(each.n, {}) for lang, each in self._model.rerankers.items()}
-        return self.without_phrasebooks(rerankers=off, **changes)
+        return self.without_phrasebooks(rerankers=self._rerankers_off(), **changes)
 
     def lacking_one(self, **changes: Any) -> dict[str, Model]:
         """Give the adapted model, with `changes`, without each of three parts in turn.
 
         Reranking was tuned for the fine-tuned translator, and so goes with it.
         """
-        off = {lang: Reranker(each.n, {}) for lang, each in self._model.rerankers.items()}
         variants = {
             "memory": self.adapted(memory=None, **changes),
-            "reranking": self.adapted(rerankers=off, **changes),
+            "reranking": self.adapted(rerankers=self._rerankers_off(), **changes),
         }
         if self._model.fitted["dialog_lm"].get("translator"):
-            plain = self.adapted(rerankers={}, fitted={}, **changes)
-            plain.engines.built["translator"], plain.engines.in_domain = self._plain, None
-            variants = {"finetuning": plain} | variants
+            variants = {"finetuning": self._with_plain_translator(**changes)} | variants
         return variants
 
     def alone(self) -> Model:
         """Give the plain translator, with the check and nothing else."""
-        model = self.without_phrasebooks(memory=None, glossary=None, rerankers={}, fitted={})
+        return self._with_plain_translator(
+            concepts=None, reverse_concepts=None, memory=None, glossary=None
+        )
+
+    def _rerankers_off(self) -> dict[str, Reranker]:
+        return {lang: Reranker(each.n, {}) for lang, each in self._model.rerankers.items()}
+
+    def _with_plain_translator(self, **changes: Any) -> Model:
+        model = self.adapted(rerankers={}, fitted={}, **changes)
         model.engines.built["translator"], model.engines.in_domain = self._plain, None
         return model

@@ -47,9 +47,7 @@ class Direction:
         """Give our BLEU minus theirs, with its interval; None if there are no references."""
         if not (bleu := self.measures.get("bleu")):
             return None
-        mine, others = (bleu.by_dialog(texts, self._dialog_of) for texts in (ours, theirs))
-        change, ends = bleu.difference("bleu", mine, others, seed)
-        return {"change": change, "interval": ends}
+        return bleu.gain("bleu", ours, theirs, self._dialog_of, seed)
 
     def costs(self, whole: Outputs, lesser: Mapping[str, Outputs], seed: int) -> dict[str, Any]:
         """Give each lesser variant's BLEU, and how far that is below the whole's."""

@@ -150,11 +150,7 @@ class SpeechEvaluation:
         self, name: str, measure: Measure, texts: dict[str, Any], seed: int
     ) -> dict[str, Any]:
         """Give the adapted condition's score minus that of the engines alone."""
-        ours, theirs = (
-            measure.by_dialog(texts[key], self.dialog_of) for key in ("adapted", "none")
-        )
-        change, ends = measure.difference(name, ours, theirs, seed)
-        return {"change": change, "interval": ends}
+        return measure.gain(name, texts["adapted"], texts["none"], self.dialog_of, seed)
 
     def _estimate(self, name: str, unit: Unit, measure: Measure, texts: list[Any]) -> Estimate:
         asr = self.simulation.asr

@@ -59,6 +59,19 @@ class Measure:
         bounds = OF_FIGURE[name].of_difference() or _WIDE
         return value, interval(value, mine - others, dialogs, bounds)
 
+    def gain(
+        self,
+        name: str,
+        ours: Sequence[str | None],
+        theirs: Sequence[str | None],
+        dialog_of: Sequence[int],
+        seed: int,
+    ) -> dict[str, Any]:
+        """Give the `difference` between two systems' outputs, as "change" and "interval"."""
+        mine, others = (self.by_dialog(texts, dialog_of) for texts in (ours, theirs))
+        change, ends = self.difference(name, mine, others, seed)
+        return {"change": change, "interval": ends}
+
     def of_turn(self, turn: int, text: str | None) -> float | None:
         """Score one turn's output; None if it has no reference."""
         row = self.statistics(turn, text or "")

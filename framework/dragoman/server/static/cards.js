@@ -1,7 +1,7 @@
 // Shows turns. A refused draft is never shown, since the listener reads the same screen.
 
 import { $, element, make, scrollDown, unless } from "./dom.js";
-import { label, languageName, spans } from "./messages.js";
+import { directionNames, label, languageName, spans } from "./messages.js";
 import { compared } from "./text.js";
 
 // The message for a kind of mismatch that concerns some words. Others have "rephrase_words".
@@ -20,7 +20,7 @@ function advice({ found, lang, into }, { messages, direction }) {
     return words ? messages.text(REPHRASE[kind] ?? "rephrase_words", { words }) : messages.text("rephrase");
   });
   if (tips.length) return [...new Set(tips)].join(" ");
-  const names = { from: languageName(lang, messages.lang), into: languageName(into, messages.lang) };
+  const names = directionNames(lang, into, messages);
   const limited = direction && direction.translation !== "any";
   return limited ? messages.text(`notice_${direction.translation}`, names) : messages.text("rephrase");
 }

@@ -30,10 +30,15 @@ export class Messages {
   }
 }
 
+// Names a direction's languages, as the values of a message for `reader`.
+export const directionNames = (lang, into, reader) =>
+  ({ from: languageName(lang, reader.lang), into: languageName(into, reader.lang) });
+
+export const onePerLanguage = (readers) => [...new Map(readers.map((reader) => [reader.lang, reader])).values()];
+
 // Gives a text once in each of the readers' languages.
 export function spans(readers, key, values) {
-  const languages = new Map(readers.map((reader) => [reader.lang, reader]));
-  return [...languages.values()].map((reader) => reader.span(key, values));
+  return onePerLanguage(readers).map((reader) => reader.span(key, values));
 }
 
 // Fills in each element whose data-text names a message.

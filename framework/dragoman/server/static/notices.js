@@ -1,17 +1,16 @@
 // What both speakers should know before they start.
 
 import { $, element } from "./dom.js";
-import { languageName, spans } from "./messages.js";
+import { directionNames, onePerLanguage, spans } from "./messages.js";
 import { localVoice } from "./voice.js";
 
 export function showNotices(speakers, about) {
-  const readers = [...new Map(speakers.map(({ messages }) => [messages.lang, messages])).values()];
+  const readers = onePerLanguage(speakers.map((speaker) => speaker.messages));
   const notices = [];
   for (const { lang, into, translation, voice } of new Set(speakers.map((s) => s.direction).filter(Boolean))) {
     const keys = translation === "any" ? [] : [`notice_${translation}`];
     if (translation !== "none" && voice !== "ready" && !localVoice(into)) keys.push("notice_silent");
-    const names = (reader) => ({ from: languageName(lang, reader.lang), into: languageName(into, reader.lang) });
-    notices.push(...keys.map((key) => readers.map((reader) => reader.span(key, names(reader)))));
+    notices.push(...keys.map((key) => readers.map((reader) => reader.span(key, directionNames(lang, into, reader)))));
   }
   notices.push(...about.keeps.map((file) => spans(readers, `notice_${file}`)));
   $("#notices").replaceChildren(...notices.map((lines) => element("p", {}, ...lines)));

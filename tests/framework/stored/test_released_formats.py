@@ -141,3 +141,23 @@ def test_format_4_keeps_its_fusion_weights_its_memory_and_its_glossary(tmp_path)
         assert [term.text for term in session.terms] == ["fever", "Fieber"]
         for text, translation in expected["translations"].items():
             assert_translation(session, text, translation)
+
+
+def test_format_5_keeps_its_translator_rescorer_memory_glossary_and_review(tmp_path):
+    pytest.importorskip("ctranslate2")
+    shutil.unpack_archive(STORED / "format-5.zip", tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    dragoman.load(tmp_path / "model").reviewed(tmp_path / "phrasebook.xlsx").save(tmp_path / "new")
+    for folder, version in (tmp_path / "model", 5), (tmp_path / "new", store.FORMAT):
+        assert json.loads((folder / "manifest.json").read_text())["format"] == version
+        model, _ = store.read(folder, verify=True)
+        session = model.session(expected["session"])
+        assert_scores(session, expected)
+        assert [term.text for term in session.terms] == expected["terms"]
+        for text, translation in expected["translations"].items():
+            assert_translation(session, text, translation)
+        for text, translation in expected["finetuned"].items():
+            assert session.translate(text).text == translation
+        nbest, rescored = expected["rescored"]
+        found = session.rescore(nbest, "clerk", "en")
+        assert {h.text: h.score for h in found} == pytest.approx(dict(rescored), abs=1e-3)

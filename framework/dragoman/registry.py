@@ -11,7 +11,6 @@ import pluggy
 
 from dragoman import hookspecs
 from dragoman.errors import DragomanError, secrets_removed, unknown, with_type
-from dragoman.languages import language_of
 from dragoman.progress import tell
 from dragoman.secrets.fields import with_values
 
@@ -59,7 +58,7 @@ class Registry:
 
     def __init__(self) -> None:
         self.plugins: dict[str, dict[str, Plugin]] = {kind: {} for kind in KINDS}
-        self.languages: dict[str, list[Path]] = {}  # folders of word lists, by language code
+        self.languages: dict[str, list[Path]] = {}  # folders of word lists, by language tag
         self.problems: list[str] = []
         self._contested: dict[tuple[str, str], str] = {}  # problems not yet told, by kind and name
 
@@ -79,7 +78,7 @@ class Registry:
     def _add_language(self, code: str, folder: Path) -> None:
         if not any(Path(folder).glob("*.toml")):
             raise FileNotFoundError(f"there are no word lists in {folder}")
-        self.languages.setdefault(language_of(code), []).append(Path(folder))
+        self.languages.setdefault(code, []).append(Path(folder))
 
     def _register(self, kind: str, origin: str, name: str, cls: type) -> None:
         ignored = f"{kind} '{name}' from {origin} is ignored"

@@ -1,6 +1,8 @@
-"""Language tags and sentence splitting."""
+"""Languages: their tags, words, numbers and sentences, and how their text is said."""
 
+from dragoman.languages.language import Language
 from dragoman.languages.segmentation import sentences
 from dragoman.languages.tags import closest, is_one_language, language_of, same_language
+from dragoman.languages.verbalisation import spoken
 
-__all__ = ["closest", "is_one_language", "language_of", "same_language", "sentences"]
+__all__ = ["Language", "closest", "is_one_language", "language_of", "same_language", "sentences", "spoken"]

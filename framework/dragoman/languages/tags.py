@@ -65,9 +65,24 @@ def closest(tag: str, offered: Iterable[str]) -> str | None:
 
 def same_writing(a: str, b: str) -> bool:
     """Whether two tags name one language in one script, stated or likely."""
-    return same_language(a, b) and _script_of(a) == _script_of(b)
+    return same_language(a, b) and script_of(a) == script_of(b)
 
 
-def _script_of(tag: str) -> str | None:
+def script_of(tag: str) -> str | None:
+    """Return the ISO 15924 code of a tag's script, stated or likely."""
     parsed = _parse(tag)
     return parsed.maximize().script if parsed else None
+
+
+def locale_of(tag: str) -> str | None:
+    """Name the CLDR locale that is nearest to a tag; None if CLDR lacks its language."""
+    from babel import localedata
+
+    if not ((parsed := _parse(tag)) and is_one_language(tag)):
+        return None
+    language, full = language_of(tag), parsed.maximize()
+    script = full.script if parsed.script or parsed.territory else None
+    region = parsed.territory
+    names = (language, script, region), (language, region), (language, script), (language,)
+    candidates = ("_".join(map(str, parts)) for parts in names if all(parts))
+    return next(filter(localedata.exists, candidates), None)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dragoman.meaning.tokens import QUESTION, STOP, lower
+from dragoman.languages import Language
+from dragoman.meaning.tokens import QUESTION, STOP
 from dragoman.meaning.wordlists import WordLists, wordlists
 
 MIN_ALL_CAPS_WORDS = 3  # fewer words in capitals may be abbreviations, as in "5 MU"
@@ -32,7 +33,7 @@ class Capitals:
         ):
             return capitals
         for before, word in zip([STOP, *cased], cased, strict=False):
-            key = lower(word, lang)
+            key = Language.of(lang).lower(word)
             sentence_initial = before in (STOP, QUESTION, "¿") and word[1:] == word[1:].lower()
             if sentence_initial or key in lists.classes["any_case"]:
                 continue

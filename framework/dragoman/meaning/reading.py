@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from dragoman.languages import Language
 from dragoman.meaning.capitals import Capitals
 from dragoman.meaning.numerals import with_digits, with_units
-from dragoman.meaning.tokens import COMMA, HYPHEN, QUESTION, STATEMENT, STOP, lower, tokens
+from dragoman.meaning.tokens import COMMA, HYPHEN, QUESTION, STATEMENT, STOP, tokens
 from dragoman.meaning.wordlists import WordLists, wordlists
 
 
@@ -22,10 +23,10 @@ class NormalForm:
 @lru_cache(maxsize=16384)
 def read(text: str, lang: str) -> NormalForm:
     """Tokenise and normalise a text, by its language's rewriting rules."""
-    lists = wordlists(lang)
+    language, lists = Language.of(lang), wordlists(lang)
     cased = tokens(" ".join(lists.rewrite("text", text.split())))
-    parts = " ".join(lists.spellings.get(low := lower(word, lang), low) for word in cased).split()
-    parts = with_digits(lists.rewrite("words", parts), lists)
+    parts = " ".join(lists.spellings.get(word, word) for word in map(language.lower, cased)).split()
+    parts = with_digits(lists.rewrite("words", parts), language, lists)
     parts = with_units(lists.rewrite("numbers", parts), lists)
     parts = lists.rewrite("phrases", parts)
     parts = _with_sentence_types(parts, lists)

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import product
 from typing import Any
 
-from dragoman.word_lists import read_word_lists
+from dragoman.languages.files import read_file
 
 
 class WordLists:
@@ -17,10 +16,6 @@ class WordLists:
         self.has_lists = bool(data)
         self.spellings = _to_usual_form(data.get("spellings", []))
         self.units = _to_usual_form(data.get("units", []))
-        self.numbers: dict[str, int] = dict(data.get("numbers", {}))
-        for tens, ones in product(data.get("numbers", {}).items(), repeat=2):
-            if tens[1] in range(20, 100, 10) and 0 < ones[1] < 10:
-                self.numbers[f"{tens[0]}-{ones[0]}"] = tens[1] + ones[1]
         self.classes: defaultdict[str, frozenset[str]] = defaultdict(frozenset)
         for name, words in data.get("lists", {}).items():
             self.classes[name] = frozenset(words.split())
@@ -72,4 +67,4 @@ def _to_usual_form(rows: list[str]) -> dict[str, str]:
 
 @lru_cache(maxsize=64)
 def wordlists(lang: str) -> WordLists:
-    return WordLists(read_word_lists("meaning", lang))
+    return WordLists(read_file("meaning", lang))

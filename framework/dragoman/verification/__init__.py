@@ -1,10 +1,11 @@
-"""The translation check: rule-based detection of critical errors, before anyone hears them.
+"""The translation check: detection of critical errors, before anyone hears them.
 
-Each comparison is `strict` if both languages have word lists: whatever is listed then needs a
-counterpart on the other side. Otherwise only a contradiction counts.
+Each comparison works on its own. A listed word needs a counterpart only if the other language
+lists its sense too, so a language's file may be partial.
 """
 
 from dragoman.verification.mismatch import Mismatch, explain
-from dragoman.verification.verifier import verify
+from dragoman.verification.similarity import Encoder, Encoding
+from dragoman.verification.verifier import checked, verify
 
-__all__ = ["Mismatch", "explain", "verify"]
+__all__ = ["Encoder", "Encoding", "Mismatch", "checked", "explain", "verify"]

@@ -1,62 +1,80 @@
 """Compares the drugs that two texts name."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import product
+from functools import cache, lru_cache
 
 import regex
+from rapidfuzz.distance import Levenshtein
 
+from dragoman.languages import Language
 from dragoman.verification.analysis import Analysis
 from dragoman.verification.mismatch import Mismatch, paired
-from dragoman.verification.wordlists import WordLists
+from dragoman.verification.spelling import is_transcribed, spelling_key
 
-_EQUIVALENT_LETTERS = ("ph", "f"), ("th", "t"), ("y", "i"), ("c", "k"), ("z", "k"), ("x", "ks")
+MIN_LETTERS = 6
+MIN_LETTERS_FOR_AN_EDIT = 7  # of a key, as in Turkish "penisilin"
 _ENDS_LIKE_A_DRUG = regex.compile(r"\w{5,}(?:[aio]n|[aio]l|[io]d|[ai]m|at|ir|[ae]ks)(?<![st]ion)")
 
 
-def compare_drugs(source: Analysis, target: Analysis, strict: bool) -> Iterator[Mismatch]:
-    """Require a counterpart for a drug with a listed stem. Of others, flag only substitutions."""
-    missing = _without_counterpart((at for _, at in drugs(source)), source, target)
-    added = _without_counterpart((at for _, at in drugs(target)), target, source)
-    yield from paired("name", missing, added, strict)
-    if strict and not (missing and added):
-        for a, b in product(_candidates(source, target), _candidates(target, source)):
-            native = source.lists.knows(a) and target.lists.knows(b) and not source.lists.knows(b)
-            if not native:
+def compare_drugs(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
+    """Require a counterpart for a known drug. Of words that only end like one, flag a substitution."""
+    missing = _without_counterpart(drugs(source), source, target)
+    added = _without_counterpart(drugs(target), target, source)
+    yield from paired("name", missing, added)
+    ours, theirs = source.language, target.language
+    are_alike = ours.has_dictionary and theirs.has_dictionary and ours.script == theirs.script
+    if are_alike and not (missing and added):
+        for a, b in zip(_candidates(source, target), _candidates(target, source), strict=False):
+            is_native = ours.knows(a) and theirs.knows(b) and not ours.knows(b)
+            looks_alike = spelling_key(a)[:2] == spelling_key(b)[:2]
+            if not is_native and (looks_alike or a in missing or b in added):
                 yield Mismatch("name", a, b)
 
 
 @lru_cache(maxsize=8192)
 def drugs(text: Analysis) -> list[tuple[str, int]]:
-    """Return the `spelling_key` and position of each drug that has a listed stem."""
-    found = ((spelling_key(word.lower), at) for at, word in text.words if len(word.text) > 5)
-    return [(name, at) for name, at in found if text.lists.drug.fullmatch(name)]
+    """Return the `spelling_key` and position of each drug that is listed, or has a listed stem."""
+    listed = {m.at[0]: spelling_key(m.sense) for m in text.of("drug")}
+    words = ((spelling_key(w.text), at) for at, w in text.words if _is_spelled_out(w.text))
+    found = {at: key for key, at in words if _stems().fullmatch(key)} | listed
+    return [(key, at) for at, key in sorted(found.items())]
 
 
-def may_be_drug(word: str, lists: WordLists) -> bool:
-    name = spelling_key(word)
-    return bool(lists.drug.fullmatch(name) or _ENDS_LIKE_A_DRUG.fullmatch(name))
+def may_be_drug(word: str) -> bool:
+    key = spelling_key(word)
+    return _is_spelled_out(word) and bool(_stems().fullmatch(key) or _ENDS_LIKE_A_DRUG.fullmatch(key))
 
 
-@lru_cache(maxsize=65536)
-def spelling_key(word: str) -> str:
-    """Return a key that is the same for "penicillin", "Penizillin" and "pénicilline"."""
-    word = regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", word.lower()))
-    for old, new in _EQUIVALENT_LETTERS:
-        word = word.replace(old, new)
-    return regex.sub(r"(?:e?s|[aeo])$", "", regex.sub(r"(.)\1+", r"\1", word))
+def _is_spelled_out(word: str) -> bool:
+    """Tell whether a word is long, and in an alphabet whose romanisation shows a drug's stem."""
+    return len(word) >= MIN_LETTERS and word.lower() != word.upper()
+
+
+@cache
+def _stems() -> regex.Pattern[str]:
+    return regex.compile(Language.of("und").shared["drug_stems"], regex.VERBOSE)
 
 
 def _candidates(text: Analysis, other: Analysis) -> list[str]:
     """Return the unlisted words that may be drugs, and have no counterpart."""
     listed = {at for m in text.mentions if m.section != "negation" for at in m.at}
-    words = (at for at, w in text.words if at not in listed and may_be_drug(w.text, text.lists))
-    return _without_counterpart(words, text, other)
+    words = ((at, w.text) for at, w in text.words if at not in listed and may_be_drug(w.text))
+    return _without_counterpart(((spelling_key(word), at) for at, word in words), text, other)
 
 
-def _without_counterpart(positions: Iterable[int], text: Analysis, other: Analysis) -> list[str]:
-    """Return the words that begin no word of `other`. A prefix allows for German compounds."""
-    theirs = [spelling_key(word.lower) for _, word in other.words]
-    words = (text.tokens[at].text for at in positions)
-    return [word for word in words if not any(t.startswith(spelling_key(word)) for t in theirs)]
+def _without_counterpart(found: Iterable[tuple[str, int]], text: Analysis, other: Analysis) -> list[str]:
+    """Return the drugs that begin no word of `other`. A prefix allows for endings and compounds."""
+    if not (positions := dict(found)):
+        return []
+    theirs = {spelling_key(word.text) for _, word in other.words} | {k for k, _ in drugs(other)}
+
+    def has_counterpart(key: str, word: str) -> bool:
+        edits = int(len(key) >= MIN_LETTERS_FOR_AN_EDIT)
+        if any(Levenshtein.distance(key, each[: len(key)]) <= edits for each in theirs):
+            return True
+        if any(key.startswith(each) and len(key) - len(each) <= 2 for each, _ in drugs(other)):
+            return True
+        return not other.language.has_capitals and is_transcribed(word, other)
+
+    words = ((key, text.tokens[at].text) for key, at in positions.items())
+    return [word for key, word in words if not has_counterpart(key, word)]

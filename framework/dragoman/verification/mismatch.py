@@ -1,7 +1,7 @@
 """The errors that the translation check reports."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Literal
 
@@ -14,27 +14,36 @@ Kind = Literal[
     "negation",
     "opposite",
     "term",
+    "person",
     "order",
     "question",
     "invented",
     "cut",
     "untranslated",
+    "language",
+    "meaning",
     "glossary",
 ]
 _SENTENCE_LEVEL = {
     "question": "it turns a question into a statement",
     "invented": "it says something that was not said",
     "cut": "it leaves out part of what was said",
+    "language": "it is in another language",
+    "meaning": "it seems to say something else",
 }
 
 
 @dataclass(frozen=True)
 class Mismatch:
-    """One way in which a translation departs from its source, and the words of each concerned."""
+    """One way in which a translation departs from its source, and the words of each concerned.
+
+    It is a contradiction, or else a `doubt`, which the speaker may overrule.
+    """
 
     kind: Kind
     source: str = ""
     translation: str = ""
+    doubt: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
         if self.kind in _SENTENCE_LEVEL:
@@ -52,10 +61,15 @@ class Mismatch:
         return f"it adds '{self.translation}' ({self.kind})"
 
 
-def paired(kind: Kind, missing: list[str], added: list[str], strict: bool) -> Iterator[Mismatch]:
-    """Pair missing words with added ones. Without `strict`, an unpaired word is no mismatch."""
+def paired(kind: Kind, missing: list[str], added: list[str]) -> Iterator[Mismatch]:
+    """Pair missing words with added ones. A pair is a contradiction, and a word left over a doubt."""
     pairs = zip_longest(missing, added, fillvalue="")
-    return (Mismatch(kind, a, b) for a, b in pairs if strict or (a and b))
+    return (Mismatch(kind, a, b, doubt=not (a and b)) for a, b in pairs)
+
+
+def substituted(kind: Kind, missing: list[str], added: list[str]) -> Iterator[Mismatch]:
+    """Pair missing words with added ones, and pass over any that are left."""
+    return (Mismatch(kind, a, b) for a, b in zip(missing, added, strict=False))
 
 
 def explain(mismatches: Iterable[Mismatch]) -> str:

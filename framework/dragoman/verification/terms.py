@@ -6,49 +6,81 @@ from itertools import combinations
 
 from dragoman.verification.analysis import Analysis
 from dragoman.verification.drugs import drugs
-from dragoman.verification.mismatch import Kind, Mismatch, paired
-from dragoman.verification.patterns import Mention, Strength
+from dragoman.verification.mismatch import Kind, Mismatch, substituted
+from dragoman.languages.patterns import Mention, Strength
+from dragoman.verification.numbers import DOSE_UNITS
 from dragoman.verification.quantities import quantities
 
 _SECTIONS: tuple[Kind, ...] = "unit", "currency", "comparison", "negation", "opposite", "term"
 _NOT = "not"
 
 
-def compare_terms(source: Analysis, target: Analysis, strict: bool) -> Iterator[Mismatch]:
-    """Require a counterpart for each required word. Without `strict`, flag only substitutions."""
+def compare_terms(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
+    """Require a counterpart for each required word, where the other language lists its sense."""
     for section in _SECTIONS:
         missing, added = _unmatched(section, source, target), _unmatched(section, target, source)
-        yield from paired(section, missing, added, strict)
-    if strict:
+        if missing and added:
+            yield from substituted(section, [*missing.values()], [*added.values()])
+            continue
+        is_doubt = section not in ("comparison", "negation")
+        for sense, words in missing.items():
+            if target.language.lists(section, sense):
+                yield Mismatch(section, words, "", is_doubt)
+        for sense, words in added.items():
+            if source.language.lists(section, sense):
+                yield Mismatch(section, "", words, is_doubt)
+    if source.language.lists("negation", _NOT) and target.language.lists("negation", _NOT):
         yield from _negations(source, target)
-        yield from _opposites(source, target)
-        yield from _swapped_clauses(source, target)
+    yield from _opposites(source, target)
+    yield from _changed_persons(source, target)
+    yield from _swapped_clauses(source, target)
 
 
-def _unmatched(section: str, text: Analysis, other: Analysis) -> list[str]:
-    """Return the required words without a counterpart, except negations and numbers' units."""
-    units = {q.unit.at[-1] for q in quantities(text) if q.unit and q.required}
+def _unmatched(section: str, text: Analysis, other: Analysis) -> dict[str, str]:
+    """Give the required words without a counterpart by sense, except negations and numbers' units."""
+    units = {at for q in quantities(text) if q.unit and (q.required or q.unit.sense == 'times') for at in q.unit.at}
     numbers = {value for q in quantities(other) for value in q.values}
     unmatched = []
     for m in text.of(section, Strength.REQUIRED):
         elsewhere = m.sense == _NOT or (section in ("unit", "currency") and m.at[-1] in units)
         in_digits = m.sense.startswith("month ") and int(m.sense.split()[1]) in numbers
-        if not (elsewhere or in_digits or (section, m.sense) in other.senses):
+        # A symbol that all languages share can contradict another, even where no words are listed.
+        is_comparable = other.language.lists(*m.entry) or not text.language.lists(*m.entry)
+        is_comparable = is_comparable or not text.tokens[m.at[0]].text.isalnum()
+        if is_comparable and not (elsewhere or in_digits or m.entry in other.senses):
             unmatched.append(m)
     found: dict[str, str] = {}
     for m in _unconsumed(unmatched, text, other):
         found.setdefault(m.sense, text.quote(m.at))
-    return list(found.values())
+    return found
 
 
 def _negations(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
     """Compare counts of negations. An unmatched weak one, such as "without", may stand in."""
-    (ours, our_weak), (theirs, their_weak) = _negators(source), _negators(target)
-    ours, theirs = _unconsumed(ours, source, target), _unconsumed(theirs, target, source)
-    if len(ours) > len(theirs) + max(their_weak - our_weak, 0):
-        yield Mismatch("negation", source.quote(ours[-1].at[:1]))
-    if len(theirs) > len(ours) + max(our_weak - their_weak, 0):
-        yield Mismatch("negation", "", target.quote(theirs[-1].at[:1]))
+    for text, other in (source, target), (target, source):
+        (ours, our_weak), (theirs, their_weak) = _negators(text), _negators(other)
+        ours, theirs = _unconsumed(ours, text, other), _unconsumed(theirs, other, text)
+        # In most languages, all the negative words of a clause make one negation.
+        is_counted = text.language.file.get("negations_add_up", False)
+        fewest = len(ours) if is_counted else len({text.clause_of[m.at[0]] for m in ours})
+        if fewest > len(theirs) + max(their_weak - our_weak, 0):
+            words = text.quote(ours[-1].at[:1])
+            yield Mismatch("negation", *((words, "") if text is source else ("", words)))
+
+
+def _changed_persons(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
+    """Detect one pronoun in place of another, as in "I am allergic" for "he is allergic"."""
+
+    def lone(text: Analysis, other: Analysis) -> list[str]:
+        theirs = other.of("person")
+        # Where a phrase shows whom a word means, its other senses do not count.
+        settled = {m.at[0] for m in theirs if m.strength == Strength.REQUIRED}
+        meant = {m.sense for m in theirs if m.strength == Strength.REQUIRED or m.at[0] not in settled}
+        ours = (m for m in text.of("person", Strength.OPTIONAL) if m.sense not in meant)
+        return [text.quote(m.at[:2]) for m in ours if other.language.lists(*m.entry)]
+
+    if (missing := lone(source, target)) and (added := lone(target, source)):
+        yield Mismatch("person", missing[0], added[0], doubt=True)
 
 
 def _unconsumed(mentions: list[Mention], text: Analysis, other: Analysis) -> list[Mention]:
@@ -65,8 +97,8 @@ def _consumed(text: Analysis, other: Analysis) -> set[int]:
     negators = {m.at[0] for m in _negators(text)[0]}
     consumed: set[int] = set()
     for section in "opposite", "comparison":
-        for needed in other.of(section, Strength.REQUIRED):
-            found = [m for m in text.of(section) if m.sense == needed.sense]
+        for needed in {m.sense for m in other.of(section, Strength.REQUIRED)}:
+            found = [m for m in text.of(section) if m.sense == needed]
             if found and all(negators.intersection(m.at) for m in found):
                 consumed.update(found[0].at)
     return consumed
@@ -100,10 +132,12 @@ def _swapped_clauses(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
     alignment: dict[int, dict[int, str]] = defaultdict(dict)  # source clause, target clause
     for key, (clause, words) in shared.items():
         alignment[clause][theirs[key][0]] = words
-    for a, b in combinations(alignment.values(), 2):
-        if len(both := sorted(a.keys() & b.keys())) > 1:
-            yield Mismatch("order", ", ".join(a[clause] for clause in both))
-            return
+    spread: dict[tuple[int, ...], dict[int, str]] = {}  # each source clause, by two that it went to
+    for row in alignment.values():
+        for both in combinations(sorted(row), 2):
+            if (first := spread.setdefault(both, row)) is not row:
+                yield Mismatch("order", ", ".join(first[clause] for clause in both))
+                return
     if _NOT in shared:  # the other clause has no word that would show the exchange
         negated, to = ours[_NOT][0], theirs[_NOT][0]
         left = [words for clause, words in alignment[negated].items() if clause != to]
@@ -112,9 +146,11 @@ def _swapped_clauses(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
 
 
 def _anchors(text: Analysis) -> dict[Hashable, tuple[int, str]]:
-    """Locate each number, drug and required word that is in just one clause: (clause, text)."""
+    """Locate each number, name, drug and required word that is in just one clause: (clause, text)."""
     positions: list[tuple[Hashable, int]] = [(_NOT, m.at[0]) for m in _negators(text)[0]]
     positions += drugs(text)
+    if any(q.unit and q.unit.sense in DOSE_UNITS for q in quantities(text)):  # whose dose it is
+        positions += [(word.text, at) for at, word in text.words if word.text.istitle()]
     positions += [(q.values, q.at) for q in quantities(text) if q.required and not q.clock]
     positions += [(q.values, q.at) for q in quantities(text) if q.unit and not q.required]
     for section in "unit", "comparison", "opposite", "term":

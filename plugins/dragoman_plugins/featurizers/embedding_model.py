@@ -18,6 +18,7 @@ from dragoman_plugins.featurizers.embedding_definition import Definition, read_d
 from dragoman_plugins.onnx_running import loading, session
 
 MAX_TOKENS = 512  # BERT has no more positions
+EXTRA_MODULES = "onnxruntime", "tokenizers", "onnx", "safetensors"
 _SETTINGS = ["config.json", "tokenizer.json", "1_Pooling/config.json"]
 _GRAPHS = ["onnx/model.onnx", "model.onnx"]
 _NEEDS = (
@@ -75,6 +76,17 @@ class SentenceModel:
                     vectors[rows[ids]] = vector
         return vectors
 
+    def states(self, text: str) -> tuple[Floats, Floats, Ints]:
+        """Return a short text's last and middle states [t, d], and its tokens' spans [t, 2].
+
+        A marker's span is empty. A graph with no middle states gives its last for both.
+        """
+        encoded = self._tokenizer.encode(text)
+        outputs = self._outputs(np.array([encoded.ids[:MAX_TOKENS]]))
+        last = next(iter(outputs.values()))
+        middle = outputs.get("middle_hidden_state", last)
+        return last[0], middle[0], np.array(encoded.offsets[:MAX_TOKENS])
+
     def _tokenize(self, text: str, max_tokens: int, definition: Definition) -> tuple[int, ...]:
         """Return the text's token ids, or none if it is blank. Truncation keeps its end markers."""
         if not (text := text.strip()[: _MAX_CHARACTERS_PER_TOKEN * max_tokens]):
@@ -90,9 +102,13 @@ class SentenceModel:
 
     def _run(self, ids: Ints) -> Floats:
         """Map ids [texts, t] to the tokens' states [texts, t, d]."""
+        return next(iter(self._outputs(ids).values()))
+
+    def _outputs(self, ids: Ints) -> dict[str, Floats]:
         ids = ids.astype(np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-        return self._session.run(None, {name: feed[name] for name in self._inputs})[0]
+        values = self._session.run(None, {name: feed[name] for name in self._inputs})
+        return {out.name: value for out, value in zip(self._session.get_outputs(), values, strict=True)}
 
 
 def define(model: str) -> Definition:
@@ -121,7 +137,7 @@ def _load(model: str, subfolder: str) -> SentenceModel:
 
 
 def _require_extra() -> None:
-    for module in "onnxruntime", "tokenizers", "onnx", "safetensors":
+    for module in EXTRA_MODULES:
         require(module, "embed")
 
 

@@ -23,7 +23,7 @@ _ATTENTION = {
     "bert": ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"),
     "mpnet": ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"),
 }
-_VERSION = 1  # of the graph
+_VERSION = 2  # of the graph
 _TINY = np.float32(1e-12)
 
 
@@ -48,16 +48,20 @@ def converted(weights: Path, config: Mapping[str, Any], longest: int) -> Path:
 def _model(weights: Path, config: Mapping[str, Any], longest: int) -> onnx.ModelProto:
     """Build the graph from `input_ids` [texts, t] to `last_hidden_state` [texts, t, d].
 
+    A second output, `middle_hidden_state`, has the states at two thirds of the depth, where a word
+    is nearest to its translations (Jalili Sabet et al., 2020).
+
     There is no attention mask: the texts of a batch must be equally long, and t ≤ `longest`.
     """
     with safe_open(weights, "np") as file:
         graph = _Encoder(lambda name: file.get_tensor(name).astype(np.float32), config)
-        states = graph.encoder(longest)
-    graph.nodes.append(helper.make_node("Identity", [states], ["last_hidden_state"]))
+        layers = graph.encoder(longest)
+    states = {"last_hidden_state": layers[-1], "middle_hidden_state": layers[2 * len(layers) // 3 - 1]}
+    graph.nodes += [helper.make_node("Identity", [value], [name]) for name, value in states.items()]
     ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "t"])
     shape = ["texts", "t", config["hidden_size"]]
-    output = helper.make_tensor_value_info("last_hidden_state", TensorProto.FLOAT, shape)
-    graph.model.graph.MergeFrom(helper.make_graph(graph.nodes, "encoder", [ids], [output]))
+    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name in states]
+    graph.model.graph.MergeFrom(helper.make_graph(graph.nodes, "encoder", [ids], outputs))
     return graph.model
 
 
@@ -107,7 +111,8 @@ class _Encoder:
         )
         return self.op("Add", self.op("Mul", product, peak), bias)
 
-    def encoder(self, longest: int) -> str:
+    def encoder(self, longest: int) -> list[str]:
+        """Give the output of each layer."""
         length = self.op("Shape", "input_ids", start=1)
         positions, bias = self.weight("embeddings.position_embeddings.weight"), None
         if self.config["model_type"] == "mpnet":
@@ -120,6 +125,7 @@ class _Encoder:
         words = self.weight("embeddings.word_embeddings.weight").astype(np.float16)
         x = self.op("Cast", self.op("Gather", words, "input_ids"), to=TensorProto.FLOAT)
         x = self.norm(x, self.op("Slice", positions, [0], length), "embeddings.LayerNorm")
+        outputs = []
         for number in range(self.config["num_hidden_layers"]):
             layer = f"encoder.layer.{number}"
             x = self.attention(x, bias, f"{layer}.attention")
@@ -128,7 +134,8 @@ class _Encoder:
                 self.op("Gelu", inner, domain="com.microsoft"), f"{layer}.output.dense"
             )
             x = self.norm(x, outer, f"{layer}.output.LayerNorm")
-        return x
+            outputs.append(x)
+        return outputs
 
     def attention(self, x: str, bias: str | None, prefix: str) -> str:
         """Compute norm(x + W·softmax(QKᵀ/√width + bias)·V), over all heads."""

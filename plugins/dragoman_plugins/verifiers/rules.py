@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from dragoman import hub
 from dragoman.languages import language_of
 from dragoman.meaning import Difference, differences
-from dragoman.verification import Mismatch, verify
+from dragoman.verification import Encoder, Mismatch, checked, verify
 from dragoman.word_lists import added_languages
+from dragoman_plugins.verifiers import encoder as encoders
 
 
 @dataclass
 class Rules:
-    """Compares numbers, units, names, negation and terms, by each language's word lists."""
+    """Compares numbers, units, names, negation and terms by rules, and meaning by an encoder."""
 
     needs: list[str] = field(default_factory=list)  # languages whose lists a package must add
+    # A name on huggingface.co, or a folder. It is used if the `embed` extra is there; null never.
+    encoder: str | None = encoders.DEFAULT
 
     def __post_init__(self) -> None:
         if missing := [lang for lang in self.needs if lang not in added_languages()]:
@@ -23,12 +27,22 @@ class Rules:
     def pin(self, languages: Sequence[str]) -> dict[str, Any]:
         """Record the added languages in use: without their lists, the check would be weaker."""
         added = {language_of(lang) for lang in languages}.intersection(added_languages())
-        return {"needs": sorted(added.union(self.needs))} if added else {}
+        pins: dict[str, Any] = {"needs": sorted(added.union(self.needs))} if added else {}
+        if self.encoder and (name := hub.pinned(self.encoder)) != self.encoder:
+            pins["encoder"] = name
+        return pins
 
     def verify(
         self, source: str, translation: str, source_lang: str, target_lang: str
     ) -> list[Mismatch]:
-        return verify(source, translation, source_lang, target_lang)
+        languages = source_lang, target_lang
+        return verify(source, translation, *languages, self._encoder(*languages))
+
+    def checked(self, source_lang: str, target_lang: str) -> list[str]:
+        return checked(source_lang, target_lang, bool(self._encoder(source_lang, target_lang)))
 
     def differences(self, text: str, wording: str, lang: str) -> list[Difference]:
         return differences(text, wording, lang)
+
+    def _encoder(self, *languages: str) -> Encoder | None:
+        return encoders.encoder_for(self.encoder, *languages) if self.encoder else None

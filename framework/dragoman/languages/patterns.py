@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, lru_cache
 
+from dragoman.languages.scripts import folded, is_unspaced, plain, words
+
 GAP, NUMBER, WORD = "…", "#", "@"
-# In scripts without spaces, each character is a word.
-WORDS = r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{M}--\p{Han}\p{Hiragana}\p{Katakana}]+"
 MAX_GAP = 8  # tokens
 PUNCTUATION = frozenset(".,;:!?")
 
@@ -27,7 +27,7 @@ class Strength(IntEnum):
 @dataclass(frozen=True, slots=True)
 class Token:
     text: str
-    forms: tuple[str, ...]  # in lower case, then its lemma, and NUMBER or WORD if it is one
+    forms: tuple[str, ...]  # in lower case, then its stems, and NUMBER or WORD if it is one
 
     @property
     def lower(self) -> str:
@@ -42,6 +42,10 @@ class Mention:
     sense: str
     strength: Strength
     at: tuple[int, ...]
+
+    @property
+    def entry(self) -> tuple[str, str]:
+        return self.section, self.sense
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +62,16 @@ class Pattern:
         for form in filter(str.strip, re.split(r",\s", forms.strip())):
             bare = form.strip().lstrip("?")
             strength = Strength(2 - len(form.strip()) + len(bare))
-            slots = tuple(("/",) if s == "/" else tuple(s.split("/")) for s in bare.split())
-            yield cls(section, sense, strength, slots)
+            slots = tuple(slot for part in folded(plain(bare)).split() for slot in _slots(part))
+            if slots:
+                yield cls(section, sense, strength, slots)
+
+
+def _slots(part: str) -> list[tuple[str, ...]]:
+    """Parse what stands between two spaces: a word's alternatives, or words with no spaces."""
+    if is_unspaced(part) and "/" not in part:
+        return [(word,) for word in words(part)]
+    return [("/",) if part == "/" else tuple(part.split("/"))]
 
 
 class PatternSet:
@@ -74,8 +86,8 @@ class PatternSet:
         # Each wildcard form under its first letters, so that a word is tried on few.
         self._wildcards: dict[str, list[str]] = defaultdict(list)
         for form in forms:
-            if len(form) > 1 and form.strip("*+") != form:
-                self._wildcards[form.strip("*+")[:2]].append(form)
+            if len(form) > 1 and len(parts := re.split(r"[*+]", form)) > 1:
+                self._wildcards[max(parts, key=len)[:2]].append(form)
         self._matching_forms = lru_cache(maxsize=65536)(self._find_matching_forms)
 
     def find(self, tokens: Sequence[Token]) -> list[Mention]:
@@ -89,20 +101,25 @@ class PatternSet:
         }
         return sorted(found, key=lambda m: (m.at, m.section, m.sense, m.strength))
 
+    def of_word(self, forms: Sequence[str]) -> list[Mention]:
+        """Find the entries that one word matches, on its own or after a number."""
+        return [m for m in self.find([Token("2", (NUMBER,)), Token("", (*forms, WORD))]) if 1 in m.at]
+
     def _find_matching_forms(self, forms: tuple[str, ...]) -> frozenset[str]:
         """Return a token's own forms, and the wildcards that match any of them."""
         return frozenset(forms) | {
             wildcard
             for form in forms
             for at in range(len(form))
-            for wildcard in self._wildcards.get(form[at : at + 2], ())
+            for letters in {form[at], form[at : at + 2]}
+            for wildcard in self._wildcards.get(letters, ())
             if _compiled(wildcard).fullmatch(form)
         }
 
 
 @cache
 def _compiled(wildcard: str) -> re.Pattern[str]:
-    return re.compile(wildcard.replace("*", r"\w*").replace("+", r"\w+"))
+    return re.compile(wildcard.replace("*", ".*").replace("+", ".+"))
 
 
 def _match(

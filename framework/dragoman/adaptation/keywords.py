@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 import scipy
-from stop_words import safe_get_stop_words
 
 from dragoman.corpus.word_counts import MIN_DIALOGS, WordCounts, words_in
 from dragoman.interfaces import Training
-from dragoman.languages import language_of
+from dragoman.languages import Language
 from dragoman.ngram.text import EOS
 
 MAX_KEYWORDS = 30  # of a sub-domain
@@ -20,7 +19,7 @@ def keywords(training: Training, counts: WordCounts) -> list[dict[str, float]]:
     Stop words are left out, and so are the words that too few dialogs hold to be shown.
     """
     text, memberships = training.text, training.subdomains().memberships
-    words, stop_words = text.vocabulary.words, set(safe_get_stop_words(language_of(training.lang)))
+    words, stop_words = text.vocabulary.words, Language.of(training.lang).stop_words
     dialogs = np.repeat(training.dialog_of, np.diff(text.starts))
     shape = memberships.shape[0], len(words)
     held = scipy.sparse.csr_array((np.ones(len(dialogs), bool), (dialogs, text.tokens)), shape)

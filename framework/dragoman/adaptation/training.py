@@ -63,7 +63,10 @@ class TrainingSet:
         tokenizer = self.pipeline.tokenizer
         turns = (turn for d in self.dialogs for turn in d.turns if turn.translation is not None)
         both = [texts_of(turn, self.languages) for turn in islice(turns, MAX_PAIRS)]
-        sides = [[tokenizer(texts[lang]) for texts in both] for lang in self.languages]
+        sides = [
+            [self.pipeline.tokenizer_for(lang)(texts[lang]) for texts in both]
+            for lang in self.languages
+        ]
         glosses = {
             lang: learn_gloss(sides[i], sides[1 - i])
             for i, lang in enumerate(self.languages)
@@ -73,7 +76,8 @@ class TrainingSet:
 
     @cached_property
     def word_counts(self) -> WordCounts:
-        return WordCounts.of(self.dialogs, self.pipeline.tokenizer)
+        tokenizers = {id(each): each for each in map(self.pipeline.tokenizer_for, self.languages)}
+        return WordCounts.of(self.dialogs, *tokenizers.values())
 
     @cached_property
     def _features(self) -> dict[str, DialogFeatures]:
@@ -99,7 +103,7 @@ class TrainingSide:
         self.seed, self.order = whole.pipeline.seed, whole.pipeline.lm.order
         self.n_roles = len(whole.roles.keys)
         turns = turn_texts(whole.dialogs, lang, whole.languages)
-        tokenizer = whole.pipeline.tokenizer
+        tokenizer = whole.pipeline.tokenizer_for(lang)
         self.given = whole.given.get(lang)
         sentences = (tokenizer(text) for texts in turns for text in texts)
         self.text = Text.of(sentences, self.given.vocabulary if self.given else None)
@@ -215,7 +219,7 @@ class HeldOutFold:
         encoder = TurnEncoder(lexicon)
         for turn in dialog.turns:
             text = texts_of(turn, lexicon.vocabularies).get(lang)
-            tokens = None if text is None else lexicon.tokenizer(text)
+            tokens = None if text is None else lexicon.tokenizer_for(lang)(text)
             sentence = None if tokens is None else encoder.sentence(tokens, lang)
             yield HeldOutTurn(sentence, encoder.encode(turn))
 

@@ -32,6 +32,11 @@ def main(argv: list[str]) -> None:
     parser.add_argument(
         "--no-reload", action="store_true", help="keep this model, even if its folder gets another"
     )
+    parser.add_argument(
+        "--no-confirm",
+        action="store_true",
+        help="have the page speak a weak translator's output before its speaker confirms it",
+    )
     for flag, default, meaning in [
         ("--sessions", Limits.sessions, "the most sessions at a time"),
         ("--turns", Limits.turns, "the most turns in a session"),
@@ -58,7 +63,9 @@ def main(argv: list[str]) -> None:
         watched = Watched(args.model, args.set or ())
         log, proposals = (TurnLog(path) if path else None for path in (args.log, args.proposals))
         limits = Limits(args.sessions, args.turns, args.idle_minutes)
-        server = launch.server(lambda: watched.serving, listener, limits, log, proposals, messages)
+        server = launch.server(
+            lambda: watched.serving, listener, limits, log, proposals, messages, not args.no_confirm
+        )
         if not launch.is_local(listener):
             tell("Anyone who can reach this address can use it, and nothing is encrypted.")
         if lacks_counts(watched.model):

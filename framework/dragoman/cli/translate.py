@@ -16,6 +16,7 @@ from dragoman.progress import tell
 
 if TYPE_CHECKING:
     from dragoman.data import Audio
+    from dragoman.runtime.interpret import Transcript
     from dragoman.runtime.session import Session
     from dragoman.runtime.translation import Translation
 
@@ -44,14 +45,16 @@ def main(argv: list[str]) -> None:
 
     session = open_model(args).session()
     if args.audio is not None:
-        text, lm_used = _transcript(session, args)
-        _translate(session, text, args, {"transcript": text, "lm_used": lm_used})
+        text, lm_used, rivals = _transcript(session, args)
+        _translate(session, text, args, {"transcript": text, "lm_used": lm_used, "rivals": rivals})
+        for rival in () if args.json else rivals:
+            tell(f"[it may also have been: {rival}]")
     else:
         for line in sys.stdin if args.text is None else [args.text]:
             _translate(session, line.strip(), args, {})
 
 
-def _transcript(session: Session, args: argparse.Namespace) -> tuple[str, bool]:
+def _transcript(session: Session, args: argparse.Namespace) -> Transcript:
     """Transcribe `--audio`, without the synthesizer that `Session.interpret` would load."""
     from dragoman.runtime.interpret import transcribe
     from dragoman.speech.audio import read_audio
@@ -71,7 +74,7 @@ def _translate(
             tell(f"[heard: {text}]" if text else "[heard nothing]")
         print(result.text or "", flush=True)
         tell(_describe_route(result))
-        if back and result.text:
+        if back and (result.text or result.confirmable):
             tell(f"[back: {result.back}]" if result.back else "[it cannot be translated back]")
     if args.speech:
         from dragoman.runtime.interpret import speak

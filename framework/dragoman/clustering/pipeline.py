@@ -24,6 +24,7 @@ from dragoman.interfaces import (
     Placer,
     Tokenizer,
 )
+from dragoman.interfaces.corpus import tokenizer_for
 from dragoman.ngram.text import Text
 from dragoman.registry import build, registry
 from dragoman.stage_cache import stage
@@ -72,8 +73,11 @@ class Pipeline:
             )
             raise incompatible(why, "clusterer", lambda cls: cls.takes == "vectors")
 
+    def tokenizer_for(self, lang: str) -> Tokenizer:
+        return tokenizer_for(self.tokenizer, lang)
+
     def context(self, lang: str, labels: Sequence[str | None] | None = None) -> Context:
-        return Context(self.seed, lang, self.tokenizer, labels)
+        return Context(self.seed, lang, self.tokenizer_for(lang), labels)
 
     def cluster(
         self,

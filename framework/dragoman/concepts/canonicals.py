@@ -4,7 +4,7 @@ from dragoman.concepts.inventory import Concept, Inventory
 from dragoman.interfaces import Verifier
 from dragoman.verification import Mismatch, explain
 
-_PARAPHRASE_TOLERATES = "term", "invented", "cut"
+_PARAPHRASE_TOLERATES = "term", "invented", "cut", "meaning"
 
 
 def mismatches(
@@ -43,4 +43,5 @@ def refused_edits(inventory: Inventory, source: str, target: str, verifier: Veri
 
 
 def _contradicts(mismatch: Mismatch) -> bool:
-    return mismatch.kind in ("negation", "order") or bool(mismatch.source and mismatch.translation)
+    is_substitution = bool(mismatch.source and mismatch.translation) and not mismatch.doubt
+    return mismatch.kind in ("negation", "order") or is_substitution

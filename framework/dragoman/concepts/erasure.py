@@ -3,26 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import regex
-
 from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Review
 from dragoman.concepts.inventory import Concept, sentence_key
-
-# In a script without spaces, each character stands for a word.
-_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{L}\p{M}\p{N}]+")
+from dragoman.languages.scripts import words
 
 
 def _words(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in _WORD.findall(text.casefold())}
+    return {word for text in texts for word in words(text.casefold(), numbers=True)}
 
 
 def _names_in(text: str) -> set[str]:
     """Return the likely identifiers: long numbers, and capitalised words after the first."""
-    words = enumerate(_WORD.findall(text))
     return {
         word.casefold()
-        for n, word in words
+        for n, word in enumerate(words(text, numbers=True))
         if len(word) > 2 and (word.isdigit() or (n and word[0].isupper()))
     }
 

@@ -26,6 +26,7 @@ class Suggestion:
     text: str  # its translation
     approved: bool  # whether a person reviewed the translation
     differences: list[Difference]  # between what was said and `source`
+    weak: bool = False  # as in a translation
 
 
 @dataclass(frozen=True)

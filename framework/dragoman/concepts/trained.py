@@ -20,6 +20,7 @@ from dragoman.concepts.matcher import Matcher
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.errors import DragomanError
 from dragoman.interfaces import Encoder, Examples
+from dragoman.interfaces.corpus import tokenizer_for
 from dragoman.registry import build
 from dragoman.stored import Stored
 
@@ -83,7 +84,7 @@ def train(
         stack = np.vstack if isinstance(vectors, np.ndarray) else scipy.sparse.vstack
         vectors = stack([vectors, unit_rows(encoder.encode(added))])
     tokenizer, lm, classifier = (build(k, config[k]) for k in ("tokenizer", "lm", "classifier"))
-    k = len(inventory.concepts)
+    k, tokenizer = len(inventory.concepts), tokenizer_for(tokenizer, discovered.lang)
     examples = Examples(inventory.texts, inventory.concept_of, k, vectors, encoder, tokenizer, lm)
     examples = examples.where(kept)
     held_out = hold_out(examples, classifier, config["seed"])

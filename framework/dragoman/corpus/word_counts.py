@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,17 +11,16 @@ import regex
 
 from dragoman.data import Dialog, Turn
 from dragoman.interfaces import Tokenizer
+from dragoman.languages.scripts import UNSPACED, plain
 from dragoman.stored import Stored
 
 MIN_DIALOGS = 3  # that hold a word, for it to be common
 MAX_CHARACTERS = 3  # in what stands for a word, in a script without spaces
 
-# A letter of Chinese, Japanese, Thai, Lao, Khmer or Burmese, by its class in Unicode's UAX #14.
-_UNSPACED = r"[[\p{lb=ID}\p{lb=CJ}\p{lb=NS}\p{lb=SA}]&&\p{L}]\p{M}*"
+_UNSPACED = rf"[{UNSPACED}&&\p{{L}}]\p{{M}}*"
 _LETTER = regex.compile(_UNSPACED, regex.VERSION1)
 _RUN = regex.compile(rf"((?:{_UNSPACED}\s*)+)", regex.VERSION1)
 _EDGES = regex.compile(r"^\p{P}+|\p{P}+$")
-_PLAIN = str.maketrans("’‘ʼ", "'''", "\u00ad\u200e\u200f\u2060\ufeff")
 
 
 def words_in(text: str) -> list[str]:
@@ -33,7 +31,7 @@ def words_in(text: str) -> list[str]:
     """
     if text.isascii():
         return list(filter(None, map(_bare, text.lower().split())))
-    text = unicodedata.normalize("NFC", text.translate(_PLAIN).lower())
+    text = plain(text.lower())
     parts = _RUN.split(text)
     words = list(filter(None, map(_bare, " ".join(parts[::2]).split())))
     for letters in map(_LETTER.findall, parts[1::2]):
@@ -61,10 +59,10 @@ class WordCounts(Stored, tag="word_counts"):
     speakers: dict[str, int]  # case-folded, as roles are
 
     @classmethod
-    def of(cls, dialogs: Iterable[Dialog], tokenizer: Tokenizer | None = None) -> WordCounts:
+    def of(cls, dialogs: Iterable[Dialog], *tokenizers: Tokenizer) -> WordCounts:
         """Count the dialogs that hold each word. Those with the same words count once.
 
-        With a `tokenizer` its tokens count too, such as "fourteen" where the text has "14".
+        With `tokenizers` their tokens count too, such as "fourteen" where the text has "14".
         """
         copies: dict[tuple[str, ...], list[Turn]] = {}
         for dialog in dialogs:
@@ -73,7 +71,7 @@ class WordCounts(Stored, tag="word_counts"):
         words: Counter[str] = Counter()
         speakers: Counter[str] = Counter()
         for turns in copies.values():
-            words.update(_held(turns, tokenizer))
+            words.update(_held(turns, tokenizers))
             speakers.update({turn.speaker.strip().casefold() for turn in turns if turn.speaker})
         return cls(dict(sorted(words.items())), dict(sorted(speakers.items())))
 
@@ -90,7 +88,7 @@ class WordCounts(Stored, tag="word_counts"):
         return 0 < self.words.get(word, 0) < MIN_DIALOGS
 
 
-def _held(turns: Sequence[Turn], tokenizer: Tokenizer | None) -> set[str]:
+def _held(turns: Sequence[Turn], tokenizers: Sequence[Tokenizer]) -> set[str]:
     texts = {text for turn in turns for text in (turn.text, turn.translation) if text}
-    tokens = {token for text in texts for token in tokenizer(text)} if tokenizer else set()
+    tokens = {token for each in tokenizers for text in texts for token in each(text)}
     return {word for text in texts | tokens for word in words_in(text)}

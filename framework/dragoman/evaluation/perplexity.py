@@ -129,7 +129,7 @@ def _score_dialog(model: Model, cheat: bool, dialog: Dialog) -> list[tuple[Any, 
         session.observe(turn.text, turn.speaker, turn.lang, turn.translation)
     for position, turn in enumerate(dialog.turns):
         for lang, text in texts_of(turn, model.lms.adapters).items():
-            scorer, tokens = session.scorer(turn.speaker, lang), model.lms.lexicon.tokenizer(text)
+            scorer, tokens = session.scorer(turn.speaker, lang), session.tokenizer(lang)(text)
             known = [score.log10_prob for score in scorer.sentence(tokens) if not score.oov]
             oov = len(tokens) + 1 - len(known)
             counts = len(known), oov, oov and scorer.recovered(tokens)

@@ -34,8 +34,8 @@ def tune_speech(
 ) -> dict[str, Any]:
     """Give the model its speech settings. Return the test WER of each language that has lists."""
     config, corpus, engines = trainer.config, trainer.corpus, model.engines
-    tokenizer, languages = model.lms.lexicon.tokenizer, list(model.lms.adapters)
-    writing = {lang: fit_restorer(corpus, lang, tokenizer) for lang in languages}
+    tokenizer, languages = model.lms.lexicon.tokenizer_for, list(model.lms.adapters)
+    writing = {lang: fit_restorer(corpus, lang, tokenizer(lang)) for lang in languages}
     speech = model.speech = SpeechSettings(writing=writing, corpus=text_hash(corpus.given))
     external = next(iter(engines.of("external_lm")), None)
     simulation = Simulation(from_text([], model.lang), None, None, None, engines.verifier, external)
@@ -52,7 +52,7 @@ def tune_speech(
     for lang, settings in speech.lists.items():
         if has_lists(corpus.test, lang):
             played = replace(simulation, asr=from_turns(corpus.test, lang))
-            test = SpeechEvaluation(played, tokenizer, model.other(lang))
+            test = SpeechEvaluation(played, tokenizer(lang), model.other(lang))
             steps = {"alone": AsrSettings(scale=settings.scale), "adapted": settings}
             texts = test.recognise({k: Condition(model, v) for k, v in steps.items()}, False)
             scores[lang] = test.gains(texts, config["seed"])

@@ -188,8 +188,10 @@ def _holds_only(model: Model, texts: list[str], halves: Sequence[str] = (*HALVES
             return False
     if "dialog_lm" in halves and model.dialog_lms and not model.configs["dialog_lm"]["background"]:
         lexicon = model.dialog_lms.lexicon
-        words = {word for text in set(texts) for word in lexicon.tokenizer(text)}
-        return all(each.ids.keys() <= words for each in lexicon.vocabularies.values())
+        return all(
+            each.ids.keys() <= {w for text in set(texts) for w in lexicon.tokenizer_for(lang)(text)}
+            for lang, each in lexicon.vocabularies.items()
+        )
     return True
 
 

@@ -132,7 +132,7 @@ class RecognitionTuner:
 
     @cached_property
     def _words(self) -> np.ndarray:
-        tokenizer = self.trainer.tuning.pipeline.tokenizer
+        tokenizer = self.trainer.tuning.pipeline.tokenizer_for(self._lang)
         return np.array([len(tokenizer(t.text)) for _, t in self.simulation.asr.spoken], float)
 
 

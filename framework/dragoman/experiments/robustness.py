@@ -20,16 +20,17 @@ from dragoman.data import Utterance
 from dragoman.errors import DragomanError
 from dragoman.evaluation.classifier import Predictions
 from dragoman.evaluation.concepts import labels_of, scope
-from dragoman.evaluation.speech.asr_outputs import hear
+from dragoman.evaluation.speech.asr_outputs import hear, synthetic
 from dragoman.evaluation.speech.measures import signatures, translation_measures, word_error_rate
 from dragoman.experiments import concepts
 from dragoman.experiments.result import Result, signature
 from dragoman.interfaces import Verifier
+from dragoman.interfaces.corpus import tokenizer_for
 from dragoman.live.fusion import rescore
 from dragoman.progress import track
 from dragoman.registry import build
 from dragoman.report.robustness import conclusion, notes, sections
-from dragoman.runtime.interpret import candidates, written_form
+from dragoman.runtime.interpret import written_form
 from dragoman.runtime.model import Model
 from dragoman.runtime.search import BEAM
 from dragoman.speech.itn.restorer import TextRestorer
@@ -51,7 +52,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
 
     texts, snrs = [u.text for u in spoken], [None, *sorted(set(config["snrs"]), reverse=True)]
     heard = _hear(texts, source, snrs, recognizer, synthesizer, config["seed"])
-    tokenizer = build("tokenizer", config["tokenizer"])
+    tokenizer = tokenizer_for(build("tokenizer", config["tokenizer"]), source)
     restorer = TextRestorer.fit([u.text for u in parts["train"]], tokenizer)
     # Clean text is written out as transcripts are, so that only recognition errors part them.
     inputs = [[written_form(text, restorer, source) for text in level] for level in [texts, *heard]]
@@ -138,14 +139,14 @@ def _hear(
     with DiskCache("heard_in_noise", [recognizer, synthesizer], setting) as disk:
         for number, text in track(list(enumerate(texts)), "Listening"):
             voice = voices[number % len(voices)]
-            speech = cache(partial(synthesizer.speak, text, lang, voice))
+            speech = cache(partial(synthetic, synthesizer, text, lang, voice))
             noise = seed, zlib.crc32(ascii(text).encode())
             for level, snr in zip(heard, snrs, strict=True):
                 if (stored := disk.get(key := [voice, text, snr])) is None:
                     audio = speech() if snr is None else with_noise(speech(), snr, noise)
-                    said = rescore(
-                        candidates(recognizer, hear(recognizer, audio, lang), None), None
-                    )
+                    found = hear(recognizer, audio, lang)
+                    nbest = found if isinstance(found, list) else recognizer.decode(found, None)
+                    said = rescore(nbest, None)
                     disk.put(key, stored := json.dumps(said or "").encode())
                 level.append(json.loads(stored))
     return heard

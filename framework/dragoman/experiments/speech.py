@@ -65,7 +65,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     settings = trainer.tune(policy)
     adapted_on = partial(trainer.fit, policy, settings)
     model, hears = adapted_on(trainer.final), listed or bool(stages["recognizer"])
-    restorer, target = fit_restorer(corpus, lang, pipeline.tokenizer), model.other(lang)
+    restorer, target = fit_restorer(corpus, lang, pipeline.tokenizer_for(lang)), model.other(lang)
     model.speech = SpeechSettings(writing={lang: restorer}, corpus=text_hash(corpus.given))
     typed = from_text(corpus.dev[: config["dev_dialogs"]], lang)
     has_references = all(any(t.translation for _, t in each.spoken) for each in (typed, test_asr))
@@ -88,7 +88,8 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     )
 
     dev, test = (
-        SpeechEvaluation(simulate(m), pipeline.tokenizer, target) for m in (typed, test_asr)
+        SpeechEvaluation(simulate(m), pipeline.tokenizer_for(lang), target)
+        for m in (typed, test_asr)
     )
     test.population = corpus.test_population
     background = trainer.baseline(trainer.final)

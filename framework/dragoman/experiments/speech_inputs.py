@@ -23,6 +23,7 @@ from dragoman.evaluation.speech.asr_outputs import (
     with_moses_lists,
 )
 from dragoman.experiments.recognition import dev_lists, has_lists
+from dragoman.interfaces.corpus import tokenizer_for
 from dragoman.registry import build
 from dragoman.runtime.engines import engine_errors
 from dragoman.speech.audio import RATE
@@ -91,7 +92,7 @@ def asr_outputs(
     if not stages["recognizer"]:
         return list(texts.values())
     engines = stages["recognizer"], stages["synthesizer"]
-    tokenizer = build("tokenizer", config["tokenizer"])
+    tokenizer = tokenizer_for(build("tokenizer", config["tokenizer"]), lang)
     return [listen(d, lang, *engines, part == "dev", tokenizer, noise) for part, d in parts.items()]
 
 

@@ -62,7 +62,7 @@ class Trainer:
         given = {}
         if config["background"]:
             texts = (text for each in turn_texts(corpus.train, first, languages) for text in each)
-            tokens = (token for text in texts for token in pipeline.tokenizer(text))
+            tokens = (token for text in texts for token in pipeline.tokenizer_for(first)(text))
             given[first] = Background.read(Path(str(config["background"])).expanduser(), tokens)
         training_set = self._training_set = partial(
             TrainingSet, languages=languages, pipeline=pipeline, roles=roles, given=given

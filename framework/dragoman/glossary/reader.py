@@ -11,9 +11,9 @@ from dragoman.corpus.validation import normalise_text
 from dragoman.data import Term
 from dragoman.errors import file_error
 from dragoman.files.tables import Header, open_table
+from dragoman.glossary.quantities import contradiction
 from dragoman.glossary.terms import Glossary, key_of
-from dragoman.languages import closest, language_of
-from dragoman.verification.wordlists import wordlists
+from dragoman.languages import Language, closest, language_of
 
 MAX_TERMS, MAX_TERM_CHARACTERS = 50_000, 200
 _TERM, _TRANSLATION = ["term", "source", "source term"], ["translation", "target", "target term"]
@@ -115,7 +115,7 @@ def _rows(
 
 def _oriented(rows: list[Row], languages: Sequence[str]) -> Sequence[str]:
     """Put the terms' language first: the one in whose dictionary more of them are."""
-    a, b = (wordlists(language_of(lang)) for lang in languages)
+    a, b = map(Language.of, languages)
     lead = sum(
         sign * (a.knows(word) - b.knows(word))
         for row in rows
@@ -123,7 +123,9 @@ def _oriented(rows: list[Row], languages: Sequence[str]) -> Sequence[str]:
         for sign, text in ((1, row.text), (-1, row.translation))
         for word in text.split()
     )
-    return languages if lead >= 0 or not (a.has_lists and b.has_lists) else languages[::-1]
+    return (
+        languages if lead >= 0 or not (a.has_dictionary and b.has_dictionary) else languages[::-1]
+    )
 
 
 def _terms(table: Header, rows: list[Row], languages: Sequence[str]) -> list[Term]:
@@ -135,6 +137,11 @@ def _terms(table: Header, rows: list[Row], languages: Sequence[str]) -> list[Ter
         earlier = first.setdefault((row.lang or languages[0], key_of(row.text)), row)
         if earlier.translation != row.translation:
             problem = f"{row.text!r} has another translation in line {earlier.line}. Keep one."
+            raise file_error(table.place, row.line, problem)
+        source = row.lang or languages[0]
+        target = languages[0] if source != languages[0] else languages[1]
+        if row.translation and (slip := contradiction(row.text, row.translation, source, target)):
+            problem = f"{row.translation!r} cannot translate {row.text!r}: {slip}. Correct the row."
             raise file_error(table.place, row.line, problem)
         if not row.lang:
             term = Term(row.translation or row.text, languages[1], row.translation and row.text)

@@ -5,23 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
-
-import regex
 
 from dragoman.corpus.validation import normalise_text
 from dragoman.data import Term
+from dragoman.glossary.matching import find, first_stems, is_acronym, stems_in
+from dragoman.glossary.quantities import applies
 from dragoman.interfaces import Verifier
+from dragoman.languages import Language
+from dragoman.languages.scripts import plain
 from dragoman.meaning import Difference
 from dragoman.stored import Stored
 from dragoman.verification import Mismatch
 from dragoman.verification.preediting import PLACEHOLDERS, Preedited
 
-MAX_ACRONYM = 4  # letters; a term in capitals that is no longer matches only in capitals
-# A character of a script that puts spaces between words, by its class in Unicode's UAX #14.
-_SPACED = r"[\w--[\p{lb=ID}\p{lb=CJ}\p{lb=NS}\p{lb=SA}\p{Hangul}]]"
-_SENTENCE_START = r"(?<=(?:^|[.!?:])\W*)"
 _CODES = "XR7", "QX4", "ZK9", "VX3", "KR8", "XT6", "ZX5", "QT2"
 _QUANTITIES = "number", "unit", "currency"
 
@@ -50,39 +48,30 @@ class Occurrence(NamedTuple):
 
 def key_of(term: str) -> str:
     """Reduce a term to what its spellings share. An acronym keeps its case: IT is not it."""
-    term = normalise_text(term).replace("’", "'")
-    return term if term.isupper() and len(term) <= MAX_ACRONYM else term.casefold()
+    term = plain(normalise_text(term))
+    return term if is_acronym(term) else term.casefold()
 
 
-def occurrences(text: str, terms: Sequence[Term], lang: str) -> list[Occurrence]:
-    """Find the terms as whole words, in order. Longer ones win, and then later entries."""
-    folded = normalise_text(text).replace("’", "'").casefold()
-    present = (t for t in reversed(terms) if t.lang == lang and _folded(t.text) in folded)
+def occurrences(
+    text: str, terms: Sequence[Term], lang: str, target: str = "und"
+) -> list[Occurrence]:
+    """Find the terms that apply, in order. Longer ones win, then exact forms, then later entries."""
+    language = Language.of(lang)
+    stems = stems_in(text, language) if terms else set()
+    own = (t for t in reversed(terms) if t.lang == lang)
+    present = (t for t in own if not stems.isdisjoint(first_stems(t.text, language)))
+    places = [(span, term) for term in present for span in find(term.text, text, language)]
+    places.sort(key=lambda place: (place[0].start - place[0].end, not place[0].is_exact))
     found: list[Occurrence] = []
-    for term in sorted(present, key=lambda term: -len(term.text)):
-        flags = 0 if key_of(term.text) != _folded(term.text) else regex.IGNORECASE
-        for match in regex.finditer(_whole(term.text), text, flags):
-            if all(match.end() <= o.start or o.end <= match.start() for o in found):
-                found.append(Occurrence(*match.span(), match[0], term.translation or term.text))
+    taken: set[int] = set()
+    for (start, end, _), term in places:
+        required = term.translation or term.text
+        if taken.isdisjoint(range(start, end)) and applies(
+            text, start, end, required, lang, target
+        ):
+            found.append(Occurrence(start, end, text[start:end], required))
+            taken.update(range(start, end))
     return sorted(found)
-
-
-@lru_cache(maxsize=1 << 17)
-def _folded(term: str) -> str:
-    return key_of(term).casefold()
-
-
-def _whole(term: str) -> str:
-    """Make the pattern of a term as whole words."""
-    words = (regex.sub("['’]", "['’]", regex.escape(word)) for word in term.split())
-    before = f"(?<!{_SPACED})" if regex.match(f"(?V1){_SPACED}", term) else ""
-    after = f"(?!{_SPACED})" if regex.search(f"(?V1){_SPACED}$", term) else ""
-    return "(?V1)" + before + r"\s+".join(words) + after
-
-
-def _as_given(term: str) -> str:
-    """Make the pattern of a term in a translation. It may have a capital to start a sentence."""
-    return f"{_whole(term)}|{_SENTENCE_START}{_whole(term[0].upper() + term[1:])}"
 
 
 def inlined(text: str, found: Sequence[Occurrence]) -> Preedited:
@@ -115,13 +104,13 @@ def _replaced(text: str, found: Sequence[Occurrence], placeholders: dict[str, st
     return text
 
 
-def missing_terms(found: Sequence[Occurrence], translation: str) -> list[Mismatch]:
+def missing_terms(found: Sequence[Occurrence], translation: str, lang: str) -> list[Mismatch]:
     """List the terms that a translation has less often than its source."""
     said = {each.required: each.said for each in found}
     return [
         Mismatch("glossary", said[required], required)
         for required, times in Counter(each.required for each in found).items()
-        if len(regex.findall(_as_given(required), translation)) < times
+        if len(list(find(required, translation, Language.of(lang), same_case=True))) < times
     ]
 
 
@@ -136,14 +125,21 @@ class GlossaryVerifier:
         self, source: str, translation: str, source_lang: str, target_lang: str
     ) -> list[Mismatch]:
         mismatches = self.verifier.verify(source, translation, source_lang, target_lang)
-        found = occurrences(source, self.terms, source_lang)
-        if (missing := missing_terms(found, translation)) or not (found and mismatches):
+        found = occurrences(source, self.terms, source_lang, target_lang)
+        if (missing := missing_terms(found, translation, target_lang)) or not (
+            found and mismatches
+        ):
             return missing + mismatches
         edited = masked(source, found)
         for placeholder, required in sorted(edited.masked, key=lambda each: -len(each[1])):
-            translation = regex.sub(_as_given(required), placeholder, translation)
+            places = find(required, translation, Language.of(target_lang), same_case=True)
+            for start, end, _ in reversed(list(places)):
+                translation = translation[:start] + placeholder + translation[end:]
         changed = [m for m in mismatches if m.kind in _QUANTITIES and m.source and m.translation]
         rest = self.verifier.verify(edited.text, translation, source_lang, target_lang)
+        rest = [
+            m for m in rest if m.kind != "meaning" or m in mismatches
+        ]  # placeholders mean nothing
         # Where the rest fails too, the first reasons are those in the speaker's own words.
         return mismatches if rest else changed
 

@@ -14,6 +14,12 @@ class Tokenizer(Protocol):
     def __call__(self, text: str) -> list[str]: ...
 
 
+def tokenizer_for(tokenizer: Tokenizer, lang: str) -> Tokenizer:
+    """Give the tokenizer for one language's text, by its optional method `for_language`."""
+    for_language = getattr(tokenizer, "for_language", None)
+    return for_language(lang) if callable(for_language) else tokenizer
+
+
 class Reader(Protocol):
     """Reads one file format. It may have just one of the two methods.
 

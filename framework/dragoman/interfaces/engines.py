@@ -23,6 +23,11 @@ class Translator(Protocol):
         """Give up to n translations of each text, the best first. A list may be empty."""
 
 
+class Graded(Translator, Protocol):
+    def is_weak(self, source: str, target: str) -> bool:
+        """Tell whether a direction makes fluent errors so often that speakers should confirm it."""
+
+
 class Recognizer(Protocol):
     def listen(self, audio: Audio, lang: str) -> list[Hypothesis] | Floats:
         """Run the acoustic model, with no LM. The result is cached. Audio may be at any rate.
@@ -43,6 +48,11 @@ class Decoder(Recognizer, Protocol):
 class Promptable(Recognizer, Protocol):
     def with_hints(self, hints: Hints) -> Recognizer:
         """Give a recogniser for one turn. This one is shared, and must not change."""
+
+
+class Multilingual(Recognizer, Protocol):
+    def identify(self, audio: Audio, languages: Sequence[str]) -> dict[str, float]:
+        """Give the probability that the speech is in each language. It may leave any out."""
 
 
 class Synthesizer(Protocol):

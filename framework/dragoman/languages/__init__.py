@@ -1,8 +1,21 @@
 """Languages: their tags, words, numbers and sentences, and how their text is said."""
 
 from dragoman.languages.language import Language
+from dragoman.languages.scripts import UNSPACED, plain, words
 from dragoman.languages.segmentation import sentences
-from dragoman.languages.tags import closest, is_one_language, language_of, same_language
+from dragoman.languages.tags import closest, is_one_language, language_of, name_of, same_language
 from dragoman.languages.verbalisation import spoken
 
-__all__ = ["Language", "closest", "is_one_language", "language_of", "same_language", "sentences", "spoken"]
+__all__ = [
+    "UNSPACED",
+    "Language",
+    "closest",
+    "is_one_language",
+    "language_of",
+    "name_of",
+    "plain",
+    "same_language",
+    "sentences",
+    "spoken",
+    "words",
+]

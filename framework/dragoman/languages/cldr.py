@@ -28,7 +28,8 @@ MEASURES = {
     "km": "length-kilometer",
 }
 PERIODS = {
-    name: f"duration-{name}" for name in ("second", "minute", "hour", "day", "week", "month", "year")
+    name: f"duration-{name}"
+    for name in ("second", "minute", "hour", "day", "week", "month", "year")
 }
 UNITS = {
     **MEASURES,
@@ -121,7 +122,9 @@ def date_patterns(locale: Locale, ambiguous: frozenset[str]) -> Iterator[Pattern
         for name in _spellings(day):
             short = _spellings(locale.days["format"]["abbreviated"][number])
             # Adjectives begin with most of the name, and Chinese mostly uses the short one.
-            others = _optional([f"{name[: max(len(name) - 1, _MIN_STEM - 1)]}*", *filter(is_unspaced, short)])
+            others = _optional(
+                [f"{name[: max(len(name) - 1, _MIN_STEM - 1)]}*", *filter(is_unspaced, short)]
+            )
             forms = others if folded(name) in ambiguous else f"{name}, {name}s, {others}"
             yield from Pattern.parse("term", f"weekday {number}", forms)
     for month, number in month_names(locale).items():

@@ -69,7 +69,10 @@ def _date(found: regex.Match[str], language: Language) -> date | None:
     else:
         first, second = int(found["first"]), int(found["second"])
         readings = [(m, d) for m, d in {(second, first), (first, second)} if 1 <= m <= 12]
-        if len(readings) > 1 and (is_day_first := _is_day_first(found["mark"], language)) is not None:
+        if (
+            len(readings) > 1
+            and (is_day_first := _is_day_first(found["mark"], language)) is not None
+        ):
             readings = [(second, first) if is_day_first else (first, second)]
     try:
         [(month, day)] = readings

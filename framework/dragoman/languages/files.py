@@ -15,7 +15,16 @@ _BUILT_IN = {
 }
 # These map senses to forms, so that two files' entries can be joined.
 SECTIONS = (
-    "number", "unit", "clock", "currency", "comparison", "negation", "term", "person", "name", "drug"
+    "number",
+    "unit",
+    "clock",
+    "currency",
+    "comparison",
+    "negation",
+    "term",
+    "person",
+    "name",
+    "drug",
 )
 
 

@@ -43,7 +43,9 @@ class Language:
         self.length: float = self.file.get("length", 1.0)
         self.stems = lru_cache(maxsize=65536)(self._stems)
         self.compile = lru_cache(maxsize=None)(self._compile)
-        self.numbers = NumberWords(code, self.stems, self.knows, self.shared["numerals"] | self.file.get("numerals", {}))
+        self.numbers = NumberWords(
+            code, self.stems, self.knows, self.shared["numerals"] | self.file.get("numerals", {})
+        )
 
     @staticmethod
     @lru_cache(maxsize=256)
@@ -91,7 +93,9 @@ class Language:
         """Tell whether a word has a Latin letter that the language lacks, such as ñ in English."""
         if word.isascii() or "alphabet" not in self.file or word.startswith("μ"):
             return False
-        return any(c.isalpha() and not (c.isascii() or c in self.file["alphabet"]) for c in word.lower())
+        return any(
+            c.isalpha() and not (c.isascii() or c in self.file["alphabet"]) for c in word.lower()
+        )
 
     @cached_property
     def has_dictionary(self) -> bool:
@@ -155,8 +159,12 @@ class Language:
 
     def _compile(self, pattern: str) -> regex.Pattern[str]:
         """Compile a regular expression of the file, in which <month> is any month's name."""
-        return regex.compile(pattern.replace("<month>", r"\L<months>"), regex.IGNORECASE,
-            months=[*self.months], ignore_unused=True)
+        return regex.compile(
+            pattern.replace("<month>", r"\L<months>"),
+            regex.IGNORECASE,
+            months=[*self.months],
+            ignore_unused=True,
+        )
 
     @cached_property
     def patterns(self) -> PatternSet:
@@ -168,7 +176,9 @@ class Language:
         else:
             cardinals = self.numbers.cardinals.items()
             spelled = self.numbers.ordinals | {w: n for w, n in cardinals if not 1 < n < 100}
-        found += (p for name, n in spelled.items() for p in Pattern.parse("number", str(n), f"?{name}"))
+        found += (
+            p for name, n in spelled.items() for p in Pattern.parse("number", str(n), f"?{name}")
+        )
         if self.locale:
             listed = {(each.section, each.sense) for each in self._own_patterns}
             dates = cldr.date_patterns(self.locale, self._listed("not_always_dates"))

@@ -56,7 +56,11 @@ class NumberWords:
     """
 
     def __init__(
-        self, code: str, stems: Callable[[str], Sequence[str]], knows: Callable[[str], bool], others: Mapping[str, int]
+        self,
+        code: str,
+        stems: Callable[[str], Sequence[str]],
+        knows: Callable[[str], bool],
+        others: Mapping[str, int],
     ) -> None:
         self._code, self._stems, self._knows = code, stems, knows
         self._others = {folded(word): value for word, value in others.items()}
@@ -93,7 +97,8 @@ class NumberWords:
             return value
         if self._code in TEXT2NUM_LANGUAGES:
             return max((int(n.value) for n in self.find([word]) if n.value in _SCALES), default=1)
-        return value if (value := self._value(word)) in _SCALES else 1
+        value = self._value(word) or 1
+        return value if value in _SCALES else 1
 
     @cached_property
     def cardinals(self) -> dict[str, int]:
@@ -178,7 +183,11 @@ class NumberWords:
             multiplies = value in _SCALES or (value == 10 and len(self._words(20, NUMBERING)) == 2)
             if multiplies and smaller and at == end and value not in parts:
                 parts[len(parts) - len(smaller) :] = [sum(smaller) * value]
-            elif not parts or _fits(value, parts[-1]) or (has_ones_first and parts[-1] < 10 <= value < 100):
+            elif (
+                not parts
+                or _fits(value, parts[-1])
+                or (has_ones_first and parts[-1] < 10 <= value < 100)
+            ):
                 parts.append(value)
             else:
                 break

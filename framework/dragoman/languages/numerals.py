@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 
 import regex
 
@@ -76,6 +77,7 @@ def has_compound_number(text: str, language: Language) -> bool:
     return with_digits(text, language) != _from_words(text, language, 0)
 
 
+@lru_cache(maxsize=1 << 16)
 def is_number(word: str, language: Language) -> bool:
     """Tell whether a word is a number, in digits or spelled out. An article is not."""
     if (word := folded(word)) in language.one or any(map(str.isnumeric, word)):
@@ -88,7 +90,8 @@ def is_number(word: str, language: Language) -> bool:
 def _from_words(text: str, language: Language, minimum: int) -> str:
     tokens = list(_TOKEN.finditer(text))
     spellings = [token[0] for token in tokens]
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for number in language.numbers.find(spellings):
         if _is_sure(number, spellings, language) and not (
             number.end - number.start == 1 and number.value < minimum

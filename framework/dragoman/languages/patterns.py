@@ -103,7 +103,9 @@ class PatternSet:
 
     def of_word(self, forms: Sequence[str]) -> list[Mention]:
         """Find the entries that one word matches, on its own or after a number."""
-        return [m for m in self.find([Token("2", (NUMBER,)), Token("", (*forms, WORD))]) if 1 in m.at]
+        return [
+            m for m in self.find([Token("2", (NUMBER,)), Token("", (*forms, WORD))]) if 1 in m.at
+        ]
 
     def _find_matching_forms(self, forms: tuple[str, ...]) -> frozenset[str]:
         """Return a token's own forms, and the wildcards that match any of them."""

@@ -25,7 +25,7 @@ def sentences(text: str, lang: str) -> list[str]:
 def in_one_line(text: str, language: Language) -> str:
     """Put punctuation where a line break or an emoji ends a sentence, or an item of a list."""
     if any(map(str.isalnum, text)):
-        text = _EMOJI.sub(_for_emoji, text)
+        text = _EMOJI.sub(lambda found: _for_emoji(found, language), text)
     lines = [line for line in map(str.strip, text.splitlines()) if line]
     if len(lines) < 2:
         return text
@@ -38,10 +38,14 @@ def in_one_line(text: str, language: Language) -> str:
     return "".join(joined)
 
 
-def _for_emoji(found: regex.Match[str]) -> str:
-    """Give a line break for an emoji between words, and nothing for any other."""
-    is_between = found.start() and found.string[found.end() :][:1].isalnum()
-    return "\n" if is_between else ""
+def _for_emoji(found: regex.Match[str], language: Language) -> str:
+    """Give a line break for an emoji between sentences. One inside a sentence stands for a word."""
+    before = found.string[max(found.start() - 200, 0) : found.start()].rpartition("\n")[2]
+    after = found.string[found.end() : found.end() + 40]
+    if not (before and after[:1].isalnum()):
+        return ""
+    is_inside = before[-1].isalnum() and _line_break(before, after, False, language) == " "
+    return found[0] if is_inside else "\n"
 
 
 def _line_break(before: str, after: str, is_item: bool, language: Language) -> str:
@@ -54,7 +58,7 @@ def _line_break(before: str, after: str, is_item: bool, language: Language) -> s
     if language.function_words.intersection(last):
         return " "
     if after[0].islower():
-        first = words(after)[0]
+        first = next(iter(words(after)), "")
         # A writer who starts no line with a capital shows only by the words that a line goes on.
         goes_on = before[0].isupper() or before[-1].isdigit() or first in language.function_words
         return " " if goes_on else ". "

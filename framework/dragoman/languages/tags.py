@@ -86,3 +86,10 @@ def locale_of(tag: str) -> str | None:
     names = (language, script, region), (language, region), (language, script), (language,)
     candidates = ("_".join(map(str, parts)) for parts in names if all(parts))
     return next(filter(localedata.exists, candidates), None)
+
+
+def name_of(tag: str) -> str:
+    """Name a tag's language in English, or give the tag if CLDR lacks it."""
+    from babel import Locale
+
+    return Locale("en").languages.get(language_of(tag), tag)

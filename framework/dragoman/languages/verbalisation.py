@@ -52,7 +52,9 @@ def _reader(language: Language) -> _Reader:
 class _Reader:
     def __init__(self, language: Language) -> None:
         self.language, self.voice = language, language.file.get("voice", {})
-        listed = (each.split(maxsplit=1) for each in regex.split(r",\s", self.voice.get("signs", "")))
+        listed = (
+            each.split(maxsplit=1) for each in regex.split(r",\s", self.voice.get("signs", ""))
+        )
         self.signs: dict[str, str] = language.file.get("spoken", {}) | dict(filter(None, listed))
         self.signs |= {"~": self.signs["≈"]} if "≈" in self.signs else {}
         self.templates: dict[str, str] = self.voice.get("units", {})
@@ -108,8 +110,10 @@ class _Reader:
         def time(found: regex.Match[str]) -> str:
             return templates[found[2] != "00"].format(int(found[1]), int(found[2]))
 
-        after = rf"(?: ?(?:{self.voice['clock_word']})(?!\w))?" if "clock_word" in self.voice else ""
-        clock = rf"(?<![\d:.,])([01]?\d|2[0-4]):([0-5]\d)(?![\d:]){after}"
+        after = (
+            rf"(?: ?(?:{self.voice['clock_word']})(?!\w))?" if "clock_word" in self.voice else ""
+        )
+        clock = rf"(?<!\d[:.,]?)([01]?\d|2[0-4]):([0-5]\d)(?![\d:]){after}"
         ranged = self.voice.get("range", "{0}-{1}").format(r"\1", r"\2")
         return regex.sub(clock, time, regex.sub(r"(\d\d?:\d\d) ?- ?(\d\d?:\d\d)", ranged, text))
 
@@ -170,7 +174,9 @@ class _Reader:
         if locale and symbol in self.currencies:
             return f"{{0}} {get_currency_name(self.currencies[symbol], plural, locale)}"
         # Arabic's phrases for one and two have no place for the number.
-        phrases = (cldr.unit_phrase(locale, self.units.get(symbol, ""), n) for n in (plural, 100) if locale)
+        phrases = (
+            cldr.unit_phrase(locale, self.units.get(symbol, ""), n) for n in (plural, 100) if locale
+        )
         return next((phrase for phrase in phrases if "{0}" in phrase), f"{{0}} {symbol}".strip())
 
     def _number(self, numeral: str, noun: str = "", in_range: bool = False) -> str:
@@ -178,7 +184,9 @@ class _Reader:
         language, voice = self.language, self.voice
         if numeral.startswith("-"):
             return f"{self._minus} {self._number(numeral[1:], noun, in_range)}"
-        is_feminine = "feminine" in voice and bool(language.compile(voice["feminine"]).fullmatch(noun))
+        is_feminine = "feminine" in voice and bool(
+            language.compile(voice["feminine"]).fullmatch(noun)
+        )
         values = values_of(numeral, language.decimal_mark) if len(numeral) <= MAX_DIGITS else set()
         if len(values) != 1:
             return self._parts(numeral)
@@ -193,7 +201,11 @@ class _Reader:
         if noun and noun.lower() not in language.function_words:
             rules = f"spellout-cardinal-{'feminine' if is_feminine else 'masculine'}"
             rules += voice.get("range_case", "") if in_range else ""
-        if "year" in voice and regex.fullmatch(r"19(?!00)\d\d", numeral) and not self._is_unit(noun):
+        if (
+            "year" in voice
+            and regex.fullmatch(r"19(?!00)\d\d", numeral)
+            and not self._is_unit(noun)
+        ):
             rules = voice["year"]
         return language.numbers.spell(int(value), rules)
 
@@ -213,7 +225,9 @@ class _Reader:
             return self._digits(numeral)
         if whole := regex.fullmatch(r"(\d+) (\d/\d)", numeral):
             return f"{self._number(whole[1])} {self.signs.get('&', '+')} {self._number(whole[2])}"
-        first, mark, rest = regex.split("([/:])" if set("/:") & {*numeral} else r"(\D)", numeral, maxsplit=1)
+        first, mark, rest = regex.split(
+            "([/:])" if set("/:") & {*numeral} else r"(\D)", numeral, maxsplit=1
+        )
         template = self.voice.get("over", f"{{0}}{mark}{{1}}") if mark in "/:" else "{0}, {1}"
         if mark == "." and "." in self.signs:
             template = f"{{0}} {self.signs['.']} {{1}}"

@@ -10,6 +10,7 @@ import numpy as np
 from dragoman.arrays import Ints
 from dragoman.data import Turn, texts_of
 from dragoman.interfaces import EncodedTurn, Speaker, Tokenizer
+from dragoman.interfaces.corpus import tokenizer_for
 from dragoman.live.roles import Roles, SpeakerHistory
 from dragoman.ngram.text import BOS, EOS, UNK, Vocabulary
 from dragoman.stored import Stored
@@ -23,6 +24,9 @@ class TextFrontend(Stored, tag="lexicon"):
     vocabularies: dict[str, Vocabulary]
     roles: Roles
     glosses: dict[str, dict[str, str]]  # by source language: word → word in the other language
+
+    def tokenizer_for(self, lang: str) -> Tokenizer:
+        return tokenizer_for(self.tokenizer, lang)
 
 
 class TurnEncoder:
@@ -59,7 +63,7 @@ class TurnEncoder:
         """Encode the next turn, with a gloss where it has no translation, and note its words."""
         texts = texts_of(turn, self.new_words)
         sentences = {}
-        tokenized = {lang: self.lexicon.tokenizer(text) for lang, text in texts.items()}
+        tokenized = {lang: self.lexicon.tokenizer_for(lang)(text) for lang, text in texts.items()}
         if (gloss := self.lexicon.glosses.get(str(turn.lang))) is not None and len(tokenized) == 1:
             glossed = [gloss.get(token, token) for token in tokenized[str(turn.lang)]]
             tokenized = dict.fromkeys(self.new_words, glossed) | tokenized

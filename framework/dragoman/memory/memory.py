@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ from dragoman.corpus.validation import normalise_text
 from dragoman.corpus.word_counts import WordCounts, words_in
 from dragoman.data import Dialog, Turn
 from dragoman.interfaces import Verifier
+from dragoman.languages import sentences
 from dragoman.memory.names import Names
 from dragoman.stored import Stored
 
@@ -57,6 +59,25 @@ class TranslationMemory(Stored, tag="translation_memory"):
     def _index(self) -> dict[str, tuple[list[str], list[str]]]:
         """By language: the sources, and their keys."""
         return {lang: ([*e], [*map(sentence_key, e)]) for lang, e in self.entries.items()}
+
+    @cached_property
+    def _sources(self) -> dict[str, dict[str, set[str]]]:
+        """By language: the sources of each translation, and of each of its sentences, by key."""
+        found: dict[str, dict[str, set[str]]] = {lang: defaultdict(set) for lang in self.entries}
+        for (lang, entries), other in zip(
+            self.entries.items(), reversed(self.entries), strict=True
+        ):
+            for source, translation in entries.items():
+                ours, theirs = sentences(source, lang), sentences(translation or "", other)
+                parts = zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ()
+                for a, b in [(source, translation), *parts] if translation else ():
+                    found[lang][sentence_key(b)].add(a)
+                    found[other][sentence_key(a)].add(b)
+        return found
+
+    def sources_of(self, translation: str, lang: str) -> Collection[str]:
+        """List the texts in `lang` that have this translation."""
+        return self._sources.get(lang, {}).get(sentence_key(translation), ())
 
     def matches(self, text: str, lang: str, limit: int = MAX_MATCHES) -> list[Match]:
         """List the entries that are most like a text, the nearest first."""

@@ -10,10 +10,10 @@ from threading import Lock
 from typing import Any, TypeAlias, TypeVar
 
 from dragoman.errors import DragomanError, UnsupportedLanguage, secrets_removed, with_type
-from dragoman.interfaces import DialogContext, Verifier
+from dragoman.interfaces import DialogContext
 from dragoman.interfaces.engines import in_context, is_in_domain
 from dragoman.meaning import Difference
-from dragoman.registry import build
+from dragoman.registry import build, has_method
 from dragoman.runtime.revisions import Revisions
 from dragoman.verification import Mismatch
 
@@ -47,7 +47,7 @@ def engine_errors(kind: str) -> Iterator[None]:
 class StrictVerifier:
     """Wraps a verifier, so that an exception or a missing result is an error and never a pass."""
 
-    plugin: Verifier
+    plugin: Any
 
     @classmethod
     def of(cls, config: Config) -> StrictVerifier:
@@ -56,6 +56,13 @@ class StrictVerifier:
     def verify(self, source: str, translation: str, *languages: str) -> list[Mismatch]:
         with engine_errors("verifier"):
             return list(self.plugin.verify(source, translation, *languages))
+
+    def checked(self, *languages: str) -> list[str]:
+        """List the kinds that the plugin compares; none, if it does not say."""
+        with engine_errors("verifier"):
+            return (
+                list(self.plugin.checked(*languages)) if has_method(self.plugin, "checked") else []
+            )
 
     def differences(self, text: str, wording: str, lang: str) -> list[Difference]:
         with engine_errors("verifier"):
@@ -75,7 +82,7 @@ class Engines:
         self._lock = Lock()
 
     @property
-    def verifier(self) -> Verifier:
+    def verifier(self) -> StrictVerifier:
         return StrictVerifier(self.of("verifier")[0])
 
     def of(self, kind: str) -> list[Any]:

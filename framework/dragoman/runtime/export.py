@@ -38,7 +38,7 @@ def mixture(session: Session, speaker: str | None = None, lang: str | None = Non
     order = _order(blocks)
     for turn in session.turns:
         if (text := texts_of(turn, lms.adapters).get(lang)) is not None:
-            blocks.append(encoder.sentence(lexicon.tokenizer(text), lang)[None])
+            blocks.append(encoder.sentence(lexicon.tokenizer_for(lang)(text), lang)[None])
     scorer = outlook(session, speaker, lang)
     scorer = with_words(scorer, encoder, session.glossary_words(lang), lang)
     words = lexicon.vocabularies[lang].words + [escape(w) for w in encoder.new_words[lang]]

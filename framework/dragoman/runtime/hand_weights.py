@@ -39,7 +39,12 @@ def with_weights(
         return speech
     speech, weights = speech or SpeechSettings(), {k: Weights(**v) for k, v in given.items()}
     own = {
-        lang: replace(speech.recognition.get(lang, AsrSettings()), weights=each, rescorer=None)
+        lang: replace(
+            speech.recognition.get(lang, AsrSettings()),
+            weights=each,
+            rescorer=None,
+            changes_critical_words=False,
+        )
         for lang, each in weights.items()
     }
     lists = {lang: _for_lists(each) for lang, each in weights.items()}

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import regex
-from stop_words import safe_get_stop_words
 
 from dragoman.corpus.word_counts import words_in
 from dragoman.data import Hints, Term, term_in, texts_of
-from dragoman.languages import language_of, sentences
-from dragoman.speech.critical_words import is_number
+from dragoman.languages import Language, sentences
+from dragoman.languages.numerals import is_number
+from dragoman.languages.scripts import plain
 
 if TYPE_CHECKING:
     from dragoman.runtime.session import Session
@@ -93,18 +92,13 @@ def _sentences(session: Session, lang: str) -> Iterator[str]:
     for turn in reversed(session.turns[-TURNS:]):
         text = texts_of(turn, session.model.pair).get(lang)
         for sentence in reversed(sentences(text, lang) if text else []):
-            if not any(is_number(word, lang) for word in words_in(sentence)):
+            if not any(is_number(word, Language.of(lang)) for word in words_in(sentence)):
                 yield sentence.strip()
 
 
 def _is_content(word: str, lang: str) -> bool:
-    word = word.lower().replace("’", "'")
-    return len(word.encode()) > 2 and word not in _stop_words(lang) and not is_number(word, lang)
-
-
-@cache
-def _stop_words(lang: str) -> frozenset[str]:
-    return frozenset(safe_get_stop_words(language_of(lang)))
+    word, language = plain(word.lower()), Language.of(lang)
+    return len(word.encode()) > 2 and not (word in language.stop_words or is_number(word, language))
 
 
 def _distinct(words: Iterable[str]) -> Iterator[str]:

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import DragomanError, UnrecognisedSpeech
+from dragoman.languages import name_of, spoken
 from dragoman.live.fusion import LMFusion, rescore
+from dragoman.registry import has_method
+from dragoman.runtime.engines import engine_errors
+from dragoman.runtime.machine import OTHER_LANGUAGE
 from dragoman.runtime.rescoring import rescored
 from dragoman.runtime.translation import Translation
 from dragoman.speech.audio import check_length, is_silent
+from dragoman.speech.critical_words import critical_words, rivals
 from dragoman.speech.itn.questions import with_mark_of, with_question_marks
 from dragoman.speech.itn.restorer import TextRestorer
 from dragoman.speech.listening import listen_to
@@ -20,9 +27,10 @@ from dragoman.speech.settings import AsrSettings, SpeechSettings
 if TYPE_CHECKING:
     from dragoman.runtime.session import Session
 
+MIN_ODDS_OF_OTHER_LANGUAGE = 9.0
 NO_SPEECH = "No speech was recognised. Say it again, closer to the microphone."
 
-Unheard = Literal["no_speech", "unclear", "recognizer"]
+Unheard = Literal["no_speech", "unclear", "other_language", "recognizer"]
 
 
 @dataclass(frozen=True)
@@ -33,33 +41,52 @@ class Interpretation:
     problem: str | None = None  # why there is no transcript, or why a translation was not spoken
     lm_used: bool = False  # whether the adapted LM had a part in the transcript
     unheard: Unheard | None = None  # the kind of `problem`, if there is no transcript
+    # Transcripts that are nearly as likely, and differ in a critical word. Ask the speaker.
+    rivals: list[str] = field(default_factory=list)
+
+
+class Transcript(NamedTuple):
+    text: str = ""  # empty if nobody speaks
+    lm_used: bool = False
+    rivals: Sequence[str] = ()
+
+
+class OtherLanguage(UnrecognisedSpeech):
+    """The speech is in the pair's other language."""
 
 
 def interpret(session: Session, audio: Audio, speaker: str | None, lang: str) -> Interpretation:
     """Recognise, translate and speak. An engine's failure is a `problem`, and raises nothing."""
     check_length(len(audio.samples) / audio.rate)
-    unheard: Unheard = "no_speech"
     try:
-        (transcript, lm_used), problem = transcribe(session, audio, speaker, lang), NO_SPEECH
+        heard, problem, unheard = transcribe(session, audio, speaker, lang), NO_SPEECH, "no_speech"
     except DragomanError as error:
-        transcript, lm_used, problem = "", False, str(error)
-        unheard = "unclear" if isinstance(error, UnrecognisedSpeech) else "recognizer"
-    translation = session.translate(transcript, speaker, lang)
-    if not transcript:
-        return Interpretation(
-            "", replace(translation, problem=problem), None, problem, False, unheard
+        kinds = {OtherLanguage: "other_language", UnrecognisedSpeech: "unclear"}
+        unheard = next(
+            (kind for cls, kind in kinds.items() if isinstance(error, cls)), "recognizer"
         )
-    spoken = speak(session, translation.text, session.model.other(lang))
-    return Interpretation(transcript, translation, *spoken, lm_used)
+        heard, problem = Transcript(), str(error)
+    translation = session.translate(heard.text, speaker, lang)
+    if not heard.text:
+        translation = replace(translation, problem=problem)
+        return Interpretation("", translation, None, problem, unheard=cast(Unheard, unheard))
+    speech, problem_of_voice = speak(session, translation.text, session.model.other(lang))
+    return Interpretation(
+        heard.text, translation, speech, problem_of_voice, heard.lm_used, None, [*heard.rivals]
+    )
 
 
-def candidates(recognizer: Any, heard: Any, fusion: LMFusion | None) -> list[Hypothesis]:
-    """List the hypotheses that fusion chooses from, the recogniser's own best first."""
-    unfused = heard if isinstance(heard, list) else recognizer.decode(heard, None)
+def candidates(
+    recognizer: Any, logits: Any, fusion: LMFusion | None, settings: AsrSettings, lang: str
+) -> list[Hypothesis]:
+    """Search a recogniser's logits. List what fusion chooses from, the unfused best first."""
+    unfused = recognizer.decode(logits, None)
     if not (fusion and unfused):
         return unfused
-    found = heard if isinstance(heard, list) else recognizer.decode(heard, fusion)
-    return contenders(found, unfused[0], fusion)
+    found = contenders(recognizer.decode(logits, fusion), unfused[0], fusion)
+    critical = [critical_words(fusion.tokenizer(h.text), lang) for h in found]
+    pairs = zip(found, critical, strict=True)
+    return [h for h, words in pairs if settings.changes_critical_words or words == critical[0]]
 
 
 def written_form(text: str | None, restorer: TextRestorer | None, lang: str) -> str:
@@ -73,14 +100,14 @@ def written_form(text: str | None, restorer: TextRestorer | None, lang: str) -> 
     )
 
 
-def transcribe(session: Session, audio: Audio, speaker: str | None, lang: str) -> tuple[str, bool]:
-    """Give the best transcript, or "" if nobody speaks, and whether the LM had a part in it."""
+def transcribe(session: Session, audio: Audio, speaker: str | None, lang: str) -> Transcript:
+    """Give the best transcript. Speech in the pair's other language raises `OtherLanguage`."""
     check_length(len(audio.samples) / audio.rate)
     if is_silent(audio):
-        return "", False
+        return Transcript()
     tuned = session.model.speech or SpeechSettings()
 
-    def recognise(recognizer: Any) -> tuple[str, bool]:
+    def recognise(recognizer: Any) -> Transcript:
         settings = tuned.recognition.get(lang)
         # A corpus's lists may be from the user's own plugin, but are not from one of ours.
         if not (settings or type(recognizer).__module__.startswith("dragoman_plugins.")):
@@ -90,22 +117,52 @@ def transcribe(session: Session, audio: Audio, speaker: str | None, lang: str) -
         heard = listen_to(recognizer, audio, lang, hints)
         if isinstance(heard, list):
             ranked = rescored(session, heard, settings, speaker, lang)
-            return (with_mark_of(heard[0].text, ranked[0].text) if heard else ""), ranked.lm_used
+            text = with_mark_of(heard[0].text, ranked[0].text) if heard else ""
+            return Transcript(text, ranked.lm_used, ranked.rivals)
         fusion = session.fusion(settings.weights, speaker, lang)
-        found = candidates(recognizer, heard, fusion)
-        best = rescore(found, fusion) or ""
-        return with_mark_of(found[0].text if found else "", best), fusion is not None
+        found = candidates(recognizer, heard, fusion, settings, lang)
+        text = with_mark_of(found[0].text if found else "", rescore(found, fusion) or "")
+        if fusion and found:  # the acoustic scores alone would make rivals of misspellings
+            scores = fusion.scores(found, fusion.weights).tolist()
+            found = [Hypothesis(h.text, score) for h, score in zip(found, scores, strict=True)]
+        return Transcript(text, fusion is not None, rivals(text, found, lang))
 
-    text, lm_used = session.model.engines.first("recognizer", recognise, session.context(speaker))
-    return written_form(text, tuned.writing.get(lang), lang), lm_used
+    try:
+        best = session.model.engines.first("recognizer", recognise, session.context(speaker))
+    except UnrecognisedSpeech:
+        _check_language(session, audio, lang)
+        raise
+    if best.text:
+        _check_language(session, audio, lang)
+    restorer = tuned.writing.get(lang)
+    text, *others = (written_form(each, restorer, lang) for each in [best.text, *best.rivals])
+    return Transcript(text, best.lm_used, others)
+
+
+def _check_language(session: Session, audio: Audio, lang: str) -> None:
+    """Ask the first recogniser that can tell whether the speech is in the pair's other language."""
+    model, other = session.model, session.model.other(lang)
+    for n, recognizer in enumerate(model.engines.of("recognizer")):
+        # The fallback is loaded for this only where the other language is spoken too.
+        if has_method(recognizer, "identify") and (n == 0 or other in model.languages):
+            found = {}
+            with suppress(DragomanError), engine_errors("recognizer"):
+                found = recognizer.identify(audio, [lang, other])
+            if lang in found and found.get(other, 0) > MIN_ODDS_OF_OTHER_LANGUAGE * found[lang]:
+                raise OtherLanguage(
+                    OTHER_LANGUAGE.format(other=name_of(other), stated=name_of(lang))
+                )
+            return
 
 
 def speak(session: Session, text: str | None, lang: str) -> tuple[Audio | None, str | None]:
-    """Synthesise a text, or give the reason why not. A voice that fails raises nothing."""
+    """Synthesise a text's spoken form, or give the reason why not. A voice that fails raises nothing."""
     if not text:
         return None, None
     try:
-        audio = session.model.engines.first("synthesizer", lambda s: s.speak(text, lang))
+        audio = session.model.engines.first(
+            "synthesizer", lambda s: s.speak(spoken(text, lang), lang)
+        )
     except DragomanError as error:
         return None, str(error)
     if not len(audio.samples):

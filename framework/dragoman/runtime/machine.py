@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from operator import methodcaller
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from dragoman.arrays import Floats
 from dragoman.concepts.inventory import sentence_key
@@ -18,10 +17,12 @@ from dragoman.errors import DragomanError
 from dragoman.glossary.terms import GlossaryVerifier
 from dragoman.interfaces import DialogContext, Weights
 from dragoman.interfaces.engines import in_context
-from dragoman.live.fusion import rescore
+from dragoman.languages import Language, name_of, sentences
+from dragoman.languages.identification import is_in
 from dragoman.memory.memory import Match, equivalents
 from dragoman.registry import has_method
 from dragoman.runtime.engines import engine_errors
+from dragoman.runtime.recitals import without_recitals
 from dragoman.runtime.reranking import features
 from dragoman.runtime.search import BEAM, Fitted, Verified, translate_all
 
@@ -30,6 +31,11 @@ if TYPE_CHECKING:
     from dragoman.runtime.session import Session
 
 Lists = list[list[Hypothesis]]
+
+MIN_WORDS = 4  # of a sentence that is judged apart from the rest of its turn
+OTHER_LANGUAGE = (
+    "This seems to be {other}, not {stated}. Give it as {other}, or say it in {stated}."
+)
 
 
 def machine_translations(
@@ -40,10 +46,12 @@ def machine_translations(
     glossary: Sequence[Term] = (),
     context: DialogContext | None = None,
     general_only: bool = False,
+    declined: Collection[str] = (),
 ) -> list[Verified]:
     """Translate by the model's translators, with the check.
 
     One that has seen the corpus, by training or in its prompt, may bring in none of its names.
+    None may give a translation that has been `declined`, which are keys of `sentence_key`.
     """
     engines, target = model.engines, model.other(lang)
 
@@ -51,21 +59,37 @@ def machine_translations(
         pairs = zip(texts, lists, strict=True)
         return [[h for h in found if not model.leaks(text, h.text)] for text, found in pairs]
 
+    def nbest(translator: Any, texts: Sequence[str], n: int) -> Lists:
+        lists = translator.nbest(texts, lang, target, n)
+        return [[h for h in found if sentence_key(h.text) not in declined] for found in lists]
+
     def general(texts: Sequence[str], n: int) -> Lists:
-        lists = engines.first("translator", methodcaller("nbest", texts, lang, target, n), context)
+        lists = engines.first("translator", partial(nbest, texts=texts, n=n), context)
         is_fitted = not engines.in_domain and any("translator" in e for e in model.fitted.values())
         has_examples = context and context.examples
         return without_leaks(texts, lists) if is_fitted or has_examples else lists
 
     def learned(texts: Sequence[str], n: int) -> Lists:
-        translator = in_context(engines.in_domain, context)
-        return without_leaks(texts, translator.nbest(texts, lang, target, n))
+        lists = without_leaks(texts, nbest(in_context(engines.in_domain, context), texts, n))
+        return without_recitals(model, texts, lang, lists, partial(general, n=n))
 
     fitted = (
         None if general_only else engines.in_domain and Fitted(learned, engines.in_domain.in_domain)
     )
     with engine_errors("translator"):
         return translate_all(general, engines.verifier, texts, lang, target, n, fitted, glossary)
+
+
+def has_weak_translator(model: Model, lang: str) -> bool:
+    """Tell whether the translator from a language says that it makes fluent errors."""
+
+    def is_weak(translator: Any) -> bool:
+        return has_method(translator, "is_weak") and translator.is_weak(lang, model.other(lang))
+
+    try:
+        return model.engines.first("translator", is_weak)
+    except DragomanError:
+        return False
 
 
 def sees_dialog(model: Model) -> bool:
@@ -82,6 +106,7 @@ class Candidates:
     text: str
     speaker: str | None
     lang: str
+    declined: Collection[str] = ()  # as in `machine_translations`
 
     def __post_init__(self) -> None:
         self.model = model = self.session.model
@@ -91,43 +116,73 @@ class Candidates:
         self._fusion = self.session.fusion(weights, self.speaker, self.target)
 
     def best(self) -> str | None:
-        hypotheses = self.verified.hypotheses
-        if self._reranker and len(hypotheses) > 1:
-            return self._reranker.best(hypotheses, self.features())
-        return rescore(hypotheses, self._fusion)
+        found, fusion = self.verified, self._fusion
+        if len(found.candidates) > 1 and self._reranker:
+            return found.best(self._reranker.scores(self.features()))
+        if len(found.candidates) > 1 and fusion:
+            return found.best(fusion.scores(found.candidates, fusion.weights).tolist())
+        return found.text
+
+    def is_weak(self, translation: str) -> bool:
+        """Tell whether a translation is that of a weak translator, and not the memory's."""
+        return translation != self._remembered[0] and has_weak_translator(self.model, self.lang)
+
+    @cached_property
+    def is_in_other_language(self) -> bool:
+        """Whether the text, or a sentence of it, is in the language that it should be put into."""
+        stated, other = Language.of(self.lang), Language.of(self.target)
+        parts = (part for part in sentences(self.text, self.lang) if len(part.split()) >= MIN_WORDS)
+        return any(is_in(text, other, stated) for text in [self.text, *parts])
 
     def features(self) -> Floats:
-        """Compute what a reranker weighs, for each hypothesis."""
+        """Compute what a reranker weighs, for each candidate."""
         has_external = any(self.model.engines.chosen("external_lm"))
         fusion = None
         if self.target in self.session.states:
             fusion = self.session.fusion(Weights(1, 0, 0, has_external), self.speaker, self.target)
-        return features(self.verified.hypotheses, self._matches, fusion)
+        return features(self.verified.candidates, self._matches, fusion)
 
     @cached_property
     def verified(self) -> Verified:
         """An exact match alone; or else MT's hypotheses, and the near match that means the same."""
-        remembered, is_exact = self._remembered()
+        remembered, is_exact = self._remembered
         if remembered and is_exact:
             return Verified([Hypothesis(remembered, 0.0)], None, None)
+        if self.is_in_other_language:
+            names = {"other": name_of(self.target), "stated": name_of(self.lang)}
+            return Verified(problem=OTHER_LANGUAGE.format(**names))
         n = self._reranker.n if self._reranker else BEAM
         n = self.model.configs["dialog_lm"]["nbest"] if self._fusion else n
         try:
             context = self._context()
             [found] = machine_translations(
-                self.model, [self.text], self.lang, n, context.glossary, context
+                self.model,
+                [self.text],
+                self.lang,
+                n,
+                context.glossary,
+                context,
+                declined=self.declined,
             )
         except DragomanError as error:
             found = Verified(problem=str(error))
-        if not remembered or any(h.text == remembered for h in found.hypotheses):
+        if not remembered:
             return found
-        last = min((h.score for h in found.hypotheses), default=0.0)
-        return Verified([*found.hypotheses, Hypothesis(remembered, last)], None, None)
+        last = min((h.score for h in found.candidates), default=0.0)
+        added = [Hypothesis(remembered, last)] * all(h.text != remembered for h in found.candidates)
+        return Verified(
+            found.candidates + added,
+            None,
+            None,
+            [],
+            lambda text: text == remembered or found.passes(text),
+        )
 
     @cached_property
     def _matches(self) -> list[Match]:
         return self.model.memory.matches(self.text, self.lang) if self.model.memory else []
 
+    @cached_property
     def _remembered(self) -> tuple[str | None, bool]:
         """Find the memory's translation, and whether the match is exact. It needs a majority."""
         if not self._matches:
@@ -143,6 +198,7 @@ class Candidates:
             top <= MIN_LEAD * (len(same) - top)
             or (phrasebook and phrasebook.overrules(match.source, translation))
             or self.model.leaks(self.text, translation)
+            or key in self.declined
             or verifier.verify(self.text, translation, self.lang, self.target)
         ):
             return None, False

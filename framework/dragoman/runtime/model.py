@@ -97,9 +97,12 @@ class Model(Stored, tag="model"):
     @cached_property
     def glossary_words(self) -> dict[str, list[str]]:
         """The distinct tokens of the glossary's terms, in each language of the dialog LMs."""
-        terms, tokenizer = self.glossary.terms if self.glossary else [], self.lms.lexicon.tokenizer
+        terms = self.glossary.terms if self.glossary else []
+        tokenizer = self.lms.lexicon.tokenizer_for
         return {
-            lang: [*dict.fromkeys(w for term in terms for w in tokenizer(term_in(term, lang)))]
+            lang: [
+                *dict.fromkeys(w for term in terms for w in tokenizer(lang)(term_in(term, lang)))
+            ]
             for lang in self.lms.adapters
         }
 

@@ -10,6 +10,7 @@ import regex
 
 from dragoman.arrays import Floats, softmax
 from dragoman.data import Hypothesis
+from dragoman.languages.scripts import UNSPACED
 from dragoman.live.fusion import LMFusion
 from dragoman.memory.memory import Match
 from dragoman.stored import Stored
@@ -17,7 +18,7 @@ from dragoman.stored import Stored
 FEATURES = "lm", "word", "unknown", "external", "consensus", "fuzzy"
 ORDER = 4
 TEMPERATURE = 2.0  # of the posterior over the list
-_TOKEN = regex.compile(r"\p{lb=ID}|[\w--\p{lb=ID}]+|\S", regex.VERSION1)
+_TOKEN = regex.compile(rf"{UNSPACED}|[\w--{UNSPACED}]+|\S", regex.VERSION1)
 
 
 @dataclass
@@ -27,9 +28,9 @@ class Reranker(Stored, tag="reranker"):
     n: int  # the size of the lists that it was tuned on
     weights: dict[str, float]  # by the names in FEATURES
 
-    def best(self, hypotheses: Sequence[Hypothesis], table: Floats) -> str:
-        vector = np.array([1, *(self.weights.get(name, 0) for name in FEATURES)])
-        return hypotheses[int(np.argmax(table @ vector))].text
+    def scores(self, table: Floats) -> list[float]:
+        """Score each hypothesis, from the table that `features` gives."""
+        return (table @ np.array([1, *(self.weights.get(name, 0) for name in FEATURES)])).tolist()
 
 
 def features(

@@ -10,6 +10,7 @@ from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.data import Hypothesis, Turn
 from dragoman.interfaces import Weights
 from dragoman.runtime.engines import engine_errors
+from dragoman.speech.critical_words import rivals
 from dragoman.speech.nbest_list import TurnList, distinct
 from dragoman.speech.out_of_domain import text_odds
 from dragoman.speech.score_scale import ScoreScale
@@ -24,11 +25,16 @@ RECENT_TURNS, MAX_TURN_ODDS = 3, 20.0
 
 
 class Rescored(list[Hypothesis]):
-    """Hypotheses, the best first. `lm_used` tells whether the LM had a part in their order."""
+    """Hypotheses, the best first. `lm_used` tells whether the LM had a part in their order.
+
+    `rivals` are those that the recogniser finds nearly as likely, and that differ from the best in
+    a critical word, as "fifty" does from "fifteen". The speaker should be asked.
+    """
 
     def __init__(self, hypotheses: Iterable[Hypothesis] = (), lm_used: bool = False) -> None:
         super().__init__(hypotheses)
         self.lm_used = lm_used
+        self.rivals: list[str] = []
 
 
 def rescore_given(
@@ -52,11 +58,15 @@ def rescored(
     speaker: str | None,
     lang: str,
 ) -> Rescored:
-    if not (hypotheses and settings.uses_lm and lang in session.states):
-        return Rescored(own_order(hypotheses, settings.scale))
-    nbest = turn_list(session, hypotheses, settings.scale, speaker, lang)
-    with engine_errors("rescorer"):
-        return Rescored(nbest.ranked(settings), True)
+    found = Rescored(own_order(hypotheses, settings.scale))
+    if hypotheses and settings.uses_lm and lang in session.states:
+        nbest = turn_list(session, hypotheses, settings.scale, speaker, lang)
+        with engine_errors("rescorer"):
+            found = Rescored(nbest.ranked(settings), True)
+    if found:
+        scaled = settings.scale.apply(hypotheses) if settings.scale else hypotheses
+        found.rivals = rivals(found[0].text, scaled, lang)
+    return found
 
 
 def own_order(hypotheses: Sequence[Hypothesis], scale: ScoreScale | None) -> list[Hypothesis]:
@@ -82,9 +92,11 @@ def turn_list(
 
 def _dialog_odds(lms: DialogLMs, turns: Sequence[Turn]) -> float:
     """Sum the turns' log odds of being of the domain, each clipped, as one may be just a name."""
-    tokenizer, vocabularies = lms.lexicon.tokenizer, lms.lexicon.vocabularies
+    tokenizer, vocabularies = lms.lexicon.tokenizer_for, lms.lexicon.vocabularies
     odds = (
-        text_odds(tokenizer(turn.text), lms.backgrounds[turn.lang], vocabularies[turn.lang])
+        text_odds(
+            tokenizer(turn.lang)(turn.text), lms.backgrounds[turn.lang], vocabularies[turn.lang]
+        )
         for turn in turns
         if turn.text and turn.lang in vocabularies
     )

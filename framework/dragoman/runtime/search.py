@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple, Protocol
 
 from dragoman.data import Hypothesis, Term
@@ -21,6 +21,7 @@ from dragoman.glossary.terms import (
 from dragoman.interfaces import Verifier
 from dragoman.verification.mismatch import Mismatch, explain
 from dragoman.verification.preediting import Preedited, preedit, simplified
+from dragoman.verification.source_text import as_meant
 
 BEAM = 4
 WIDE_BEAM = 12
@@ -42,16 +43,35 @@ class Fitted(NamedTuple):
 
 @dataclass
 class Verified:
-    """The hypotheses that pass, the best first. With none, the best that failed and the reason."""
+    """An n-best list of which at least one passes the check; or else a draft, and why it fails.
 
-    hypotheses: list[Hypothesis] = field(default_factory=list)
+    Only the first that passes has been checked. The others are checked when they are needed.
+    """
+
+    candidates: list[Hypothesis] = field(default_factory=list)  # from the first that passes
     draft: str | None = None
     problem: str | None = NO_TRANSLATION
     mismatches: list[Mismatch] = field(default_factory=list)  # of the draft
+    passes: Callable[[str], bool] = bool
 
     @property
     def text(self) -> str | None:
-        return self.hypotheses[0].text if self.hypotheses else None
+        return self.candidates[0].text if self.candidates else None
+
+    @property
+    def hypotheses(self) -> list[Hypothesis]:
+        """All those that pass, the best first."""
+        return [h for h in self.candidates if self.passes(h.text)]
+
+    @property
+    def is_confirmable(self) -> bool:
+        """Whether nothing speaks against the draft but doubts."""
+        return bool(self.mismatches) and all(mismatch.doubt for mismatch in self.mismatches)
+
+    def best(self, scores: Sequence[float]) -> str | None:
+        """Give the candidate with the highest of these scores that passes."""
+        ranked = sorted(zip(scores, self.candidates, strict=True), key=lambda each: -each[0])
+        return next((h.text for _, h in ranked if self.passes(h.text)), None)
 
 
 def translate_all(
@@ -69,6 +89,7 @@ def translate_all(
     A `fitted` translator is asked first for the texts in its domain, and last for the others.
     """
     search = Search(GlossaryVerifier(verifier, glossary), source, target, n)
+    texts = [as_meant(text, source) for text in texts]
     results = {text: Verified() for text in texts}
     ours = [text for text in results if fitted and fitted.in_domain(text, source, target)]
     if fitted:
@@ -103,7 +124,8 @@ class Search:
             for (text, edited), found in zip(inputs.items(), lists, strict=True):
                 restored = [Hypothesis(edited.restore(h.text), h.score) for h in found]
                 verified = self._verified(text, restored)
-                if verified.text or not results[text].draft:
+                is_better = verified.is_confirmable > results[text].is_confirmable
+                if verified.text or is_better or not results[text].draft:
                     results[text] = verified
 
     def _attempts(self, is_fitted: bool) -> list[tuple[Edit, int]]:
@@ -129,7 +151,7 @@ class Search:
         """Make an edit that forces the glossary's terms, if the text has any, and pre-edits."""
 
         def edit(text: str) -> Preedited:
-            found = occurrences(text, self.verifier.terms, self.source)
+            found = occurrences(text, self.verifier.terms, self.source, self.target)
             forced = force(text, found) if force else Preedited(text)
             edited = preedit(forced.text, self.source, self.target, aggressive)
             return Preedited(edited.text, edited.masked + forced.masked)
@@ -137,10 +159,19 @@ class Search:
         return edit
 
     def _verified(self, text: str, hypotheses: list[Hypothesis]) -> Verified:
-        languages = self.source, self.target
-        checked = [(h, self.verifier.verify(text, h.text, *languages)) for h in hypotheses]
-        if passing := [h for h, mismatches in checked if h.text.strip() and not mismatches]:
-            return Verified(passing, None, None)
-        if checked and checked[0][1]:
-            return Verified([], checked[0][0].text, explain(checked[0][1]), checked[0][1])
-        return Verified()
+        @cache
+        def check(translation: str) -> list[Mismatch]:
+            return self.verifier.verify(text, translation, self.source, self.target)
+
+        def passes(translation: str) -> bool:
+            return bool(translation.strip()) and not check(translation)
+
+        for n, hypothesis in enumerate(hypotheses):
+            if passes(hypothesis.text):
+                return Verified(hypotheses[n:], None, None, [], passes)
+        failed = [
+            Verified([], h.text, explain(found), found)
+            for h in hypotheses
+            if (found := check(h.text))
+        ]
+        return max(failed, key=lambda each: each.is_confirmable, default=Verified())

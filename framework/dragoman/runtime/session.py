@@ -13,7 +13,8 @@ from dragoman.corpus.nbest import checked_nbest
 from dragoman.corpus.validation import normalise_text
 from dragoman.data import Audio, Hints, Term, Turn, term_in
 from dragoman.errors import DragomanError, secrets_removed, unknown
-from dragoman.interfaces import DialogContext, Weights
+from dragoman.glossary.quantities import contradiction
+from dragoman.interfaces import DialogContext, Tokenizer, Weights
 from dragoman.languages import closest
 from dragoman.live.added_words import with_words
 from dragoman.live.encoding import TurnEncoder
@@ -51,14 +52,17 @@ class Session:
     @secrets_removed()
     def score(self, text: str, speaker: str | None = None, lang: str | None = None) -> list[Score]:
         """Score each token of `text` as the next turn, and then `</s>`."""
-        return self.scorer(speaker, lang).sentence(self.model.lms.lexicon.tokenizer(text))
+        return self.scorer(speaker, lang).sentence(self.tokenizer(lang)(text))
 
     @secrets_removed()
     def next_words(
         self, prefix: str = "", speaker: str | None = None, lang: str | None = None
     ) -> dict[str, float]:
         """Give the distribution of the word after `prefix`, with `</s>` and `<unk>`."""
-        return self.scorer(speaker, lang).distribution(self.model.lms.lexicon.tokenizer(prefix))
+        return self.scorer(speaker, lang).distribution(self.tokenizer(lang)(prefix))
+
+    def tokenizer(self, lang: str | None = None) -> Tokenizer:
+        return self.model.lms.lexicon.tokenizer_for(self._lang(lang))
 
     def scorer(self, speaker: str | None = None, lang: str | None = None) -> TurnScorer:
         """Give the next turn's language model, for use inside a decoder."""
@@ -70,7 +74,7 @@ class Session:
 
     def glossary_words(self, lang: str) -> list[str]:
         """List the tokens that the model's glossary and this session's have in a language."""
-        tokenizer = self.model.lms.lexicon.tokenizer
+        tokenizer = self.tokenizer(lang)
         own = (token for term in self.glossary for token in tokenizer(term_in(term, lang)))
         return [*self.model.glossary_words[lang], *own]
 
@@ -80,7 +84,8 @@ class Session:
     ) -> Translation:
         """Translate by a concept where that is safe, or else by MT that passes the check.
 
-        `concepts=False` goes straight to MT, as when the speaker has turned the concept down.
+        `concepts=False` goes straight to MT, as when the speaker has turned the suggestions down.
+        MT then gives none of their translations either.
         """
         return translate(self, text, speaker, self._lang(lang, self.model.languages), concepts)
 
@@ -119,7 +124,7 @@ class Session:
         self, speaker: str | None, lang: str, weights: Weights = OFF, external: bool = True
     ) -> LMFusion:
         """Give the next turn's adapted LM, and the external one if the model has one."""
-        fusion = LMFusion(self.scorer(speaker, lang), self.model.lms.lexicon.tokenizer, weights)
+        fusion = LMFusion(self.scorer(speaker, lang), self.tokenizer(lang), weights)
         if external and any(config.get("external_lm") for config in self.model.configs.values()):
             engines, context = self.model.engines, self.context(speaker)
             fusion.external_lm = lambda texts: engines.first(
@@ -142,7 +147,15 @@ class Session:
             raise DragomanError("A glossary's term cannot be empty.")
         translation = normalise_text(translation or "") or None
         term = Term(text, self._lang(lang, self.model.pair), translation)
-        others = (each for each in self.glossary if (each.text, each.lang) != (text, term.lang))
+        target = self.model.other(term.lang)
+        if translation and (slip := contradiction(text, translation, term.lang, target)):
+            raise DragomanError(f"{translation!r} cannot translate {text!r}: {slip}.")
+        self._add(term)
+
+    def _add(self, term: Term) -> None:
+        others = (
+            each for each in self.glossary if (each.text, each.lang) != (term.text, term.lang)
+        )
         self.glossary = [*others, term]
 
     @secrets_removed()
@@ -206,7 +219,8 @@ class Session:
         try:
             parsed = json.loads(saved)
             for term in parsed.get("glossary", []):
-                session.add_term(term["text"], term["translation"], term["lang"])
+                lang = session._lang(term["lang"], model.pair)
+                session._add(Term(normalise_text(term["text"]), lang, term["translation"]))
             for turn in parsed["turns"]:
                 session.observe(turn["text"], turn["speaker"], turn["lang"], turn["translation"])
         except (ValueError, KeyError, TypeError, AttributeError) as error:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from dragoman.concepts.canonicals import mismatches
-from dragoman.concepts.inventory import Concept
+from dragoman.concepts.inventory import Concept, sentence_key
 from dragoman.concepts.matcher import Suggestion
 from dragoman.data import Term
 from dragoman.errors import DragomanError, secrets_removed
 from dragoman.glossary.terms import missing_terms, occurrences
 from dragoman.runtime.engines import engine_errors
-from dragoman.runtime.machine import Candidates, translate_back
+from dragoman.runtime.machine import Candidates, has_weak_translator, translate_back
 from dragoman.runtime.search import Verified
 from dragoman.verification import Mismatch
 
@@ -39,11 +40,15 @@ class Translation:
     draft: str | None = None  # MT's best, if the check refused it; for a person to read
     suggestions: list[Suggestion] = field(default_factory=list)  # for the speaker to choose from
     mismatches: list[Mismatch] = field(default_factory=list)  # why the check refused `draft`
+    checked: list[str] = field(default_factory=list)  # the kinds that could be compared
+    confirmable: bool = False  # whether the speaker may release `draft`, after reading `back`
+    weak: bool = False  # whether a weak translator made it, so that its speaker should read `back`
+    other_language: str | None = None  # the language that the text is in, if not the stated one
 
     @cached_property
     @secrets_removed()
     def back(self) -> str | None:
-        """`text`, translated back when first asked for; None if no translator can do that."""
+        """`text` or a confirmable draft, translated back when first asked for; None if it cannot be."""
         return vars(self).get("_translate_back", lambda: None)()
 
     def with_back(self, translate_back: Callable[[], str | None]) -> Translation:
@@ -66,15 +71,23 @@ def translate(
         return Translation(None, "none", problem=problem)
     model, result = session.model, Translation(None, "none")
     try:
-        result = _by_concept(model, text, lang, session.terms) if concepts else result
+        result = _by_concept(model, text, lang, session.terms)
     except DragomanError as error:  # MT may still answer
         result = Translation(None, "none", problem=str(error))
+    declined: set[str] = set()
+    if not concepts:
+        # The matching concept is what the speaker said, so its translation is not theirs to refuse.
+        others = (s for s in result.suggestions if s.concept != result.concept)
+        declined = {sentence_key(s.text) for s in others} - {sentence_key(result.text or "")}
+        result = Translation(None, "none")
     # Until it is reviewed, a canonical is the corpus's or MT's, and the memory has the nearer ones.
     if not result.text or (model.memory and not _is_reviewed(model, lang, result)):
-        result = _by_machine(Candidates(session, text, speaker, lang), result)
-    if not result.text:
+        result = _by_machine(Candidates(session, text, speaker, lang, declined), result)
+    with suppress(DragomanError):  # a verifier that cannot be built has refused everything
+        result = replace(result, checked=model.engines.verifier.checked(lang, model.other(lang)))
+    if not (said := result.draft if result.confirmable else result.text):
         return result
-    return result.with_back(partial(translate_back, model, result.text, model.other(lang)))
+    return result.with_back(partial(translate_back, model, said, model.other(lang)))
 
 
 def _by_concept(model: Model, text: str, lang: str, glossary: Sequence[Term]) -> Translation:
@@ -89,11 +102,18 @@ def _by_concept(model: Model, text: str, lang: str, glossary: Sequence[Term]) ->
         found = mismatches(c, source, lang, target, verifier)
         if not (c.approved or c.translated) and model.leaks(source, canonical):
             found.append(Mismatch("name"))
-        return found + missing_terms(occurrences(source, glossary, lang), canonical)
+        return found + missing_terms(occurrences(source, glossary, lang, target), canonical, target)
+
+    def is_weak(c: Concept) -> bool:
+        """Tell whether a weak translator may have made the canonical: no person, nor the corpus."""
+        known = model.memory.entries.get(lang, {}) if model.memory else {}
+        is_human = c.approved or c.translated or known.get(c.wording) == c.canonical
+        return not is_human and has_weak_translator(model, lang)
 
     with engine_errors("classifier"):
         [match] = matcher.match([text], verifier)
-    offered = [s for s in match.suggestions if not check(concepts[s.concept], s.source)]
+    passing = (s for s in match.suggestions if not check(concepts[s.concept], s.source))
+    offered = [replace(s, weak=is_weak(concepts[s.concept])) for s in passing]
     result = partial(
         Translation,
         in_scope=match.in_scope,
@@ -108,7 +128,7 @@ def _by_concept(model: Model, text: str, lang: str, glossary: Sequence[Term]) ->
         # The words concerned are left out, since a server may not show the stored text.
         kinds = ", ".join(dict.fromkeys(mismatch.kind for mismatch in found))
         return result(None, "none", problem=f"The stored translation fails the check ({kinds}).")
-    return result(c.canonical, "concept", match.concept, c.wording, c.approved)
+    return result(c.canonical, "concept", match.concept, c.wording, c.approved, weak=is_weak(c))
 
 
 def _is_reviewed(model: Model, lang: str, result: Translation) -> bool:
@@ -124,8 +144,16 @@ def _by_machine(candidates: Candidates, by_concept: Translation) -> Translation:
     except DragomanError as error:
         best, found = None, Verified(problem=str(error))
     if best and best != by_concept.text:
-        return replace(by_concept, text=best, route="mt", concept=None, source=None, problem=None)
+        by_mt = replace(by_concept, text=best, route="mt", concept=None, source=None, problem=None)
+        return replace(by_mt, weak=candidates.is_weak(best))
     if by_concept.text:
         return by_concept
     problem = " ".join(dict.fromkeys(filter(None, [by_concept.problem, found.problem])))
-    return replace(by_concept, draft=found.draft, problem=problem, mismatches=found.mismatches)
+    return replace(
+        by_concept,
+        draft=found.draft,
+        problem=problem,
+        mismatches=found.mismatches,
+        confirmable=found.is_confirmable,
+        other_language=candidates.target if candidates.is_in_other_language else None,
+    )

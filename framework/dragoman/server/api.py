@@ -7,7 +7,7 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 
 from dragoman.errors import unknown
-from dragoman.languages import closest
+from dragoman.languages import closest, spoken
 from dragoman.runtime import interpret as speech
 from dragoman.runtime.machine import translate_back
 from dragoman.runtime.session import Session
@@ -20,7 +20,9 @@ from dragoman.server.turn_log import TurnLog
 _AUDIO = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
-def routes(sessions: SessionPool, log: TurnLog | None, proposals: TurnLog | None) -> APIRouter:
+def routes(
+    sessions: SessionPool, log: TurnLog | None, proposals: TurnLog | None, confirms: bool
+) -> APIRouter:
     limits = sessions.limits
     files = {name: file for name, file in [("log", log), ("proposals", proposals)] if file}
     api = APIRouter(prefix="/api", responses={"4XX": {"model": schemas.ErrorResponse}})
@@ -34,11 +36,13 @@ def routes(sessions: SessionPool, log: TurnLog | None, proposals: TurnLog | None
     @api.get("/model")
     async def about() -> schemas.ModelInfo:
         """Describe the model that new sessions get, and the server's limits."""
-        return schemas.ModelInfo.of(sessions.serving(), sessions.by_model(), limits, list(files))
+        return schemas.ModelInfo.of(
+            sessions.serving(), sessions.by_model(), limits, list(files), confirms
+        )
 
     @api.get("/directions")
     async def tried() -> list[schemas.Direction]:
-        """Say what can be translated and spoken in each direction. This loads the voices."""
+        """Say what can be translated, checked and spoken in each direction. This loads the voices."""
         return await to_thread.run_sync(directions, sessions.serving().model, limiter=speech_jobs)
 
     @api.post("/sessions", status_code=201, responses={503: {"model": schemas.ErrorResponse}})
@@ -85,6 +89,7 @@ def routes(sessions: SessionPool, log: TurnLog | None, proposals: TurnLog | None
                 transcript=result.transcript,
                 unheard=result.unheard,
                 lm_used=result.lm_used,
+                rivals=result.rivals,
                 translation=schemas.Translation.of(shown, back),
                 speech=schemas.as_base64_wav(result.speech),
                 problem=result.problem,
@@ -100,7 +105,9 @@ def routes(sessions: SessionPool, log: TurnLog | None, proposals: TurnLog | None
         given = [(each.text, each.score) for each in body.hypotheses]
         found = await entry.run(lambda _: entry.privacy.rescore(given, body.speaker, body.lang))
         ranked = [schemas.Hypothesis(text=each.text, score=each.score) for each in found]
-        return schemas.RescoreResponse(hypotheses=ranked, lm_used=found.lm_used)
+        return schemas.RescoreResponse(
+            hypotheses=ranked, lm_used=found.lm_used, rivals=found.rivals
+        )
 
     @api.post("/sessions/{session}/hints")
     async def hints(
@@ -132,6 +139,14 @@ def routes(sessions: SessionPool, log: TurnLog | None, proposals: TurnLog | None
             return schemas.SpeakResponse(speech=schemas.as_base64_wav(audio), problem=problem)
 
         return await entry.run(work, speech_jobs)
+
+    @api.post("/sessions/{session}/spoken")
+    async def spoken_form(
+        body: schemas.TranslatedRequest, entry: OpenSession = by_id
+    ) -> schemas.SpokenResponse:
+        """Write a text in `lang` as words, for a voice of your own."""
+        lang = _language(entry.session, body.lang)
+        return schemas.SpokenResponse(text=await entry.run(lambda _: spoken(body.text, lang)))
 
     @api.post("/sessions/{session}/observe")
     async def observe(

@@ -31,6 +31,7 @@ def create_app(
     log: TurnLog | None = None,
     proposals: TurnLog | None = None,
     messages: Messages | None = None,
+    confirms: bool = True,
 ) -> FastAPI:
     sessions, texts = SessionPool(serving, limits), messages or Messages()
 
@@ -50,7 +51,7 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.add_middleware(Guard, hosts=hosts)
-    app.include_router(routes(sessions, log, proposals))
+    app.include_router(routes(sessions, log, proposals, confirms))
     app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.get("/", include_in_schema=False)

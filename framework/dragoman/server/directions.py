@@ -5,19 +5,34 @@ from operator import methodcaller
 from typing import Literal
 
 from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.languages import spoken
+from dragoman.runtime.machine import has_weak_translator
 from dragoman.runtime.model import Model
 from dragoman.server.schemas import Direction
 
 
 def directions(model: Model) -> list[Direction]:
-    """Try the translator and the voice of each direction. This loads the voices."""
+    """Try each direction's translator, check and voice. This loads their models."""
     found = []
     for lang in (lang for lang in model.languages if lang != "und"):
         into, problems = model.other(lang), list[str]()
         translation = _translation(model, lang, problems)
         voice = _voice(model, into, problems) if translation != "none" else "none"
+        try:
+            checked = model.engines.verifier.checked(lang, into)
+        except DragomanError as error:
+            checked = []
+            problems.append(str(error))
         found.append(
-            Direction(lang=lang, into=into, translation=translation, voice=voice, problems=problems)
+            Direction(
+                lang=lang,
+                into=into,
+                translation=translation,
+                voice=voice,
+                checked=checked,
+                weak=translation == "any" and has_weak_translator(model, lang),
+                problems=problems,
+            )
         )
     return found
 
@@ -41,7 +56,7 @@ def _translation(model: Model, lang: str, problems: list[str]) -> Literal["any",
 
 def _voice(model: Model, lang: str, problems: list[str]) -> Literal["ready", "failed", "none"]:
     try:
-        model.engines.first("synthesizer", methodcaller("speak", "1", lang))
+        model.engines.first("synthesizer", methodcaller("speak", spoken("1", lang), lang))
     except DragomanError as error:
         problems.append(str(error))
         return "none" if isinstance(error, UnsupportedLanguage) else "failed"

@@ -61,12 +61,14 @@ def server(
     log: TurnLog | None = None,
     proposals: TurnLog | None = None,
     messages: Messages | None = None,
+    confirms: bool = True,
 ) -> uvicorn.Server:
     """Build a server, to be started with `.run([listener])`.
 
-    `serving` returns the model for each new session.
+    `serving` returns the model for each new session. With `confirms`, the page has speakers
+    confirm a weak translator's output.
     """
     hosts = {"localhost", _host(listener)} if is_local(listener) else None
-    app = create_app(serving, limits, hosts, log, proposals, messages)
+    app = create_app(serving, limits, hosts, log, proposals, messages, confirms)
     # An access log would hold the sessions' ids and the speakers' names.
     return uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning", ws="none"))

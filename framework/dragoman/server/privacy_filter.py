@@ -140,7 +140,7 @@ class PrivacyFilter:
         probabilities = self._synced_session().next_words(prefix, speaker, lang)
         hidden = [word for word in probabilities if word.startswith(_HIDDEN)]
         hidden += self._rare_terms().intersection(probabilities)
-        tokens = self._session.model.lms.lexicon.tokenizer(prefix)
+        tokens = self._session.tokenizer(lang)(prefix)
         # Without spaces, a name could be spelled out in common letters, one call for each.
         if start := unfinished_word("".join(tokens)):
             is_common, known = (

@@ -23,6 +23,16 @@ Name = Annotated[str, Field(max_length=100)]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 TermText = Annotated[str, Field(max_length=MAX_TERM_CHARACTERS)]
 TranslatedText = Annotated[str, Field(max_length=MAX_TRANSLATED_CHARACTERS)]
+Rivals = Annotated[
+    list[str],
+    Field(description="Nearly as likely as the best, but for a critical word. Ask the speaker."),
+]
+Checked = Annotated[
+    list[str], Field(description="The kinds of difference that the check can find.")
+]
+Weak = Annotated[
+    bool, Field(description="A weak translator's. Have the speaker confirm the back-translation.")
+]
 TURN_ID = r"^[A-Za-z0-9_-]{16,64}$"
 
 
@@ -118,6 +128,7 @@ class RescoreRequest(TurnOptions):
 class RescoreResponse(BaseModel):
     hypotheses: list[Hypothesis] = Field(description="The best first, with any corrections.")
     lm_used: bool = Field(description="Whether the adapted LM had a part in their order.")
+    rivals: Rivals
 
 
 class HintsResponse(BaseModel):
@@ -178,6 +189,7 @@ class Difference(BaseModel):
 
 class Suggestion(Choice):
     differences: list[Difference] = Field(description="Between what was said and `source`.")
+    weak: Weak
 
 
 class Mismatch(BaseModel):
@@ -188,10 +200,16 @@ class Mismatch(BaseModel):
 
 class Translation(BaseModel):
     text: str | None = Field(description="Null unless it passed the check.")
-    draft: str | None = Field(description="What was refused. A person may read it: never say it.")
+    draft: str | None = Field(description="What was refused. Never say it, unless it is released.")
     problem: str | None = Field(description="Why there is no text.")
     mismatches: list[Mismatch] = Field(description="Why the check refused the draft.")
-    back: str | None = Field(description="The text, translated back, if that was asked for.")
+    back: str | None = Field(description="The text or a confirmable draft, translated back.")
+    checked: Checked
+    confirmable: bool = Field(
+        description="The speaker may release the draft, after reading `back`."
+    )
+    weak: Weak
+    other_language: str | None = Field(description="The text's language, if not the stated one.")
     route: Literal["concept", "mt", "none"]
     concept: int | None
     source: str | None
@@ -216,10 +234,15 @@ class SpeakResponse(BaseModel):
     problem: str | None = Field(description="Why the text was not spoken.")
 
 
+class SpokenResponse(BaseModel):
+    text: str = Field(description="With its numbers, units and signs as words.")
+
+
 class InterpretResponse(SpeakResponse):
     problem: str | None = Field(description="Why there is no transcript, or no speech.")
     transcript: str
     lm_used: bool = Field(description="Whether the adapted LM had a part in the transcript.")
+    rivals: Rivals
     translation: Translation
     unheard: Unheard | None = Field(description="The kind of problem, if there is no transcript.")
 
@@ -235,6 +258,8 @@ class Direction(BaseModel):
         description="`stored` if only the phrasebook or the memory translates."
     )
     voice: Literal["ready", "failed", "none"] = Field(description="The server's, for `into`.")
+    checked: Checked
+    weak: bool = Field(description="Whether MT runs on a weak model, such as a T5.")
     problems: list[str] = Field(description="Why something is missing, for the operator.")
 
 
@@ -249,10 +274,16 @@ class ModelInfo(BaseModel):
     concepts: bool
     limits: dict[str, int]
     keeps: list[str] = Field(description="Which of `log` and `proposals` the server writes.")
+    confirms: bool = Field(description="Whether the page has speakers confirm weak translations.")
 
     @classmethod
     def of(
-        cls, serving: Serving, sessions: dict[str, int], limits: Limits, keeps: list[str]
+        cls,
+        serving: Serving,
+        sessions: dict[str, int],
+        limits: Limits,
+        keeps: list[str],
+        confirms: bool,
     ) -> Self:
         model = serving.model
         chosen = {task: config.get("clusterer") for task, config in model.configs.items()}
@@ -273,4 +304,5 @@ class ModelInfo(BaseModel):
             concepts=bool(model.concepts),
             limits=asdict(limits) | sizes,
             keeps=keeps,
+            confirms=confirms,
         )

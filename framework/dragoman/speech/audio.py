@@ -52,13 +52,13 @@ def read_audio(source: bytes | str | Path | Clip) -> Audio:
 def _decode_file(content: bytes) -> Audio:
     if len(content) > MAX_BYTES:
         raise DragomanError(f"The audio is over {MAX_BYTES // 2**20} MiB. Send one utterance.")
-    chunks = []
+    samples = np.zeros(0, np.float32)
     if content:
         with _opened(io.BytesIO(content)) as container:
-            chunks = list(_mono_chunks(_within_limits(container.decode(audio=0))))
-    if not chunks:
+            samples = _mono(_chunks(_within_limits(container.decode(audio=0))))
+    if not len(samples):
         raise DragomanError("The audio is empty. Record it again.")
-    return Audio(np.concatenate(chunks), RATE)
+    return Audio(samples, RATE)
 
 
 def _decode_clip(file: IO[bytes], clip: Clip) -> Audio:
@@ -72,8 +72,7 @@ def _decode_clip(file: IO[bytes], clip: Clip) -> Audio:
         if (first := next(frames, None)) is None:
             raise DragomanError("The recording is over by then. Check the turn's times.")
         rest = takewhile(lambda f: f.time < end, frames)
-        chunks = _mono_chunks(_within_limits(chain([first], rest), slack=1), clip.channel)
-        samples = np.concatenate([np.zeros(0, np.float32), *chunks])
+        samples = _mono(_chunks(_within_limits(chain([first], rest), slack=1), clip.channel))
     samples = samples[max(round((start - first.time) * RATE), 0) :]
     samples = samples[: round(min((end - start) * RATE, len(samples)))]
     check_length(len(samples) / RATE)
@@ -100,7 +99,7 @@ def _opened(file: IO[bytes]) -> Iterator[Any]:
         ) from error
 
 
-def _mono_chunks(frames: Iterable[Any], channel: int | None = None) -> Iterator[Floats]:
+def _chunks(frames: Iterable[Any], channel: int | None = None) -> Iterator[Floats]:
     av = require("av", "speech")
     # Recordings that were joined may differ, and a resampler takes only one kind of frame.
     for _, alike in groupby(frames, lambda f: (f.rate, f.layout.name, f.format.name)):
@@ -112,8 +111,22 @@ def _mono_chunks(frames: Iterable[Any], channel: int | None = None) -> Iterator[
                     if channel >= channels.shape[1]:
                         raise DragomanError(f"It has no channel {channel}, counting from 0.")
                     channels = channels[:, [channel]]
-                # FFmpeg's own mix of two channels is 3 dB louder than they are.
-                yield channels.clip(-1, 1).mean(axis=1)
+                yield channels.clip(-1, 1)
+
+
+def _mono(chunks: Iterable[Floats]) -> Floats:
+    """Mix chunks of [samples, channels] into one channel.
+
+    FFmpeg's own mix of two channels is 3 dB louder than they are. And channels that are in
+    antiphase, as from a microphone that is wired the wrong way round, would cancel.
+    """
+    mixed = [np.zeros(0, np.float32)]
+    for _, alike in groupby(chunks, lambda chunk: chunk.shape[1]):
+        channels = np.concatenate(list(alike))
+        products = channels.T @ channels
+        signs = np.where(products[np.argmax(products.diagonal())] < 0, -1, 1).astype(np.float32)
+        mixed.append((channels * signs).mean(axis=1))
+    return np.concatenate(mixed)
 
 
 def _within_limits(frames: Iterable[Any], slack: int = 0) -> Iterator[Any]:

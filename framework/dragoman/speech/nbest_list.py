@@ -52,12 +52,17 @@ class TurnList:
     def tokens(self, text: str) -> tuple[str, ...]:
         return tuple(self.fusion.tokenizer(text))
 
+    def critical(self, text: str) -> tuple[str, ...]:
+        return critical_words(self.tokens(text), self.lang)
+
     def lm_scores(self, texts: Sequence[str]) -> Floats:
         external = self.fusion.external([Hypothesis(text, 0.0) for text in texts])
         return np.column_stack([*open_vocabulary_scores(texts, self.fusion), external])
 
     def may_add(self, tokens: Sequence[str]) -> bool:
         """Allow one hypothesis's critical words, no rare word, and no bigram new to training."""
+        if not tokens:
+            return False
         for pair in pairwise([_START, *tokens, _END]):
             if (is_safe := self._bigrams.get(pair)) is None:
                 is_safe = self._bigrams[pair] = self._is_safe(*pair)
@@ -106,13 +111,19 @@ class TurnList:
         else:
             scores = self._scores(settings.rescorer)
             allowed = self._allowed(scores, settings.usual_words)
+        if not settings.changes_critical_words:
+            allowed = [
+                text for text in allowed if self.critical(text) == self.critical(own[0].text)
+            ]
         first, may_win = scores[own[0].text], set(allowed)
         ranked = [
             Hypothesis(h.text, scores[h.text] if h.text in may_win else min(scores[h.text], first))
             for h in own
         ]
         ranked.sort(key=lambda h: -h.score)
-        if better := [text for text in allowed if scores[text] > ranked[0].score]:
+        # A correction has the critical words of the hypothesis that it would displace.
+        better = [text for text in allowed if scores[text] > ranked[0].score]
+        if better := [t for t in better if self.critical(t) == self.critical(ranked[0].text)]:
             corrections = self._corrections(sorted(better, key=lambda text: -scores[text]), scores)
         return [*corrections, *ranked]
 
@@ -130,8 +141,9 @@ class TurnList:
             return list(texts)
         may_correct = is_usual and dialog >= 0 and odds > 0
         allowed = texts if may_correct else (h.text for h in self.contenders)
-        needed = set(critical_words(first, self.lang)) - unknown
-        kept = (text for text in allowed if needed.issubset(self.tokens(text)))
+        needed = set(critical_words([word for word in first if word not in unknown], self.lang))
+        needed &= set(self.critical(own[0].text))
+        kept = (text for text in allowed if needed.issubset(self.critical(text)))
         return [text for text in kept if not _drops_words(first, self.tokens(text))]
 
     def _scores(self, rescorer: FittedRescorer) -> dict[str, float]:
@@ -153,7 +165,7 @@ class TurnList:
 
     @cached_property
     def _critical(self) -> set[tuple[str, ...]]:
-        return {critical_words(self.tokens(h.text), self.lang) for h in self.distinct}
+        return {self.critical(h.text) for h in self.distinct}
 
     @cached_property
     def _bigrams(self) -> dict[tuple[str, str], bool]:

@@ -22,6 +22,8 @@ class AsrSettings(Stored, tag="asr_settings"):
     scale: ScoreScale | None = None  # None for natural logs
     hints: bool = False  # whether the recogniser gets them
     fallback: bool = False  # whether they were tuned for the fallback recogniser
+    # Whether tuning showed fewer errors in critical words, which may otherwise not be changed.
+    changes_critical_words: bool = False
 
     @property
     def uses_lm(self) -> bool:

@@ -18,7 +18,7 @@ from dragoman.files.outputs import PRIVATE_FILE, drafting, make_private, make_pr
 from dragoman.registry import plugins_in, registry
 from dragoman.stored.packing import Packer, undefined_tags, unpack
 
-FORMAT = 5
+FORMAT = 6
 MANIFEST = "manifest.json"
 _MISSING = errno.ENOENT, errno.ENOTDIR, errno.EISDIR
 # `np.load` reads a header with `ast`, which in Python 3.11 can fail if two threads use it at once.

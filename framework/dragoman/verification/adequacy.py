@@ -33,7 +33,11 @@ def compare_content(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
         yield Mismatch("cut")
     elif _longest_repetition(theirs) > _longest_repetition(ours) + 2:
         yield Mismatch("invented")
-    elif differ and ours == theirs and sum(len(word) > 1 or is_unspaced(word) for word in ours) > MAX_NAME_WORDS:
+    elif (
+        differ
+        and ours == theirs
+        and sum(len(word) > 1 or is_unspaced(word) for word in ours) > MAX_NAME_WORDS
+    ):
         yield Mismatch("untranslated", source.text)
     elif differ and have_dictionaries and (left := _untranslated(source, target)):
         is_foreign = is_in_another_language(target.text, target.language, source.language)
@@ -42,7 +46,9 @@ def compare_content(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
         yield Mismatch("language")
     else:
         yield from _check_coverage(source, target)
-    is_statement = target.text.endswith(tuple(".!。।")) and not set(target.text) & set(_QUESTION_MARKS)
+    is_statement = target.text.endswith(tuple(".!。।")) and not set(target.text) & set(
+        _QUESTION_MARKS
+    )
     marks_questions = target.language.script in _SCRIPTS_WITH_QUESTION_MARKS
     if marks_questions and source.text.endswith(tuple(_QUESTION_MARKS)) and is_statement:
         yield Mismatch("question", doubt=True)

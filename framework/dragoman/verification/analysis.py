@@ -47,7 +47,9 @@ class Analysis:
         text = with_ascii_marks(_ADDRESS.sub("§", self.text)).translate(_MARKS)
         text = with_digits(language.rewrite("spelling", text), language)
         text = with_counts_apart(language.rewrite("equivalents", text), language, "  ")
-        self.tokens = [_token(f[0], f.lastgroup, language) for f in _TOKEN.finditer(text) if f.lastgroup]
+        self.tokens = [
+            _token(f[0], f.lastgroup, language) for f in _TOKEN.finditer(text) if f.lastgroup
+        ]
         self.tokens.append(_token(".", "mark", language))
         mentions = language.patterns.find(self.tokens)
         self._sections: dict[str, list[Mention]] = defaultdict(list)

@@ -26,8 +26,7 @@ def compare_drugs(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
     if are_alike and not (missing and added):
         for a, b in zip(_candidates(source, target), _candidates(target, source), strict=False):
             is_native = ours.knows(a) and theirs.knows(b) and not ours.knows(b)
-            looks_alike = spelling_key(a)[:2] == spelling_key(b)[:2]
-            if not is_native and (looks_alike or a in missing or b in added):
+            if not is_native and (look_alike(a, b) or a in missing or b in added):
                 yield Mismatch("name", a, b)
 
 
@@ -40,9 +39,16 @@ def drugs(text: Analysis) -> list[tuple[str, int]]:
     return [(key, at) for at, key in sorted(found.items())]
 
 
+def look_alike(a: str, b: str) -> bool:
+    """Tell whether two names begin alike, as drugs that are mistaken for each other do."""
+    return spelling_key(a)[:2] == spelling_key(b)[:2]
+
+
 def may_be_drug(word: str) -> bool:
     key = spelling_key(word)
-    return _is_spelled_out(word) and bool(_stems().fullmatch(key) or _ENDS_LIKE_A_DRUG.fullmatch(key))
+    return _is_spelled_out(word) and bool(
+        _stems().fullmatch(key) or _ENDS_LIKE_A_DRUG.fullmatch(key)
+    )
 
 
 def _is_spelled_out(word: str) -> bool:
@@ -62,7 +68,9 @@ def _candidates(text: Analysis, other: Analysis) -> list[str]:
     return _without_counterpart(((spelling_key(word), at) for at, word in words), text, other)
 
 
-def _without_counterpart(found: Iterable[tuple[str, int]], text: Analysis, other: Analysis) -> list[str]:
+def _without_counterpart(
+    found: Iterable[tuple[str, int]], text: Analysis, other: Analysis
+) -> list[str]:
     """Return the drugs that begin no word of `other`. A prefix allows for endings and compounds."""
     if not (positions := dict(found)):
         return []

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 from itertools import zip_longest
-from os.path import commonprefix
 from typing import NamedTuple
 
 import regex
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import Hamming
+from rapidfuzz.distance import Hamming, Prefix
 
 from dragoman.languages.patterns import NUMBER, WORD, Strength
 from dragoman.languages.scripts import romanised
@@ -46,22 +45,34 @@ class Name(NamedTuple):
     text: str
 
 
-def compare_names(source: Analysis, target: Analysis, encoder: Encoder | None) -> Iterator[Mismatch]:
+def compare_names(
+    source: Analysis, target: Analysis, encoder: Encoder | None
+) -> Iterator[Mismatch]:
     """Compare addresses and codes, and names as far as both scripts show them.
 
     A name in place of another is a contradiction. One that only one text has is a doubt, since the
     other may translate it.
     """
-    ours, theirs = sorted(source.addresses - target.addresses), sorted(target.addresses - source.addresses)
+    ours, theirs = (
+        sorted(source.addresses - target.addresses),
+        sorted(target.addresses - source.addresses),
+    )
     yield from (Mismatch("name", a, b) for a, b in zip_longest(ours, theirs, fillvalue=""))
     missing, added = _unmatched(source, target, encoder), _unmatched(target, source, encoder)
-    ours, theirs = ([name.text for name in side if name.rank >= Rank.POSSIBLE] for side in (missing, added))
+    ours, theirs = (
+        [name.text for name in side if name.rank >= Rank.POSSIBLE] for side in (missing, added)
+    )
     if ours and theirs and max(name.rank for name in missing + added) >= Rank.SURE:
         yield from substituted("name", ours, theirs)
     else:
-        yield from paired("name", *([n.text for n in side if n.rank == Rank.NEEDED] for side in (missing, added)))
+        yield from paired(
+            "name", *([n.text for n in side if n.rank == Rank.NEEDED] for side in (missing, added))
+        )
     if source.language.script == target.language.script:
-        for a, b in zip(*([n.text for n in side if _is_acronym(n.text)] for side in (missing, added)), strict=False):
+        for a, b in zip(
+            *([n.text for n in side if _is_acronym(n.text)] for side in (missing, added)),
+            strict=False,
+        ):
             if len(a) == len(b) and Hamming.distance(a, b) == 1:  # ECG and EEG
                 yield Mismatch("name", a, b, doubt=True)
 
@@ -86,7 +97,9 @@ def names(text: Analysis) -> dict[int, bool]:
         elif before in titles or (capital and found.get(before) and before - 1 in titles):
             if not is_stop_word and (capital or not (at in listed or language.knows(word.text))):
                 found[at] = True
-        elif at in places and (capital if language.capitals_mark_names else not language.has_capitals):
+        elif at in places and (
+            capital if language.capitals_mark_names else not language.has_capitals
+        ):
             found[at] = True
         elif not capital or at in listed or (is_stop_word and (initial or word.text.istitle())):
             continue
@@ -136,7 +149,11 @@ def _unmatched(text: Analysis, other: Analysis, encoder: Encoder | None) -> list
             continue
         if not is_exact and at in translated:
             continue
-        if not is_exact and encoder and support(encoder, word, text.text, other.text) >= MIN_SUPPORT:
+        if (
+            not is_exact
+            and encoder
+            and support(encoder, word, text.text, other.text) >= MIN_SUPPORT
+        ):
             continue
         if is_exact or (at in listed and other.language.lists(*listed[at].entry)):
             rank = Rank.NEEDED if is_shown and is_sure else Rank.SURE
@@ -152,7 +169,10 @@ def _rank(at: int, text: Analysis, other: Analysis, is_sure: bool, has_encoder: 
     if _is_acronym(word):
         return Rank.ACRONYM
     # Dictionaries share their names, and not their common words.
-    if not (is_sure or (theirs.capitals_mark_names and theirs.knows(word) and theirs.is_proper_noun(word))):
+    if not (
+        is_sure
+        or (theirs.capitals_mark_names and theirs.knows(word) and theirs.is_proper_noun(word))
+    ):
         return Rank.POSSIBLE
     # A sentence's first capital says little, unless the word is a clause of its own.
     is_marked = text.tokens[at - 1].text not in ".!?:" or text.tokens[at + 1].text in ",.!?"
@@ -184,9 +204,11 @@ def _has_counterpart(at: int, text: Analysis, other: Analysis, is_exact: bool) -
 
 def _share_stem(a: str, b: str) -> bool:
     """Tell whether two words differ only in their endings, as "Anna" and "Annie" do not."""
-    stem = len(commonprefix([a, b]))
+    stem = Prefix.similarity(a, b)
     shorter, longer = sorted((len(a), len(b)))
-    return a == b or (stem >= max(MIN_STEM, shorter - (shorter > 3)) and longer - stem <= MAX_ENDING + (stem > 4))
+    return a == b or (
+        stem >= max(MIN_STEM, shorter - (shorter > 3)) and longer - stem <= MAX_ENDING + (stem > 4)
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -199,8 +221,12 @@ def _spellings(text: Analysis) -> dict[str, set[str]]:
 
 @lru_cache(maxsize=1024)
 def _keys(text: Analysis) -> list[str]:
-    long = (word.text for _, word in text.words if len(word.text) > MIN_STEM or word.text[0].isupper())
-    return sorted({spelling_key(stem) for word in long for stem in text.language.stems(word)} - {""})
+    long = (
+        word.text for _, word in text.words if len(word.text) > MIN_STEM or word.text[0].isupper()
+    )
+    return sorted(
+        {spelling_key(stem) for word in long for stem in text.language.stems(word)} - {""}
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -235,7 +261,9 @@ def _joined_words(text: Analysis) -> set[str]:
 
 def _is_label(letter: str, text: Analysis) -> bool:
     """Return whether a capital is a label, as in "vitamin C", and not a word or an initial."""
-    is_part = regex.search(rf"\b{letter}(?:[-']\p{{L}}|\. ?\p{{Lu}})|\p{{Lu}}\.{letter}\b", text.text)
+    is_part = regex.search(
+        rf"\b{letter}(?:[-']\p{{L}}|\. ?\p{{Lu}})|\p{{Lu}}\.{letter}\b", text.text
+    )
     return letter != "I" and not is_part
 
 

@@ -28,14 +28,17 @@ def compare_quantities(source: Analysis, target: Analysis) -> Iterator[Mismatch]
     left = dict.fromkeys(added)
     for a in missing:
         alike = (found.pop() for value in a.values if (found := by_value[value]))
-        if b := next((q for q in alike if q in left), None) or next(iter(left), None):
+        if left:
+            b = next((q for q in alike if q in left), None) or next(iter(left))
             del left[b]
             kind = b.unit.section if b.unit and a.values & b.values else "number"
             yield Mismatch(kind, quoted(a, source), quoted(b, target))  # type: ignore[arg-type]
         else:
             yield Mismatch("number", quoted(a, source), doubt=not target.language.numbers.are_known)
-    for b in left:
-        yield Mismatch("number", "", quoted(b, target), doubt=not source.language.numbers.are_known)
+    for extra in left:
+        yield Mismatch(
+            "number", "", quoted(extra, target), doubt=not source.language.numbers.are_known
+        )
     if not (missing or added):
         yield from _lost_repeats(source, target)
     yield from _guessed_times(source, target)
@@ -50,7 +53,7 @@ def _unmatched(text: Analysis, other: Analysis) -> list[Quantity]:
     def stands_for(a: Quantity, b: Quantity) -> bool:
         if not a.unit or b.unit or a.times or b.clock:
             return True
-        if a.unit.sense == "year" or b.text[-1].isalpha() and b.digits:  # an age, or an ordinal
+        if a.unit.sense == "year" or (b.text[-1].isalpha() and b.digits):  # an age, or an ordinal
             return True
         if a.unit.strength < Strength.REQUIRED or not other.language.lists(*a.unit.entry):
             return True

@@ -12,7 +12,14 @@ from dragoman.verification.mismatch import Mismatch
 from dragoman.verification.similarity import Encoder, cosine
 
 # A logistic regression on the development data of docs/results.md, rounded.
-WEIGHTS = {"distance": 4.0, "nonwords": 1.2, "copies": 1.9, "repeats": 1.0, "lost": 0.4, "kept": -2.2}
+WEIGHTS = {
+    "distance": 4.0,
+    "nonwords": 1.2,
+    "copies": 1.9,
+    "repeats": 1.0,
+    "lost": 0.4,
+    "kept": -2.2,
+}
 MAX_RISK = 2.3
 USUAL_SHARE_KEPT = 0.35
 USUAL_TOKENS = 9  # a slip counts less in a longer text, and the encoder less in a shorter one
@@ -57,8 +64,14 @@ def _unknown_words(text: Analysis) -> list[str]:
     language = text.language
     if not (language.has_dictionary and language.has_capitals):
         return []
-    words = (word.text for _, word in text.words if 2 < len(word.text) <= MAX_LETTERS and word.text.isalpha())
-    unusual = (word for word in words if not (word.isupper() or word.lower() in language.stop_words))
+    words = (
+        word.text
+        for _, word in text.words
+        if 2 < len(word.text) <= MAX_LETTERS and word.text.isalpha()
+    )
+    unusual = (
+        word for word in words if not (word.isupper() or word.lower() in language.stop_words)
+    )
     return [word for word in unusual if not language.knows(word)]
 
 

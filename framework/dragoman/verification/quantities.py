@@ -113,7 +113,9 @@ class _Reader:
                 found[n] = replace(a, unit=b.unit, clock=b.clock and "oclock")
                 if regex.fullmatch(r"(19|20)\d\d \d\d", f"{a.text} {b.text}"):  # "2010–11"
                     found[n + 1] = replace(b, values=b.values | {Fraction(a.text[:2] + b.text)})
-                if b.length > 1 and a.length == 1 and self._scale(b.at + 1)[0] > 1:  # "2 to 3 million"
+                if (
+                    b.length > 1 and a.length == 1 and self._scale(b.at + 1)[0] > 1
+                ):  # "2 to 3 million"
                     scaled = {value * self._scale(b.at + 1)[0] for value in a.values}
                     found[n] = replace(found[n], values=a.values | scaled)
         return found
@@ -122,7 +124,9 @@ class _Reader:
         at, value = m.at[-1], Fraction(m.sense)
         counts = NUMBER in self.tokens[at].forms and at not in self.idioms and self._unit(at, 0)
         required = m.strength == Strength.REQUIRED or bool(counts)
-        spelled = self.text.quote(m.at) if is_unspaced(self.tokens[at].text) else self.tokens[at].text
+        spelled = (
+            self.text.quote(m.at) if is_unspaced(self.tokens[at].text) else self.tokens[at].text
+        )
         return Quantity(at, spelled, frozenset({value}), _times(m.sense), required=required)
 
     def _numerals(self, token: str, at: int) -> list[Quantity]:
@@ -152,7 +156,9 @@ class _Reader:
         """Return the multiplier that follows a numeral, as in "5 million", and its tokens."""
         product, length = 1, 0
         while WORD in (token := self.tokens[at + length]).forms and length < 2:
-            if (scale := self.language.numbers.scale(token.text)) <= product or at + length in self.in_units:
+            if (
+                scale := self.language.numbers.scale(token.text)
+            ) <= product or at + length in self.in_units:
                 break
             product, length = product * scale, length + 1
         return product, length
@@ -180,7 +186,7 @@ class _Reader:
 
     def _currency_before(self, at: int) -> Mention | None:
         """Return the currency sign before a number, unless that belongs to the number before."""
-        if at > 1 and NUMBER in self.tokens[at - 2].forms or WORD in self.tokens[at - 1].forms:
+        if (at > 1 and NUMBER in self.tokens[at - 2].forms) or WORD in self.tokens[at - 1].forms:
             return None
         return next((m for m in self.starting.get(at - 1, ()) if m.section == "currency"), None)
 
@@ -190,7 +196,9 @@ class _Reader:
             joined = (m for m in self.starting.get(at, ()) if m.at[1:2] == (end,))
             after = (m for m in self.starting.get(end, ()) if NUMBER not in self.tokens[end].forms)
             # The longest name wins, but in "3 times a day" the day is not what is counted.
-            order = sorted([*joined, *after], key=lambda m: (-m.strength, m.sense in PERIODS, -m.at[-1]))
+            order = sorted(
+                [*joined, *after], key=lambda m: (-m.strength, m.sense in PERIODS, -m.at[-1])
+            )
             for m in order:
                 if m.section != "clock" and (m.strength == Strength.REQUIRED or end == at + 1):
                     return m

@@ -46,7 +46,11 @@ def _without_shouting(text: str, language: Language) -> str:
             return word  # an abbreviation, such as HIV
         if any(m.section == "number" and m.strength == Strength.REQUIRED for m in entries):
             return word if set(word) <= set("IVX") else lower
-        if lower in language.stop_words and len(word) > 1:
+        after = _WORD.findall(found.string[found.end() : found.end() + 20].partition(".")[0])[:1]
+        is_article = (
+            lower in language.articles and after and after[0].lower() not in language.function_words
+        )
+        if lower in language.stop_words and (len(word) > 1 or is_article):
             return lower
         if language.knows(lower):
             lemma = language.lemma(lower)
@@ -67,7 +71,7 @@ def _with_spoken_digits(text: str, language: Language) -> str:
     if not language.numbers.are_known or not language.has_capitals:
         return text
     digits = {language.numbers.spell(n): str(n) for n in range(10)}
-    digits |= {word: "0" for word in language.file.get("zeros", "").split()}
+    digits |= dict.fromkeys(language.file.get("zeros", "").split(), "0")
     digit = r"\L<digits>\b"
     run = rf"\b{digit}(?: {digit}){{{MIN_SPOKEN_DIGITS - 1},}}(?:,? {digit})*"
 

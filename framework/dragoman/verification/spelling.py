@@ -42,7 +42,9 @@ def is_transcribed(word: str, other: Analysis) -> bool:
     cutoff = MIN_SKELETON_MATCH if is_loose else 100
     if other.language.script in ("Hans", "Hant", "Jpan"):  # which show no word's ends
         whole = _ONE_LETTER.sub(r"\1", "".join(map(skeleton, (w.text for _, w in other.words))))
-        return len(sounds) <= len(whole) and bool(fuzz.partial_ratio(sounds, whole, score_cutoff=cutoff))
+        return len(sounds) <= len(whole) and bool(
+            fuzz.partial_ratio(sounds, whole, score_cutoff=cutoff)
+        )
     return bool(process.extractOne(sounds, theirs, scorer=fuzz.ratio, score_cutoff=cutoff))
 
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import combinations
 
+from dragoman.languages.patterns import Mention, Strength
 from dragoman.verification.analysis import Analysis
 from dragoman.verification.drugs import drugs
 from dragoman.verification.mismatch import Kind, Mismatch, substituted
-from dragoman.languages.patterns import Mention, Strength
 from dragoman.verification.numbers import DOSE_UNITS
 from dragoman.verification.quantities import quantities
 
@@ -38,7 +38,12 @@ def compare_terms(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
 
 def _unmatched(section: str, text: Analysis, other: Analysis) -> dict[str, str]:
     """Give the required words without a counterpart by sense, except negations and numbers' units."""
-    units = {at for q in quantities(text) if q.unit and (q.required or q.unit.sense == 'times') for at in q.unit.at}
+    units = {
+        at
+        for q in quantities(text)
+        if q.unit and (q.required or q.unit.sense == "times")
+        for at in q.unit.at
+    }
     numbers = {value for q in quantities(other) for value in q.values}
     unmatched = []
     for m in text.of(section, Strength.REQUIRED):
@@ -75,7 +80,9 @@ def _changed_persons(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
         theirs = other.of("person")
         # Where a phrase shows whom a word means, its other senses do not count.
         settled = {m.at[0] for m in theirs if m.strength == Strength.REQUIRED}
-        meant = {m.sense for m in theirs if m.strength == Strength.REQUIRED or m.at[0] not in settled}
+        meant = {
+            m.sense for m in theirs if m.strength == Strength.REQUIRED or m.at[0] not in settled
+        }
         ours = (m for m in text.of("person", Strength.OPTIONAL) if m.sense not in meant)
         return [text.quote(m.at[:2]) for m in ours if other.language.lists(*m.entry)]
 

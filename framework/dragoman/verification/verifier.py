@@ -33,7 +33,11 @@ def verify(
     # A date that may be read in two ways can only be compared as it is written.
     source, translation = without_titles(*(texts if any(map(has_numeric_date, named)) else named))
     a, b = analyse(source, source_lang), analyse(translation, target_lang)
-    found = [m for c in (compare_quantities, compare_drugs, compare_terms, compare_content) for m in c(a, b)]
+    found = [
+        m
+        for c in (compare_quantities, compare_drugs, compare_terms, compare_content)
+        for m in c(a, b)
+    ]
     found += compare_names(a, b, encoder)
     if encoder and not found:
         found += compare_meaning(a, b, encoder)

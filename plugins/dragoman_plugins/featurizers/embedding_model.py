@@ -108,7 +108,9 @@ class SentenceModel:
         ids = ids.astype(np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
         values = self._session.run(None, {name: feed[name] for name in self._inputs})
-        return {out.name: value for out, value in zip(self._session.get_outputs(), values, strict=True)}
+        return {
+            out.name: value for out, value in zip(self._session.get_outputs(), values, strict=True)
+        }
 
 
 def define(model: str) -> Definition:

@@ -56,7 +56,10 @@ def _model(weights: Path, config: Mapping[str, Any], longest: int) -> onnx.Model
     with safe_open(weights, "np") as file:
         graph = _Encoder(lambda name: file.get_tensor(name).astype(np.float32), config)
         layers = graph.encoder(longest)
-    states = {"last_hidden_state": layers[-1], "middle_hidden_state": layers[2 * len(layers) // 3 - 1]}
+    states = {
+        "last_hidden_state": layers[-1],
+        "middle_hidden_state": layers[2 * len(layers) // 3 - 1],
+    }
     graph.nodes += [helper.make_node("Identity", [value], [name]) for name, value in states.items()]
     ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "t"])
     shape = ["texts", "t", config["hidden_size"]]

@@ -55,16 +55,29 @@ class Whisper:
     def listen(self, audio: Audio, lang: str) -> list[Hypothesis]:
         """Return cased transcripts with total log probabilities, or [] where nobody speaks."""
         check_length(len(audio.samples) / audio.rate)
-        loaded = self._loaded
-        with loaded.lock:
-            loaded.languages = loaded.languages or languages_of(self.model)
-        if not (code := closest(lang, loaded.languages)):
+        if not (code := closest(lang, self._languages())):
             raise UnsupportedLanguage(
                 f"The model '{self.model}' does not recognise '{lang}'. "
-                f"It knows {', '.join(sorted(loaded.languages))}."
+                f"It knows {', '.join(sorted(self._languages()))}."
             )
         if not has_speech(audio):
             return []
-        with loaded.lock:
-            model = loaded.model = loaded.model or WhisperModel(self.model)
-        return model.transcribe(audio, code, self._prompt, self.beam)[: self.beam]
+        return self._model().transcribe(audio, code, self._prompt, self.beam)[: self.beam]
+
+    def identify(self, audio: Audio, languages: Sequence[str]) -> dict[str, float]:
+        """Give the probability of each of the languages that it knows, if it knows two."""
+        codes = {lang: code for lang in languages if (code := closest(lang, self._languages()))}
+        if len(set(codes.values())) < 2:
+            return {}
+        probabilities = self._model().identify(audio)
+        return {lang: probabilities[code] for lang, code in codes.items()}
+
+    def _languages(self) -> list[str]:
+        with self._loaded.lock:
+            self._loaded.languages = self._loaded.languages or languages_of(self.model)
+        return self._loaded.languages
+
+    def _model(self) -> WhisperModel:
+        with self._loaded.lock:
+            self._loaded.model = self._loaded.model or WhisperModel(self.model)
+        return self._loaded.model

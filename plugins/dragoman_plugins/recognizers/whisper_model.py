@@ -110,9 +110,7 @@ class WhisperModel:
         each = partial(self.transcribe, code=code, prompt=prompt, beam=beam)
         if (seconds := len(samples) / RATE) > MAX_PIECE:
             return in_pieces(each, audio)
-        if not ((heard := self._latest) and np.array_equal(heard.samples, samples)):
-            heard = self._latest = _Encoded(samples, self._encode(samples))
-            finalize(audio.samples, self._forget, id(heard))
+        heard = self._encoded(audio, samples)
         if (code, beam) not in heard.plain:
             heard.plain[code, beam] = self._search(heard, code, "", beam)
         if (plain := heard.plain[code, beam]) is not None:
@@ -126,6 +124,18 @@ class WhisperModel:
             "Whisper could not transcribe all of this: it ran out of tokens, or repeated itself. "
             "Say it again in shorter sentences, or set recognizer.model to a larger model."
         )
+
+    def identify(self, audio: Audio) -> dict[str, float]:
+        """Give each language's probability, by its code, from the first window of the audio."""
+        heard = self._encoded(audio, resampled(audio, RATE)[: MAX_PIECE * RATE])
+        [found] = self._model.detect_language(heard.output)
+        return {token.strip("<|>"): probability for token, probability in found}
+
+    def _encoded(self, audio: Audio, samples: Floats) -> _Encoded:
+        if not ((heard := self._latest) and np.array_equal(heard.samples, samples)):
+            heard = self._latest = _Encoded(samples, self._encode(samples))
+            finalize(audio.samples, self._forget, id(heard))
+        return heard
 
     def _forget(self, encoded: int) -> None:
         """Keep nothing of a turn once its caller has let go of the audio."""
@@ -161,7 +171,8 @@ class WhisperModel:
             return_scores=True,
             return_no_speech_prob=True,
         )
-        if result.no_speech_prob > _NO_SPEECH:
+        is_guess = result.scores[0] < _MIN_TOKEN_SCORE * (len(result.sequences_ids[0]) + 1)
+        if is_guess and result.no_speech_prob > _NO_SPEECH:
             return []
         texts = [" ".join(tokenizer.decode(ids).split()) for ids in result.sequences_ids]
         # CTranslate2 leaves out the end token, so only the length shows that there was none.
@@ -171,9 +182,11 @@ class WhisperModel:
         ]
         if not whole[0]:
             return None
-        is_guess = result.scores[0] < _MIN_TOKEN_SCORE * (len(result.sequences_ids[0]) + 1)
-        if is_guess and _seconds_of_speech(heard.samples) > _MAX_SHORT_ANSWER:
-            return []  # as for a crowd, with nobody in front
+        if is_guess and not prompt and _seconds_of_speech(heard.samples) > _MAX_SHORT_ANSWER:
+            raise UnrecognisedSpeech(
+                "The speech could not be understood. Say it again, or set recognizer.model to a "
+                "larger model."
+            )
         found = compress(map(Hypothesis, texts, result.scores), whole)
         return best((h for h in found if any(map(str.isalnum, h.text))), beam)
 

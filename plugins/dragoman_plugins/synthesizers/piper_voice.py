@@ -17,6 +17,8 @@ from dragoman_plugins.onnx_running import session
 
 # Piper reads [[this]] as phonemes, and eSpeak reads control characters as commands.
 _MARKUP = regex.compile(r"[\[\]\p{Cc}\p{Cs}]")
+_SIGN = regex.compile(r"[\p{S}\p{No}%‰/&@#]|(?<=\d)[-–](?=\d)")  # that says something
+_SOUND = regex.compile(r"[\p{Lu}\p{Ll}\p{Lo}\p{N}]")  # and not a mark of stress or length
 _MAX_PHONEMES = 600  # at a time, since attention's memory grows with their square
 # Phonemizers other than eSpeak, by the extra of piper-tts that installs them.
 _EXTRAS = {"pinyin": "zh", "japanese": "ja", "thai": "th"}
@@ -42,9 +44,30 @@ class Voice:
         self._settings = piper.SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
 
     def synthesize(self, text: str) -> Audio:
-        chunks = self._chunks(_MARKUP.sub(" ", text)) if any(map(str.isalnum, text)) else []
+        text = _MARKUP.sub(" ", text)
+        if any(map(str.isalnum, text)) and (lacking := self._lacking(text)):
+            raise DragomanError(
+                f"The voice '{self._name}' cannot say '{lacking}'. Put that in words, or use "
+                "another voice."
+            )
+        chunks = self._chunks(text) if any(map(str.isalnum, text)) else []
         samples = np.concatenate([np.zeros(0, np.float32), *chunks])
         return Audio(samples, self._voice.config.sample_rate)
+
+    def _lacking(self, text: str) -> str:
+        """Find a sign that would be silent, or a letter or digit that the voice has no sound for."""
+        for sign in dict.fromkeys(_SIGN.findall(text)):
+            if self._sounds(f"1{sign}2") == self._sounds("1 2"):
+                return sign
+        phonemes = (phoneme for sentence in self._phonemes(text) for phoneme in sentence)
+        return next((p for p in phonemes if _SOUND.match(p) and not self._has(p)), "")
+
+    def _sounds(self, text: str) -> list[str]:
+        phonemes = (phoneme for sentence in self._phonemes(text) for phoneme in sentence)
+        return [phoneme for phoneme in phonemes if self._has(phoneme) and _SOUND.match(phoneme)]
+
+    def _has(self, phoneme: str) -> bool:
+        return phoneme in self._voice.config.phoneme_id_map
 
     def _phonemes(self, text: str) -> list[list[str]]:
         """Return each sentence's phonemes."""
@@ -61,9 +84,7 @@ class Voice:
     def _chunks(self, text: str) -> Iterator[Floats]:
         # Piper's own `synthesize` would log the text, and any phoneme that the voice lacks.
         for sentence in self._phonemes(text):
-            known = [
-                phoneme for phoneme in sentence if phoneme in self._voice.config.phoneme_id_map
-            ]
+            known = [phoneme for phoneme in sentence if self._has(phoneme)]
             for start in range(0, len(known), _MAX_PHONEMES):
                 ids = self._voice.phonemes_to_ids(known[start : start + _MAX_PHONEMES])
                 samples = np.asarray(self._voice.phoneme_ids_to_audio(ids, self._settings))

@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from dragoman.languages import closest, language_of
+from dragoman.languages import Language, spoken
 
 _MAX_DIGITS = 15  # digits in a number that anyone would say as a whole
+_RULE_SETS = {
+    "cardinal": "spellout-numbering",
+    "ordinal": "spellout-ordinal",
+    "year": "spellout-numbering-year",
+}
 _CURRENCIES = {
     "$": ("dollar", "cent", "cents"),
     "€": ("euro", "cent", "cents"),
@@ -24,10 +29,7 @@ _NEEDED = re.compile(rf"\d|{_SIGN}")
 
 @lru_cache(maxsize=4096)
 def _name(number: int, lang: str = "en", to: str = "cardinal") -> str:
-    from num2words import num2words
-
-    words: str = num2words(number, lang=lang, to=to)
-    return words.replace(" and ", " ") if lang == "en" else words
+    return Language.of(lang).numbers.spell(number, _RULE_SETS[to])
 
 
 def _digits(text: str, lang: str = "en") -> str:
@@ -104,25 +106,11 @@ def spell_english(text: str) -> str:
     return text
 
 
-def spell_cardinals(text: str, lang: str) -> str:
-    """Spell each run of digits as a number in `lang`, where num2words can say it."""
-    code = _converter(lang)
-
-    def say(match: re.Match[str]) -> str:
-        try:
-            return _whole(match[0], code) if code else match[0]
-        except Exception:  # each language of num2words fails in its own way
-            return match[0]
-
-    return _replace(re.compile(r"\d+"), say, text)
-
-
-@cache
-def _converter(lang: str) -> str | None:
-    """Return num2words' code for the tag. By itself it would read "est", Estonian, as "es"."""
-    from num2words import CONVERTER_CLASSES
-
-    return lang if lang in CONVERTER_CLASSES else closest(language_of(lang), CONVERTER_CLASSES)
+def spell_others(text: str, lang: str) -> str:
+    """Write a text as a voice is given it, and spell whatever digits that leaves."""
+    if not (_NEEDED.search(text) and Language.of(lang).numbers.are_known):
+        return text
+    return _replace(re.compile(r"\d+"), lambda match: _whole(match[0], lang), spoken(text, lang))
 
 
 def _replace(pattern: re.Pattern[str], say: Callable[[re.Match[str]], str], text: str) -> str:

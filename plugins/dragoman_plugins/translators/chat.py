@@ -15,8 +15,7 @@ from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError, UnsupportedLanguage, gist
 from dragoman.extras import require
 from dragoman.interfaces import DialogContext
-from dragoman.languages import is_one_language, same_language
-from dragoman_plugins.translators.conventions import english_name
+from dragoman.languages import is_one_language, name_of, same_language
 
 _INSTRUCTION = (
     "You are an interpreter. Each message is a JSON object. Translate its `text` from {source} "
@@ -73,7 +72,7 @@ class Chat:
     def messages(self, text: str, source: str, target: str) -> list[dict[str, str]]:
         """Make the prompt. What anyone said is only ever data, and never in the system message."""
         context = self._context
-        languages = {"source": english_name(source), "target": english_name(target)}
+        languages = {"source": name_of(source), "target": name_of(target)}
         messages = [{"role": "system", "content": _INSTRUCTION.format(**languages)}]
         for example in reversed(context.examples):  # the nearest last
             if example.translation and not _MARKUP.search(example.translation):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dragoman.errors import UnsupportedLanguage
-from dragoman.languages import closest, language_of, same_language
+from dragoman.languages import closest, language_of, name_of, same_language
 from dragoman_plugins.translators.marian_languages import MarianLanguages
 
 MODEL_TYPES = "marian", "m2m_100", "t5"  # NLLB is an m2m_100, and MADLAD a t5
@@ -43,12 +43,6 @@ def read_settings(folder: Path) -> dict[str, bytes]:
 
 def parsed(files: Mapping[str, bytes], name: str) -> dict[str, Any]:
     return json.loads(files.get(name, b"{}"))
-
-
-def english_name(lang: str) -> str:
-    from babel import Locale
-
-    return Locale("en").languages.get(language_of(lang), lang)
 
 
 class Conventions:
@@ -112,7 +106,7 @@ class Conventions:
 
     def _t5_prefixes(self) -> dict[tuple[str, str], str]:
         def usual(source: str, target: str) -> str:
-            return f"translate {english_name(source)} to {english_name(target)}: "
+            return f"translate {name_of(source)} to {name_of(target)}: "
 
         if "model_type" not in self.config:
             return {("en", target): usual("en", target) for target in _T5_TARGETS}

@@ -16,9 +16,10 @@ from dragoman import hub
 from dragoman.data import Dialog
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.interfaces import TrainingCorpus
+from dragoman.languages import name_of
 from dragoman.progress import tell
 from dragoman_plugins.translators import pretrained
-from dragoman_plugins.translators.conventions import english_name, parsed
+from dragoman_plugins.translators.conventions import parsed
 from dragoman_plugins.translators.domain import Domain
 from dragoman_plugins.translators.finetuning import Example, Schedule, TooLarge, finetune
 from dragoman_plugins.translators.in_domain import InDomain, TunedModel
@@ -112,7 +113,7 @@ class Finetuned(Neural):
         if family == "t5":  # it can learn any prefix, and a short one saves a tenth of the work
             tasks = {
                 f"translation_{direction_of(*d).replace('-', '_to_')}": {
-                    "prefix": f"{english_name(d[1])}:"
+                    "prefix": f"{name_of(d[1])}:"
                 }
                 for d in pairs
             }

@@ -68,6 +68,13 @@ class Neural:
                 self._loaded[name] = pretrained.load(name)
         return self._loaded[name].nbest(texts, source, target, n, self.length_penalty)
 
+    def is_weak(self, source: str, target: str) -> bool:
+        """Tell whether a direction runs on a T5, which was not trained to translate alone."""
+        with _LOADING:
+            conventions = self._conventions(self.model_for(source, target))
+        conventions.prompt(source, target)  # which raises if it lacks the direction
+        return conventions.family == "t5"
+
     def model_for(self, source: str, target: str) -> str:
         """Name the model for a direction."""
         direction = direction_of(source, target)

@@ -47,7 +47,9 @@ class TokenEncoder:
             tokens.append(middle[is_text])
             spans.append(own[is_text] + start)
             start += len(piece)
-        return Encoding(_unit(sum(pooled)), _unit(np.concatenate(tokens)), np.concatenate(spans))
+        return Encoding(
+            _unit(np.sum(pooled, axis=0)), _unit(np.concatenate(tokens)), np.concatenate(spans)
+        )
 
 
 def encoder_for(model: str, *languages: str) -> TokenEncoder | None:

@@ -26,6 +26,7 @@ class MemoisedVerifier:
     """A verifier that checks each pair once, since a run meets most of them many times."""
 
     def __init__(self, verifier: Verifier) -> None:
+        self.checked = getattr(verifier, "checked", None)
         self._verify, self._differences = cache(verifier.verify), cache(verifier.differences)
 
     def verify(self, source: str, translation: str, *languages: str) -> list[Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import scipy
@@ -35,8 +36,10 @@ def tune_rerankers(
 
     def step(session: Session, turn: Turn) -> str | None:
         candidates = Candidates(session, turn.text, turn.speaker, str(turn.lang))
-        texts = [h.text for h in candidates.verified.hypotheses]
-        table = candidates.features() if len(texts) > 1 else np.zeros((1, 1 + len(FEATURES)))
+        found = candidates.verified
+        passing = [found.passes(h.text) for h in found.candidates]
+        texts = [h.text for h in compress(found.candidates, passing)]
+        table = candidates.features()[passing] if texts[1:] else np.zeros((1, 1 + len(FEATURES)))
         lists[str(turn.lang)].append((texts or [""], table))
         return candidates.verified.text
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import regex
 
 from dragoman.cache.disk import DiskCache
 from dragoman.cache.nbest import pack_list, unpack_list
@@ -20,6 +21,7 @@ from dragoman.errors import DragomanError, UnrecognisedSpeech, file_error
 from dragoman.files.fingerprints import fingerprint
 from dragoman.interfaces import DialogContext, Tokenizer
 from dragoman.interfaces.engines import in_context
+from dragoman.languages import spoken
 from dragoman.progress import tell, track
 from dragoman.registry import has_method
 from dragoman.speech.audio import read_audio
@@ -127,7 +129,9 @@ def listen(
         with disk:
             if (stored := disk.get([*key, repr(hints)])) is None:
                 audio = (
-                    read_audio(turn.audio) if turn.audio else synthesizer.speak(text, lang, voice)
+                    read_audio(turn.audio)
+                    if turn.audio
+                    else synthetic(synthesizer, text, lang, voice)
                 )
                 if noise:
                     audio = with_noise(audio, noise.snr, [noise.seed, tuning, number], background())
@@ -141,6 +145,11 @@ def listen(
     if sees_dialog or has_method(recognizer, "with_hints"):
         return AsrOutputs(dialogs, lang, heard, voices)
     return AsrOutputs(dialogs, lang, [*map(heard, track(range(len(turns)), "Listening"))], voices)
+
+
+def synthetic(synthesizer: Any, text: str, lang: str, voice: str | None) -> Audio:
+    """Say a corpus's text. A sign that has no words is passed over, as a speaker would do."""
+    return synthesizer.speak(regex.sub(r"[\p{S}\p{No}/]", " ", spoken(text, lang)), lang, voice)
 
 
 def hear(recognizer: Any, audio: Audio, lang: str, hints: Hints | None = None) -> Any:
@@ -159,7 +168,8 @@ def _babble(texts: Sequence[str], synthesizer: Any, lang: str) -> Audio | None:
         raise DragomanError(
             f"Babble needs a synthesizer with a voice for '{lang}'. Or set noise=white."
         )
-    return babble(synthesizer.speak(t, lang, voices[n % len(voices)]) for n, t in enumerate(texts))
+    turns = enumerate(texts)
+    return babble(synthetic(synthesizer, t, lang, voices[n % len(voices)]) for n, t in turns)
 
 
 def _file_key(audio: str | Clip, hashed: Callable[[Path], str]) -> list[Any]:

@@ -7,6 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from dragoman.arrays import Floats
 from dragoman.data import Dialog
 from dragoman.evaluation.estimate import Estimate, Unit
 from dragoman.evaluation.speech.measures import Measure, translation_measures, word_error_rate
@@ -16,6 +20,7 @@ from dragoman.interfaces import Tokenizer, Weights
 from dragoman.live.fusion import OFF
 from dragoman.parallel import parallel_map
 from dragoman.runtime.model import Model
+from dragoman.speech.critical_words import critical_words
 from dragoman.speech.settings import AsrSettings
 from dragoman.stage_cache import stage
 
@@ -31,26 +36,38 @@ class Condition:
     translation: Weights = OFF
 
 
-def tune_search(simulation: Simulation, model: Model) -> tuple[AsrSettings, float]:
-    """Tune shallow fusion by MERT, and give its WER. It is off unless it gains."""
-    weights, wer = _tune_search(simulation, model)
-    return AsrSettings(weights), wer
-
-
 @stage
-def _tune_search(simulation: Simulation, model: Model) -> tuple[Weights, float]:
-    texts = [turn.text for _, turn in simulation.asr.spoken]
-    wer, outputs = word_error_rate(texts, model.lms.lexicon.tokenizer), {}
+def tune_search(simulation: Simulation, model: Model) -> tuple[AsrSettings, float]:
+    """Tune shallow fusion by MERT, and give its WER. It is off unless it gains.
+
+    It may change critical words only if it makes fewer errors in those.
+    """
+    texts, lang = [turn.text for _, turn in simulation.asr.spoken], simulation.asr.lang
+    tokenizer = model.lms.lexicon.tokenizer_for(lang)
+    wer, outputs = word_error_rate(texts, tokenizer), {}
 
     def play(weights: Weights, callback: TurnCallback | None) -> list[str]:
-        outputs[weights] = simulation.recognise(model, AsrSettings(weights), None, callback)
-        return outputs[weights].transcripts
+        free = AsrSettings(weights, changes_critical_words=True)
+        outputs[weights] = simulation.recognise(model, free, None, callback).transcripts
+        return outputs[weights]
+
+    def critical_errors(transcripts: list[str]) -> Floats:
+        sides = (
+            [critical_words(tokenizer(t), lang) for t in side] for side in (texts, transcripts)
+        )
+        return np.array(list(map(Levenshtein.distance, *sides)))
 
     start = replace(RECOGNITION_START, external=EXTERNAL_START if simulation.external_lm else 0.0)
-    weights, loss = tune(play, wer, start, RECOGNITION_ROUNDS)
-    alone, fused = (outputs[each].transcripts for each in (OFF, weights))
+    weights, _ = tune(play, wer, start, RECOGNITION_ROUNDS)
+    alone, fused = outputs[OFF], outputs[weights]
+    earned = is_gain(critical_errors(alone), critical_errors(fused))
+    settings = AsrSettings(weights, changes_critical_words=earned)
+    if not earned:
+        fused = simulation.recognise(model, settings).transcripts
     errors = (wer.by_dialog(each, range(len(texts)))[:, 0] for each in (alone, fused))
-    return (weights, loss) if is_gain(*errors) else (OFF, wer.overall(alone))
+    return (
+        (settings, wer.overall(fused)) if is_gain(*errors) else (AsrSettings(), wer.overall(alone))
+    )
 
 
 @dataclass

@@ -37,9 +37,17 @@ class Example(RescoringExample):
     def errors(self, text: str) -> int:
         return Levenshtein.distance(self.nbest.tokens(text), self.nbest.tokens(self.reference))
 
+    def critical_errors(self, text: str) -> int:
+        return Levenshtein.distance(self.nbest.critical(text), self.nbest.critical(self.reference))
+
+    def chosen(self, settings: AsrSettings) -> str:
+        with engine_errors("rescorer"):
+            return (self.nbest.ranked(settings) if settings.uses_lm else self.nbest.hypotheses)[
+                0
+            ].text
+
     def errors_under(self, settings: AsrSettings) -> int:
-        found = self.nbest.ranked(settings) if settings.uses_lm else self.nbest.hypotheses
-        return self.errors(found[0].text)
+        return self.errors(self.chosen(settings))
 
 
 @dataclass
@@ -105,14 +113,16 @@ class ListTuning:
         if rescorer is None or len({each.dialog for each in self.checked}) < FOLDS:
             return fusion
         if self._holds_out:
-            fitted = self._fit(rescorer, self.train)
-            errors = self._check(self._with(fitted)).errors
+            tuned = self._check(self._with(self._fit(rescorer, self.train)))
         else:
-            fitted, errors = None, self._cross_validated(rescorer)
-        if not is_gain(fusion.errors, errors):
+            tuned = self._check(*self._cross_validated(rescorer))
+        if not is_gain(fusion.errors, tuned.errors):
             return fusion
-        fitted = fitted if self._holds_out else self._fit(rescorer, self.checked)
-        return Tuned(self._with(fitted), errors)
+        if self._holds_out:
+            return tuned
+        settings = self._with(self._fit(rescorer, self.checked))
+        earned = tuned.settings.changes_critical_words
+        return Tuned(replace(settings, changes_critical_words=earned), tuned.errors)
 
     def _with(self, fitted: Any) -> AsrSettings:
         words = [] if fitted is None else self._usual_words
@@ -129,16 +139,16 @@ class ListTuning:
                 dialogs[word].add(each.dialog)
         return sorted(word for word, held in dialogs.items() if len(held) >= MIN_DIALOGS)
 
-    def _cross_validated(self, rescorer: Rescorer | WithoutDialog) -> Floats:
-        examples, errors = self.checked, np.zeros(len(self.checked))
-        folds = np.unique_inverse([each.dialog for each in examples]).inverse_indices % FOLDS
-        for fold in range(FOLDS):
-            fitted = self._fit(rescorer, [examples[n] for n in np.flatnonzero(folds != fold)])
-            settings = self._with(fitted)
-            with engine_errors("rescorer"):
-                for n in np.flatnonzero(folds == fold):
-                    errors[n] = examples[n].errors_under(settings)
-        return errors
+    @cached_property
+    def _folds(self) -> list[int]:
+        dialogs = [each.dialog for each in self.checked]
+        return (np.unique_inverse(dialogs).inverse_indices % FOLDS).tolist()
+
+    def _cross_validated(self, rescorer: Rescorer | WithoutDialog) -> list[AsrSettings]:
+        """Give for each fold the settings with a rescorer that learned from the others."""
+        examples = list(zip(self.checked, self._folds, strict=True))
+        others = ([each for each, own in examples if own != fold] for fold in range(FOLDS))
+        return [self._with(self._fit(rescorer, each)) for each in others]
 
     def _fit(self, rescorer: Rescorer | WithoutDialog, examples: Sequence[Example]) -> Any:
         with engine_errors("rescorer"):
@@ -148,7 +158,25 @@ class ListTuning:
             raise DragomanError("A rescorer's `fit` must give a Stored object that has `rescore`.")
         return fitted
 
-    def _check(self, settings: AsrSettings) -> Tuned:
-        with engine_errors("rescorer"):
-            errors = [each.errors_under(settings) for each in track(self.checked, "Checking")]
-        return Tuned(settings, np.array(errors, float))
+    def _check(self, *by_fold: AsrSettings) -> Tuned:
+        """Count each list's errors, under the same settings or under those of its fold.
+
+        They may change critical words only if that makes fewer errors in those words.
+        """
+        examples = [
+            (each, fold % len(by_fold))
+            for each, fold in zip(self.checked, self._folds, strict=True)
+        ]
+        free = [replace(settings, changes_critical_words=True) for settings in by_fold]
+        texts = [each.chosen(free[fold]) for each, fold in track(examples, "Checking")]
+        firsts = [each.nbest.hypotheses[0].text for each in self.checked]
+        before, after = (
+            np.array([*map(Example.critical_errors, self.checked, t)]) for t in (firsts, texts)
+        )
+        if is_gain(before, after):
+            return Tuned(free[0], np.array([*map(Example.errors, self.checked, texts)], float))
+        guarded = [replace(settings, changes_critical_words=False) for settings in by_fold]
+        for n, (each, fold) in enumerate(examples):
+            if each.nbest.critical(texts[n]) != each.nbest.critical(firsts[n]):
+                texts[n] = each.chosen(guarded[fold])
+        return Tuned(guarded[0], np.array([*map(Example.errors, self.checked, texts)], float))

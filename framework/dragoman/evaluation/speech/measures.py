@@ -17,12 +17,12 @@ from dragoman.evaluation.bootstrap import interval, p_value, resampled_sums
 from dragoman.evaluation.bounds import OF_FIGURE, Bounds
 from dragoman.interfaces import Tokenizer
 from dragoman.languages import language_of
+from dragoman.languages.scripts import UNSPACED
 
 _WIDE = Bounds(-1e4, 1e4)  # for a difference of error rates, which has no bounds
 # Letters of the scripts whose spaces, if they have any, do not part words. Korean's part phrases.
 _UNSPACED = regex.compile(
-    r"(?=\p{L})[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Yi}\p{Tibetan}\p{Javanese}"
-    r"\p{Balinese}\p{Line_Break=Complex_Context}]"  # the last is Thai, Lao, Khmer, Burmese and Tai
+    rf"[[{UNSPACED}\p{{Hangul}}\p{{Tibetan}}\p{{Javanese}}\p{{Balinese}}]&&\p{{L}}]", regex.VERSION1
 )
 
 

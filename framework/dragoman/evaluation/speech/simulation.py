@@ -80,7 +80,7 @@ class Simulation:
             if not isinstance(heard, list):
                 fusion = self._fusion(session, settings.weights, turn.speaker, lang)
                 recognizer = in_context(self.recognizer, then.context(turn.speaker))
-                found = candidates(recognizer, heard, fusion)
+                found = candidates(recognizer, heard, fusion, settings, lang)
                 if callback:
                     callback(number, found, fusion)
                 text = rescore(found, fusion) or ""

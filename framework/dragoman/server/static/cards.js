@@ -15,18 +15,19 @@ const REPHRASE = {
 
 // Lists what a speaker can change so that a refused turn is translated.
 function advice({ found, lang, into }, { messages, direction }) {
+  const names = directionNames(lang, into, messages);
+  if (found.other_language) return messages.text("other_language", names);
   const tips = found.mismatches.map(({ kind, source: words }) => {
     if (kind === "negation" || kind === "question") return messages.text(`rephrase_${kind}`);
     return words ? messages.text(REPHRASE[kind] ?? "rephrase_words", { words }) : messages.text("rephrase");
   });
   if (tips.length) return [...new Set(tips)].join(" ");
-  const names = directionNames(lang, into, messages);
   const limited = direction && direction.translation !== "any";
   return limited ? messages.text(`notice_${direction.translation}`, names) : messages.text("rephrase");
 }
 
-const routeOf = ({ route, approved }) =>
-  ({ concept: approved ? "approved" : "unreviewed", mt: "machine", none: "untranslated" })[route];
+const routeOf = ({ route, approved, isReleased }) =>
+  ({ concept: approved ? "approved" : "unreviewed", mt: isReleased ? "released" : "machine", none: "untranslated" })[route];
 
 function showRoute(card, found, messages) {
   $(".route", card).textContent = messages.text(routeOf(found));
@@ -48,7 +49,7 @@ function fill(card, turn, speaker) {
 }
 
 export function showBack(card, { found, back }, messages) {
-  const lacking = back === null && found.route === "mt" ? messages.text("no_back") : "";
+  const lacking = back === null && (found.route === "mt" || found.draft) ? messages.text("no_back") : "";
   $(".back", card).textContent = back ? messages.text("back", { text: back }) : lacking;
 }
 
@@ -75,11 +76,19 @@ export function showTurn(turn, speaker, listener, { voice, isLate, onPlay, onWit
   if (!old) $("#turns").append(card);
 }
 
+const marked = (pieces, tag) => pieces.map(({ text, differs }) => (differs ? element(tag, {}, text) : text));
+
+// Makes the button of a transcript, which marks the words in which it differs from another.
+function heardButton(text, other) {
+  const button = make("choice");
+  $(".wording", button).append(...marked(compared(other, text)[1], "ins"));
+  return button;
+}
+
 // Makes a suggestion's button, which marks the words that it adds and those that it lacks.
 function choiceButton(choice, turn, messages) {
   const button = make("choice");
   const [said, offered] = compared(turn.text, choice.source);
-  const marked = (pieces, tag) => pieces.map(({ text, differs }) => (differs ? element(tag, {}, text) : text));
   $(".wording", button).append(...marked(offered, "ins"));
   if (said.some((piece) => piece.differs)) {
     $(".yours", button).append(messages.text("you_said"), " ", ...marked(said, "del"));
@@ -94,20 +103,41 @@ function choiceButton(choice, turn, messages) {
   return button;
 }
 
-// Asks the speaker about a turn. Gives a suggestion, or "accept", "reject", "edit" or "discard".
-export async function ask(turn, speaker, signal) {
+// Lets the speaker pass a translation on, now that its back-translation has come or cannot be made.
+export function allowAnswer(card, turn, messages) {
+  showBack(card, turn, messages);
+  const button = $(".accept:disabled, .release", card);
+  if (!button || (button.matches(".release") && !turn.back)) return;
+  button.disabled = false;
+  if (button.matches(".accept") && document.activeElement === card) button.focus({ preventScroll: true });
+  scrollDown();
+}
+
+// Asks the speaker about a turn, by the message `question`. Gives a rival transcript as {heard}, a
+// suggestion, or "accept", "release", "reject", "edit" or "discard".
+export async function ask(turn, speaker, question, signal) {
   const { messages } = speaker;
-  const { suggestions } = turn.found;
   const card = make("question");
   fill(card, turn, speaker);
   label(card, [messages]);
-  $("h2", card).textContent = messages.text(suggestions.length ? "which" : "is_right");
-  $(suggestions.length ? ".accept" : ".reject", card).remove();
-  if (suggestions.length) for (const part of [".translation", ".back"]) $(part, card).hidden = true;
+  $("h2", card).textContent = messages.text(question);
+  const offered = { which: "reject", is_right: "accept", is_meant: "accept", is_doubted: "release" }[question];
+  for (const name of ["accept", "release", "reject"]) if (name !== offered) $(`.${name}`, card).remove();
+  // The listener reads the same screen, and must not see what may yet be taken back.
+  $(".translation", card).hidden = question !== "is_right";
+  $(".back", card).hidden = question.startsWith("which");
+  if (question === "which_heard") for (const part of [".said", ".problem"]) $(part, card).hidden = true;
+  if (question === "is_meant" || question === "is_doubted") {
+    card.classList.add("unconfirmed");
+    $(".back", card).textContent = messages.text("translating_back");
+    $(`.${offered}`, card).disabled = true;
+  }
   if (!turn.isCut) $(".warning", card).remove();
   const answered = new Promise((answer) => {
-    for (const choice of suggestions) {
-      $(".choices", card).append(Object.assign(choiceButton(choice, turn, messages), { onclick: () => answer(choice) }));
+    const add = (button, value) => $(".choices", card).append(Object.assign(button, { onclick: () => answer(value) }));
+    if (question === "which") for (const choice of turn.found.suggestions) add(choiceButton(choice, turn, messages), choice);
+    if (question === "which_heard") {
+      for (const heard of [turn.text, ...turn.rivals]) add(heardButton(heard, heard === turn.text ? turn.rivals[0] : turn.text), { heard });
     }
     for (const button of $(".actions", card).children) button.onclick = () => answer(button.className);
     card.onkeydown = (event) => {
@@ -116,8 +146,9 @@ export async function ask(turn, speaker, signal) {
     };
   });
   $("#pending").append(card);
-  // A suggestion may mean something else, so Enter never takes one unasked.
-  ($(".best, .accept", card) ?? $(".reject", card)).focus({ preventScroll: true });
+  // A suggestion may mean something else, so Enter never takes one unasked, nor a doubted draft.
+  card.tabIndex = -1;
+  ($(".best, .accept:enabled", card) ?? $(".reject", card) ?? card).focus({ preventScroll: true });
   scrollDown();
   if (card.offsetHeight > $("#conversation").clientHeight) card.scrollIntoView();
   return unless(signal, answered).finally(() => card.remove());

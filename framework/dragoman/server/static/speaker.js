@@ -33,6 +33,14 @@ export class Speaker {
       event.preventDefault();
       onSend();
     };
+    // A box of one line would turn a list's line breaks into spaces, and so join its numbers.
+    this.input.onpaste = (event) => {
+      const text = event.clipboardData.getData("text/plain").trim();
+      if (!/[\r\n]/.test(text)) return;
+      event.preventDefault();
+      this.input.setRangeText(text.replace(/\s*[\r\n]\s*/g, " \u2028"), this.input.selectionStart, this.input.selectionEnd, "end");
+      this.form.oninput();
+    };
     onHold(this.talk, `${this.side + 1}`, signal, onTalk);
   }
 

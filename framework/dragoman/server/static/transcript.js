@@ -65,7 +65,7 @@ export class Transcript {
   }
 
   async translateBack(turn) {
-    if (turn.back !== undefined || !turn.found?.text) return;
+    if (turn.back !== undefined || !(turn.found?.text ?? turn.found?.draft)) return;
     const replies = await this.#inParts("back", turn).catch((error) => {
       if (error.key !== "failed") throw error; // it is asked again when the server is back
       return [{}];
@@ -96,7 +96,7 @@ export class Transcript {
 
   async #inParts(path, { found, into: lang }) {
     const replies = [];
-    for (const text of withinLimit(found.text, this.about.limits.translated_characters)) {
+    for (const text of withinLimit(found.text ?? found.draft, this.about.limits.translated_characters)) {
       replies.push(await this.session.call("POST", path, { text, lang }));
     }
     return replies;
@@ -104,27 +104,35 @@ export class Transcript {
 
   // Speaks with the server's voice if that is "ready", and otherwise with a local one.
   async #speak(turn, clips, servers) {
-    const { into, found } = (this.#asked = turn);
+    const { into } = (this.#asked = turn);
     if (!clips && servers === "ready") {
       const replies = await this.#inParts("speak", turn).catch(() => [{}]);
       for (const { problem } of replies) if (problem) console.warn(problem);
       if (replies.every((reply) => reply.speech)) clips = replies.map((reply) => reply.speech);
     }
+    const voice = !clips && localVoice(into);
+    const words = voice && (await this.#spokenForm(turn));
     if (this.signal.aborted || turn.withdrawn) return;
     if (clips && this.#direction(turn)?.voice === "failed") {
       this.#direction(turn).voice = "ready";
       this.onVoice();
     }
-    const voice = localVoice(into);
     const mayPlay = this.#asked === turn && !$(".listening");
     const mark = (hasFailed) => {
       this.#failedVoices[hasFailed ? "add" : "delete"](turn.id);
       this.#show(turn);
     };
-    mark(!clips && !voice && this.#direction(turn)?.voice !== "none");
-    if (mayPlay && (clips || voice)) {
-      await (clips ? play(clips) : speakLocally(found.text, voice)).catch(() => mark(true));
+    mark(!clips && !words && (voice || this.#direction(turn)?.voice !== "none"));
+    if (mayPlay && (clips || words)) {
+      await (clips ? play(clips) : speakLocally(words, voice)).catch(() => mark(true));
     }
+  }
+
+  // Gives a translation as words, for a local voice. With no server, only one that is in words already.
+  async #spokenForm(turn) {
+    const { text } = turn.found;
+    if (!/[\p{N}\p{S}%/]/u.test(text)) return text;
+    return this.#inParts("spoken", turn).then((replies) => replies.map((reply) => reply.text).join(" "), () => null);
   }
 
   #withdraw(turn) {

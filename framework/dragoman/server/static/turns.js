@@ -1,8 +1,9 @@
 // Takes a turn from a speaker's words to the transcript. Nothing unconfirmed is spoken or observed.
 
-import { ask, showBack } from "./cards.js";
+import { allowAnswer, ask } from "./cards.js";
 import { newId } from "./conversation.js";
 import { $, unless } from "./dom.js";
+import { directionNames } from "./messages.js";
 import { record } from "./microphone.js";
 import { Problem } from "./request.js";
 import { clearStatus, say } from "./status.js";
@@ -10,12 +11,19 @@ import { lengthOf } from "./text.js";
 import { hush } from "./voice.js";
 
 const COUNTDOWN_SECONDS = 20;
+const RETRY_SECONDS = 2;
 const RECOGNITION_SECONDS = 240; // for three minutes of speech, on a slow computer
 
-// Keeps of a translation what may be shown. The words of a refused draft go nowhere.
-function shown({ text, route, approved, concept, suggestions = [], mismatches = [], problem }) {
+// Tells whether two texts have the same letters and digits, in any case.
+const letters = (text) => text?.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+const same = (one, other) => letters(one) === letters(other);
+
+// Keeps of a translation what may be shown, and a draft that its speaker may release. The words of
+// any other refused draft go nowhere.
+function shown({ text, route, approved, concept, weak, other_language, confirmable, draft, suggestions = [], mismatches = [], problem }) {
   if (problem) console.warn(mismatches.length ? "A translation was refused." : problem);
-  return { text, route, approved, concept, suggestions, mismatches: mismatches.map(({ kind, source }) => ({ kind, source })) };
+  const reasons = mismatches.map(({ kind, source }) => ({ kind, source }));
+  return { text, route, approved, concept, weak, other_language, draft: confirmable ? draft : undefined, suggestions, mismatches: reasons };
 }
 
 export class Turns {
@@ -24,7 +32,7 @@ export class Turns {
 
   constructor(transcript) {
     const { conversation, session, signal, about, speakers } = transcript;
-    Object.assign(this, { transcript, conversation, session, signal, speakers, limits: about.limits });
+    Object.assign(this, { transcript, conversation, session, signal, speakers, limits: about.limits, confirms: about.confirms });
   }
 
   // Says if the text in a speaker's box is more than a message may hold.
@@ -42,6 +50,9 @@ export class Turns {
     if (!text || this.isTooLong(speaker)) return;
     return this.#exclusively(speaker, async () => {
       const turn = this.#turn(speaker, text, await this.#translate(speaker, text, true));
+      if (turn.found.other_language) {
+        return say([speaker], "other_language", { kind: "error", values: directionNames(turn.lang, turn.into, speaker.messages) });
+      }
       const { original } = speaker.box;
       if (original) turn.feedback = original === text ? { kind: "confirmed" } : { kind: "corrected", original };
       return this.#settle(speaker, turn);
@@ -62,7 +73,7 @@ export class Turns {
       if (!heard) return say([speaker], "discarded");
       this.hasRecording = false;
       const turn = this.#turn(speaker, heard.transcript, heard.translation);
-      Object.assign(turn, { isSpoken: true, isCut: recording.isCut, feedback: { kind: "confirmed" } });
+      Object.assign(turn, { isSpoken: true, rivals: heard.rivals, isCut: recording.isCut, feedback: { kind: "confirmed" } });
       return this.#settle(speaker, turn, heard.speech);
     });
   }
@@ -128,19 +139,25 @@ export class Turns {
     return { id: newId(), side, speaker: roles.value, lang, into, text, found: shown(translation) };
   }
 
-  // Asks the speaker where there is doubt, and acts on the answer.
+  // Names what the speaker has yet to be asked about a turn, if anything.
+  #question({ rivals, found, isSpoken, isSettled }) {
+    if (rivals?.length) return "which_heard";
+    if (found.suggestions.length) return "which";
+    if (found.draft) return "is_doubted";
+    if (found.text && found.weak && this.confirms) return "is_meant";
+    return isSpoken && !isSettled ? "is_right" : null;
+  }
+
+  // Asks the speaker where there is doubt, and acts on the answers.
   async #settle(speaker, turn, speech) {
     $("#speakers").disabled = true;
     const spokenText = turn.found.text;
-    let answer = "accept";
-    while (turn.isSpoken || turn.found.suggestions.length) {
-      answer = await this.#ask(speaker, turn);
-      if (answer !== "reject") break;
+    let answer, question;
+    while ((question = this.#question(turn))) {
+      answer = await this.#ask(speaker, turn, question);
+      if (["accept", "release", "edit", "discard"].includes(answer)) break;
       try {
-        const byMachine = turn.found.route === "concept" && (await this.#translate(speaker, turn.text, false));
-        turn.found = { ...(byMachine ? shown(byMachine) : turn.found), suggestions: [] };
-        turn.feedback ??= { kind: "confirmed" };
-        answer = "accept";
+        await this.#choose(speaker, turn, answer);
       } catch (error) {
         this.signal.throwIfAborted();
         this.#report(speaker, error);
@@ -154,23 +171,41 @@ export class Turns {
     if (turn.isSpoken) this.transcript.changed();
     else speaker.clear(); // only now, so that an error loses no typing
     if (answer === "discard") return say([speaker], "discarded");
-    if (answer !== "accept") {
-      // Whoever picks another concept means its wording, and not what was typed or heard.
-      const isOther = answer.concept !== turn.found.concept;
-      turn.feedback = isOther ? { kind: "chose", original: turn.text } : (turn.feedback ?? { kind: "confirmed" });
-      Object.assign(turn, { text: isOther ? answer.source : turn.text, found: shown({ ...answer, route: "concept" }) });
-    }
+    if (answer === "release") turn.found = { ...shown({ text: turn.found.draft, route: "mt" }), isReleased: true };
     this.transcript.add(turn, turn.found.text === spokenText && speech);
   }
 
-  async #ask(speaker, turn) {
+  // Changes a turn as its speaker has chosen: another transcript, a suggestion, or none of those.
+  async #choose(speaker, turn, answer) {
+    if (answer.heard) {
+      const found = answer.heard === turn.text ? turn.found : shown(await this.#translate(speaker, answer.heard, true));
+      if (answer.heard !== turn.text) turn.feedback = { kind: "corrected", original: turn.text };
+      Object.assign(turn, { text: answer.heard, found, rivals: [], isSettled: true });
+    } else if (answer === "reject") {
+      // MT may have given what a suggestion says, so it is asked again, without those.
+      const { route, text, suggestions } = turn.found;
+      const isDeclined = route === "concept" || suggestions.some((each) => same(each.text, text ?? turn.found.draft));
+      const found = isDeclined ? shown(await this.#translate(speaker, turn.text, false)) : turn.found;
+      turn.found = { ...found, suggestions: [] };
+      turn.feedback ??= { kind: "confirmed" };
+    } else {
+      // Whoever picks another concept means its wording, and not what was typed or heard.
+      const isOther = answer.concept !== turn.found.concept;
+      turn.feedback = isOther ? { kind: "chose", original: turn.text } : (turn.feedback ?? { kind: "confirmed" });
+      Object.assign(turn, { text: isOther ? answer.source : turn.text, found: shown({ ...answer, route: "concept" }), isSettled: true });
+    }
+    delete turn.back;
+  }
+
+  async #ask(speaker, turn, question) {
     this.conversation.pending = turn;
     this.transcript.changed();
-    const answer = ask(turn, speaker, this.signal);
+    const answer = ask(turn, speaker, question, this.signal);
     const card = $(".question");
-    if (!turn.found.suggestions.length) {
-      this.transcript.translateBack(turn).then(() => showBack(card, turn, speaker.messages), () => {});
-    }
+    const translateBack = () => this.transcript.translateBack(turn).then(
+      () => allowAnswer(card, turn, speaker.messages),
+      () => card.isConnected && setTimeout(translateBack, 1000 * RETRY_SECONDS));
+    if (!question.startsWith("which")) translateBack();
     return answer.finally(() => this.signal.aborted || clearStatus());
   }
 }

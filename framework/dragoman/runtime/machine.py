@@ -22,9 +22,9 @@ from dragoman.languages.identification import is_in
 from dragoman.memory.memory import Match, equivalents
 from dragoman.registry import has_method
 from dragoman.runtime.engines import engine_errors
-from dragoman.runtime.recitals import without_recitals
+from dragoman.runtime.fine_tuned import FineTuned
 from dragoman.runtime.reranking import features
-from dragoman.runtime.search import BEAM, Fitted, Verified, translate_all
+from dragoman.runtime.search import BEAM, Verified, translate_all
 
 if TYPE_CHECKING:
     from dragoman.runtime.model import Model
@@ -70,12 +70,11 @@ def machine_translations(
         return without_leaks(texts, lists) if is_fitted or has_examples else lists
 
     def learned(texts: Sequence[str], n: int) -> Lists:
-        lists = without_leaks(texts, nbest(in_context(engines.in_domain, context), texts, n))
-        return without_recitals(model, texts, lang, lists, partial(general, n=n))
+        return without_leaks(texts, nbest(in_context(engines.in_domain, context), texts, n))
 
-    fitted = (
-        None if general_only else engines.in_domain and Fitted(learned, engines.in_domain.in_domain)
-    )
+    fitted = None
+    if engines.in_domain and not general_only:
+        fitted = FineTuned(model, lang, engines.in_domain, learned, general)
     with engine_errors("translator"):
         return translate_all(general, engines.verifier, texts, lang, target, n, fitted, glossary)
 

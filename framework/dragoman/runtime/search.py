@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from dragoman.data import Hypothesis, Term
 from dragoman.errors import UnsupportedLanguage
@@ -19,6 +19,7 @@ from dragoman.glossary.terms import (
     occurrences,
 )
 from dragoman.interfaces import Verifier
+from dragoman.runtime.fine_tuned import FineTuned
 from dragoman.verification.mismatch import Mismatch, explain
 from dragoman.verification.preediting import Preedited, preedit, simplified
 from dragoman.verification.source_text import as_meant
@@ -32,13 +33,6 @@ Edit = Callable[[str], Preedited]
 
 class NBest(Protocol):
     def __call__(self, texts: Sequence[str], *, n: int) -> list[list[Hypothesis]]: ...
-
-
-class Fitted(NamedTuple):
-    """A translator that has learned a domain."""
-
-    nbest: NBest
-    in_domain: Callable[[str, str, str], bool]  # of a text, its language and the target
 
 
 @dataclass
@@ -81,7 +75,7 @@ def translate_all(
     source: str,
     target: str,
     n: int = BEAM,
-    fitted: Fitted | None = None,
+    fitted: FineTuned | None = None,
     glossary: Sequence[Term] = (),
 ) -> list[Verified]:
     """Translate each text, and keep the hypotheses that pass the check.
@@ -91,14 +85,14 @@ def translate_all(
     search = Search(GlossaryVerifier(verifier, glossary), source, target, n)
     texts = [as_meant(text, source) for text in texts]
     results = {text: Verified() for text in texts}
-    ours = [text for text in results if fitted and fitted.in_domain(text, source, target)]
+    ours = [text for text in results if fitted and fitted.in_domain(text)]
     if fitted:
-        search.run(fitted.nbest, ours, results, is_fitted=True)
+        search.run(fitted.nbest, ours, results, fitted)
     search.run(nbest, list(results), results)
     if fitted:
         with suppress(UnsupportedLanguage):
             others = sorted(results.keys() - set(ours))
-            search.run(fitted.nbest, others, results, is_fitted=True)
+            search.run(fitted.nbest, others, results, fitted)
     return [results[text] for text in texts]
 
 
@@ -112,18 +106,22 @@ class Search:
     n: int
 
     def run(
-        self, nbest: NBest, texts: list[str], results: dict[str, Verified], is_fitted: bool = False
+        self,
+        nbest: NBest,
+        texts: list[str],
+        results: dict[str, Verified],
+        fitted: FineTuned | None = None,
     ) -> None:
         """Fill in the results of those of the texts that have no translation yet."""
         tried: set[tuple[str, Preedited, int]] = set()
-        for edit, size in self._attempts(is_fitted):
+        for edit, size in self._attempts(bool(fitted)):
             waiting = (text for text in texts if text.strip() and not results[text].text)
             inputs = {t: e for t in waiting if (t, e := edit(t), size) not in tried}
             tried |= {(text, edited, size) for text, edited in inputs.items()}
             lists = nbest([edited.text for edited in inputs.values()], n=size) if inputs else []
             for (text, edited), found in zip(inputs.items(), lists, strict=True):
                 restored = [Hypothesis(edited.restore(h.text), h.score) for h in found]
-                verified = self._verified(text, restored)
+                verified = self._verified(text, restored, fitted)
                 is_better = verified.is_confirmable > results[text].is_confirmable
                 if verified.text or is_better or not results[text].draft:
                     results[text] = verified
@@ -158,10 +156,15 @@ class Search:
 
         return edit
 
-    def _verified(self, text: str, hypotheses: list[Hypothesis]) -> Verified:
+    def _verified(
+        self, text: str, hypotheses: list[Hypothesis], fitted: FineTuned | None
+    ) -> Verified:
         @cache
         def check(translation: str) -> list[Mismatch]:
-            return self.verifier.verify(text, translation, self.source, self.target)
+            found = self.verifier.verify(text, translation, self.source, self.target)
+            return (
+                fitted.reviewed(text, translation, hypotheses[0].text, found) if fitted else found
+            )
 
         def passes(translation: str) -> bool:
             return bool(translation.strip()) and not check(translation)

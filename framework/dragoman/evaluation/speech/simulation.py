@@ -18,10 +18,11 @@ from dragoman.live.fusion import OFF, LMFusion, rescore
 from dragoman.progress import track
 from dragoman.registry import has_method
 from dragoman.runtime.engines import engine_errors
+from dragoman.runtime.fine_tuned import FineTuned
 from dragoman.runtime.interpret import candidates, written_form
 from dragoman.runtime.model import Model
 from dragoman.runtime.rescoring import own_order, turn_list
-from dragoman.runtime.search import BEAM, Fitted, Verified, translate_all
+from dragoman.runtime.search import BEAM, Verified, translate_all
 from dragoman.runtime.session import Session
 from dragoman.speech.itn.questions import with_mark_of
 from dragoman.speech.itn.restorer import TextRestorer
@@ -132,7 +133,7 @@ class Simulation:
         def translated(texts: list[str], context: DialogContext | None = None) -> list[Verified]:
             nbest = partial(cached_nbest, source=source, target=target, context=context)
             general, learned = partial(nbest, self.translator), self.in_domain
-            fitted = learned and Fitted(partial(nbest, learned), learned.in_domain)
+            fitted = learned and FineTuned(model, source, learned, partial(nbest, learned), general)
             return translate_all(general, self.verifier, texts, source, target, n, fitted)
 
         in_turn = any(has_method(t, "with_context") for t in (self.translator, self.in_domain))

@@ -59,29 +59,43 @@ class FineTuned:
         return any(_similarity(text, h.text) >= MIN_ROUND_TRIP for h in back)
 
     def _recites(self, text: str, translation: str, first: str) -> bool:
-        """Tell whether a hypothesis fits a training sentence better than it fits the text.
+        """Tell whether a hypothesis translates a training sentence, and not the text.
 
-        The general translator, which has seen neither, translates both. The runners-up of a recital
-        are mostly its variants, so they are held against the same training sentence.
+        A sentence that the corpus has for other sources only is a recital, unless the general
+        translator gives it too, or it is a set phrase. Set phrases and a recital's runners-up,
+        which are mostly its variants, fail if they are nearer to the general translation of the
+        training sentence than to that of the text.
         """
         ours = self._aligned(text, translation)
         for hypothesis in dict.fromkeys([translation, first]):
-            for said, trained in self._other_sources(text, hypothesis):
-                own, other = self._plainly(said), self._plainly(trained)
+            for said, sources in self._other_sources(text, hypothesis):
                 part = ours.get(said, translation)
-                if own and other and _similarity(part, other) > _similarity(part, own):
+                fit = _similarity(part, self._plainly(said))
+                if fit == 1:
+                    continue
+                if hypothesis == translation and not self._is_set_phrase(said, sources):
+                    return True
+                if _similarity(part, self._plainly(sources[0])) > fit:
                     return True
         return False
 
-    def _other_sources(self, text: str, translation: str) -> Iterator[tuple[str, str]]:
-        """Pair each sentence whose translation the corpus has for others only with the nearest."""
+    def _other_sources(self, text: str, translation: str) -> Iterator[tuple[str, list[str]]]:
+        """Yield each sentence whose translation the corpus has for others only, the nearest first."""
         memory, verifier = self.model.memory, self.model.engines.verifier
         for said, part in self._aligned(text, translation).items():
             sources = sorted(memory.sources_of(part, self.lang) if memory else ())
-            if sources and all(verifier.differences(said, each, self.lang) for each in sources):
-                nearest = max(sources, key=partial(_similarity, said))
-                if _similarity(said, nearest) < 1:  # by more than its capitals and stops
-                    yield said, nearest
+            if sources and all(
+                _plain(said) != _plain(source) and verifier.differences(said, source, self.lang)
+                for source in sources
+            ):
+                yield said, sorted(sources, key=partial(_similarity, said), reverse=True)
+
+    def _is_set_phrase(self, said: str, sources: list[str]) -> bool:
+        """Tell whether several wordings share a translation, and `said` is just one more."""
+        differences = self.model.engines.verifier.differences
+        return len(set(map(_plain, sources))) > 1 and any(
+            all(each.kind == "wording" for each in differences(said, source, self.lang)) for source in sources
+        )
 
     def _aligned(self, text: str, translation: str) -> dict[str, str]:
         """Pair a text with its translation, sentence by sentence if they have as many."""
@@ -91,13 +105,17 @@ class FineTuned:
             ours, theirs = [text], [translation]
         return dict(zip(ours, theirs, strict=True))
 
-    def _by_general(self, text: str) -> str | None:
+    def _by_general(self, text: str) -> str:
         try:
             [found] = self.general([text], n=1)
         except DragomanError:
-            return None
-        return found[0].text if found else None
+            return ""
+        return found[0].text if found else ""
 
 
 def _similarity(a: str, b: str) -> float:
-    return Indel.normalized_similarity(*(" ".join(words(sentence_key(text))) for text in (a, b)))
+    return Indel.normalized_similarity(_plain(a), _plain(b))
+
+
+def _plain(text: str) -> str:
+    return " ".join(words(sentence_key(text)))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import DragomanError, UnrecognisedSpeech
-from dragoman.languages import name_of, spoken
+from dragoman.languages import name_of, spoken, words
 from dragoman.live.fusion import LMFusion, rescore
 from dragoman.registry import has_method
 from dragoman.runtime.engines import engine_errors
@@ -27,7 +27,8 @@ from dragoman.speech.settings import AsrSettings, SpeechSettings
 if TYPE_CHECKING:
     from dragoman.runtime.session import Session
 
-MIN_ODDS_OF_OTHER_LANGUAGE = 9.0
+# Odds for the other language at which speech is refused. A word or two may sound like any language.
+MIN_ODDS, MIN_ODDS_OF_SHORT_ANSWER, SHORT_ANSWER = 9.0, 200.0, 2
 NO_SPEECH = "No speech was recognised. Say it again, closer to the microphone."
 
 Unheard = Literal["no_speech", "unclear", "other_language", "recognizer"]
@@ -130,16 +131,17 @@ def transcribe(session: Session, audio: Audio, speaker: str | None, lang: str) -
     try:
         best = session.model.engines.first("recognizer", recognise, session.context(speaker))
     except UnrecognisedSpeech:
-        _check_language(session, audio, lang)
+        _check_language(session, audio, lang, MIN_ODDS)
         raise
     if best.text:
-        _check_language(session, audio, lang)
+        is_short = len(words(best.text)) <= SHORT_ANSWER
+        _check_language(session, audio, lang, MIN_ODDS_OF_SHORT_ANSWER if is_short else MIN_ODDS)
     restorer = tuned.writing.get(lang)
     text, *others = (written_form(each, restorer, lang) for each in [best.text, *best.rivals])
     return Transcript(text, best.lm_used, others)
 
 
-def _check_language(session: Session, audio: Audio, lang: str) -> None:
+def _check_language(session: Session, audio: Audio, lang: str, odds: float) -> None:
     """Ask the first recogniser that can tell whether the speech is in the pair's other language."""
     model, other = session.model, session.model.other(lang)
     for n, recognizer in enumerate(model.engines.of("recognizer")):
@@ -148,7 +150,7 @@ def _check_language(session: Session, audio: Audio, lang: str) -> None:
             found = {}
             with suppress(DragomanError), engine_errors("recognizer"):
                 found = recognizer.identify(audio, [lang, other])
-            if lang in found and found.get(other, 0) > MIN_ODDS_OF_OTHER_LANGUAGE * found[lang]:
+            if lang in found and found.get(other, 0) > odds * found[lang]:
                 raise OtherLanguage(
                     OTHER_LANGUAGE.format(other=name_of(other), stated=name_of(lang))
                 )

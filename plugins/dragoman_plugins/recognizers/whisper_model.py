@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
@@ -19,6 +20,7 @@ from dragoman.arrays import Floats
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import DragomanError, UnrecognisedSpeech
 from dragoman.extras import require
+from dragoman.languages.scripts import romanised
 from dragoman.speech.audio import RATE, resampled
 from dragoman.speech.segmentation import MAX_PIECE, in_pieces, split_at_pauses
 from dragoman_plugins.translators.ranking import best
@@ -32,6 +34,8 @@ _MAX_PROMPT = 200  # tokens; it shares the other half with the special ones
 _MAX_TOKENS_PER_SECOND = 60  # more than speech needs, even in scripts that are spelt in bytes
 _LENGTH_SLACK, _LENGTH_SHARE = 4, 0.2  # letters, and a share of them, that a prompt may add or drop
 _MIN_SECONDS_TO_SPLIT = 4
+_MIN_LETTERS_PER_SECOND = 7  # of speech; people say about twice as many
+_SENTENCE = 6  # seconds
 _MAX_SHORT_ANSWER = 2.5  # seconds; a word or two may score low and still be right
 _ENGLISH_ONLY = 51_864  # the most tokens of a model that knows no other language
 _GENERATION = "generation_config.json"
@@ -104,7 +108,8 @@ class WhisperModel:
     def transcribe(self, audio: Audio, code: str, prompt: str, beam: int) -> list[Hypothesis]:
         """Return whole transcripts, the best first, or none if nobody speaks.
 
-        Where the decoder runs out of tokens or loops, it tries again on shorter pieces.
+        Where the decoder runs out of tokens, loops or gives few words for the length of the speech,
+        as when it skips sentences that are said again, it tries again on shorter pieces.
         """
         samples = resampled(audio, RATE)
         each = partial(self.transcribe, code=code, prompt=prompt, beam=beam)
@@ -114,6 +119,11 @@ class WhisperModel:
         if (code, beam) not in heard.plain:
             heard.plain[code, beam] = self._search(heard, code, "", beam)
         if (plain := heard.plain[code, beam]) is not None:
+            if plain and _is_sparse(plain[0].text, samples):
+                with suppress(UnrecognisedSpeech):
+                    found = in_pieces(each, audio, _SENTENCE)
+                    if found and _letters(found[0].text) > 1.5 * _letters(plain[0].text):
+                        return found
             prompted = self._search(heard, code, prompt, beam) if plain and prompt else None
             # A prompt can make the decoder stop early, or read the prompt out.
             whole = [h for h in prompted or () if _is_as_long(h.text, plain[0].text)]
@@ -195,10 +205,19 @@ def _seconds_of_speech(samples: Floats) -> float:
     return sum(len(piece.samples) for _, piece in split_at_pauses(Audio(samples, RATE))) / RATE
 
 
+def _is_sparse(text: str, samples: Floats) -> bool:
+    """Tell whether a text is too short for the speech, of which there is more than one sentence."""
+    seconds = max(_letters(text) / _MIN_LETTERS_PER_SECOND, _SENTENCE + 1)
+    return len(samples) > seconds * RATE and _seconds_of_speech(samples) > seconds
+
+
 def _is_as_long(text: str, other: str) -> bool:
-    """Compare two texts' lengths as they are said, in which a digit has about four letters."""
-    ours, theirs = (sum(c.isalnum() + 3 * c.isdigit() for c in each) for each in (text, other))
-    return abs(ours - theirs) <= _LENGTH_SLACK + _LENGTH_SHARE * theirs
+    return abs(_letters(text) - _letters(other)) <= _LENGTH_SLACK + _LENGTH_SHARE * _letters(other)
+
+
+def _letters(text: str) -> int:
+    """Measure a text as it is said, in which a digit has about four letters."""
+    return sum(c.isalnum() + 3 * c.isdigit() for c in romanised(text))
 
 
 def is_loop(text: str) -> bool:

@@ -29,7 +29,7 @@ def is_acronym(term: str) -> bool:
 
 
 def find(term: str, text: str, language: Language, same_case: bool = False) -> Iterator[Span]:
-    """Yield each place where a text has a term. With `same_case`, only a sentence may add a capital."""
+    """Yield each place where a text has a term. With `same_case`, capitals must match too."""
     wanted, tokens = _words(term), _tokens(text)
     same_case = same_case or is_acronym(term)
     for start in range(len(tokens) - len(wanted) + 1):

@@ -55,7 +55,7 @@ def key_of(term: str) -> str:
 def occurrences(
     text: str, terms: Sequence[Term], lang: str, target: str = "und"
 ) -> list[Occurrence]:
-    """Find the terms that apply, in order. Longer ones win, then exact forms, then later entries."""
+    """Find the terms that apply, in order. Longer ones win, then exact ones, then later ones."""
     language = Language.of(lang)
     stems = stems_in(text, language) if terms else set()
     own = (t for t in reversed(terms) if t.lang == lang)

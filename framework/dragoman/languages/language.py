@@ -123,7 +123,7 @@ class Language:
             return False
         if self.capitals_mark_names:
             return not self.knows(word) or self.lemma(word.lower())[0].isupper()
-        # Every noun has a capital, and a compound that the dictionary lacks ends in one that it has.
+        # Every noun has a capital, and an unknown compound ends in a noun that is known.
         endings = (word[at:].capitalize() for at in range(3, len(word) - 3))
         return not (self.knows(word) or any(map(self.knows, endings)))
 

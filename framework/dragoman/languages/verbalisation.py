@@ -64,7 +64,8 @@ class _Reader:
             rf"""(?:(?P<sign>[<>≤≥±≈~])\ ?)? (?:(?P<currency>\L<currencies>)\ ?|(?P<percent>%))?
             (?P<number>(?:{MINUS})?{NUMERAL}) (?:\ ?[-~]\ ?(?P<last>{NUMERAL}))?
             (?:\ (?P<scale>\p{{L}}+)(?(currency)|(?=\ \L<currencies>)))?
-            (?:[ -]?(?P<unit>\L<units>)(?![\p{{Cased}}\d'²³])|(?P<noun>\ ?\p{{L}}+)(?=\ ?/\ ?\p{{L}}))?
+            (?:[ -]?(?P<unit>\L<units>)(?![\p{{Cased}}\d'²³])
+              |(?P<noun>\ ?\p{{L}}+)(?=\ ?/\ ?\p{{L}}))?
             (?:(?<=\D)\ ?/\ ?(?P<per>(?:{NUMERAL}\ ?)?(?:\L<units>(?!\p{{Cased}})|\p{{L}}+)))*""",
             regex.VERBOSE,
             units=[*self.units, *self.templates, *self.currencies],

@@ -46,7 +46,7 @@ class FineTuned:
     def reviewed(
         self, text: str, translation: str, first: str, found: list[Mismatch]
     ) -> list[Mismatch]:
-        """Amend what the check `found` in a hypothesis of an n-best list that starts with `first`."""
+        """Amend what the check `found` in a hypothesis of a list that starts with `first`."""
         if found == [DOUBT] and self.in_domain(text) and self._comes_back(text, translation):
             found = []
         return found or [DOUBT] * self._recites(text, translation, first)
@@ -80,7 +80,7 @@ class FineTuned:
         return False
 
     def _other_sources(self, text: str, translation: str) -> Iterator[tuple[str, list[str]]]:
-        """Yield each sentence whose translation the corpus has for others only, the nearest first."""
+        """Yield each sentence whose translation the corpus has only for others, nearest first."""
         memory, verifier = self.model.memory, self.model.engines.verifier
         for said, part in self._aligned(text, translation).items():
             sources = sorted(memory.sources_of(part, self.lang) if memory else ())
@@ -94,7 +94,8 @@ class FineTuned:
         """Tell whether several wordings share a translation, and `said` is just one more."""
         differences = self.model.engines.verifier.differences
         return len(set(map(_plain, sources))) > 1 and any(
-            all(each.kind == "wording" for each in differences(said, source, self.lang)) for source in sources
+            all(each.kind == "wording" for each in differences(said, source, self.lang))
+            for source in sources
         )
 
     def _aligned(self, text: str, translation: str) -> dict[str, str]:

@@ -158,7 +158,7 @@ def _check_language(session: Session, audio: Audio, lang: str, odds: float) -> N
 
 
 def speak(session: Session, text: str | None, lang: str) -> tuple[Audio | None, str | None]:
-    """Synthesise a text's spoken form, or give the reason why not. A voice that fails raises nothing."""
+    """Synthesise a text's spoken form, or give the reason why not. It raises nothing."""
     if not text:
         return None, None
     try:

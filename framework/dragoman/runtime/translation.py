@@ -48,7 +48,7 @@ class Translation:
     @cached_property
     @secrets_removed()
     def back(self) -> str | None:
-        """`text` or a confirmable draft, translated back when first asked for; None if it cannot be."""
+        """`text` or a confirmable draft, translated back when first asked for; or None."""
         return vars(self).get("_translate_back", lambda: None)()
 
     def with_back(self, translate_back: Callable[[], str | None]) -> Translation:

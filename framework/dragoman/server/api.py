@@ -42,7 +42,7 @@ def routes(
 
     @api.get("/directions")
     async def tried() -> list[schemas.Direction]:
-        """Say what can be translated, checked and spoken in each direction. This loads the voices."""
+        """Say what each direction can translate, check and speak. This loads the voices."""
         return await to_thread.run_sync(directions, sessions.serving().model, limiter=speech_jobs)
 
     @api.post("/sessions", status_code=201, responses={503: {"model": schemas.ErrorResponse}})

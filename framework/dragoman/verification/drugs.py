@@ -17,7 +17,7 @@ _ENDS_LIKE_A_DRUG = regex.compile(r"\w{5,}(?:[aio]n|[aio]l|[io]d|[ai]m|at|ir|[ae
 
 
 def compare_drugs(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
-    """Require a counterpart for a known drug. Of words that only end like one, flag a substitution."""
+    """Require a counterpart for a known drug. Of words that end like one, flag a swap."""
     missing = _without_counterpart(drugs(source), source, target)
     added = _without_counterpart(drugs(target), target, source)
     yield from paired("name", missing, added)

@@ -62,7 +62,7 @@ class Mismatch:
 
 
 def paired(kind: Kind, missing: list[str], added: list[str]) -> Iterator[Mismatch]:
-    """Pair missing words with added ones. A pair is a contradiction, and a word left over a doubt."""
+    """Pair missing words with added ones, as contradictions. A word left over is a doubt."""
     pairs = zip_longest(missing, added, fillvalue="")
     return (Mismatch(kind, a, b, doubt=not (a and b)) for a, b in pairs)
 

@@ -37,8 +37,8 @@ def preedit(text: str, source: str, target: str, aggressive: bool = False) -> Pr
     """Spell out symbols, write spoken numbers as digits, and write sentences as sentences.
 
     A placeholder stands for each name that has a foreign letter. If `aggressive`, one stands for
-    every name, address and run of digits, and for a price in a currency that MT tends to replace; quotation marks are dropped,
-    and an opening word such as "Great," becomes a sentence.
+    every name, address and run of digits, and for a price in a currency that MT tends to replace;
+    quotation marks are dropped, and an opening word such as "Great," becomes a sentence.
     """
     language = Language.of(source)
     if not language.file:

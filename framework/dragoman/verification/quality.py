@@ -38,7 +38,7 @@ def features(source: Analysis, target: Analysis, encoder: Encoder) -> dict[str, 
 
     `distance` is 1 − the cosine of the two sentence vectors. `nonwords`, `copies` and `repeats`
     count the translation's words that its language lacks, that are the source language's, and that
-    come again. `lost` counts the listed words with no counterpart, and `kept` is the share with one.
+    come again. `lost` counts the listed words with no counterpart; `kept` is the share with one.
     """
     tokens = max(len(encoder.encode(text.text).tokens) for text in (source, target))
     size = sqrt(max(tokens, 1) / USUAL_TOKENS)

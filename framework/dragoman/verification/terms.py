@@ -37,7 +37,7 @@ def compare_terms(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
 
 
 def _unmatched(section: str, text: Analysis, other: Analysis) -> dict[str, str]:
-    """Give the required words without a counterpart by sense, except negations and numbers' units."""
+    """Give the required words without a counterpart, by sense: not negations or numbers' units."""
     units = {
         at
         for q in quantities(text)
@@ -153,7 +153,7 @@ def _swapped_clauses(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
 
 
 def _anchors(text: Analysis) -> dict[Hashable, tuple[int, str]]:
-    """Locate each number, name, drug and required word that is in just one clause: (clause, text)."""
+    """Give the clause and text of each number, name, drug and required word in just one clause."""
     positions: list[tuple[Hashable, int]] = [(_NOT, m.at[0]) for m in _negators(text)[0]]
     positions += drugs(text)
     if any(q.unit and q.unit.sense in DOSE_UNITS for q in quantities(text)):  # whose dose it is

@@ -55,7 +55,7 @@ class Voice:
         return Audio(samples, self._voice.config.sample_rate)
 
     def _lacking(self, text: str) -> str:
-        """Find a sign that would be silent, or a letter or digit that the voice has no sound for."""
+        """Find a sign that would be silent, or a letter or digit that the voice cannot say."""
         for sign in dict.fromkeys(_SIGN.findall(text)):
             if self._sounds(f"1{sign}2") == self._sounds("1 2"):
                 return sign

@@ -37,6 +37,10 @@ class UnrecognisedSpeech(DragomanError):
     """A recogniser detected speech, but could not transcribe all of it."""
 
 
+class UnspeakableText(DragomanError):
+    """A voice has no sound for a sign or a letter of the text, and would leave it out."""
+
+
 class DamagedModel(DragomanError):
     """A stored model cannot be opened, so a run may replace it."""
 

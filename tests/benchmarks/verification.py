@@ -93,7 +93,7 @@ def withheld(cases, translate):
 
 
 def growth(translate):
-    """Time a turn of 60 doses and one of 600. The numbers are new each time, so nothing is cached."""
+    """Time a turn of 60 doses and one of 600. They are new each time, so nothing is cached."""
     rng = random.Random(0)
 
     def seconds(count):

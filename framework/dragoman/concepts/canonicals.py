@@ -3,6 +3,7 @@
 from dragoman.concepts.inventory import Concept, Inventory
 from dragoman.interfaces import Verifier
 from dragoman.verification import Mismatch, explain
+from dragoman.verification.mismatch import as_for_a_person
 
 _PARAPHRASE_TOLERATES = "term", "invented", "cut", "meaning"
 
@@ -17,15 +18,20 @@ def mismatches(
     another drug.
     """
     canonical = concept.canonical or ""
-    found = verifier.verify(text, canonical, source, target)
+
+    def check(sentence: str) -> list[Mismatch]:
+        # A canonical of MT's has been past the encoder, when it was made.
+        return as_for_a_person(verifier.verify(sentence, canonical, source, target))
+
+    found = check(text)
     is_paraphrase = bool(found and verifier.differences(text, concept.wording, source))
     if not (concept.approved or concept.translated):
-        if is_paraphrase and not verifier.verify(concept.wording, canonical, source, target):
+        if is_paraphrase and not check(concept.wording):
             return [m for m in found if m.kind not in _PARAPHRASE_TOLERATES or _contradicts(m)]
         return found
     refused = [] if concept.approved else [m for m in found if _contradicts(m)]
     if is_paraphrase:
-        of_wording = verifier.verify(concept.wording, canonical, source, target)
+        of_wording = check(concept.wording)
         new = (m for m in found if m not in of_wording and m not in refused)
         refused += [m for m in new if m.kind == "name" or (m.kind == "term" and _contradicts(m))]
     return refused

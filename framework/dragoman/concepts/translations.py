@@ -12,6 +12,7 @@ from dragoman.data import Utterance
 from dragoman.interfaces import Verifier
 from dragoman.progress import track
 from dragoman.verification import explain
+from dragoman.verification.mismatch import as_for_a_person
 
 MIN_LEAD = 2  # a clear majority has more than this many rows for each row that differs
 MAX_SHOWN = 5  # translations, of one conflict
@@ -48,7 +49,7 @@ def select_translations(
         tally = Counter({each[0]: sum(map(counts.__getitem__, each)) for each in groups})
         [(best, top)] = tally.most_common(1)
         for text in texts:
-            mismatches = verifier.verify(text, best, source, target)
+            mismatches = as_for_a_person(verifier.verify(text, best, source, target))
             result.problems.pop(text, None)
             if top > MIN_LEAD * (tally.total() - top) and not mismatches:
                 result.translations[text] = best

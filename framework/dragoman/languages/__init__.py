@@ -1,7 +1,7 @@
 """Languages: their tags, words, numbers and sentences, and how their text is said."""
 
 from dragoman.languages.language import Language
-from dragoman.languages.scripts import UNSPACED, plain, words
+from dragoman.languages.scripts import UNSPACED, plain, romanised, words
 from dragoman.languages.segmentation import sentences
 from dragoman.languages.tags import closest, is_one_language, language_of, name_of, same_language
 from dragoman.languages.verbalisation import spoken
@@ -14,6 +14,7 @@ __all__ = [
     "language_of",
     "name_of",
     "plain",
+    "romanised",
     "same_language",
     "sentences",
     "spoken",

@@ -33,6 +33,10 @@ def added_languages() -> list[str]:
     return sorted(set(map(language_of, registry().languages)))
 
 
+def is_built_in(code: str) -> bool:
+    return code in _BUILT_IN
+
+
 def languages_with_files() -> list[str]:
     return sorted({*_BUILT_IN, *added_languages()} - {UNDETERMINED})
 

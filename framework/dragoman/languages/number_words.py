@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from dragoman.languages.files import is_built_in
 from dragoman.languages.scripts import folded, plain, words
 
 TEXT2NUM_LANGUAGES = frozenset({"da", "de", "en", "es", "fr", "it", "nl", "pt"})
@@ -67,10 +68,13 @@ class NumberWords:
 
     @cached_property
     def are_known(self) -> bool:
-        """Whether CLDR can spell this language's numbers. For any other, ICU gives English."""
-        if not (self._code.isascii() and self._code.isalpha()):
+        """Whether CLDR can spell this language's numbers.
+
+        For any other, ICU gives digits, or the words of this computer's own language.
+        """
+        if not (self._code.isascii() and self._code.isalpha()) or "1" in self.spell(1234):
             return False
-        return self._code == "en" or self.spell(1234) != _spelled("en", NUMBERING, 1234)
+        return is_built_in(self._code) or self.spell(1234) != _spelled("qaa", NUMBERING, 1234)
 
     def spell(self, number: int | Decimal, rules: str = NUMBERING) -> str:
         """Spell a number by one of ICU's rule sets, or by the default if there is no such set."""

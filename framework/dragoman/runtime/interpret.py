@@ -17,7 +17,7 @@ from dragoman.runtime.machine import OTHER_LANGUAGE
 from dragoman.runtime.rescoring import rescored
 from dragoman.runtime.translation import Translation
 from dragoman.speech.audio import check_length, is_silent
-from dragoman.speech.critical_words import critical_words, rivals
+from dragoman.speech.critical_words import keeps, rivals
 from dragoman.speech.itn.questions import with_mark_of, with_question_marks
 from dragoman.speech.itn.restorer import TextRestorer
 from dragoman.speech.listening import listen_to
@@ -77,17 +77,23 @@ def interpret(session: Session, audio: Audio, speaker: str | None, lang: str) ->
     )
 
 
-def candidates(
-    recognizer: Any, logits: Any, fusion: LMFusion | None, settings: AsrSettings, lang: str
-) -> list[Hypothesis]:
-    """Search a recogniser's logits. List what fusion chooses from, the unfused best first."""
-    unfused = recognizer.decode(logits, None)
+def candidates(recognizer: Any, heard: Any, fusion: LMFusion | None) -> list[Hypothesis]:
+    """List the hypotheses that fusion chooses from, the recogniser's own best first."""
+    unfused = heard if isinstance(heard, list) else recognizer.decode(heard, None)
     if not (fusion and unfused):
         return unfused
-    found = contenders(recognizer.decode(logits, fusion), unfused[0], fusion)
-    critical = [critical_words(fusion.tokenizer(h.text), lang) for h in found]
-    pairs = zip(found, critical, strict=True)
-    return [h for h, words in pairs if settings.changes_critical_words or words == critical[0]]
+    found = heard if isinstance(heard, list) else recognizer.decode(heard, fusion)
+    return contenders(found, unfused[0], fusion)
+
+
+def allowed(
+    found: list[Hypothesis], fusion: LMFusion | None, settings: AsrSettings, lang: str
+) -> list[Hypothesis]:
+    """Drop the hypotheses that change a critical word of the first, unless tuning allows that."""
+    if settings.changes_critical_words or not (fusion and found):
+        return found
+    first = fusion.tokenizer(found[0].text)
+    return [h for h in found if keeps(first, fusion.tokenizer(h.text), lang)]
 
 
 def written_form(text: str | None, restorer: TextRestorer | None, lang: str) -> str:
@@ -121,8 +127,9 @@ def transcribe(session: Session, audio: Audio, speaker: str | None, lang: str) -
             text = with_mark_of(heard[0].text, ranked[0].text) if heard else ""
             return Transcript(text, ranked.lm_used, ranked.rivals)
         fusion = session.fusion(settings.weights, speaker, lang)
-        found = candidates(recognizer, heard, fusion, settings, lang)
-        text = with_mark_of(found[0].text if found else "", rescore(found, fusion) or "")
+        found = candidates(recognizer, heard, fusion)
+        best = rescore(allowed(found, fusion, settings, lang), fusion)
+        text = with_mark_of(found[0].text if found else "", best or "")
         if fusion and found:  # the acoustic scores alone would make rivals of misspellings
             scores = fusion.scores(found, fusion.weights).tolist()
             found = [Hypothesis(h.text, score) for h, score in zip(found, scores, strict=True)]

@@ -25,6 +25,7 @@ from dragoman.runtime.engines import engine_errors
 from dragoman.runtime.fine_tuned import FineTuned
 from dragoman.runtime.reranking import features
 from dragoman.runtime.search import BEAM, Verified, translate_all
+from dragoman.verification.mismatch import as_for_a_person
 
 if TYPE_CHECKING:
     from dragoman.runtime.model import Model
@@ -198,7 +199,7 @@ class Candidates:
             or (phrasebook and phrasebook.overrules(match.source, translation))
             or self.model.leaks(self.text, translation)
             or key in self.declined
-            or verifier.verify(self.text, translation, self.lang, self.target)
+            or as_for_a_person(verifier.verify(self.text, translation, self.lang, self.target))
         ):
             return None, False
         return translation, match.similarity == 1

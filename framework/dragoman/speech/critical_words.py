@@ -2,29 +2,24 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from dragoman.data import Hypothesis
 from dragoman.languages import Language
 from dragoman.languages.numerals import is_number, with_digits
-from dragoman.languages.patterns import Strength
+from dragoman.languages.patterns import Mention, Strength
 from dragoman.languages.scripts import normalised, plain
 from dragoman.verification.analysis import analyse
 from dragoman.verification.drugs import drugs
 
 MAX_GAP = 1.5  # nats behind the recogniser's best, within which a hypothesis is a rival
 MAX_RIVALS = 3
-_ANY_SENSE = "number", "clock", "currency", "negation"
 
 
 class Reading(NamedTuple):
-    critical: tuple[
-        str, ...
-    ]  # what the word says that is critical, in a form that its spellings share
-    marks_next: (
-        bool  # whether it is a number or a title, after which any word may be a unit or a name
-    )
+    critical: tuple[str, ...]  # what the word says, in a form that its spellings share
+    marks_next: bool  # as a number and a title do, after which any word may be a unit or a name
+    may_be_opposite: bool = False  # as "right" is before "arm"
 
 
 def critical_words(tokens: Sequence[str], lang: str) -> tuple[str, ...]:
@@ -36,6 +31,16 @@ def critical_words(tokens: Sequence[str], lang: str) -> tuple[str, ...]:
     if not Language.of(lang).lists("negation", "not"):
         return tuple(tokens)
     return _listed(tokens, lang)
+
+
+def keeps(first: Sequence[str], other: Sequence[str], lang: str) -> bool:
+    """Tell whether a hypothesis keeps the critical words of the first, and adds only medical terms.
+
+    So "chest pain" may replace "chess pane", but not "back pain".
+    """
+    ours, theirs = critical_words(first, lang), critical_words(other, lang)
+    terms = Language.of(lang).file.get("term", {})
+    return ours == tuple(sense for sense in theirs if sense in ours or sense not in terms)
 
 
 def rivals(chosen: str, hypotheses: Sequence[Hypothesis], lang: str) -> list[str]:
@@ -58,10 +63,19 @@ def rivals(chosen: str, hypotheses: Sequence[Hypothesis], lang: str) -> list[str
 def _listed(tokens: Sequence[str], lang: str, neighbours: bool = True) -> tuple[str, ...]:
     """List what the words say that is critical. With `neighbours`, the word after a number is."""
     found: list[str] = []
-    for before, token in pairwise(["", *tokens]):
+    for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         is_marked = neighbours and before and _read(before, lang).marks_next
-        found += _read(token, lang).critical or ([token] if is_marked else [])
+        reading = _read(token, lang)
+        found += reading.critical or ([token] if is_marked else [])
+        if reading.may_be_opposite and not reading.critical:
+            found += _opposites(f"{token} {after}", lang)
     return tuple(found)
+
+
+@lru_cache(maxsize=1 << 14)
+def _opposites(phrase: str, lang: str) -> list[str]:
+    found = analyse(phrase, lang).of("opposite", Strength.REQUIRED)
+    return sorted({mention.sense for mention in found if mention.at[0] == 0})
 
 
 @lru_cache(maxsize=1 << 16)
@@ -73,19 +87,24 @@ def _read(word: str, lang: str) -> Reading:
     if word in language.articles:  # but for English, "a tablet" and "one tablet" are the same words
         return Reading(() if language.code == "en" else ("1",), False)
     text = analyse(f"7 {word} thing", lang)  # many entries need a number before, or a word after
-    own = range(1, len(text.tokens) - 2)
+    own = set(range(1, len(text.tokens) - 2))
+    is_common = word in language.function_words
     senses = {key for key, _ in drugs(text)}
-    for m in text.mentions:
-        weakest = Strength.OPTIONAL if m.section in (*_ANY_SENSE, "unit") else Strength.REQUIRED
-        is_critical = m.section in (*_ANY_SENSE, "unit", "comparison", "term", "opposite")
-        # A word that an entry only allows, as "hypo+" does, is critical if it is rare.
-        is_rare = m.section == "opposite" and word not in language.stop_words
-        if (
-            is_critical
-            and m.strength >= (Strength.OPTIONAL if is_rare else weakest)
-            and set(m.at) & set(own)
-        ):
-            senses.add(m.sense)
+    senses |= {m.sense for m in text.mentions if own & set(m.at) and _is_critical(m, is_common)}
     if any(text.tokens[at].lower in language.negators for at in own):
         senses.add("not")
-    return Reading(tuple(sorted(senses)), bool(text.positions("before_name") & set(own)))
+    is_title = bool(text.positions("before_name") & own)
+    may_be_opposite = any(m.at[0] in own for m in text.of("opposite"))
+    return Reading(tuple(sorted(senses)), is_title, may_be_opposite)
+
+
+def _is_critical(mention: Mention, is_common: bool) -> bool:
+    """Tell whether an entry makes a word critical. A function word is seldom an opposite or a time."""
+    if mention.sense.startswith("yes/no"):  # "yeah" is "yes", and "no" is a negation
+        return False
+    if mention.section in ("number", "unit", "currency", "negation"):
+        return mention.strength >= Strength.OPTIONAL
+    if mention.section in ("opposite", "clock") and not is_common:
+        return mention.strength >= Strength.OPTIONAL
+    is_listed = mention.section in ("opposite", "comparison", "term")
+    return is_listed and mention.strength == Strength.REQUIRED

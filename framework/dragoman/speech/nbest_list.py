@@ -17,7 +17,7 @@ from dragoman.errors import DragomanError
 from dragoman.interfaces import DialogContext, FittedRescorer
 from dragoman.live.fusion import LMFusion
 from dragoman.ngram.text import BOS, EOS
-from dragoman.speech.critical_words import critical_words
+from dragoman.speech.critical_words import critical_words, keeps
 from dragoman.speech.itn.editing import written_like
 from dragoman.speech.out_of_domain import (
     DOMAIN_PRIOR,
@@ -112,18 +112,15 @@ class TurnList:
             scores = self._scores(settings.rescorer)
             allowed = self._allowed(scores, settings.usual_words)
         if not settings.changes_critical_words:
-            allowed = [
-                text for text in allowed if self.critical(text) == self.critical(own[0].text)
-            ]
+            heard = self.tokens(own[0].text)
+            allowed = [text for text in allowed if keeps(heard, self.tokens(text), self.lang)]
         first, may_win = scores[own[0].text], set(allowed)
         ranked = [
             Hypothesis(h.text, scores[h.text] if h.text in may_win else min(scores[h.text], first))
             for h in own
         ]
         ranked.sort(key=lambda h: -h.score)
-        # A correction has the critical words of the hypothesis that it would displace.
-        better = [text for text in allowed if scores[text] > ranked[0].score]
-        if better := [t for t in better if self.critical(t) == self.critical(ranked[0].text)]:
+        if better := [text for text in allowed if scores[text] > ranked[0].score]:
             corrections = self._corrections(sorted(better, key=lambda text: -scores[text]), scores)
         return [*corrections, *ranked]
 

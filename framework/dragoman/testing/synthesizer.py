@@ -1,10 +1,12 @@
 """The conformance suite for synthesizers."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from dragoman.data import Audio
+from dragoman.errors import UnspeakableText
 from dragoman.speech.audio import is_silent
 from dragoman.testing import samples
 from dragoman.testing.checks import check_array, given, same
@@ -24,7 +26,7 @@ class SynthesizerSuite(EngineSuite):
             f"It says nothing for {self.text!r}. Check `lang`."
         )
         for case, text in samples.ODD_TEXTS.items():
-            with given(case):
+            with given(case), suppress(UnspeakableText):
                 _checked(self.plugin.speak(text, self.lang))
 
     def test_the_first_voice_is_the_default(self) -> None:

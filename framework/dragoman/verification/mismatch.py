@@ -72,6 +72,11 @@ def substituted(kind: Kind, missing: list[str], added: list[str]) -> Iterator[Mi
     return (Mismatch(kind, a, b) for a, b in zip(missing, added, strict=False))
 
 
+def as_for_a_person(mismatches: Iterable[Mismatch]) -> list[Mismatch]:
+    """Leave out the encoder's doubt, which is about MT: people translate idioms freely."""
+    return [each for each in mismatches if not (each.kind == "meaning" and each.doubt)]
+
+
 def explain(mismatches: Iterable[Mismatch]) -> str:
     """Return a sentence that says why a translation was refused."""
     return f"The translation was refused: {'; '.join(map(str, mismatches))}."

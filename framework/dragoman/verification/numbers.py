@@ -33,18 +33,23 @@ def compare_quantities(source: Analysis, target: Analysis) -> Iterator[Mismatch]
             del left[b]
             kind = b.unit.section if b.unit and a.values & b.values else "number"
             yield Mismatch(kind, quoted(a, source), quoted(b, target))  # type: ignore[arg-type]
-        else:
+        elif _would_show(a, target):
             yield Mismatch("number", quoted(a, source), doubt=not target.language.numbers.are_known)
-    for extra in left:
-        yield Mismatch(
-            "number", "", quoted(extra, target), doubt=not source.language.numbers.are_known
-        )
+    for b in left:
+        if _would_show(b, source):
+            doubt = not source.language.numbers.are_known
+            yield Mismatch("number", "", quoted(b, target), doubt)
     if not (missing or added):
         yield from _lost_repeats(source, target)
     yield from _guessed_times(source, target)
     yield from _swapped_neighbours(source, target)
     yield from _reordered_doses(source, target)
     yield from _changed_periods(source, target)
+
+
+def _would_show(q: Quantity, other: Analysis) -> bool:
+    """Tell whether a counterpart could be found. Digits mostly stay digits, in any language."""
+    return other.language.numbers.are_known or bool(other.language.locale and q.text[0].isdigit())
 
 
 def _unmatched(text: Analysis, other: Analysis) -> list[Quantity]:

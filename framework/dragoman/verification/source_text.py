@@ -71,11 +71,14 @@ def _with_spoken_digits(text: str, language: Language) -> str:
     if not language.numbers.are_known or not language.has_capitals:
         return text
     digits = {language.numbers.spell(n): str(n) for n in range(10)}
-    digits |= dict.fromkeys(language.file.get("zeros", "").split(), "0")
+    digits |= dict.fromkeys(zeros := language.file.get("zeros", "").split(), "0")
     digit = r"\L<digits>\b"
     run = rf"\b{digit}(?: {digit}){{{MIN_SPOKEN_DIGITS - 1},}}(?:,? {digit})*"
 
     def in_figures(found: regex.Match[str]) -> str:
+        said = found[0].lower().split()
+        if len(said) == MIN_SPOKEN_DIGITS and said[1] in zeros:  # "nine oh five" may be a time
+            return found[0]
         return _WORD.sub(lambda word: digits.get(word[0].lower(), word[0]), found[0])
 
     return regex.sub(run, in_figures, text, flags=regex.IGNORECASE, digits=digits)

@@ -20,7 +20,7 @@ from dragoman.arrays import Floats
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import DragomanError, UnrecognisedSpeech
 from dragoman.extras import require
-from dragoman.languages.scripts import romanised
+from dragoman.languages import romanised
 from dragoman.speech.audio import RATE, resampled
 from dragoman.speech.segmentation import MAX_PIECE, in_pieces, split_at_pauses
 from dragoman_plugins.translators.ranking import best

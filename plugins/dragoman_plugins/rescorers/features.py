@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -21,7 +21,7 @@ MAX_HYPOTHESES = 50  # distinct ones that compete
 MAX_GAP = 30.0  # nats behind the best, beyond which scores are alike
 TEMPERATURE = 2.0  # of the posterior over the list
 MIN_POSTERIOR = 0.05  # of a word, for it to be paired with the candidates'
-MAX_CONTEXT = 40  # words of the list, and of the turn before, that are paired
+MAX_CONTEXT = 40  # words of the list, and of each of two turns before, that are paired
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses no bits
 
 
@@ -88,9 +88,16 @@ class Candidates:
         )
         likely = sorted(heard, key=lambda word: -heard[word])[:MAX_CONTEXT]
         context = {f"heard {word}": heard[word] for word in likely if heard[word] > MIN_POSTERIOR}
-        before = [*previous][-MAX_CONTEXT:]
-        context |= {f"after {word}": len(before) ** -0.5 for word in before}
+        context |= _named("after", previous)
+        context |= _named("earlier", nbest.tokens(turns[-2].text) if len(turns) > 1 else ())
+        context |= _named("first", map(" ".join, pairwise((START, *words[0], END))))
         return cls(words, dense - dense[0], *_sparse(words, context))
+
+
+def _named(name: str, items: Iterable[str]) -> dict[str, float]:
+    """Make features of the last few distinct items, with unit length together."""
+    kept = [*dict.fromkeys(items)][-MAX_CONTEXT:]
+    return {f"{name} {item}": len(kept) ** -0.5 for item in kept}
 
 
 def ranked(nbest: NBestList) -> tuple[list[str], Floats, dict[Words, float]]:

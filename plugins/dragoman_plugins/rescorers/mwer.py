@@ -26,7 +26,7 @@ ALIGNED = 10  # the hypotheses of a list that rewrites are learned from
 class Mwer:
     """Weighs the recogniser's score, the LM, agreement and n-grams, and adds corrections."""
 
-    corrections: int = 16  # the most that are added to a list
+    corrections: int = 32  # the most that are added to a list
     penalty: float = 1.0  # on the squared weights
 
     def __post_init__(self) -> None:

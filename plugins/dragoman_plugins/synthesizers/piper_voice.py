@@ -11,7 +11,7 @@ import regex
 
 from dragoman.arrays import Floats
 from dragoman.data import Audio
-from dragoman.errors import DragomanError, file_error, gist
+from dragoman.errors import DragomanError, UnspeakableText, file_error, gist
 from dragoman.hub import cache_dir
 from dragoman_plugins.onnx_running import session
 
@@ -46,7 +46,7 @@ class Voice:
     def synthesize(self, text: str) -> Audio:
         text = _MARKUP.sub(" ", text)
         if any(map(str.isalnum, text)) and (lacking := self._lacking(text)):
-            raise DragomanError(
+            raise UnspeakableText(
                 f"The voice '{self._name}' cannot say '{lacking}'. Put that in words, or use "
                 "another voice."
             )

@@ -37,7 +37,7 @@ def hears(monkeypatch):
     """Gives any recording this transcript. The real recogniser is in test_page."""
 
     def hears(text):
-        monkeypatch.setattr(interpret, "transcribe", lambda *_: (text, False))
+        monkeypatch.setattr(interpret, "transcribe", lambda *_: interpret.Transcript(text))
 
     hears(LUGGAGE)
     return hears

@@ -157,7 +157,8 @@ def test_format_5_keeps_its_translator_rescorer_memory_glossary_and_review(tmp_p
         for text, translation in expected["translations"].items():
             assert_translation(session, text, translation)
         for text, translation in expected["finetuned"].items():
-            assert session.translate(text).text == translation
+            [[best]] = model.engines.in_domain.nbest([text], *model.languages, 1)
+            assert best.text == translation
         nbest, rescored = expected["rescored"]
         found = session.rescore(nbest, "clerk", "en")
         assert {h.text: h.score for h in found} == pytest.approx(dict(rescored), abs=1e-3)

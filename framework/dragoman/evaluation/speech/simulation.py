@@ -19,7 +19,7 @@ from dragoman.progress import track
 from dragoman.registry import has_method
 from dragoman.runtime.engines import engine_errors
 from dragoman.runtime.fine_tuned import FineTuned
-from dragoman.runtime.interpret import candidates, written_form
+from dragoman.runtime.interpret import allowed, candidates, written_form
 from dragoman.runtime.model import Model
 from dragoman.runtime.rescoring import own_order, turn_list
 from dragoman.runtime.search import BEAM, Verified, translate_all
@@ -81,7 +81,7 @@ class Simulation:
             if not isinstance(heard, list):
                 fusion = self._fusion(session, settings.weights, turn.speaker, lang)
                 recognizer = in_context(self.recognizer, then.context(turn.speaker))
-                found = candidates(recognizer, heard, fusion, settings, lang)
+                found = allowed(candidates(recognizer, heard, fusion), fusion, settings, lang)
                 if callback:
                     callback(number, found, fusion)
                 text = rescore(found, fusion) or ""

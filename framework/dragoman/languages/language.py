@@ -131,7 +131,8 @@ class Language:
         """List the word, folded, then its lemma, and what is left of it without its clitics."""
         found = [own := folded(self.lower(word)), folded(self.lemma(word))]
         for bare in self._without(own, "prefixes"):
-            found += self._without(bare, "suffixes")
+            # Persian's "more" would be "without", and a suffix.
+            found += [bare] if word in self.stop_words else self._without(bare, "suffixes")
         return tuple(dict.fromkeys(found))
 
     def negation_in(self, word: str) -> str | None:

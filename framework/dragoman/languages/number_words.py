@@ -161,7 +161,7 @@ class NumberWords:
         return parts
 
     def _value(self, word: str) -> int | None:
-        for stem in self._stems(word):
+        for stem in self._stems(word.replace("'", "")):
             if stem in self.cardinals:
                 return self.cardinals[stem]
         # Korean and Turkish may write a number as one word.

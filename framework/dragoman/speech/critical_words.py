@@ -99,7 +99,7 @@ def _read(word: str, lang: str) -> Reading:
 
 
 def _is_critical(mention: Mention, is_common: bool) -> bool:
-    """Tell whether an entry makes a word critical. A function word is seldom an opposite or a time."""
+    """Tell whether an entry makes a word critical. A function word is no opposite, and no time."""
     if mention.sense.startswith("yes/no"):  # "yeah" is "yes", and "no" is a negation
         return False
     if mention.section in ("number", "unit", "currency", "negation"):

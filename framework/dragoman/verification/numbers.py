@@ -33,10 +33,10 @@ def compare_quantities(source: Analysis, target: Analysis) -> Iterator[Mismatch]
             del left[b]
             kind = b.unit.section if b.unit and a.values & b.values else "number"
             yield Mismatch(kind, quoted(a, source), quoted(b, target))  # type: ignore[arg-type]
-        elif _would_show(a, target):
+        elif _would_show(a, source, target):
             yield Mismatch("number", quoted(a, source), doubt=not target.language.numbers.are_known)
     for b in left:
-        if _would_show(b, source):
+        if _would_show(b, target, source):
             doubt = not source.language.numbers.are_known
             yield Mismatch("number", "", quoted(b, target), doubt)
     if not (missing or added):
@@ -47,9 +47,10 @@ def compare_quantities(source: Analysis, target: Analysis) -> Iterator[Mismatch]
     yield from _changed_periods(source, target)
 
 
-def _would_show(q: Quantity, other: Analysis) -> bool:
+def _would_show(q: Quantity, text: Analysis, other: Analysis) -> bool:
     """Tell whether a counterpart could be found. Digits mostly stay digits, in any language."""
-    return other.language.numbers.are_known or bool(other.language.locale and q.text[0].isdigit())
+    is_in_digits = q.text[0].isdigit() and q.text in text.text
+    return other.language.numbers.are_known or bool(other.language.locale and is_in_digits)
 
 
 def _unmatched(text: Analysis, other: Analysis) -> list[Quantity]:

@@ -73,3 +73,11 @@ def test_a_shared_translation_has_no_way_back(read):
 def test_a_fault_names_its_line(read, text, message):
     with pytest.raises(DragomanError, match=rf"terms\.csv, {message}"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "row", ["ml,Liter", "three times a day,zweimal täglich", "left arm,rechter Arm"]
+)
+def test_a_row_that_changes_a_quantity_or_a_side_is_refused_with_its_line(read, row):
+    with pytest.raises(DragomanError, match=r"terms.csv, line 3: .* cannot translate"):
+        read(f"en,de\nward,Station\n{row}\n")

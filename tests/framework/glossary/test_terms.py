@@ -25,7 +25,8 @@ TERMS = [
     [
         ("Blood  Pressure, and pressure.", "en", ["Blutdruck", "Druck"]),
         ("Is it IT?", "en", ["EDV"]),
-        ("Pressures in C++.", "en", ["C++"]),
+        ("Pressures in C++.", "en", ["Druck", "C++"]),
+        ("A pressurised cabin.", "en", []),
         ("量血压吗", "zh", ["blood pressure"]),
         ("pressure", "de", []),
     ],
@@ -87,3 +88,31 @@ def test_a_code_stands_for_a_term_where_mt_replaces_a_name():
     texts = ["Check the pressure."]
     [found] = translate_all(copies_codes, Rules(), texts, "en", "de", glossary=TERMS)
     assert found.text == "Prüfen Sie den Druck."
+
+
+@pytest.mark.parametrize(
+    ("term", "text", "applies"),
+    [
+        (Term("units", "en", "Abteilungen"), "Both units are closed.", True),
+        (Term("units", "en", "Abteilungen"), "Give 12 units now.", False),
+        (Term("two drops", "en", "zwei Tropfen"), "Use two drops.", True),
+        (Term("two drops", "en", "zwei Tropfen"), "Use thirty-two drops.", False),
+    ],
+)
+def test_a_term_never_overrules_a_quantity(term, text, applies):
+    assert bool(occurrences(text, [term], "en", "de")) == applies
+
+
+@pytest.mark.parametrize(
+    ("term", "lang", "translation"),
+    [
+        ("صيدلية", "ar", "اذهب إلى الصيدلية."),
+        ("аптека", "ru", "Идите в аптеку."),
+    ],
+)
+def test_a_term_may_be_inflected_or_have_its_article(term, lang, translation):
+    def kinds(term):
+        verifier = GlossaryVerifier(Rules(), [Term("pharmacy", "en", term)])
+        return [m.kind for m in verifier.verify("Go to the pharmacy.", translation, "en", lang)]
+
+    assert kinds(term) == [] and "glossary" in kinds(term[::-1])

@@ -9,7 +9,7 @@ import dragoman
 from dragoman.corpus.dialogs import DEMO
 from dragoman.data import Audio, Hypothesis
 from dragoman.registry import build
-from dragoman.runtime.interpret import NO_SPEECH
+from dragoman.runtime.interpret import NO_SPEECH, speak
 from dragoman.speech.audio import as_wav, is_silent
 from dragoman_plugins.recognizers.ctc import Ctc
 from dragoman_plugins.recognizers.whisper import Whisper
@@ -43,6 +43,7 @@ def test_audio_in_gives_a_transcript_a_translation_and_speech(session, german_vo
 
 def test_the_fallback_recogniser_hears_the_language_that_the_first_lacks(session, monkeypatch):
     monkeypatch.setattr(Whisper, "listen", lambda *_, **__: [Hypothesis("Guten Morgen.", 0.0)])
+    monkeypatch.setattr(Whisper, "identify", lambda *_: {})
     audio = loaded_piper().speak("Good morning.", "en")
     assert session.interpret(audio, lang="de").transcript == "Guten Morgen."
     assert session.interpret(audio, lang="en").transcript.startswith("Good morning")
@@ -98,3 +99,26 @@ def test_a_voice_that_fails_does_not_cost_the_translation(session, monkeypatch, 
 def test_recordings_that_once_went_wrong(session, name, words):
     transcript = session.interpret(shared("cases/audio") / f"{name}.wav").transcript
     assert re.fullmatch(words, " ".join(session.model.lms.lexicon.tokenizer(transcript)))
+
+
+def test_speech_in_the_other_language_is_not_translated(session):
+    audio = loaded_piper().speak("Please do not eat anything before the operation.", "en")
+    result = session.interpret(audio, lang="de")
+    assert (result.unheard, result.translation.text, result.speech) == (
+        "other_language",
+        None,
+        None,
+    )
+
+
+def test_the_voice_is_given_words_and_drops_no_sign(session, german_voice):
+    audio, problem = speak(session, "1/2 Tablette", "de")
+    words = Piper([str(german_voice)]).speak("eine halbe Tablette", "de")
+    assert problem is None and np.array_equal(audio.samples, words.samples)
+    audio, problem = speak(session, "5 ⊕ 3", "de")
+    assert audio is None and "cannot say '⊕'" in problem
+
+
+def test_a_t5_is_weak(session):
+    result = session.translate("The garden is behind the house.", lang="en")
+    assert result.text and result.weak

@@ -204,3 +204,15 @@ def test_hints_take_the_names_and_translations_of_the_other_language():
     session.observe("akkouq", lang="xx", translation="quokka")
     words = session.hints(lang="en").words
     assert words[:2] == ["quokka", "Okafor"] and "Tekcit" not in words
+
+
+@pytest.mark.parametrize("weights", [[], ["weights.lm=5"]])
+@pytest.mark.parametrize("heard", ["i have no chest pain", "i have two chest pain"])
+def test_weights_that_no_lists_tuned_change_no_critical_word(model, weights, heard):
+    assert first(model.using(weights), [(heard, -1.0), ("i have chest pain", -1.01)]) == heard
+
+
+def test_near_hypotheses_that_differ_in_a_critical_word_are_rivals(model):
+    scores = {"take fifteen": -1, "take 15": -1.1, "take fifty": -1.5, "take sixty": -9}
+    assert model.session().rescore([*scores.items()]).rivals == ["take fifty"]
+    assert not model.session().rescore([("thank you", -1), ("thank ewe", -1.1)]).rivals

@@ -11,9 +11,12 @@ from tests.samples import phrases, planted
 pytest.importorskip("fastapi_offline")
 
 MACHINE = {"my luggage is in the lobby": "Mein Gepäck ist in der Lobby."}
-MACHINE |= {"where does it hurt": "Wo schmerzt es?", "<b>hello</b>": "<img src=x> hallo"}
+MACHINE |= {"where does it hurt": "Wo schmerzt es?", "<b>hello</b>": "<b>hallo</b>"}
 MACHINE |= {"where does it not hurt": "Wo schmerzt es nicht?"}
 MACHINE |= {"Mein Gepäck ist in der Lobby.": "My bags are in the lobby."}
+# The check doubts these two.
+MACHINE |= {"is my luggage in the lobby?": "Mein Gepäck ist in der Lobby."}
+MACHINE |= {"is the pillow soft?": "Das Kissen ist weich."}
 # These two fail the check.
 MACHINE |= {"my room is 246": "Mein Zimmer ist 260.", "do you have a fever of 39": "Fieber von 93?"}
 

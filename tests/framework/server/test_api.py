@@ -57,6 +57,7 @@ def test_suggestions_are_concepts_that_serve_and_can_all_be_refused(http, model)
     assert found["suggestions"] == found["choices"] == []
     found = http.post(f"{path}/translate", json={"text": "where does it not hurt"}).json()
     [suggestion] = found["suggestions"]
+    assert not suggestion.pop("weak")
     assert suggestion.pop("differences") == [{"kind": "negation", "words": ["not"]}]
     assert suggestion["text"] == "Wo tut es weh?" and found["choices"] == [suggestion]
     for allowed, text in (False, "Wo schmerzt es?"), (True, "Wo tut es weh?"):

@@ -31,8 +31,9 @@ def test_replies_are_those_of_a_session(trained):
         http.post(f"{path}/terms", json={"text": "ramipril"})
         for given, best in (LIST, "i have chest pain"), (tied, "i take ramipril"):
             reply = http.post(f"{path}/rescore", json={"hypotheses": given, "speaker": "patient"})
-            expected = [asdict(h) for h in session.rescore(given, "patient")]
-            assert reply.json() == {"hypotheses": expected, "lm_used": True}
+            found = session.rescore(given, "patient")
+            expected = [asdict(h) for h in found]
+            assert reply.json() == {"hypotheses": expected, "lm_used": True, "rivals": found.rivals}
             assert expected[0]["text"] == best
         assert http.post(f"{path}/rescore", json={"hypotheses": []}).json()["hypotheses"] == []
         for body in {"lang": "en-GB", "speaker": "patient"}, None:

@@ -113,7 +113,7 @@ def test_a_refused_draft_goes_nowhere(browser, model, tmp_path):
 def test_markup_stays_text(page):
     write(page, "<b>hello</b>")
     expect(page.locator("#turns .said")).to_have_text("<b>hello</b>")
-    expect(page.locator("#turns .translation")).to_have_text("<img src=x> hallo")
+    expect(page.locator("#turns .translation")).to_have_text("<b>hallo</b>")
     assert page.locator("#turns :is(b, img)").count() == 0
 
 
@@ -192,7 +192,7 @@ def test_a_phone_has_room_for_the_transcript_and_every_control(browser, model, w
 
 def test_every_example_on_the_openapi_page_works(browser, model):
     with hosted(model) as http, opened(browser, http, "/docs") as page:
-        expect(page.locator(".opblock")).to_have_count(16)
+        expect(page.locator(".opblock")).to_have_count(17)
         session = new_session(http).rpartition("/")[2]
         for call in [
             "translate",

@@ -225,3 +225,11 @@ def test_a_clip_that_cannot_be_heard_is_named(tmp_path, span, message):
     (path := tmp_path / "call").write_bytes(as_wav(Audio(tone(8000, 190), 8000)))
     with pytest.raises(DragomanError, match=f"call, from {span[0]} s: .*{message}"):
         read_audio(Clip(str(path), *span))
+
+
+def test_channels_in_opposite_phase_do_not_cancel():
+    tone = (np.sin(np.arange(RATE) / 5) * 10_000).astype("<i2")
+    with wave.open(file := io.BytesIO(), "wb") as stereo:
+        stereo.setparams((2, 2, RATE, 0, "NONE", ""))
+        stereo.writeframes(np.column_stack([tone, -tone]).tobytes())
+    assert read_audio(file.getvalue()).samples.max() == pytest.approx(10_000 / 2**15, rel=0.05)

@@ -6,26 +6,48 @@ import pytest
 from dragoman.data import Audio
 from dragoman.registry import build
 from dragoman.runtime.interpret import written_form
-from dragoman.speech.critical_words import critical_words
+from dragoman.speech.critical_words import critical_words, keeps
 from dragoman.speech.itn.editing import written_like
 from dragoman.speech.noise import babble, with_noise
 
 
 @pytest.mark.parametrize(
-    ("lang", "text", "expected"),
+    ("lang", "first", "other"),
     [
-        ("en", "please dont take fifteen mg of ramipril", "dont fifteen mg ramipril"),
-        ("en-GB", "i never use 2 sachets twice a day", "never 2 sachets twice day"),
-        ("en", "two point five without food", "two point five without"),
-        ("en", "thank you i want a cheap restaurant", ""),
-        ("de", "ich nehme keine halbe tablette", "keine halbe tablette"),
-        ("de", "bitte eine kapsel", "eine kapsel"),
-        ("fr", "je n'ai vu personne", "n'ai personne"),
-        ("sw", "asante sana", "asante sana"),
+        ("en", "please dont take it", "please do take it"),
+        ("en", "take fifteen mg", "take fifty mg"),
+        ("en", "take eight tablets", "take a tablet"),
+        ("en", "take half a tablet", "take a tablet"),
+        ("en", "i take ramipril", "i take lisinopril"),
+        ("en-GB", "i use 2 sachets", "i use 2 sockets"),
+        ("en", "with food", "without food"),
+        ("en", "i have hypotension", "i have hypertension"),
+        ("en", "come on thursday", "come on tuesday"),
+        ("en", "see doctor myers", "see doctor meyer"),
+        ("en", "my left arm", "my right arm"),
+        ("en", "i have chest pain", "i have back pain"),
+        ("de", "ich nehme neun tabletten", "ich nehme eine tablette"),
+        ("fr", "je n'ai vu personne", "j'ai vu une personne"),
+        ("ru", "я не курю", "я курю"),
+        ("sw", "asante sana", "asante"),  # its negations are not known
     ],
 )
-def test_critical_words(lang, text, expected):
-    assert critical_words(text.split(), lang) == tuple(expected.split())
+def test_a_change_of_a_critical_word_is_seen(lang, first, other):
+    assert not keeps(first.split(), other.split(), lang)
+    assert critical_words(first.split(), lang) != critical_words(other.split(), lang)
+
+
+@pytest.mark.parametrize(
+    ("first", "other"),
+    [
+        ("thank you purse", "thank you nurse"),
+        ("take 15 mg", "take fifteen milligrams"),
+        ("yeah that is write", "yes that is right"),
+        ("i have chess pane", "i have chest pain"),
+    ],
+)
+def test_other_changes_keep_the_critical_words(first, other):
+    assert keeps(first.split(), other.split(), "en")
 
 
 @pytest.mark.parametrize(

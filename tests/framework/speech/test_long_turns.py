@@ -1,5 +1,6 @@
 """Turns of over 30 seconds, through the real voice detector and recognisers."""
 
+from contextlib import suppress
 from itertools import cycle
 
 import jiwer
@@ -56,7 +57,9 @@ def test_every_sentence_is_transcribed(turn, config):
 @pytest.mark.parametrize("name", ["ctc", "whisper"])
 def test_a_crowd_with_nobody_in_front_gives_no_words(name):
     piper, recognizer = loaded_piper(), build("recognizer", {"name": name})
-    with skip_if_missing():
+    heard = []
+    # Whisper takes it for speech that it cannot understand.
+    with skip_if_missing(), suppress(UnrecognisedSpeech):
         voices = cycle(piper.voices("en"))
         crowd = babble(piper.speak(text, "en", next(voices)) for text in SENTENCES * 2)
         heard = listen_to(recognizer, Audio(crowd.samples[: 4 * RATE] / 100, RATE), "en")
@@ -102,3 +105,11 @@ def test_joined_lists_vary_one_piece_at_a_time():
         [Hypothesis("c", -1), Hypothesis("d", -2)],
     ]
     assert joined(lists) == [Hypothesis("a c", -2), Hypothesis("a d", -3), Hypothesis("b c", -5)]
+
+
+def test_whisper_keeps_sentences_that_are_said_again():
+    said = resampled(loaded_piper().speak(" ".join(SENTENCES[:2]), "en"), RATE)
+    audio = Audio(np.tile(np.pad(said, (0, RATE // 2)), 4), RATE)
+    with skip_if_missing():
+        [best, *_] = build("recognizer", {"name": "whisper"}).listen(audio, "en")
+    assert best.text.count("alcohol") == 4

@@ -72,3 +72,12 @@ def test_a_model_that_had_the_lists_says_nothing_without_them(python):
 def test_a_broken_file_is_named(python, tmp_path):
     (tmp_path / "site/lists/verification.toml").write_text("[negation\n")
     assert "verification.toml: this is not TOML" in python(VERIFY % ("No.", "Ha.", "so"))[-1]
+
+
+def test_a_partial_file_refuses_nothing_that_it_has_no_words_for(python):
+    right = VERIFY % (
+        "Take two tablets before breakfast.",
+        "Qaado laba kiniin quraacda ka hor.",
+        "so",
+    )
+    assert python(right) == ["[]"]

@@ -59,7 +59,8 @@ def test_other_languages_get_their_own_numbers_or_keep_digits():
 
 
 @pytest.mark.parametrize(
-    ("lang", "said"), [("eng", "five percent"), ("deu", "fünf"), ("de-AT", "fünf"), ("est", "5")]
+    ("lang", "said"),
+    [("eng", "five percent"), ("deu", "fünf prozent"), ("de-AT", "fünf prozent"), ("wol", "5")],
 )
 def test_any_tag_names_its_own_language(lang, said):
     assert Spoken(lang)("5%") == said.split()

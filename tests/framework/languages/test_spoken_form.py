@@ -5,8 +5,9 @@ import random
 import pytest
 from num2words import num2words
 
-from dragoman.languages import Language, spoken, words
+from dragoman.languages import Language, spoken
 from dragoman.languages.files import languages_with_files
+from dragoman.languages.numerals import with_digits
 from dragoman.verification import verify
 
 EIGHTEEN = ["en", "de", "fr", "ar", "fa", "es", "pt", "it", "nl"]
@@ -52,10 +53,9 @@ def test_no_digit_or_sign_is_left_and_no_two_doses_sound_alike(lang):
 
 @pytest.mark.parametrize("lang", ["en", "de", "fr", "es", "nl", "pl", "ru", "uk", "tr", "fa"])
 def test_numbers_are_read_as_another_library_spells_them(lang):
-    numbers = Language.of(lang).numbers
     for number in random.Random(0).sample(range(21, 1000), 60):
         text = num2words(number, lang=lang)
-        assert [n.value for n in numbers.find(words(text))] == [number], text
+        assert with_digits(text, Language.of(lang)) == str(number), text
 
 
 @pytest.mark.parametrize("lang", EIGHTEEN)

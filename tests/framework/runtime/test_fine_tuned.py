@@ -68,10 +68,10 @@ def test_what_the_general_translator_gives_too_is_no_recital(translate):
 
 
 def test_a_suggestion_that_was_turned_down_is_not_said(translate):
-    text = "I take something for my cough."
-    offered = translate(text, [], [NEEDS, TAKES])
+    text, other = "I require something for my cough.", NEEDS.replace("brauche", "benötige")
+    offered = translate(text, [], [NEEDS, other])
     assert offered.text == NEEDS and NEEDS in [each.text for each in offered.suggestions]
-    assert translate(text, [NEEDS], [NEEDS, TAKES], concepts=False).text == TAKES
+    assert translate(text, [NEEDS], [NEEDS, other], concepts=False).text == other
 
 
 def test_an_idiom_that_comes_back_is_not_doubted(translate):

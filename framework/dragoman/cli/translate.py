@@ -114,6 +114,10 @@ def _describe_route(result: Translation) -> str:
         status = "approved" if result.approved else "not reviewed"
         return f"[concept {result.concept}, {status}: {result.source!r}]"
     if result.route == "mt":
-        return "[mt]"
+        return (
+            f"[not translated: it is in '{result.other_language}']"
+            if result.other_language
+            else "[mt]"
+        )
     draft = f" The draft was: {result.draft}" if result.draft else ""
     return f"[none] {result.problem}{draft}"

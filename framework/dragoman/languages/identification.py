@@ -38,6 +38,17 @@ def is_in(text: str, other: Language, stated: Language) -> bool:
     return lead > (MIN_LEAD_WITH_A_FOREIGN_WORD if foreign else MIN_LEAD)
 
 
+def has_words_of(text: str, language: Language, other: Language) -> bool:
+    """Tell whether a text may have a word of one language that a speaker of the other lacks."""
+    if language.script != other.script:
+        return not all(map(other.is_in_script, words(text)))
+    negators = language.negators - other.negators  # dictionaries hold many foreign words
+    return not language.has_dictionary or any(
+        word.lower() in negators or (language.knows(word) and not other.knows(word))
+        for word in words(text)
+    )
+
+
 def is_in_another_language(translation: str, target: Language, source: Language) -> bool:
     """Tell whether a translation is in another script, its source's language, or a third one."""
     if not (own := _own_words(translation)):

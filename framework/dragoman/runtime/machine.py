@@ -18,7 +18,7 @@ from dragoman.glossary.terms import GlossaryVerifier
 from dragoman.interfaces import DialogContext, Weights
 from dragoman.interfaces.engines import in_context
 from dragoman.languages import Language, name_of, sentences
-from dragoman.languages.identification import is_in
+from dragoman.languages.identification import has_words_of, is_in
 from dragoman.memory.memory import Match, equivalents
 from dragoman.registry import has_method
 from dragoman.runtime.engines import engine_errors
@@ -124,8 +124,9 @@ class Candidates:
         return found.text
 
     def is_weak(self, translation: str) -> bool:
-        """Tell whether a translation is that of a weak translator, and not the memory's."""
-        return translation != self._remembered[0] and has_weak_translator(self.model, self.lang)
+        """Tell whether a translation is that of a weak translator."""
+        is_by_mt = translation != self._remembered[0] and not self.is_in_other_language
+        return is_by_mt and has_weak_translator(self.model, self.lang)
 
     @cached_property
     def is_in_other_language(self) -> bool:
@@ -144,11 +145,16 @@ class Candidates:
 
     @cached_property
     def verified(self) -> Verified:
-        """An exact match alone; or else MT's hypotheses, and the near match that means the same."""
+        """An exact match alone; or else MT's hypotheses, and the near match that means the same.
+
+        A text that is wholly in the listener's language needs no translation, and stays as it is.
+        """
         remembered, is_exact = self._remembered
         if remembered and is_exact:
             return Verified([Hypothesis(remembered, 0.0)], None, None)
         if self.is_in_other_language:
+            if not has_words_of(self.text, Language.of(self.lang), Language.of(self.target)):
+                return Verified([Hypothesis(self.text, 0.0)], None, None)
             names = {"other": name_of(self.target), "stated": name_of(self.lang)}
             return Verified(problem=OTHER_LANGUAGE.format(**names))
         n = self._reranker.n if self._reranker else BEAM

@@ -143,9 +143,10 @@ def _by_machine(candidates: Candidates, by_concept: Translation) -> Translation:
         best, found = candidates.best(), candidates.verified
     except DragomanError as error:
         best, found = None, Verified(problem=str(error))
+    other_language = candidates.target if candidates.is_in_other_language else None
     if best and best != by_concept.text:
         by_mt = replace(by_concept, text=best, route="mt", concept=None, source=None, problem=None)
-        return replace(by_mt, weak=candidates.is_weak(best))
+        return replace(by_mt, weak=candidates.is_weak(best), other_language=other_language)
     if by_concept.text:
         return by_concept
     problem = " ".join(dict.fromkeys(filter(None, [by_concept.problem, found.problem])))
@@ -155,5 +156,5 @@ def _by_machine(candidates: Candidates, by_concept: Translation) -> Translation:
         problem=problem,
         mismatches=found.mismatches,
         confirmable=found.is_confirmable,
-        other_language=candidates.target if candidates.is_in_other_language else None,
+        other_language=other_language,
     )

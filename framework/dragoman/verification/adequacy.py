@@ -82,6 +82,8 @@ def _untranslated(source: Analysis, target: Analysis) -> list[str]:
         listed, language = word.lower in our_listed, source.language
         if len(word.text) < 3 or word.lower in their_listed or may_be_drug(word.text):
             return False
+        if f"-{word.text}" in target.text:  # a loan word, such as "e-mail"
+            return False
         # A German noun has its capital anyway, and is in a name only beside another such word.
         noun = not language.capitals_mark_names and word.lower in language.patterns.words
         if listed and noun and not target.language.knows(word.text):

@@ -51,10 +51,19 @@ def test_a_weak_translators_output_waits_to_be_confirmed(weak, page):
     expect(page.locator("#turns .translation")).to_have_text(GEPAECK)
 
 
-def test_text_in_the_other_language_stays_in_its_box(page):
+def test_text_in_the_other_language_is_passed_on_only_if_its_speaker_says_so(page):
     write(page, LUGGAGE, side=1)
+    expect(page.locator(".question h2")).to_contain_text("Sprache der anderen Person")
+    assert page.observed == []
+    page.locator(".accept").click()
+    expect(page.locator("#turns .translation")).to_have_text(LUGGAGE)
+    expect(page.locator("#turns .route")).to_have_text("Unverändert weitergegeben")
+
+
+def test_text_in_both_languages_stays_in_its_box(page):
+    write(page, mixed := "Mir ist übel. I have not eaten anything since.", side=1)
     expect(page.locator("#status")).to_contain_text("Englisch")
-    expect(page.locator(".speaker input").nth(1)).to_have_value(LUGGAGE)
+    expect(page.locator(".speaker input").nth(1)).to_have_value(mixed)
     expect(page.locator("#turns li")).to_have_count(0)
 
 

@@ -102,12 +102,31 @@ def test_checked_leaves_out_what_cannot_be_compared(translate):
         ("Do not drink any milk.", "de", "en"),
         ("Ich vertrage keine Milch.", "en", "de"),
         ("I have no fever.", "ar", "en"),
-        ("Mir ist seit gestern übel. I have not eaten anything since.", "de", "en"),
     ],
 )
-def test_text_in_the_other_language_is_not_translated(translate, text, stated, other):
+def test_text_in_the_listeners_language_stays_as_it_is(translate, text, stated, other):
+    result = translate(text, "Anything.", stated, other)
+    assert (result.text, result.other_language, result.weak) == (text, other, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "stated", "other"),
+    [
+        ("Mir ist seit gestern übel. I have not eaten anything since.", "de", "en"),
+        ("I think that I have keine problems with the new tablets.", "de", "en"),
+        ("I think that I have had Halsschmerzen since the weekend.", "de", "en"),
+        ("I think that I have had a fever since the weekend لا", "ar", "en"),
+    ],
+)
+def test_text_that_is_partly_in_that_language_is_withheld(translate, text, stated, other):
     result = translate(text, "Anything.", stated, other)
     assert (result.text, result.draft, result.other_language) == (None, None, other)
+
+
+def test_a_loan_word_with_a_hyphen_is_not_untranslated(translate):
+    assert translate(
+        "What is your e-mail address?", "Qual é o seu endereço de e-mail?", "en", "pt"
+    ).text
 
 
 @pytest.mark.parametrize("text", ["OK.", "Taxi!", "Ich mag Star Wars.", "Das Baby hat Stress."])

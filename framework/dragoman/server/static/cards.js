@@ -26,8 +26,12 @@ function advice({ found, lang, into }, { messages, direction }) {
   return limited ? messages.text(`notice_${direction.translation}`, names) : messages.text("rephrase");
 }
 
-const routeOf = ({ route, approved, isReleased }) =>
-  ({ concept: approved ? "approved" : "unreviewed", mt: isReleased ? "released" : "machine", none: "untranslated" })[route];
+function routeOf({ route, approved, isReleased, other_language }) {
+  if (route === "concept") return approved ? "approved" : "unreviewed";
+  if (route === "none") return "untranslated";
+  if (other_language) return "as_written";
+  return isReleased ? "released" : "machine";
+}
 
 function showRoute(card, found, messages) {
   $(".route", card).textContent = messages.text(routeOf(found));
@@ -121,7 +125,7 @@ export async function ask(turn, speaker, question, signal) {
   fill(card, turn, speaker);
   label(card, [messages]);
   $("h2", card).textContent = messages.text(question);
-  const offered = { which: "reject", is_right: "accept", is_meant: "accept", is_doubted: "release" }[question];
+  const offered = { which: "reject", is_right: "accept", is_meant: "accept", is_other_language: "accept", is_doubted: "release" }[question];
   for (const name of ["accept", "release", "reject"]) if (name !== offered) $(`.${name}`, card).remove();
   // The listener reads the same screen, and must not see what may yet be taken back.
   $(".translation", card).hidden = question !== "is_right";

@@ -50,7 +50,7 @@ export class Turns {
     if (!text || this.isTooLong(speaker)) return;
     return this.#exclusively(speaker, async () => {
       const turn = this.#turn(speaker, text, await this.#translate(speaker, text, true));
-      if (turn.found.other_language) {
+      if (turn.found.other_language && !turn.found.text) {
         return say([speaker], "other_language", { kind: "error", values: directionNames(turn.lang, turn.into, speaker.messages) });
       }
       const { original } = speaker.box;
@@ -142,6 +142,7 @@ export class Turns {
   // Names what the speaker has yet to be asked about a turn, if anything.
   #question({ rivals, found, isSpoken, isSettled }) {
     if (rivals?.length) return "which_heard";
+    if (found.text && found.other_language) return "is_other_language";
     if (found.suggestions.length) return "which";
     if (found.draft) return "is_doubted";
     if (found.text && found.weak && this.confirms) return "is_meant";

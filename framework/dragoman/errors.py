@@ -11,6 +11,7 @@ from dragoman.redaction import redacted
 __all__ = [
     "DragomanError",
     "UnrecognisedSpeech",
+    "UnspeakableText",
     "UnsupportedLanguage",
     "file_error",
     "gist",

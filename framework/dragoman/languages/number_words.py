@@ -149,7 +149,7 @@ class NumberWords:
 
     def parts_of(self, word: str) -> list[str]:
         """Split a word into number words, the longest first; [] if it is not made of them."""
-        parts, rest = [], folded(word)
+        parts, rest = [], folded(plain(word))
         if rest not in self.cardinals and self._knows(word):
             return []  # Persian's word for the chest is spelled as "thirty nine"
         while rest:
@@ -161,7 +161,7 @@ class NumberWords:
         return parts
 
     def _value(self, word: str) -> int | None:
-        for stem in self._stems(word.replace("'", "")):
+        for stem in self._stems(plain(word)):
             if stem in self.cardinals:
                 return self.cardinals[stem]
         # Korean and Turkish may write a number as one word.
@@ -213,7 +213,7 @@ def _formatter(code: str, rules: str) -> Any:
 
 @lru_cache(maxsize=1024)
 def _words_of(code: str, rules: str, number: int) -> list[str]:
-    return words(folded(plain(_spelled(code, rules, number))).replace("'", ""))
+    return words(folded(plain(_spelled(code, rules, number))))
 
 
 def _spelled(code: str, rules: str, number: int | Decimal) -> str:

@@ -9,9 +9,11 @@ import regex
 # Chinese, Japanese, Thai, Lao, Khmer, Burmese and the like. It needs regex.VERSION1.
 UNSPACED = r"[[\p{lb=ID}\p{lb=CJ}\p{lb=NS}\p{lb=SA}]&&[\p{L}\p{N}]--[\p{Latin}\p{Hangul}０-９]]"
 # In such a script each letter stands for a word. A word also ends where letters with case meet
-# letters without, since Korean and Arabic attach their particles to Latin words.
+# letters without, since Korean and Arabic attach their particles to Latin words. In Cyrillic an
+# apostrophe is a letter, as in Ukrainian's word for five.
 WORD = (
-    rf"{UNSPACED}\p{{M}}*|(?:[\p{{L}}&&\p{{Cased}}]\p{{M}}*)+"
+    rf"{UNSPACED}\p{{M}}*"
+    r"|(?:[\p{L}&&\p{Cased}]\p{M}*|(?<=\p{Cyrillic})['’ʼ](?=\p{Cyrillic}))+"
     rf"|(?:[\p{{L}}--\p{{Cased}}--{UNSPACED}]\p{{M}}*)+"
 )
 ADDRESS = r"(?:\b[\w.+-]{1,64}@|\bhttps?://|\bwww\.)[\w./?=&%#~+-]*\w"

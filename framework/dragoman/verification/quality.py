@@ -20,7 +20,7 @@ WEIGHTS = {
     "lost": 0.4,
     "kept": -2.2,
 }
-MAX_RISK = 2.3
+MAX_RISK = 2.2
 USUAL_SHARE_KEPT = 0.35
 USUAL_TOKENS = 9  # a slip counts less in a longer text, and the encoder less in a shorter one
 MAX_LETTERS = 12  # a longer word that the dictionary lacks is most likely a term, or a compound

@@ -58,6 +58,14 @@ def test_numbers_are_read_as_another_library_spells_them(lang):
         assert with_digits(text, Language.of(lang)) == str(number), text
 
 
+@pytest.mark.parametrize("apostrophe", "'’ʼ")
+def test_an_apostrophe_is_part_of_a_ukrainian_number_word(apostrophe):
+    text = f"Дайте дев{apostrophe}яносто п{apostrophe}ять мг."
+    assert with_digits(text, Language.of("uk")) == "Дайте 95 мг."
+    assert verify(text, "Give 95 mg.", "uk", "en") == []
+    assert [each.kind for each in verify(text, "Give 90 mg.", "uk", "en")] == ["number"]
+
+
 @pytest.mark.parametrize("lang", EIGHTEEN)
 def test_the_check_reads_what_the_voice_is_given(lang):
     def kinds(english, other):

@@ -51,7 +51,8 @@ SENTENCES = [
 
 
 def session_in(lang):
-    return Model([lang, "de" if lang == "en" else "en"], {"dialog_lm": {}}).session()
+    config = {"recognizer": {"name": "whisper"}}  # the interpreter's default
+    return Model([lang, "de" if lang == "en" else "en"], {"dialog_lm": config}).session()
 
 
 def read_gsm(path):

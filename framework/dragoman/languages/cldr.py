@@ -48,6 +48,14 @@ UNITS = {
     "mmhg": "pressure-millimeter-ofhg",
     "kcal": "energy-kilocalorie",
 }
+# Units that only the voice needs, by their symbols. A dose may be given per square metre of skin.
+POWERS = {
+    "m²": "area-square-meter",
+    "cm²": "area-square-centimeter",
+    "km²": "area-square-kilometer",
+    "m³": "volume-cubic-meter",
+    "cm³": "volume-cubic-centimeter",
+}
 CURRENCIES = {
     "euro": "EUR",
     "dollar": "USD",
@@ -79,10 +87,10 @@ def unit_phrase(
     """Write so much of a unit as a template, such as "{0} milligrams"; "" if CLDR lacks it."""
     from babel.units import format_unit
 
-    if sense not in UNITS:
+    if not (unit := UNITS.get(sense) or POWERS.get(sense)):
         return ""
-    phrase = normalised(format_unit(count, UNITS[sense], length, locale=locale))
-    return "" if UNITS[sense] in phrase else regex.sub(r"\d(?:[\d.,٫٬ ]*\d)?", "{0}", phrase)
+    phrase = normalised(format_unit(count, unit, length, locale=locale))
+    return "" if unit in phrase else regex.sub(r"\d(?:[\d.,٫٬ ]*\d)?", "{0}", phrase)
 
 
 def month_names(locale: Locale) -> dict[str, int]:

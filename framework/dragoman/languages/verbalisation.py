@@ -59,6 +59,7 @@ class _Reader:
         self.signs |= {"~": self.signs["≈"]} if "≈" in self.signs else {}
         self.templates: dict[str, str] = self.voice.get("units", {})
         self.units: dict[str, str] = language.shared["symbols"] | self._local_symbols()
+        self.units |= {symbol: symbol for symbol in cldr.POWERS}
         self.currencies: dict[str, str] = language.shared["currency_signs"]
         self._quantity = regex.compile(
             rf"""(?:(?P<sign>[<>≤≥±≈~])\ ?)? (?:(?P<currency>\L<currencies>)\ ?|(?P<percent>%))?

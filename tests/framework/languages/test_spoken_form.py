@@ -28,6 +28,8 @@ def test_eighteen_languages_have_a_file():
         ("de", "um 8:30 Uhr", "um acht Uhr dreißig"),
         ("de", "am 3. April", "am dritten April"),
         ("en", "Keep it < 8 °C.", "Keep it less than eight degrees Celsius."),
+        ("en", "75 mg/m²", "seventy-five milligrams per square meter"),
+        ("de", "2 cm³", "zwei Kubikzentimeter"),
         ("en", "-18 °C", "minus eighteen degrees Celsius"),
         ("en", "1 mg or 2 mg", "one milligram or two milligrams"),
         ("en", "the 2nd dose", "the second dose"),

@@ -152,9 +152,18 @@ class Language:
                 return MAYBE_NEGATED
         return None
 
+    def is_unit(self, word: str) -> bool:
+        """Tell whether a word after a number is its unit or its currency."""
+        found = self.patterns.of_word(self.stems(word)) if word else []
+        return any(m.section in ("unit", "currency") for m in found)
+
+    def rules(self, stage: str) -> list[tuple[regex.Pattern[str], str]]:
+        """List a stage's rewriting rules, each as a pattern and its replacement."""
+        return self._rules.get(stage, [])
+
     def rewrite(self, stage: str, text: str) -> str:
         """Apply each of a stage's rewriting rules in turn."""
-        for pattern, new in self._rules.get(stage, []):
+        for pattern, new in self.rules(stage):
             text = pattern.sub(new, text)
         return text
 

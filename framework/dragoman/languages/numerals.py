@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import regex
 
@@ -25,6 +25,8 @@ _SEPARATORS = str.maketrans({"٫": ".", "٬": ",", "،": ",", "؟": "?", "–": 
 _COUNT_AND_DOSE = regex.compile(
     r"(?<![\d.,]|\d )(\d\d?) (?=[1-9]\d\d(?![\d.,])(?:[ -]?(?P<unit>\w+)[ -](?P<form>\w+))?)"
 )
+_INSIDE_NUMERAL = regex.compile(r"(?<=\d[.,:/][-+]?)\d|(?<=\d)[.,:/]\d")
+_WORD_AFTER_DIGIT = regex.compile(r"(?<=\d)[ -]?([%°]|\p{L}+)")
 _DOSE_FORMS = "tablet", "capsule", "patch"
 
 
@@ -68,7 +70,9 @@ def with_counts_apart(text: str, language: Language, separator: str) -> str:
 
 def with_digits(text: str, language: Language, minimum: int = 0) -> str:
     """Write numbers in digits. One-word numbers below `minimum` are left as words."""
-    text = language.rewrite("numbers", _from_words(text, language, minimum))
+    text = _from_words(text, language, minimum)
+    for pattern, template in language.rules("numbers"):
+        text = pattern.sub(partial(_joined, template=template, language=language), text)
     return _CLOCK_OFFSET.sub(_clock, text)
 
 
@@ -85,6 +89,19 @@ def is_number(word: str, language: Language) -> bool:
     if language.code in TEXT2NUM_LANGUAGES:
         return any(map(str.isnumeric, with_digits(word, language)))
     return word not in language.articles and bool(language.numbers.find([word]))
+
+
+def _joined(found: regex.Match[str], template: str, language: Language) -> str:
+    """Apply a rule that joins numbers into one, unless it would take from a quantity beside them.
+
+    No rule takes a part of a numeral. A number with a unit joins only a decimal or a fraction, and
+    never a time or a year: "um 8 Uhr 20 mg" is not about 8:20.
+    """
+    if any(_INSIDE_NUMERAL.match(found.string, edge) for edge in found.span()):
+        return found[0]
+    joined, after = found.expand(template), _WORD_AFTER_DIGIT.match(found.string, found.end())
+    has_unit = after and language.is_unit(after[1])
+    return found[0] if has_unit and not regex.search(r"\d[.,/]\d", joined) else joined
 
 
 def _from_words(text: str, language: Language, minimum: int) -> str:

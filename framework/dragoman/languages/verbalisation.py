@@ -12,7 +12,7 @@ from dragoman.languages import cldr
 from dragoman.languages.dates import with_month_names, with_ordinal_words
 from dragoman.languages.language import Language
 from dragoman.languages.number_words import NUMBERING
-from dragoman.languages.numerals import MINUS, NUMERAL, values_of, with_counts_apart
+from dragoman.languages.numerals import MINUS, NUMERAL, is_number, values_of, with_counts_apart
 from dragoman.languages.scripts import ADDRESS, UNSPACED, normalised
 from dragoman.languages.segmentation import in_one_line
 
@@ -30,6 +30,8 @@ _CODE = regex.compile(
     regex.VERBOSE,
 )
 _SCHEME = regex.compile(r"(?<![\w.,/-])[\d.,/]+(?:-[\d.,/]*\d){2,}")  # a dose for each meal: 1-0-1
+_NEXT_NUMBER = regex.compile(r" \d")
+_WORD_BEFORE = regex.compile(r"(?<=\b(\w+) +)")
 _SPACE_IN_UNSPACED = regex.compile(rf"(?<={UNSPACED}) (?={UNSPACED}|\p{{P}})", regex.VERSION1)
 
 
@@ -110,14 +112,16 @@ class _Reader:
             return text
 
         def time(found: regex.Match[str]) -> str:
-            return templates[found[2] != "00"].format(int(found[1]), int(found[2]))
+            said = templates[found[2] != "00"].format(int(found[1]), int(found[2]))
+            return f"{said}," if _NEXT_NUMBER.match(text, found.end()) else said
 
         after = (
             rf"(?: ?(?:{self.voice['clock_word']})(?!\w))?" if "clock_word" in self.voice else ""
         )
         clock = rf"(?<!\d[:.,]?)([01]?\d|2[0-4]):([0-5]\d)(?![\d:]){after}"
         ranged = self.voice.get("range", "{0}-{1}").format(r"\1", r"\2")
-        return regex.sub(clock, time, regex.sub(r"(\d\d?:\d\d) ?- ?(\d\d?:\d\d)", ranged, text))
+        text = regex.sub(r"(\d\d?:\d\d) ?- ?(\d\d?:\d\d)", ranged, text)
+        return regex.sub(clock, time, text)
 
     def _code(self, found: regex.Match[str]) -> str:
         digits = sum(map(str.isdigit, found[0]))
@@ -155,7 +159,11 @@ class _Reader:
         sign = self.signs.get(found["sign"], found["sign"]) or "{0}"
         said = sign.format(said) if "{0}" in sign else f"{sign} {said}"
         is_joined = found.string[found.end() : found.end() + 1] == "-"  # as in "5-day"
-        return f" {said}{'' if is_joined else ' '}"
+        # Without a pause, "twenty 5 mg tablets" would be heard as 25 mg.
+        before = _WORD_BEFORE.match(found.string, found.start())
+        counts = symbol or self.language.is_unit(noun)
+        pause = "," if counts and before and is_number(before[1], self.language) else ""
+        return f"{pause} {said}{'' if is_joined else ' '}"
 
     def _denominator(self, written: str) -> str:
         if written[0].isdigit():
@@ -206,14 +214,10 @@ class _Reader:
         if (
             "year" in voice
             and regex.fullmatch(r"19(?!00)\d\d", numeral)
-            and not self._is_unit(noun)
+            and not language.is_unit(noun)
         ):
             rules = voice["year"]
         return language.numbers.spell(int(value), rules)
-
-    def _is_unit(self, word: str) -> bool:
-        found = self.language.patterns.of_word(self.language.stems(word)) if word else []
-        return any(m.section in ("unit", "currency") for m in found)
 
     def _decimal(self, value: Decimal) -> str:
         if "point" not in self.voice:

@@ -29,6 +29,26 @@ def test_preediting(lang, text, edited):
     assert preedit(text, lang, "und").text == edited
 
 
+@pytest.mark.parametrize(
+    "lang, text, kept",
+    [
+        ("de", "Er hat seit halb sieben 39,4 Grad.", "6:30 Uhr 39,4 Grad"),
+        ("de", "Nehmen Sie um 8 Uhr 20 mg.", "8 Uhr 20 mg"),
+        ("de", "Nehmen Sie um acht Uhr zwanzig Milligramm.", "Uhr 20 Milligramm"),
+        ("de", "Geben Sie um 8 Uhr 12,5 ml.", "8 Uhr 12,5 ml"),
+        ("en", "Give at 8 10 mg.", "at 8 10 mg"),
+        ("en", "Give at 8 12.5 mg.", "at 8 12.5 mg"),
+        ("en", "A box of 20 15 mg tablets.", "20 15 mg"),
+        ("en", "She is at 9 40% better.", "9 40%"),
+        ("fr", "Prenez toutes les 8 heures 2 comprimés.", "8 heures 2 comprimés"),
+        ("fr", "Prenez à 8 heures 2,5 mg.", "8 heures 2,5 mg"),
+        ("en", "Give two point five mg at eight thirty.", "2.5 mg at 8:30"),
+    ],
+)
+def test_a_time_takes_nothing_from_the_quantity_beside_it(lang, text, kept):
+    assert kept in preedit(text, lang, "und").text
+
+
 def test_a_name_with_foreign_letters_is_masked_and_restored():
     edited = preedit("Mr. Jansen is with Antonín Dvořák.", "en", "de")
     assert edited.text == "Mr. Jansen is with Novak."

@@ -27,8 +27,8 @@ def contradiction(text: str, translation: str, lang: str, target: str) -> Mismat
     A row may rightly leave out a number that has no unit, as "Corona" does for "COVID-19".
     """
     a, b = analyse(text, lang), analyse(translation, target)
-    units = _unit(text, lang), _unit(translation, target)
-    if all(units) and units[0] != units[1] and len(a.words) == len(b.words) == 1:
+    unit = len(a.words) == len(b.words) == 1 and _unit(text, lang)
+    if unit and _unit(translation, target) not in (None, unit):
         return Mismatch("unit", text, translation)
     has_amount = any(q.required and q.unit for side in (a, b) for q in quantities(side))
     for found in *compare_quantities(a, b), *compare_terms(a, b):

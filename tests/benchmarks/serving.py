@@ -4,6 +4,7 @@ import argparse
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from types import SimpleNamespace
 
 import numpy as np
@@ -54,10 +55,12 @@ def audio_to_audio(http, model):
         voices[:] = [SimpleNamespace(speak=lambda text, lang: voice.speak(text, source))]
     padding = max(SECONDS * said.rate - len(said.samples), 0)
     audio = Audio(np.pad(said.samples, (0, padding)), said.rate)
-    wav, path = as_wav(audio), new_session(http)
+    # Each recording has its own volume, since Whisper keeps its work on the latest one.
+    wavs = (as_wav(Audio(audio.samples * 0.99**n, audio.rate)) for n in count())
+    wav, path = next(wavs), new_session(http)
 
     def interpret():
-        return http.post(f"{path}/interpret", content=wav).raise_for_status().json()
+        return http.post(f"{path}/interpret", content=next(wavs)).raise_for_status().json()
 
     reply, first = timed(interpret)
     transcript, translation = reply["transcript"], reply["translation"]
@@ -66,10 +69,9 @@ def audio_to_audio(http, model):
     print(f"{len(said.samples) / said.rate:.1f} s of synthetic speech: {transcript}")
     print(f"By {translation['route']}: {translation['text']}")
     row("the first request, which loads the recogniser", first)
-    heard = read_audio(wav)
     stages = {
         "read the audio": lambda: read_audio(wav),
-        "recognise": lambda: transcribe(session, heard, None, source),
+        "recognise": lambda: transcribe(session, read_audio(next(wavs)), None, source),
         "translate": lambda: session.translate(transcript),
         "speak": lambda: speak(session, translation["text"], into),
     }

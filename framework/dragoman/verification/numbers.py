@@ -106,10 +106,17 @@ def _digits(run: list[Quantity]) -> str:
 
 def _lost_repeats(source: Analysis, target: Analysis) -> Iterator[Mismatch]:
     """Detect a run of numbers, such as a code's digits, in which one comes more or less often."""
-    ours, theirs = (
-        Counter(digit for q in quantities(text) for digit in q.digits or _in_digits(q))
-        for text in (source, target)
-    )
+
+    def digits(text: Analysis, other: Analysis) -> Counter[str]:
+        """Count the digits outside the times that both give, since 3 pm may become 15 Uhr."""
+        return Counter(
+            digit
+            for q in quantities(text)
+            if not (q.clock and any(each.clock for each in quantities(other).matching(q)))
+            for digit in q.digits or _in_digits(q)
+        )
+
+    ours, theirs = digits(source, target), digits(target, source)
     for text, surplus in (source, ours - theirs), (target, theirs - ours):
         for run in _runs(text):
             if len(run) > 2 and surplus.keys() & set(_digits(run)):

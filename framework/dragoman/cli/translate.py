@@ -113,11 +113,9 @@ def _describe_route(result: Translation) -> str:
     if result.route == "concept":
         status = "approved" if result.approved else "not reviewed"
         return f"[concept {result.concept}, {status}: {result.source!r}]"
+    if result.route == "mt" and result.other_language:
+        return f"[not translated: it is in '{result.other_language}']"
     if result.route == "mt":
-        return (
-            f"[not translated: it is in '{result.other_language}']"
-            if result.other_language
-            else "[mt]"
-        )
+        return "[mt]"
     draft = f" The draft was: {result.draft}" if result.draft else ""
     return f"[none] {result.problem}{draft}"

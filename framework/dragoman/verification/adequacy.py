@@ -82,8 +82,6 @@ def _untranslated(source: Analysis, target: Analysis) -> list[str]:
         listed, language = word.lower in our_listed, source.language
         if len(word.text) < 3 or word.lower in their_listed or may_be_drug(word.text):
             return False
-        if f"-{word.text}" in target.text:  # a loan word, such as "e-mail"
-            return False
         # A German noun has its capital anyway, and is in a name only beside another such word.
         noun = not language.capitals_mark_names and word.lower in language.patterns.words
         if listed and noun and not target.language.knows(word.text):
@@ -95,7 +93,9 @@ def _untranslated(source: Analysis, target: Analysis) -> list[str]:
         proper = not listed and language.lemma(word.text.capitalize())[0].isupper()
         return not proper and language.knows(word.lower) and not target.language.knows(word.lower)
 
-    left = {word.text: word.lower in ours for at, word in target.words if is_untranslated(at, word)}
+    found = (word for at, word in target.words if is_untranslated(at, word))
+    # After a hyphen it is part of a loan word, such as "e-mail".
+    left = {word.text: word.lower in ours for word in found if f"-{word.text}" not in target.text}
     # One word that the source lacks is a misspelling, and several are the wrong language.
     return list(left) if any(left.values()) or len(left) > 1 else []
 

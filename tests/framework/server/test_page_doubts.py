@@ -6,14 +6,9 @@ from dragoman.runtime import interpret
 from dragoman_plugins.translators.nbest_file import NbestFile
 from tests.browser import browser, chromium, expect  # noqa: F401
 from tests.framework.server.hosting import hosted
+from tests.framework.server.test_page import page  # noqa: F401
 from tests.framework.server.test_page_failures import microphone, talk  # noqa: F401
 from tests.framework.server.visitors import GEPAECK, LUGGAGE, opened, until_sent, write
-
-
-@pytest.fixture
-def page(browser, model):
-    with hosted(model) as http, opened(browser, http) as page:
-        yield page
 
 
 @pytest.fixture

@@ -51,10 +51,10 @@ def main(argv: list[str]) -> None:
 
     for module in "fastapi", "fastapi_offline", "uvicorn":
         require(module, "serve")
+    from dragoman.runtime.word_counts import lacks_counts
     from dragoman.server import launch
     from dragoman.server.messages import Messages
     from dragoman.server.turn_log import TurnLog
-    from dragoman.server.word_counts import lacks_counts
     from dragoman.watch import Watched
 
     with launch.listen(args.host, args.port) as listener:

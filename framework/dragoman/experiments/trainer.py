@@ -120,7 +120,9 @@ class Trainer:
         """Return the unadapted model. It has no config, so that runs can share its scores."""
         lms = {lang: side.baseline for lang, side in whole.sides.items()}
         adapters: dict[str, Adapter] = {lang: Unadapted(lm) for lang, lm in lms.items()}
-        dialog_lms = DialogLMs(whole.lexicon, adapters, np.ones(1), [[]], lms, lms)
+        dialog_lms = DialogLMs(
+            whole.lexicon, adapters, np.ones(1), [[]], lms, lms, whole.word_counts
+        )
         return Model(self.languages, {}, dialog_lms)
 
     def jackknife(self, parts: int) -> Iterator[tuple[TrainingSet, list[Dialog]]]:

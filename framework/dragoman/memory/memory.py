@@ -16,7 +16,6 @@ from dragoman.corpus.word_counts import WordCounts, words_in
 from dragoman.data import Dialog, Turn
 from dragoman.interfaces import Verifier
 from dragoman.languages import sentences
-from dragoman.memory.names import Names
 from dragoman.stored import Stored
 
 MAX_MATCHES = 8
@@ -35,8 +34,7 @@ class TranslationMemory(Stored, tag="translation_memory"):
     """By language: each source's translation, if it has a clear majority and passes the check."""
 
     entries: dict[str, dict[str, str | None]]
-    names: Names
-    word_counts: WordCounts
+    word_counts: WordCounts  # in which each unit of a file counts as a dialog
 
     @classmethod
     def of(
@@ -53,7 +51,7 @@ class TranslationMemory(Stored, tag="translation_memory"):
             rows = utterances_in(whole, source, target)
             selected = select_translations(rows, source, target, verifier)
             entries[source] = {**selected.translations, **dict.fromkeys(selected.disputed)}
-        return cls(entries, Names.of(dialogs, languages), WordCounts.of(whole))
+        return cls(entries, WordCounts.of(whole))
 
     @cached_property
     def _index(self) -> dict[str, tuple[list[str], list[str]]]:

@@ -15,7 +15,7 @@ from dragoman.interfaces.engines import in_context, is_in_domain
 from dragoman.meaning import Difference
 from dragoman.registry import build, has_method
 from dragoman.runtime.revisions import Revisions
-from dragoman.verification import Mismatch
+from dragoman.verification import Encoder, Mismatch
 
 T = TypeVar("T")
 Config: TypeAlias = Mapping[str, Any]
@@ -64,6 +64,12 @@ class StrictVerifier:
                 list(self.plugin.checked(*languages)) if has_method(self.plugin, "checked") else []
             )
 
+    def encoder_for(self, *languages: str) -> Encoder | None:
+        """Give the plugin's sentence encoder for a pair, if it has one."""
+        with engine_errors("verifier"):
+            has_one = has_method(self.plugin, "encoder_for")
+            return self.plugin.encoder_for(*languages) if has_one else None
+
     def differences(self, text: str, wording: str, lang: str) -> list[Difference]:
         with engine_errors("verifier"):
             return list(self.plugin.differences(text, wording, lang))
@@ -98,6 +104,12 @@ class Engines:
         config = self.chosen("translator")[0]
         learned = config and self.learned("translator", config)
         return learned if is_in_domain(learned) else None
+
+    def has_learned(self, kind: str) -> bool:
+        """Tell whether the engine that `of` gives has been fitted to the corpus."""
+        config = self.chosen(kind)[0]
+        learned = config and self.learned(kind, config)
+        return learned is not None and not is_in_domain(learned)
 
     def first(self, kind: str, use: Callable[[Any], T], context: DialogContext | None = None) -> T:
         """`use` the first engine of this kind that supports the language.

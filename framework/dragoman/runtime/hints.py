@@ -14,6 +14,7 @@ from dragoman.data import Hints, Term, term_in, texts_of
 from dragoman.languages import Language, sentences
 from dragoman.languages.numerals import is_number
 from dragoman.languages.scripts import plain
+from dragoman.runtime.privacy import words_said
 
 if TYPE_CHECKING:
     from dragoman.runtime.session import Session
@@ -64,13 +65,10 @@ def _glossary(session: Session, lang: str) -> Iterator[str]:
     model = session.model
     if not (terms := model.glossary.terms if model.glossary else []):
         return
-    texts = (text or "" for turn in session.turns for text in (turn.text, turn.translation))
-    said = set(words_in(" ".join(texts)))
-    halves = model.dialog_lms, *(each.found for each in model.phrasebooks)
-    counts = [half.word_counts for half in halves if half and half.word_counts]
+    said = words_said(session.turns)
     mentioned = (term for term in terms if not said.isdisjoint(words_in(term.text)))
     for text in _distinct(_terms([*mentioned, *terms], lang)):
-        if not any(each.is_rare(w) for w in words_in(text) if w not in said for each in counts):
+        if not model.privacy.reveals(text, said):
             yield text
 
 

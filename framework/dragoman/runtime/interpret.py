@@ -126,7 +126,7 @@ def transcribe(session: Session, audio: Audio, speaker: str | None, lang: str) -
             ranked = rescored(session, heard, settings, speaker, lang)
             text = with_mark_of(heard[0].text, ranked[0].text) if heard else ""
             return Transcript(text, ranked.lm_used, ranked.rivals)
-        fusion = session.fusion(settings.weights, speaker, lang)
+        fusion = session.without_rare_words().fusion(settings.weights, speaker, lang)
         found = candidates(recognizer, heard, fusion)
         best = rescore(allowed(found, fusion, settings, lang), fusion)
         text = with_mark_of(found[0].text if found else "", best or "")

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from dragoman.arrays import Floats
 from dragoman.concepts.inventory import sentence_key
 from dragoman.concepts.translations import MIN_LEAD
-from dragoman.corpus.word_counts import words_in
 from dragoman.data import Hypothesis, Term
 from dragoman.errors import DragomanError
 from dragoman.glossary.terms import GlossaryVerifier
@@ -23,6 +22,7 @@ from dragoman.memory.memory import Match, equivalents
 from dragoman.registry import has_method
 from dragoman.runtime.engines import engine_errors
 from dragoman.runtime.fine_tuned import FineTuned
+from dragoman.runtime.privacy import words_said
 from dragoman.runtime.reranking import features
 from dragoman.runtime.search import BEAM, Verified, translate_all
 from dragoman.verification.mismatch import as_for_a_person
@@ -51,14 +51,16 @@ def machine_translations(
 ) -> list[Verified]:
     """Translate by the model's translators, with the check.
 
-    One that has seen the corpus, by training or in its prompt, may bring in none of its names.
+    One that has learned from the corpus may bring in no rare word of it.
     None may give a translation that has been `declined`, which are keys of `sentence_key`.
     """
     engines, target = model.engines, model.other(lang)
 
     def without_leaks(texts: Sequence[str], lists: Lists) -> Lists:
-        pairs = zip(texts, lists, strict=True)
-        return [[h for h in found if not model.leaks(text, h.text)] for text, found in pairs]
+        return [
+            [h for h in found if not model.privacy.leaks(text, h.text, lang, glossary)]
+            for text, found in zip(texts, lists, strict=True)
+        ]
 
     def nbest(translator: Any, texts: Sequence[str], n: int) -> Lists:
         lists = translator.nbest(texts, lang, target, n)
@@ -66,9 +68,7 @@ def machine_translations(
 
     def general(texts: Sequence[str], n: int) -> Lists:
         lists = engines.first("translator", partial(nbest, texts=texts, n=n), context)
-        is_fitted = not engines.in_domain and any("translator" in e for e in model.fitted.values())
-        has_examples = context and context.examples
-        return without_leaks(texts, lists) if is_fitted or has_examples else lists
+        return without_leaks(texts, lists) if engines.has_learned("translator") else lists
 
     def learned(texts: Sequence[str], n: int) -> Lists:
         return without_leaks(texts, nbest(in_context(engines.in_domain, context), texts, n))
@@ -203,9 +203,9 @@ class Candidates:
         if (
             top <= MIN_LEAD * (len(same) - top)
             or (phrasebook and phrasebook.overrules(match.source, translation))
-            or self.model.leaks(self.text, translation)
             or key in self.declined
             or as_for_a_person(verifier.verify(self.text, translation, self.lang, self.target))
+            or self.model.privacy.leaks(self.text, translation, self.lang, self.session.terms)
         ):
             return None, False
         return translation, match.similarity == 1
@@ -214,8 +214,7 @@ class Candidates:
         context = self.session.context(self.speaker)
         if not (self.model.memory and sees_dialog(self.model)):
             return context
-        texts = (text or "" for turn in context.turns for text in (turn.text, turn.translation))
-        said = set(words_in("\n".join([self.text, *texts])))
+        said = words_said(context.turns, self.text)
         phrasebook = self.model.concepts_in(self.lang)
         examples = (
             example

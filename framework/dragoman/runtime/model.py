@@ -27,6 +27,7 @@ from dragoman.progress import tell
 from dragoman.runtime.engines import Engines
 from dragoman.runtime.hand_weights import is_weight, with_weights
 from dragoman.runtime.overrides import is_same_engine, overridden, still_valid, with_glossary
+from dragoman.runtime.privacy import Privacy
 from dragoman.runtime.reranking import Reranker
 from dragoman.runtime.revisions import Revisions
 from dragoman.runtime.session import Session
@@ -95,6 +96,10 @@ class Model(Stored, tag="model"):
         return Engines(self.configs, self.fitted, Revisions(self.pair, folder))
 
     @cached_property
+    def privacy(self) -> Privacy:
+        return Privacy(self)
+
+    @cached_property
     def glossary_words(self) -> dict[str, list[str]]:
         """The distinct tokens of the glossary's terms, in each language of the dialog LMs."""
         terms = self.glossary.terms if self.glossary else []
@@ -117,10 +122,6 @@ class Model(Stored, tag="model"):
 
     def concepts_in(self, lang: str) -> Concepts | None:
         return next((each for each in self.phrasebooks if each.found.lang == lang), None)
-
-    def leaks(self, text: str, translation: str) -> bool:
-        """Tell whether a translation has a name from the corpus that its source lacks."""
-        return bool(self.memory and self.memory.names.brought_in(text, translation))
 
     def using(self, overrides: Sequence[str]) -> Model:
         """Return this model with another engine, options, glossary or fusion weights.

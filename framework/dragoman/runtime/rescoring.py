@@ -83,7 +83,7 @@ def turn_list(
     lang: str,
 ) -> TurnList:
     """Put a list that is not empty together with the session's LMs."""
-    fusion, counts = session.lms(speaker, lang), session.model.lms.word_counts
+    fusion, counts = session.lms(speaker, lang), session.model.privacy.counts
     scaled = scale.apply(hypotheses) if scale else hypotheses
     odds = cache(partial(_dialog_odds, session.model.lms, session.turns[-RECENT_TURNS:]))
     ids = session.model.lms.lexicon.vocabularies[lang].ids

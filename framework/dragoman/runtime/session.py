@@ -44,6 +44,7 @@ class Session:
         self.glossary: list[Term] = []
         self._adapters = model.dialog_lms.adapters if model.dialog_lms else {}
         self.states = {lang: adapter.start() for lang, adapter in self._adapters.items()}
+        self._without_rare_words: Session | None = None
 
     @cached_property
     def encoder(self) -> TurnEncoder:
@@ -114,6 +115,21 @@ class Session:
         """Give hot words and a prompt for any recogniser to hear the next turn with."""
         return hints(self, self._lang(lang, self.model.pair))
 
+    def without_rare_words(self) -> Session:
+        """Give this dialog under LMs to which the corpus's rare words are out of vocabulary.
+
+        A search under them cannot bring in such a word, nor can their scores show that it exists.
+        It catches up with this session when it is asked for, so that only its users pay for it.
+        """
+        if not self.model.dialog_lms:
+            return self
+        kept = self._without_rare_words  # which a copy shares, and so is never changed
+        other = kept.copy() if kept else Session(self.model.privacy.without_rare_words)
+        for turn in self.turns[len(other.turns) :]:
+            other.observe(turn.text, turn.speaker, turn.lang, turn.translation)
+        other.glossary, self._without_rare_words = self.glossary, other
+        return other
+
     def fusion(self, weights: Weights | None, speaker: str | None, lang: str) -> LMFusion | None:
         """Give the next turn's LMs at these weights, or None if they turn fusion off."""
         if weights is None or weights == OFF:
@@ -182,6 +198,7 @@ class Session:
         for each in rest:
             replayed.observe(each.text, each.speaker, each.lang, each.translation)
         self.turns, self.states = replayed.turns, replayed.states
+        self._without_rare_words = None
         if self.states:
             self.encoder = replayed.encoder
 
@@ -195,7 +212,7 @@ class Session:
         """Make an independent session at the same point of the dialog, on the same model."""
         other = Session(self.model)
         other.turns, other.glossary = list(self.turns), list(self.glossary)
-        other.states = self.states
+        other.states, other._without_rare_words = self.states, self._without_rare_words
         if self.states:
             other.encoder = self.encoder.copy()
         return other

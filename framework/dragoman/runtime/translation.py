@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from dragoman.concepts.canonicals import mismatches
 from dragoman.concepts.inventory import Concept, sentence_key
 from dragoman.concepts.matcher import Suggestion
-from dragoman.data import Term
 from dragoman.errors import DragomanError, secrets_removed
 from dragoman.glossary.terms import missing_terms, occurrences
 from dragoman.runtime.engines import engine_errors
 from dragoman.runtime.machine import Candidates, has_weak_translator, translate_back
+from dragoman.runtime.privacy import words_said
 from dragoman.runtime.search import Verified
 from dragoman.verification import Mismatch
 
@@ -71,7 +71,7 @@ def translate(
         return Translation(None, "none", problem=problem)
     model, result = session.model, Translation(None, "none")
     try:
-        result = _by_concept(model, text, lang, session.terms)
+        result = _by_concept(session, text, lang)
     except DragomanError as error:  # MT may still answer
         result = Translation(None, "none", problem=str(error))
     declined: set[str] = set()
@@ -90,8 +90,9 @@ def translate(
     return result.with_back(partial(translate_back, model, said, model.other(lang)))
 
 
-def _by_concept(model: Model, text: str, lang: str, glossary: Sequence[Term]) -> Translation:
+def _by_concept(session: Session, text: str, lang: str) -> Translation:
     """Find the matching concept's canonical, and suggestions, where they pass the check."""
+    model, glossary = session.model, session.terms
     if not (phrasebook := model.concepts_in(lang)):
         return Translation(None, "none")
     matcher, target = phrasebook.matcher, model.other(lang)
@@ -100,9 +101,17 @@ def _by_concept(model: Model, text: str, lang: str, glossary: Sequence[Term]) ->
     def check(c: Concept, source: str) -> list[Mismatch]:
         canonical = c.canonical or ""
         found = mismatches(c, source, lang, target, verifier)
-        if not (c.approved or c.translated) and model.leaks(source, canonical):
+        found += missing_terms(occurrences(source, glossary, lang, target), canonical, target)
+        is_unreviewed = not (found or c.approved or c.translated)
+        if is_unreviewed and model.privacy.leaks(source, canonical, lang, glossary):
             found.append(Mismatch("name"))
-        return found + missing_terms(occurrences(source, glossary, lang, target), canonical, target)
+        return found
+
+    said = cache(partial(words_said, session.turns, text))
+
+    def may_show_wording(c: Concept) -> bool:
+        is_private = not c.approved and model.privacy.reveals(c.wording, ())
+        return not (is_private and model.privacy.reveals(c.wording, said()))
 
     def is_weak(c: Concept) -> bool:
         """Tell whether a weak translator may have made the canonical: no person, nor the corpus."""
@@ -112,8 +121,16 @@ def _by_concept(model: Model, text: str, lang: str, glossary: Sequence[Term]) ->
 
     with engine_errors("classifier"):
         [match] = matcher.match([text], verifier)
-    passing = (s for s in match.suggestions if not check(concepts[s.concept], s.source))
-    offered = [replace(s, weak=is_weak(concepts[s.concept])) for s in passing]
+    offered = []
+    for suggestion in match.suggestions:
+        c = concepts[suggestion.concept]
+        # The matching concept means what was said, so the speaker's words can stand for its own.
+        if suggestion.concept == match.concept and not may_show_wording(c):
+            suggestion = replace(suggestion, source=text, differences=[])
+        elif not may_show_wording(c):
+            continue
+        if not check(c, suggestion.source):
+            offered.append(replace(suggestion, weak=is_weak(c)))
     result = partial(
         Translation,
         in_scope=match.in_scope,
@@ -125,10 +142,11 @@ def _by_concept(model: Model, text: str, lang: str, glossary: Sequence[Term]) ->
         return result(None, "none")
     c = concepts[match.concept]
     if found := check(c, text):
-        # The words concerned are left out, since a server may not show the stored text.
+        # The words concerned are left out, since they may be rare.
         kinds = ", ".join(dict.fromkeys(mismatch.kind for mismatch in found))
         return result(None, "none", problem=f"The stored translation fails the check ({kinds}).")
-    return result(c.canonical, "concept", match.concept, c.wording, c.approved, weak=is_weak(c))
+    source = c.wording if may_show_wording(c) else text
+    return result(c.canonical, "concept", match.concept, source, c.approved, weak=is_weak(c))
 
 
 def _is_reviewed(model: Model, lang: str, result: Translation) -> bool:

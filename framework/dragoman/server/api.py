@@ -14,6 +14,7 @@ from dragoman.runtime.session import Session
 from dragoman.server import schemas
 from dragoman.server.directions import directions
 from dragoman.server.limits import MAX_SPEECH_JOBS
+from dragoman.server.privacy_filter import common_next_words, common_terms
 from dragoman.server.sessions import OpenSession, SessionPool
 from dragoman.server.turn_log import TurnLog
 
@@ -64,8 +65,7 @@ def routes(
 
         def work(session: Session) -> schemas.Translation:
             result = session.translate(body.text, body.speaker, body.lang, body.concepts)
-            shown = entry.privacy.translation(result, body.text)
-            return schemas.Translation.of(shown, result.back if body.back else None)
+            return schemas.Translation.of(result, result.back if body.back else None)
 
         return await entry.run(work)
 
@@ -83,14 +83,13 @@ def routes(
 
         def work(session: Session) -> schemas.InterpretResponse:
             result = session.interpret(audio, options.speaker, options.lang)
-            shown = entry.privacy.translation(result.translation, result.transcript)
             back = result.translation.back if options.back else None
             return schemas.InterpretResponse(
                 transcript=result.transcript,
                 unheard=result.unheard,
                 lm_used=result.lm_used,
                 rivals=result.rivals,
-                translation=schemas.Translation.of(shown, back),
+                translation=schemas.Translation.of(result.translation, back),
                 speech=schemas.as_base64_wav(result.speech),
                 problem=result.problem,
             )
@@ -103,7 +102,9 @@ def routes(
     ) -> schemas.RescoreResponse:
         """Rescore your own recogniser's n-best list for the next turn."""
         given = [(each.text, each.score) for each in body.hypotheses]
-        found = await entry.run(lambda _: entry.privacy.rescore(given, body.speaker, body.lang))
+        found = await entry.run(
+            lambda s: s.without_rare_words().rescore(given, body.speaker, body.lang)
+        )
         ranked = [schemas.Hypothesis(text=each.text, score=each.score) for each in found]
         return schemas.RescoreResponse(
             hypotheses=ranked, lm_used=found.lm_used, rivals=found.rivals
@@ -206,7 +207,9 @@ def routes(
         body: schemas.TurnRequest, entry: OpenSession = by_id
     ) -> list[schemas.TokenScore]:
         """Score a text as the next turn: each of its tokens, and then the end of the turn."""
-        scores = await entry.run(lambda _: entry.privacy.score(body.text, body.speaker, body.lang))
+        scores = await entry.run(
+            lambda s: s.without_rare_words().score(body.text, body.speaker, body.lang)
+        )
         return [schemas.TokenScore(**score._asdict()) for score in scores]
 
     @api.post("/sessions/{session}/next-words")
@@ -216,7 +219,7 @@ def routes(
         """Predict the words that may follow a prefix in the next turn, the likeliest first."""
 
         def work(session: Session) -> dict[str, float]:
-            words = entry.privacy.next_words(body.prefix, body.speaker, body.lang)
+            words = common_next_words(session, body.prefix, body.speaker, body.lang)
             return dict(Counter(words).most_common(body.top))
 
         return await entry.run(work)
@@ -224,7 +227,7 @@ def routes(
     @api.get("/sessions/{session}/weights")
     async def weights(entry: OpenSession = by_id) -> list[schemas.Subdomain]:
         """List the sub-domains' current mixture weights, with their top terms."""
-        current, terms = await entry.run(lambda s: (s.weights, entry.privacy.model.terms))
+        current, terms = await entry.run(lambda s: (s.weights, common_terms(s.model)))
         return [
             schemas.Subdomain(cluster=number, weight=weight, terms=terms[number])
             for number, weight in enumerate(current)

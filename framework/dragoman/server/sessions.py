@@ -14,7 +14,6 @@ from fastapi import HTTPException
 
 from dragoman.runtime.session import Session
 from dragoman.server.limits import Limits
-from dragoman.server.privacy_filter import PrivacyFilter
 from dragoman.watch import Serving
 
 T = TypeVar("T")
@@ -30,18 +29,16 @@ class OpenSession:
     number: int  # stands for the session in a log, since its id gives access to it
     last_used: float = field(init=False)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    privacy: PrivacyFilter = field(init=False)  # whatever comes from the corpus goes through it
     turn_ids: list[str | None] = field(default_factory=list)  # of the session's turns
 
     def __post_init__(self) -> None:
-        self.last_used, self.privacy = monotonic(), PrivacyFilter(self.session)
+        self.last_used = monotonic()
 
     def withdraw(self, turn_id: str) -> None:
         """Take a turn out of the session, if it is there, and forget that its words were said."""
         if turn_id in self.turn_ids:
             self.session.withdraw(self.turn_ids.index(turn_id))
             self.turn_ids.remove(turn_id)
-            self.privacy = PrivacyFilter(self.session)
 
     async def run(self, work: Callable[[Session], T], limiter: CapacityLimiter | None = None) -> T:
         """Run `work` in a thread, after the session's earlier calls."""

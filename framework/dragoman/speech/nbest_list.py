@@ -42,7 +42,7 @@ class TurnList:
     context: DialogContext
     fusion: LMFusion
     ids: Mapping[str, int]  # the vocabulary's
-    counts: WordCounts | None
+    counts: WordCounts
     dialog_odds: Callable[[], float]  # that the latest turns are of the domain; 0 if there are none
     is_given: bool = False  # whether it is from a recogniser that the guard was not tuned on
 
@@ -75,8 +75,7 @@ class TurnList:
         word = EOS if second == _END else self.ids.get(second, -1)
         if min(before, word) < 0 or not self.fusion.scorer.bigrams().has(before, word):
             return False
-        counts = self.counts
-        return second in self._words or not (counts and any(map(counts.is_rare, words_in(second))))
+        return second in self._words or not any(map(self.counts.is_rare, words_in(second)))
 
     @cached_property
     def distinct(self) -> list[Hypothesis]:

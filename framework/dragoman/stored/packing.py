@@ -112,6 +112,8 @@ def unpack(root: Any, objects: list[dict[str, Any]], folder: Path) -> Any:
         elif entry["type"] == "csr":
             *arrays, shape = resolve(entry["parts"])
             built.append(scipy.sparse.csr_array(tuple(arrays), shape=tuple(shape)))
+        elif entry["type"] == "dropped":  # by a migration
+            built.append(None)
         else:
             fields = {name: resolve(item) for name, item in entry["fields"].items()}
             built.append(Stored.classes[entry["type"]](**fields))
@@ -120,4 +122,5 @@ def unpack(root: Any, objects: list[dict[str, Any]], folder: Path) -> Any:
 
 def undefined_tags(objects: list[dict[str, Any]]) -> list[str]:
     """List the tags that `unpack` would need, and that no imported module has defined."""
-    return sorted({entry["type"] for entry in objects} - {"array", "csr", *Stored.classes})
+    known = {"array", "csr", "dropped", *Stored.classes}
+    return sorted({entry["type"] for entry in objects} - known)

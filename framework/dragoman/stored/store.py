@@ -16,9 +16,10 @@ from dragoman.errors import DamagedModel, DragomanError, file_error, gist
 from dragoman.files.fingerprints import fingerprint
 from dragoman.files.outputs import PRIVATE_FILE, drafting, make_private, make_private_folder
 from dragoman.registry import plugins_in, registry
+from dragoman.stored.migrations import migrate
 from dragoman.stored.packing import Packer, undefined_tags, unpack
 
-FORMAT = 6
+FORMAT = 7
 MANIFEST = "manifest.json"
 _MISSING = errno.ENOENT, errno.ENOTDIR, errno.EISDIR
 # `np.load` reads a header with `ast`, which in Python 3.11 can fail if two threads use it at once.
@@ -141,6 +142,7 @@ def _read(folder: Path, verify: bool) -> tuple[Any, str]:
         manifest = json.loads(content := (folder / MANIFEST).read_bytes())
         if manifest["format"] > FORMAT:
             raise file_error(folder, None, "a newer Dragoman wrote this model. Upgrade to open it.")
+        migrate(manifest["format"], manifest["objects"])
         _check_plugins(manifest, folder)
         arrays = folder / Path(manifest["arrays"]).name
         if verify and _name_for(arrays) != arrays.name:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import Hypothesis, Turn
 from dragoman.interfaces import DialogContext, NBestList, RescoringExample
 from dragoman.live.fusion import OFF
@@ -97,7 +98,9 @@ def _examples(seed: int) -> list[RescoringExample]:
 def _list(hypotheses: Sequence[Hypothesis], turns: tuple[Turn, ...]) -> NBestList:
     training = _training()
     fusion, ids = background_fusion(training, OFF), training.text.vocabulary.ids
-    return TurnList(hypotheses, "en", DialogContext(turns), fusion, ids, None, lambda: 0.0)
+    return TurnList(
+        hypotheses, "en", DialogContext(turns), fusion, ids, WordCounts({}, {}), lambda: 0.0
+    )
 
 
 _training = cache(training_set)

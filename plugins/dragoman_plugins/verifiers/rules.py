@@ -36,13 +36,13 @@ class Rules:
         self, source: str, translation: str, source_lang: str, target_lang: str
     ) -> list[Mismatch]:
         languages = source_lang, target_lang
-        return verify(source, translation, *languages, self._encoder(*languages))
+        return verify(source, translation, *languages, self.encoder_for(*languages))
 
     def checked(self, source_lang: str, target_lang: str) -> list[str]:
-        return checked(source_lang, target_lang, bool(self._encoder(source_lang, target_lang)))
+        return checked(source_lang, target_lang, bool(self.encoder_for(source_lang, target_lang)))
 
     def differences(self, text: str, wording: str, lang: str) -> list[Difference]:
         return differences(text, wording, lang)
 
-    def _encoder(self, *languages: str) -> Encoder | None:
+    def encoder_for(self, *languages: str) -> Encoder | None:
         return encoders.encoder_for(self.encoder, *languages) if self.encoder else None

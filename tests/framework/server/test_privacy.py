@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import dragoman
-from dragoman.server.word_counts import dialog_counts
+from dragoman.runtime.word_counts import dialog_counts
 from dragoman.watch import Watched
 from tests.framework.server.hosting import hosted, new_session
 from tests.samples import planted, write_jsonl
@@ -79,12 +79,11 @@ ASKED = ["my name is", "i have", "do you have a fever", "has a cough", "does it 
 
 
 @pytest.mark.parametrize("stored", [lambda model: model, as_format_1])
-def test_no_reply_has_a_rare_word_though_python_has_them(clinic, stored):
+def test_no_reply_has_a_rare_word_though_the_model_has_them(clinic, stored):
     session = clinic.session()
-    assert secrets_in([session.translate(text).suggestions for text in ASKED]) >= {
-        "quarles",
-        "lues",
-    }
+    matches = clinic.concepts.matcher.match(ASKED, clinic.engines.verifier)
+    assert secrets_in(matches) >= {"quarles", "lues"}
+    assert not secrets_in([stored(clinic).session().translate(t).suggestions for t in ASKED])
     assert secrets_in(clinic.lms.terms) and "name ingrid quarles" in clinic.lms.lexicon.roles.keys
     assert secrets_in(session.next_words(), session.next_words(lang="de")) == SECRETS
     with hosted(stored(clinic)) as http:

@@ -162,3 +162,17 @@ def test_format_5_keeps_its_translator_rescorer_memory_glossary_and_review(tmp_p
         nbest, rescored = expected["rescored"]
         found = session.rescore(nbest, "clerk", "en")
         assert {h.text: h.score for h in found} == pytest.approx(dict(rescored), abs=1e-3)
+
+
+def test_format_6_keeps_its_memory_without_its_list_of_names(tmp_path):
+    shutil.unpack_archive(STORED / "format-6.zip", tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    dragoman.load(tmp_path / "model").save(tmp_path / "new")
+    for folder, version in (tmp_path / "model", 6), (tmp_path / "new", store.FORMAT):
+        assert json.loads((folder / "manifest.json").read_text())["format"] == version
+        model, _ = store.read(folder, verify=True)
+        session = model.session(expected["session"])
+        assert_scores(session, expected)
+        for text, translation in expected["translations"].items():
+            assert model.memory.entries["en"][text] == translation["text"]
+            assert_translation(session, text, translation)

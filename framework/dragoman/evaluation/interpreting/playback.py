@@ -27,6 +27,7 @@ class MemoisedVerifier:
 
     def __init__(self, verifier: Verifier) -> None:
         self.checked = getattr(verifier, "checked", None)
+        self.encoder_for = getattr(verifier, "encoder_for", None)
         self._verify, self._differences = cache(verifier.verify), cache(verifier.differences)
 
     def verify(self, source: str, translation: str, *languages: str) -> list[Any]:

@@ -79,7 +79,8 @@ class Simulation:
         def step(number: int, turn: Turn, session: Session, then: Session) -> tuple[str, None]:
             heard = self._heard(number, turn, then, settings)
             if not isinstance(heard, list):
-                fusion = self._fusion(session, settings.weights, turn.speaker, lang)
+                lms = session.without_rare_words()
+                fusion = self._fusion(lms, settings.weights, turn.speaker, lang)
                 recognizer = in_context(self.recognizer, then.context(turn.speaker))
                 found = allowed(candidates(recognizer, heard, fusion), fusion, settings, lang)
                 if callback:

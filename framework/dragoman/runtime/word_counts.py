@@ -1,12 +1,28 @@
 """How many training dialogs hold each word. For a model of format 1, these are lower bounds."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.word_counts import WordCounts, words_in
 from dragoman.ngram.bank import Bank
 from dragoman.ngram.text import EOS
-from dragoman.runtime.model import Model
+
+if TYPE_CHECKING:
+    from dragoman.runtime.model import Model
+
+
+def word_counts(model: Model) -> WordCounts:
+    """Return each word's count in the training data. Of two corpora, the lower count holds."""
+    parts = [concept_counts(each) for each in model.phrasebooks]
+    parts += [dialog_counts(model)] if model.dialog_lms else []
+    counts: dict[str, int] = {}
+    for part in parts:
+        counts |= {word: min(n, counts.get(word, n)) for word, n in part.words.items()}
+    return WordCounts(counts, speakers={})
 
 
 def lacks_counts(model: Model) -> bool:

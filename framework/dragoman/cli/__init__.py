@@ -18,6 +18,7 @@ COMMANDS = {
     "mix": "interpolate ARPA files into one, with weights tuned on a text",
     "review": "put the edits in a phrasebook into a stored model",
     "proposals": "write what speakers confirmed or corrected as a workbook for the reviewer",
+    "erase": "erase a person from a model, its outputs, the caches and a server's files",
     "clear-cache": "delete the caches that hold users' text; downloaded models stay",
 }
 

@@ -19,6 +19,7 @@ from dragoman.config.hydra_secrets import (
     concealed_overrides,
     export,
 )
+from dragoman.config.unused import refuse_unused
 from dragoman.errors import DragomanError
 from dragoman.sweep.driver import sweeping
 
@@ -61,6 +62,10 @@ def main(argv: list[str]) -> None:
 
         def task(composed: DictConfig) -> float:
             """Run one job. Return its dev score, so that a sweeper never selects on test data."""
+            try:
+                refuse_unused(composed, overrides)
+            except DragomanError as error:
+                raise SystemExit(error) from None
             in_sweep = HydraConfig.get().mode == RunMode.MULTIRUN
             return sweep.job(composed) if in_sweep else _run_once(composed)
 

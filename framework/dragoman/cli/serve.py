@@ -58,7 +58,6 @@ def main(argv: list[str]) -> None:
     from dragoman.watch import Watched
 
     with launch.listen(args.host, args.port) as listener:
-        launch.raise_open_file_limit()
         messages = Messages(args.messages or ())
         watched = Watched(args.model, args.set or ())
         log, proposals = (TurnLog(path) if path else None for path in (args.log, args.proposals))

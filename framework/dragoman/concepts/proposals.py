@@ -10,8 +10,9 @@ from dragoman.concepts.inventory import sentence_key
 from dragoman.concepts.phrasebook import workbook
 from dragoman.corpus.validation import normalise_text
 from dragoman.errors import file_error
-from dragoman.files.text import read_json
+from dragoman.files.journal import Journal
 from dragoman.interfaces import Verifier
+from dragoman.progress import tell
 from dragoman.verification import explain
 
 Kind = Literal["confirmed", "corrected", "chose"]
@@ -35,7 +36,13 @@ class Proposal:
 def read_proposals(path: Path) -> list[Proposal]:
     """Read the file that `dragoman serve --proposals` writes. The commonest pair comes first."""
     found: dict[object, Proposal] = {}
-    for line, record in read_json(path) if not path.is_file() or path.stat().st_size else ():
+    if not path.is_file():
+        raise file_error(path, None, "there is no such file. Check the path.")
+    for entry in Journal(path).entries():
+        line, record = entry.line, entry.record()
+        if entry.is_cut_short():
+            tell(f"{path}, line {line}: a record was cut short, and is left out.")
+            continue
         try:
             direction = str(record["lang"]), str(record["into"])
             translation = normalise_text(record["translation"] or "")

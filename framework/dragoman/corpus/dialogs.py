@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from dragoman.corpus.alignment import check_aligned
+from dragoman.corpus.erasing import without_erased
 from dragoman.corpus.formats import CorpusFiles, read_named, reader_for
 from dragoman.corpus.languages import languages_in, with_file_languages, with_turn_languages
 from dragoman.corpus.records import from_memory
@@ -114,6 +115,7 @@ def _read(
             else:
                 parts[part] = from_memory(source, items, part)
                 origins.append("memory")
+    parts = {part: without_erased(each) for part, each in parts.items()}
     readers = f" with reader={', '.join(files.used)}" * bool(files.used)
     return parts, ", ".join(dict.fromkeys(origins)) + readers
 

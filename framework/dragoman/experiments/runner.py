@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from itertools import count
@@ -14,10 +14,11 @@ from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from dragoman.config.compose import as_yaml, compose_config, resolve
+from dragoman.config.unused import refuse_unused
 from dragoman.corpus.dialogs import Source, with_stated_languages
 from dragoman.errors import DamagedModel, DragomanError, file_error, secrets_removed, unwritable
 from dragoman.experiments import task_of
-from dragoman.experiments.engines import CHECKPOINTS
+from dragoman.experiments.engines import CHECKPOINTS, sole_use_of_checkpoints
 from dragoman.experiments.model_update import ModelUpdate
 from dragoman.experiments.result import Result
 from dragoman.files.ledger import writing_outputs
@@ -57,7 +58,9 @@ def run(
     `train`, `dev` and `test` are paths, or items in memory: objects of `dragoman.data`, or
     mappings shaped like the lines of a JSON Lines corpus.
     """
-    config = resolve(compose_config(["out=null", *overrides], config_dir))
+    composed = compose_config(["out=null", *overrides], config_dir)
+    refuse_unused(composed, overrides)
+    config = resolve(composed)
     given = {"train": train, "dev": dev, "test": test}
     return execute(config, {part: items for part, items in given.items() if items is not None})
 
@@ -83,6 +86,18 @@ def execute(
     if any(path.is_file() for path in (out, *out.parents)):
         raise file_error(out, None, "a file is in the way. Give `out` a folder.")
     store.check_place(out / "model")
+    with sole_use_of_checkpoints(config, out):
+        return _update(out, config, sources, train, job)
+
+
+def _update(
+    out: Path,
+    config: dict[str, Any],
+    sources: Mapping[str, Source],
+    train: Callable[[Model | None], Result],
+    job: Job | None,
+) -> Result:
+    """Train on top of the model in `out`, and write the result there."""
     earlier = _earlier(out / "model")
     # Training takes no lock, so that reviews need not wait. One that arrives makes it start again.
     for attempt in count(1):

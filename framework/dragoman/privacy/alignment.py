@@ -8,7 +8,9 @@ BERTScore's recall (Zhang et al., 2020). Any name has some support from another 
 from __future__ import annotations
 
 import re
+from collections.abc import Hashable
 from functools import lru_cache
+from typing import Any, cast
 
 import numpy as np
 
@@ -47,11 +49,11 @@ def is_like_a_name(encoder: Encoder, word: Word, text: str) -> bool:
 
 
 def _name_cosine(encoder: Encoder, tokens: Floats) -> float:
-    return float((_typical_names(encoder) @ _direction(tokens)).max())
+    return float((_typical_names(cast(Hashable, encoder)) @ _direction(tokens)).max())
 
 
 @lru_cache(maxsize=4)
-def _typical_names(encoder: Encoder) -> Floats:
+def _typical_names(encoder: Any) -> Floats:
     """Give the mean direction of the names in each of the sample texts: [texts, d]."""
     found = []
     for marked in _NAMES:

@@ -9,6 +9,7 @@ from functools import cached_property
 from threading import Lock
 from typing import Any, TypeAlias, TypeVar
 
+from dragoman.cancellation import stop_if_cancelled
 from dragoman.errors import DragomanError, UnsupportedLanguage, secrets_removed, with_type
 from dragoman.interfaces import DialogContext
 from dragoman.interfaces.engines import in_context, is_in_domain
@@ -27,13 +28,17 @@ DEFAULT_VERIFIER = {"name": "rules"}
 
 def speech_config(overrides: Sequence[str] = ()) -> dict[str, Any]:
     from dragoman.config.compose import compose_config, resolve
+    from dragoman.config.unused import refuse_unused
 
-    return resolve(compose_config(["experiment=speech", *overrides]))
+    composed = compose_config(["experiment=speech", *overrides])
+    refuse_unused(composed, overrides)
+    return resolve(composed)
 
 
 @contextmanager
 def engine_errors(kind: str) -> Iterator[None]:
     """Turn any exception from building or using an engine into a `DragomanError` with no secret."""
+    stop_if_cancelled()
     with secrets_removed():
         try:
             yield
@@ -93,9 +98,10 @@ class Engines:
 
     def of(self, kind: str) -> list[Any]:
         """Give the engine of this kind, and then its fallback for other languages."""
-        with self._lock, engine_errors(kind):
-            if kind not in self.built:
-                self.built[kind] = [self._build(kind, c) for c in self.chosen(kind) if c]
+        if kind not in self.built:  # one that is built must not wait for one that is being built
+            with self._lock, engine_errors(kind):
+                if kind not in self.built:
+                    self.built[kind] = [self._build(kind, c) for c in self.chosen(kind) if c]
         return self.built[kind]
 
     @cached_property

@@ -58,6 +58,12 @@ class OtherLanguage(UnrecognisedSpeech):
 
 def interpret(session: Session, audio: Audio, speaker: str | None, lang: str) -> Interpretation:
     """Recognise, translate and speak. An engine's failure is a `problem`, and raises nothing."""
+    result = translated(session, recognised(session, audio, speaker, lang), speaker, lang)
+    return with_speech(session, result, lang)
+
+
+def recognised(session: Session, audio: Audio, speaker: str | None, lang: str) -> Interpretation:
+    """Give an interpretation that has only its transcript, or the reason why it has none."""
     check_length(len(audio.samples) / audio.rate)
     try:
         heard, problem, unheard = transcribe(session, audio, speaker, lang), NO_SPEECH, "no_speech"
@@ -67,14 +73,25 @@ def interpret(session: Session, audio: Audio, speaker: str | None, lang: str) ->
             (kind for cls, kind in kinds.items() if isinstance(error, cls)), "recognizer"
         )
         heard, problem = Transcript(), str(error)
-    translation = session.translate(heard.text, speaker, lang)
+    nothing = Translation(None, "none", problem=problem)
     if not heard.text:
-        translation = replace(translation, problem=problem)
-        return Interpretation("", translation, None, problem, unheard=cast(Unheard, unheard))
-    speech, problem_of_voice = speak(session, translation.text, session.model.other(lang))
-    return Interpretation(
-        heard.text, translation, speech, problem_of_voice, heard.lm_used, None, [*heard.rivals]
-    )
+        return Interpretation("", nothing, None, problem, unheard=cast(Unheard, unheard))
+    return Interpretation(heard.text, nothing, None, None, heard.lm_used, None, [*heard.rivals])
+
+
+def translated(
+    session: Session, result: Interpretation, speaker: str | None, lang: str
+) -> Interpretation:
+    """Add the translation of the transcript, if there is one."""
+    if not result.transcript:
+        return result
+    return replace(result, translation=session.translate(result.transcript, speaker, lang))
+
+
+def with_speech(session: Session, result: Interpretation, lang: str) -> Interpretation:
+    """Add the speech of the translation from `lang`, or the reason why it cannot be spoken."""
+    speech, problem = speak(session, result.translation.text, session.model.other(lang))
+    return replace(result, speech=speech, problem=problem or result.problem)
 
 
 def candidates(recognizer: Any, heard: Any, fusion: LMFusion | None) -> list[Hypothesis]:

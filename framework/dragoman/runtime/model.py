@@ -26,7 +26,13 @@ from dragoman.memory.memory import TranslationMemory
 from dragoman.progress import tell
 from dragoman.runtime.engines import Engines
 from dragoman.runtime.hand_weights import is_weight, with_weights
-from dragoman.runtime.overrides import is_same_engine, overridden, still_valid, with_glossary
+from dragoman.runtime.overrides import (
+    check_target,
+    is_same_engine,
+    overridden,
+    still_valid,
+    with_glossary,
+)
 from dragoman.runtime.privacy import Privacy
 from dragoman.runtime.reranking import Reranker
 from dragoman.runtime.revisions import Revisions
@@ -144,6 +150,7 @@ class Model(Stored, tag="model"):
         model = replace(
             self, configs=configs, speech=speech, glossary=glossary, rerankers=rerankers
         )
+        check_target(overrides, model.other(model.lang), configs["changes"])
         model.engines.revisions = Revisions(model.pair, self.home.folder if self.home else None)
         return model
 

@@ -10,6 +10,7 @@ from typing import Any
 from dragoman.errors import DragomanError, unknown
 from dragoman.glossary.reader import read_glossary
 from dragoman.glossary.terms import Glossary
+from dragoman.languages import closest
 from dragoman.registry import registry
 from dragoman.runtime.engines import ENGINES, Config, Engines, speech_config
 from dragoman.speech.settings import SpeechSettings
@@ -64,6 +65,17 @@ def overridden(engines: Engines, overrides: Sequence[str]) -> dict[str, Any]:
         if fallback in own and fallback not in options:  # it may have come from the presets
             changes = _replaced(changes, fallback, own[fallback])
     return changes
+
+
+def check_target(overrides: Sequence[str], target: str, changes: Config) -> None:
+    """Refuse a `translation_lang` that is not the model's `target`, which its training fixed."""
+    if ("translation_lang",) in map(_path, overrides):
+        asked = str(changes["translation_lang"])
+        if asked != target and not closest(asked, [target]):
+            raise DragomanError(
+                f"This model translates into '{target}', so it would ignore translation_lang="
+                f"{asked}. Train one for that language, with another `out`."
+            )
 
 
 def still_valid(speech: SpeechSettings, before: Engines, after: Engines) -> SpeechSettings:

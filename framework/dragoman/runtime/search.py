@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Protocol
 
+from dragoman.cancellation import stop_if_cancelled
 from dragoman.data import Hypothesis, Term
 from dragoman.errors import UnsupportedLanguage
 from dragoman.glossary.terms import (
@@ -115,6 +116,7 @@ class Search:
         """Fill in the results of those of the texts that have no translation yet."""
         tried: set[tuple[str, Preedited, int]] = set()
         for edit, size in self._attempts(bool(fitted)):
+            stop_if_cancelled()
             waiting = (text for text in texts if text.strip() and not results[text].text)
             inputs = {t: e for t in waiting if (t, e := edit(t), size) not in tried}
             tried |= {(text, edited, size) for text, edited in inputs.items()}

@@ -1,7 +1,8 @@
 """The session API. A route's docstring is its entry on the OpenAPI page."""
 
 from collections import Counter
-from typing import Annotated
+from contextlib import ExitStack
+from typing import Annotated, Any
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
@@ -12,13 +13,16 @@ from dragoman.runtime import interpret as speech
 from dragoman.runtime.machine import translate_back
 from dragoman.runtime.session import Session
 from dragoman.server import schemas
+from dragoman.server.caller import Call, Caller, caller_of
 from dragoman.server.directions import directions
 from dragoman.server.limits import MAX_SPEECH_JOBS
 from dragoman.server.privacy_filter import common_next_words, common_terms
-from dragoman.server.sessions import OpenSession, SessionPool
+from dragoman.server.sessions import SessionPool
 from dragoman.server.turn_log import TurnLog
+from dragoman.speech.audio import read_audio
 
 _AUDIO = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_UNWRITTEN: dict[int | str, dict[str, Any]] = {507: {"model": schemas.ErrorResponse}}
 
 
 def routes(
@@ -27,10 +31,12 @@ def routes(
     limits = sessions.limits
     files = {name: file for name, file in [("log", log), ("proposals", proposals)] if file}
     api = APIRouter(prefix="/api", responses={"4XX": {"model": schemas.ErrorResponse}})
-    speech_jobs = CapacityLimiter(MAX_SPEECH_JOBS)
+    # Each session can have a thread, so that none waits for another's translation.
+    text_jobs = CapacityLimiter(limits.sessions)
+    listening, speaking = CapacityLimiter(MAX_SPEECH_JOBS), CapacityLimiter(MAX_SPEECH_JOBS)
 
-    async def find(session: str) -> OpenSession:
-        return sessions.find(session)
+    async def find(session: str, caller: Annotated[Caller, Depends(caller_of)]) -> Call:
+        return Call(sessions.find(session), caller, text_jobs)
 
     by_id = Depends(find)
 
@@ -44,7 +50,7 @@ def routes(
     @api.get("/directions")
     async def tried() -> list[schemas.Direction]:
         """Say what each direction can translate, check and speak. This loads the voices."""
-        return await to_thread.run_sync(directions, sessions.serving().model, limiter=speech_jobs)
+        return await to_thread.run_sync(directions, sessions.serving().model, limiter=text_jobs)
 
     @api.post("/sessions", status_code=201, responses={503: {"model": schemas.ErrorResponse}})
     async def create() -> schemas.CreateResponse:
@@ -58,16 +64,14 @@ def routes(
         sessions.delete(session)
 
     @api.post("/sessions/{session}/translate")
-    async def translate(
-        body: schemas.TranslateRequest, entry: OpenSession = by_id
-    ) -> schemas.Translation:
+    async def translate(body: schemas.TranslateRequest, call: Call = by_id) -> schemas.Translation:
         """Translate a text: by a concept where that is safe, otherwise by MT, or else refuse."""
 
         def work(session: Session) -> schemas.Translation:
             result = session.translate(body.text, body.speaker, body.lang, body.concepts)
             return schemas.Translation.of(result, result.back if body.back else None)
 
-        return await entry.run(work)
+        return await call.read(work)
 
     @api.post(
         "/sessions/{session}/interpret",
@@ -76,14 +80,12 @@ def routes(
     async def interpret(
         request: Request,
         options: Annotated[schemas.InterpretOptions, Query()],
-        entry: OpenSession = by_id,
+        call: Call = by_id,
     ) -> schemas.InterpretResponse:
         """Transcribe the audio file in the body, translate it, and speak the translation."""
-        audio = await request.body()
+        audio, speaker, run = await request.body(), options.speaker, call.caller.run
 
-        def work(session: Session) -> schemas.InterpretResponse:
-            result = session.interpret(audio, options.speaker, options.lang)
-            back = result.translation.back if options.back else None
+        def reply(result: speech.Interpretation, back: str | None) -> schemas.InterpretResponse:
             return schemas.InterpretResponse(
                 transcript=result.transcript,
                 unheard=result.unheard,
@@ -94,15 +96,23 @@ def routes(
                 problem=result.problem,
             )
 
-        return await entry.run(work, speech_jobs)
+        # A stage at a time, so that no place among the speech jobs is held during translation.
+        async with call.reading() as session:
+            lang = _language(session, options.lang, session.model.languages)
+            heard = await run(
+                lambda: speech.recognised(session, read_audio(audio), speaker, lang), listening
+            )
+            result = await run(lambda: speech.translated(session, heard, speaker, lang), text_jobs)
+            back = await run(lambda: result.translation.back, text_jobs) if options.back else None
+            return await run(
+                lambda: reply(speech.with_speech(session, result, lang), back), speaking
+            )
 
     @api.post("/sessions/{session}/rescore")
-    async def rescore(
-        body: schemas.RescoreRequest, entry: OpenSession = by_id
-    ) -> schemas.RescoreResponse:
+    async def rescore(body: schemas.RescoreRequest, call: Call = by_id) -> schemas.RescoreResponse:
         """Rescore your own recogniser's n-best list for the next turn."""
         given = [(each.text, each.score) for each in body.hypotheses]
-        found = await entry.run(
+        found = await call.read(
             lambda s: s.without_rare_words().rescore(given, body.speaker, body.lang)
         )
         ranked = [schemas.Hypothesis(text=each.text, score=each.score) for each in found]
@@ -112,48 +122,43 @@ def routes(
 
     @api.post("/sessions/{session}/hints")
     async def hints(
-        body: schemas.TurnOptions | None = None, entry: OpenSession = by_id
+        body: schemas.TurnOptions | None = None, call: Call = by_id
     ) -> schemas.HintsResponse:
         """Give hot words and a prompt for your own recogniser to hear the next turn with."""
         speaker, lang = (body.speaker, body.lang) if body else (None, None)
-        found = await entry.run(lambda session: session.hints(speaker, lang))
+        found = await call.read(lambda session: session.hints(speaker, lang))
         return schemas.HintsResponse(words=found.words, prompt=found.prompt)
 
     @api.post("/sessions/{session}/back")
-    async def back(
-        body: schemas.TranslatedRequest, entry: OpenSession = by_id
-    ) -> schemas.BackResponse:
+    async def back(body: schemas.TranslatedRequest, call: Call = by_id) -> schemas.BackResponse:
         """Translate a translation, which is in `lang`, back for its speaker to read."""
-        lang = _language(entry.session, body.lang)
-        found = await entry.run(lambda session: translate_back(session.model, body.text, lang))
+        lang = _language(call.entry.session, body.lang)
+        found = await call.read(lambda session: translate_back(session.model, body.text, lang))
         return schemas.BackResponse(back=found)
 
     @api.post("/sessions/{session}/speak")
-    async def speak(
-        body: schemas.TranslatedRequest, entry: OpenSession = by_id
-    ) -> schemas.SpeakResponse:
+    async def speak(body: schemas.TranslatedRequest, call: Call = by_id) -> schemas.SpeakResponse:
         """Synthesise a text in its own language, `lang`."""
-        lang = _language(entry.session, body.lang)
+        lang = _language(call.entry.session, body.lang)
 
         def work(session: Session) -> schemas.SpeakResponse:
             audio, problem = speech.speak(session, body.text.strip(), lang)
             return schemas.SpeakResponse(speech=schemas.as_base64_wav(audio), problem=problem)
 
-        return await entry.run(work, speech_jobs)
+        return await call.read(work, speaking)
 
     @api.post("/sessions/{session}/spoken")
     async def spoken_form(
-        body: schemas.TranslatedRequest, entry: OpenSession = by_id
+        body: schemas.TranslatedRequest, call: Call = by_id
     ) -> schemas.SpokenResponse:
         """Write a text in `lang` as words, for a voice of your own."""
-        lang = _language(entry.session, body.lang)
-        return schemas.SpokenResponse(text=await entry.run(lambda _: spoken(body.text, lang)))
+        lang = _language(call.entry.session, body.lang)
+        return schemas.SpokenResponse(text=await call.read(lambda _: spoken(body.text, lang)))
 
-    @api.post("/sessions/{session}/observe")
-    async def observe(
-        body: schemas.ObserveRequest, entry: OpenSession = by_id
-    ) -> schemas.ObserveResponse:
+    @api.post("/sessions/{session}/observe", responses=_UNWRITTEN)
+    async def observe(body: schemas.ObserveRequest, call: Call = by_id) -> schemas.ObserveResponse:
         """Add a finished turn. No other call does."""
+        entry = call.entry
 
         def work(session: Session) -> schemas.ObserveResponse:
             if body.id and body.id in entry.turn_ids:
@@ -161,36 +166,37 @@ def routes(
             if len(session.turns) >= limits.turns:
                 problem = f"A session holds {limits.turns} turns at most. Start a new one."
                 raise HTTPException(409, problem)
-            session.observe(body.text, body.speaker, body.lang, body.translation)
+            after = session.copy()
+            after.observe(body.text, body.speaker, body.lang, body.translation)
+            turn = after.turns[-1]
+            with ExitStack() as written:  # to both files, or to neither
+                if log and not body.restored:
+                    written.enter_context(log.writing(entry.number, turn, body.id))
+                if proposals and body.feedback and not body.restored:
+                    more = {"into": after.model.other(str(turn.lang)), **body.feedback.model_dump()}
+                    written.enter_context(proposals.writing(entry.number, turn, body.id, **more))
+            entry.session = after
             entry.turn_ids.append(body.id)
-            if log and not body.restored:
-                log.write(entry.number, session.turns[-1], body.id)
-            if proposals and body.feedback and not body.restored:
-                turn, more = session.turns[-1], body.feedback.model_dump()
-                into = session.model.other(str(turn.lang))
-                proposals.write(entry.number, turn, body.id, into=into, **more)
-            return schemas.ObserveResponse(turns=len(session.turns))
+            return schemas.ObserveResponse(turns=len(after.turns))
 
-        return await entry.run(work)
+        return await call.change(work)
 
-    @api.delete("/sessions/{session}/turns/{turn}")
+    @api.delete("/sessions/{session}/turns/{turn}", responses=_UNWRITTEN)
     async def withdraw(
-        turn: Annotated[str, Path(pattern=schemas.TURN_ID)], entry: OpenSession = by_id
+        turn: Annotated[str, Path(pattern=schemas.TURN_ID)], call: Call = by_id
     ) -> schemas.ObserveResponse:
         """Withdraw the turn with this id from the session, the log and the proposals."""
 
         def work(session: Session) -> schemas.ObserveResponse:
-            entry.withdraw(turn)
             for file in files.values():
                 file.remove(turn)
+            call.entry.withdraw(turn)
             return schemas.ObserveResponse(turns=len(session.turns))
 
-        return await entry.run(work)
+        return await call.change(work)
 
     @api.post("/sessions/{session}/terms")
-    async def add_term(
-        body: schemas.TermRequest, entry: OpenSession = by_id
-    ) -> schemas.TermResponse:
+    async def add_term(body: schemas.TermRequest, call: Call = by_id) -> schemas.TermResponse:
         """Add a term in `lang` to this session's glossary."""
 
         def work(session: Session) -> schemas.TermResponse:
@@ -200,34 +206,30 @@ def routes(
             session.add_term(body.text, body.translation, body.lang)
             return schemas.TermResponse(terms=len(session.glossary))
 
-        return await entry.run(work)
+        return await call.change(work)
 
     @api.post("/sessions/{session}/score")
-    async def score(
-        body: schemas.TurnRequest, entry: OpenSession = by_id
-    ) -> list[schemas.TokenScore]:
+    async def score(body: schemas.TurnRequest, call: Call = by_id) -> list[schemas.TokenScore]:
         """Score a text as the next turn: each of its tokens, and then the end of the turn."""
-        scores = await entry.run(
+        scores = await call.read(
             lambda s: s.without_rare_words().score(body.text, body.speaker, body.lang)
         )
         return [schemas.TokenScore(**score._asdict()) for score in scores]
 
     @api.post("/sessions/{session}/next-words")
-    async def next_words(
-        body: schemas.NextWordsRequest, entry: OpenSession = by_id
-    ) -> dict[str, float]:
+    async def next_words(body: schemas.NextWordsRequest, call: Call = by_id) -> dict[str, float]:
         """Predict the words that may follow a prefix in the next turn, the likeliest first."""
 
         def work(session: Session) -> dict[str, float]:
             words = common_next_words(session, body.prefix, body.speaker, body.lang)
             return dict(Counter(words).most_common(body.top))
 
-        return await entry.run(work)
+        return await call.read(work)
 
     @api.get("/sessions/{session}/weights")
-    async def weights(entry: OpenSession = by_id) -> list[schemas.Subdomain]:
+    async def weights(call: Call = by_id) -> list[schemas.Subdomain]:
         """List the sub-domains' current mixture weights, with their top terms."""
-        current, terms = await entry.run(lambda s: (s.weights, common_terms(s.model)))
+        current, terms = await call.read(lambda s: (s.weights, common_terms(s.model)))
         return [
             schemas.Subdomain(cluster=number, weight=weight, terms=terms[number])
             for number, weight in enumerate(current)
@@ -236,8 +238,9 @@ def routes(
     return api
 
 
-def _language(session: Session, lang: str | None) -> str:
-    """Match a tag with one of the model's languages, or one that it only translates into."""
-    if not (found := closest(lang or session.model.lang, session.model.pair)):
-        raise unknown("language", str(lang), session.model.pair)
+def _language(session: Session, lang: str | None, valid: list[str] | None = None) -> str:
+    """Match a tag with a `valid` language: by default the model's, or one it translates into."""
+    valid = valid or session.model.pair
+    if not (found := closest(lang or session.model.lang, valid)):
+        raise unknown("language", str(lang), valid)
     return found

@@ -33,7 +33,8 @@ def create_app(
     messages: Messages | None = None,
     confirms: bool = True,
 ) -> FastAPI:
-    sessions, texts = SessionPool(serving, limits), messages or Messages()
+    last = max((file.last_session for file in (log, proposals) if file), default=0)
+    sessions, texts = SessionPool(serving, limits, last), messages or Messages()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

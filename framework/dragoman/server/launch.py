@@ -3,7 +3,6 @@
 import os
 import socket
 from collections.abc import Callable
-from contextlib import suppress
 from ipaddress import ip_address
 
 import uvicorn
@@ -43,15 +42,6 @@ def url(listener: socket.socket) -> str:
 def _host(listener: socket.socket) -> str:
     address = listener.getsockname()[0]
     return f"[{address}]" if ":" in address else address
-
-
-def raise_open_file_limit() -> None:
-    """Raise the soft limit on open files, often 1,024: each memory-mapped array holds one."""
-    with suppress(ImportError, ValueError, OSError):
-        import resource
-
-        limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))
 
 
 def server(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 MAX_CHARACTERS = 1000
 MAX_TRANSLATED_CHARACTERS = 2 * MAX_CHARACTERS  # so that any translation can be sent back
 MAX_JSON_BYTES = 64 * 2**10  # enough for both, with every character escaped
-MAX_SPEECH_JOBS = 2  # at a time; each takes every core, and much memory
+MAX_SPEECH_JOBS = 2  # that recognise at a time, and as many that speak; each takes much memory
 
 
 @dataclass(frozen=True)

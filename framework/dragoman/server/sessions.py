@@ -3,20 +3,18 @@
 import asyncio
 import secrets
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from time import monotonic
-from typing import TypeVar
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import HTTPException
 
 from dragoman.runtime.session import Session
 from dragoman.server.limits import Limits
 from dragoman.watch import Serving
 
-T = TypeVar("T")
 SWEEP_SECONDS = 10
 
 
@@ -35,25 +33,27 @@ class OpenSession:
         self.last_used = monotonic()
 
     def withdraw(self, turn_id: str) -> None:
-        """Take a turn out of the session, if it is there, and forget that its words were said."""
+        """Take a turn out of the session, if it is there."""
         if turn_id in self.turn_ids:
             self.session.withdraw(self.turn_ids.index(turn_id))
             self.turn_ids.remove(turn_id)
 
-    async def run(self, work: Callable[[Session], T], limiter: CapacityLimiter | None = None) -> T:
-        """Run `work` in a thread, after the session's earlier calls."""
+    @asynccontextmanager
+    async def in_turn(self) -> AsyncIterator[Session]:
+        """Hold the session, after its earlier calls."""
         async with self.lock:
             try:
-                return await to_thread.run_sync(work, self.session, limiter=limiter)
+                yield self.session
             finally:
                 self.last_used = monotonic()
 
 
 class SessionPool:
-    def __init__(self, serving: Callable[[], Serving], limits: Limits) -> None:
+    def __init__(self, serving: Callable[[], Serving], limits: Limits, last: int = 0) -> None:
+        """The sessions' numbers go on from `last`."""
         self.serving, self.limits = serving, limits
         self._open: dict[str, OpenSession] = {}
-        self._numbers = count(1)
+        self._numbers = count(last + 1)
 
     def create(self) -> str:
         self._expire()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from dragoman.arrays import Floats
+from dragoman.cancellation import stop_if_cancelled
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import UnrecognisedSpeech
 from dragoman.extras import require
@@ -39,7 +40,10 @@ def in_pieces(
     listen: Callable[[Audio], list[Hypothesis]], audio: Audio, seconds: float = _USUAL_PIECE
 ) -> list[Hypothesis]:
     """Transcribe audio a piece at a time. A piece of speech that gives no words is an error."""
-    heard = [(start, piece, listen(piece)) for start, piece in split_at_pauses(audio, seconds)]
+    heard = []
+    for start, piece in split_at_pauses(audio, seconds):
+        stop_if_cancelled()
+        heard.append((start, piece, listen(piece)))
     for start, piece, found in heard:
         length = len(piece.samples) / RATE
         if not found and length >= _MIN_SPEECH and any(found for *_, found in heard):

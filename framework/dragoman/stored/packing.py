@@ -90,8 +90,8 @@ class Packer:
         )
 
 
-def unpack(root: Any, objects: list[dict[str, Any]], folder: Path) -> Any:
-    """Rebuild what `Packer` packed. Arrays are memory-mapped."""
+def unpack(root: Any, objects: list[dict[str, Any]], folder: Path, mapped: bool = True) -> Any:
+    """Rebuild what `Packer` packed. Arrays are memory-`mapped`, or else read."""
     built: list[Any] = []
 
     def resolve(value: Any) -> Any:
@@ -108,7 +108,8 @@ def unpack(root: Any, objects: list[dict[str, Any]], folder: Path) -> Any:
     for number, entry in enumerate(objects):
         if entry["type"] == "array":
             # Copy-on-write, because numba would compile every kernel again for read-only arrays.
-            built.append(np.asarray(np.load(folder / f"{number}.npy", mmap_mode="c")))
+            array = np.load(folder / f"{number}.npy", mmap_mode="c" if mapped else None)
+            built.append(np.asarray(array))
         elif entry["type"] == "csr":
             *arrays, shape = resolve(entry["parts"])
             built.append(scipy.sparse.csr_array(tuple(arrays), shape=tuple(shape)))

@@ -113,7 +113,11 @@ def load(folder: Path) -> Any:
 
 
 def read(folder: Path, verify: bool = False) -> tuple[Any, str]:
-    """Load a model, and an id that changes with it. `verify` checks every byte of the arrays."""
+    """Load a model, and an id that changes with it.
+
+    With `verify`, every byte of the arrays is checked, and they are read into memory. A process
+    that has mapped a file crashes if that is written over, as by `cp`.
+    """
     if not (folder / MANIFEST).is_file():
         inside = folder / "model"
         hint = f"Did you mean {inside}?" if _is_model(inside) else "`dragoman run` makes one."
@@ -145,10 +149,13 @@ def _read(folder: Path, verify: bool) -> tuple[Any, str]:
         migrate(manifest["format"], manifest["objects"])
         _check_plugins(manifest, folder)
         arrays = folder / Path(manifest["arrays"]).name
+        stamps = [*map(stamp, sorted(arrays.iterdir()))] if verify else []
         if verify and _name_for(arrays) != arrays.name:
             raise ValueError("its arrays are not those that were saved")
         with _NUMPY_LOAD_LOCK:
-            model = unpack(manifest["root"], manifest["objects"], arrays)
+            model = unpack(manifest["root"], manifest["objects"], arrays, mapped=not verify)
+        if verify and stamps != [*map(stamp, sorted(arrays.iterdir()))]:
+            raise ValueError("its arrays changed while they were read")
     except (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError) as error:
         if isinstance(error, OSError) and error.errno not in _MISSING:
             # Such as no permission, or too many open files. No run may replace it for that.

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from dragoman.errors import DragomanError
 from dragoman.extras import require
-from dragoman.files import drafting
+from dragoman.files import drafting, make_private, open_private
 from dragoman.progress import tell, track
 
 BATCH_TOKENS = 500  # of sources and targets together
@@ -73,8 +73,10 @@ def finetune(base: Path, examples: Sequence[Example], schedule: Schedule, folder
     trained = folder / "trained"
     for part in model.cpu(), tokenizer:
         part.save_pretrained(trained)
+    make_private(trained)
     with drafting(converted) as draft:
         converters.TransformersConverter(str(trained)).convert(str(draft), quantization="int8")
+        make_private(draft)
     shutil.rmtree(trained)
     (folder / "state.pt").unlink()
     return converted
@@ -192,7 +194,7 @@ class Trainer:
     def _save(self, checkpoint: Path, step: int, seconds: float) -> None:
         state = {"weights": self._trained(), "optimizer": self.optimizer.state_dict()}
         checkpoint.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with drafting(checkpoint) as draft, draft.open("wb") as file:
+        with drafting(checkpoint) as draft, open_private(draft) as file:
             self.torch.save(state | {"step": step, "seconds": seconds}, file)
 
     def _resume(self, checkpoint: Path) -> tuple[int, float]:

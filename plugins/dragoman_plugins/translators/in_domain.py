@@ -13,13 +13,10 @@ import numpy as np
 
 from dragoman.data import Hypothesis
 from dragoman.errors import UnsupportedLanguage
-from dragoman.extras import require
 from dragoman.stored import Stored
 from dragoman_plugins.translators.domain import Domain
 from dragoman_plugins.translators.neural import direction_of
-from dragoman_plugins.translators.seq2seq import Codec, Seq2Seq
-
-_LOADING = Lock()
+from dragoman_plugins.translators.seq2seq import Codec, Seq2Seq, load_translator
 
 
 @dataclass(eq=False)
@@ -32,6 +29,7 @@ class TunedModel(Stored, tag="tuned_translation_model"):
 
     def __post_init__(self) -> None:
         self._loaded: Seq2Seq | None = None
+        self._lock = Lock()
 
     @classmethod
     def of(cls, base: str, settings: Mapping[str, bytes], converted: Path) -> TunedModel:
@@ -39,10 +37,10 @@ class TunedModel(Stored, tag="tuned_translation_model"):
         return cls(base, _as_arrays(settings), _as_arrays(files))
 
     def load(self) -> Seq2Seq:
-        with _LOADING:
+        with self._lock:
             if not self._loaded:
                 files = {name: io.BytesIO(content) for name, content in self.converted.items()}
-                translator = require("ctranslate2", "mt").Translator(self.base, files=files)
+                translator = load_translator(self.base, files=files)
                 settings = {name: content.tobytes() for name, content in self.settings.items()}
                 self._loaded = Seq2Seq(Codec(self.base, settings), translator)
         return self._loaded

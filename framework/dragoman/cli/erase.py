@@ -1,0 +1,122 @@
+"""`dragoman erase`: erases a person from a model, its outputs, the caches and a server's files."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dragoman.errors import DragomanError, file_error, unwritable
+
+if TYPE_CHECKING:
+    from dragoman.corpus.erasing import Person
+
+
+def main(argv: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        "dragoman erase",
+        description="Erase every dialog that names a person. The model is trained again without "
+        "them, which takes as long as its run did. Your own files are listed, and not changed.",
+    )
+    parser.add_argument("out", help="a run's output folder, or the model in it")
+    parser.add_argument("name", nargs="+", help="a name as the dialogs have it, or a dialog's id")
+    parser.add_argument(
+        "--also",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="another name, spelling or number of theirs; repeatable",
+    )
+    for option in "--log", "--proposals":
+        parser.add_argument(
+            option,
+            action="append",
+            default=[],
+            metavar="FILE",
+            help=f"a file of `dragoman serve {option}`; repeatable",
+        )
+    parser.add_argument("--train", metavar="FILE", help="the training file, if it has moved")
+    parser.add_argument("--dry-run", action="store_true", help="say where they are; erase nothing")
+    args = parser.parse_args(argv)
+
+    from dragoman.corpus.erasing import Person
+    from dragoman.erase.search import files_with
+    from dragoman.stored.store import MANIFEST
+
+    out = Path(args.out).expanduser()
+    out = out.absolute().parent if out.name == "model" and (out / MANIFEST).is_file() else out
+    if not (out / "model" / MANIFEST).is_file():
+        raise file_error(out, None, "there is no model here. Name the `out` of a run or of a job.")
+    person = Person([" ".join(args.name), *args.also])
+    _from_logs(args, person)
+    left, failure = _from_model(args, out, person)
+    if not args.dry_run:
+        _from_outputs(out)
+    left += map(str, files_with(person, out))
+    if not args.dry_run:
+        left += [
+            f"the server's {option}, if it keeps one, since no file was named"
+            for option, files in [("--log", args.log), ("--proposals", args.proposals)]
+            if not files
+        ]
+        left += ["copies, backups and saved conversations, and a server's open sessions"]
+    print("They are also in:" if args.dry_run else "Not reached, so see to these yourself:")
+    print("".join(f"  {place}\n" for place in left) or "  nothing else\n", end="")
+    if failure:
+        raise DragomanError(f"The model could not be trained again. {failure}")
+
+
+def _from_logs(args: argparse.Namespace, person: Person) -> None:
+    from dragoman.erase.logs import theirs
+    from dragoman.files.journal import Journal
+
+    journals = [Journal(path) for path in [*args.log, *args.proposals]]
+    for journal in journals:
+        if not journal.path.is_file():
+            raise file_error(journal.path, None, "there is no such file. Check the path.")
+        if not all(e.is_cut_short() or "time" in e.record() for e in journal.entries()):
+            raise file_error(journal.path, None, "`dragoman serve` did not write this file.")
+    is_theirs = theirs(journals, person)
+    for journal in journals:
+        entries = [entry for entry in journal.entries() if is_theirs(entry)]
+        try:
+            count = len(entries) if args.dry_run else journal.remove(is_theirs)
+        except OSError as error:
+            raise unwritable(journal.path, error, "and erase again") from error
+        print(f"{journal.path}: turns {'to erase' if args.dry_run else 'erased'}: {count:,}.")
+
+
+def _from_model(args: argparse.Namespace, out: Path, person: Person) -> tuple[list[str], str]:
+    """Train the model again if need be. Give the corpus's places that have them, and any error."""
+    from dragoman.erase.model import places_in_corpus, retrain, runs_of
+    from dragoman.erase.search import files_with
+    from dragoman.runtime.model import load
+
+    places: list[str] = []
+    try:
+        runs = runs_of(load(out / "model"), out, args.train)
+        places = [*dict.fromkeys(p for run in runs for p in places_in_corpus(run, person))]
+        if not (places or files_with(person, out / "model")):
+            print("Neither the model nor its corpus has that name.")
+        elif not args.dry_run:
+            retrain(runs, person)
+            print(f"{out}: the model was trained again without them, and its outputs replaced.")
+    except DragomanError as error:
+        return places, str(error)
+    return [f"{place}. A later run would learn them again" for place in places], ""
+
+
+def _from_outputs(out: Path) -> None:
+    """Delete the caches and the checkpoints, and the workbooks of proposals that nobody edited."""
+    from dragoman.cli import clear_cache
+    from dragoman.concepts.proposals import FILE
+    from dragoman.experiments.engines import CHECKPOINTS
+    from dragoman.files.ledger import is_edited
+
+    clear_cache.main([str(out)])
+    shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
+    for path in out.glob(f"{Path(FILE).stem}*.xlsx"):
+        if not is_edited(path):
+            path.unlink()
+            print(f"Deleted {path}. `dragoman proposals` writes it again.")

@@ -1,0 +1,1 @@
+"""Erases a person from what runs and servers have written, and finds what still names them."""

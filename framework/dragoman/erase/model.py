@@ -1,0 +1,56 @@
+"""Trains a stored model again, with its own settings, on its corpus without a person."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from dragoman.corpus.dialogs import PARTS, read_parts, uses_demo
+from dragoman.corpus.erasing import Person, erasing
+from dragoman.errors import DragomanError
+from dragoman.experiments import Interpreter, task_of
+from dragoman.experiments.model_update import HALVES
+from dragoman.experiments.runner import execute
+from dragoman.runtime.model import Model
+
+Config = dict[str, Any]
+
+
+def runs_of(model: Model, out: Path, train: str | None) -> list[Config]:
+    """Give the configs of the runs that made a model, in order. `train` replaces their corpus."""
+    runs = []
+    for half, config in model.configs.items():
+        if half not in HALVES or (half == "concepts" and isinstance(task_of(config), Interpreter)):
+            continue
+        if train:
+            config = config | {"corpus": config["corpus"] | {"train": train}}
+        elif uses_demo(config, {}) and model.corpora.get(half) != "demo":
+            raise DragomanError("The model does not name its corpus. Give the file as --train.")
+        runs.append(
+            config | {"out": str(out), "phrasebook": None, "cache": None, "workers": "auto"}
+        )
+    return runs
+
+
+def places_in_corpus(config: Config, person: Person) -> Iterator[str]:
+    """Name each part of a run's corpus that has the person, with the dialogs or the rows."""
+    items = task_of(config).items
+    parts = read_parts(config, {}, items)
+    if items == "utterances":
+        with suppress(DragomanError):  # its rows may belong to no dialogs
+            parts, items = read_parts(config, {}, "dialogs"), "dialogs"
+    for part in filter(parts.get, PARTS):
+        if items == "dialogs":
+            found = person.find_dialogs(parts[part])
+        else:
+            found = [row for row in parts[part] if person.is_in(row)]
+        if found:
+            places = (f"line {item.line}" if item.line else f"'{item.id}'" for item in found)
+            where = config["corpus"][part] or f"The {part} part of the corpus"
+            yield f"{where}: the {items} at {', '.join(places)}"
+
+
+def retrain(runs: list[Config], person: Person) -> None:
+    with erasing(person):
+        for config in runs:
+            execute(config, {})

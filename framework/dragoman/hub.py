@@ -11,6 +11,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from types import ModuleType
 
@@ -23,11 +24,16 @@ from dragoman.files.fingerprints import fingerprint
 from dragoman.files.outputs import drafting
 from dragoman.progress import tell
 
-__all__ = ["cache_dir", "converted", "fetch", "fetch_weights", "pinned"]
+__all__ = ["ModelNotFound", "cache_dir", "converted", "fetch", "fetch_weights", "pinned"]
 
 # A model's settings and its tokenizer's files. `converted` keeps them beside the weights.
 _SETTINGS = ["*.json", "*.model", "*.spm", "*.txt"]
+_CONVERTERS = "ctranslate2", "transformers"
 _COMMIT = re.compile("[0-9a-f]{40}")
+
+
+class ModelNotFound(DragomanError):
+    """The hub has no such model for this user. A fault that may pass is a plain `DragomanError`."""
 
 
 def pinned(model: str) -> str:
@@ -101,19 +107,42 @@ def _download(model: str, patterns: Sequence[str], extra: str) -> tuple[Path, li
         except DragomanError:
             raise
         except Exception as error:  # the hub raises its HTTP library's errors as well as its own
-            cause = cause or error
+            cause = error
     if files is not None:  # the model has none of the files, which the caller can best explain
         return folder, files
     with suppress(Exception):
         options = {"revision": known, "allow_patterns": list(patterns), "local_files_only": True}
         return Path(hub.snapshot_download(name, **options)), []
     assert cause
+    raise _explained(model, cause) from cause
+
+
+def _explained(model: str, cause: Exception) -> DragomanError:
+    """Tell a model that does not exist from a hub that cannot be reached, or that is failing.
+
+    The hub answers 401 for a repository that it lacks, so as to reveal no private one. It answers
+    403 for a gated one, as a mirror does for one that it does not carry. That answer is recorded,
+    so that the same default is chosen offline.
+    """
     # The hub's own reason, such as the terms that a gated model asks one to accept.
     reason = " ".join((getattr(cause, "server_message", None) or gist(cause)).split()).rstrip(".")
-    raise DragomanError(
+    status = getattr(getattr(cause, "response", None), "status_code", None)
+    kind, record = type(cause).__name__, _entry("downloads", model, "not found")
+    if kind == "RepositoryNotFoundError":
+        reason = "the hub has no such model, or it is private"
+    if status in (403, 404) or kind in ("RepositoryNotFoundError", "GatedRepoError"):
+        record.write_text(reason, "utf-8")
+    elif status is None and record.is_file():
+        reason = record.read_text("utf-8")
+    else:
+        return DragomanError(
+            f"The model '{model}' is not a folder, and cannot be downloaded ({reason}). "
+            "Check your connection and try again, or give a folder that holds the model."
+        )
+    return ModelNotFound(
         f"The model '{model}' is not a folder, and cannot be downloaded ({reason}). "
-        "Check its name and your connection, or give a folder that holds the model."
-    ) from cause
+        "Check its name, or give a folder that holds the model."
+    )
 
 
 def _download_revision(
@@ -147,12 +176,21 @@ def converted(model: str, extra: str = "mt") -> Path:
     if not _commit(pinned(model)):
         fetch(model, _SETTINGS, extra)  # which finds the commit
     model = pinned(model)
-    folder = _entry("models", model, fingerprint(local) if local.is_dir() else "")
+    # A converter's fault stays in what it wrote, so a newer one converts again.
+    variant = [fingerprint(local) if local.is_dir() else "", *map(_version, _CONVERTERS)]
+    folder = _entry("models", model, " ".join(variant))
     if not folder.is_dir():
         with FileLock(f"{folder}.lock"):
             if not folder.is_dir():  # another run may have held the lock
                 _convert(model, folder, extra)
     return folder
+
+
+def _version(package: str) -> str:
+    """Give a package's version. Of transformers, which is updated often, only the major one."""
+    with suppress(PackageNotFoundError):
+        return version(package).split(".")[0] if package == "transformers" else version(package)
+    return ""
 
 
 def _convert(model: str, folder: Path, extra: str) -> None:

@@ -38,6 +38,7 @@ _MIN_LETTERS_PER_SECOND = 7  # of speech; people say about twice as many
 _SENTENCE = 6  # seconds
 _MAX_SHORT_ANSWER = 2.5  # seconds; a word or two may score low and still be right
 _ENGLISH_ONLY = 51_864  # the most tokens of a model that knows no other language
+_WORKERS = 2  # turns at a time, so that a short one need not wait for a long one
 _GENERATION = "generation_config.json"
 _ADVICE = "Set recognizer.model to a Whisper model in Hugging Face's or CTranslate2's format."
 
@@ -85,7 +86,9 @@ class WhisperModel:
         if not (folder / "model.bin").is_file():
             folder = hub.converted(name, "speech")
         try:
-            self._model = self._ctranslate2.models.Whisper(str(folder), compute_type="auto")
+            self._model = self._ctranslate2.models.Whisper(
+                str(folder), compute_type="auto", inter_threads=_WORKERS
+            )
             self._vocabulary = tokenizers.Tokenizer.from_file(str(self._tokenizer_file(folder)))
         except DragomanError:
             raise

@@ -19,7 +19,20 @@ from dragoman.languages import closest, same_language
 from dragoman_plugins.synthesizers.piper_voice import Voice
 
 _NAME = re.compile(r"(?P<locale>(?P<lang>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>\w+)")
-_DEFAULTS = "en_US-ljspeech-medium", "en_US-john-medium", "de_DE-thorsten-medium"
+# Each may be used commercially, and names no base that may not. Most other voices are fine-tuned
+# from lessac, whose data is for research alone. Those of MLS garble short sentences.
+_DEFAULTS = (
+    "en_US-ljspeech-medium",
+    "en_US-john-medium",
+    "cs_CZ-kasandra-medium",
+    "de_DE-eva_k-x_low",
+    "es_MX-claude-high",
+    "fr_FR-tom-medium",
+    "it_IT-serena-medium",
+    "nl_NL-alex-medium",
+    "pl_PL-bass-high",
+    "uk_UA-tetiana-high",
+)
 MIN_PAUSE = 0.5  # seconds, before a voice that failed to load is tried again
 BACK_OFF = 5  # and so many more for each second that the failure took
 
@@ -66,7 +79,7 @@ class Piper:
         if not (voices := self.voices(lang)):
             raise UnsupportedLanguage(
                 f"There is no voice for '{lang}'. Add one from {self.repository} "
-                "to synthesizer.models."
+                "to synthesizer.models, if its MODEL_CARD allows your use."
             )
         if voice and voice not in voices:
             raise unknown(f"voice for '{lang}':", voice, voices)

@@ -45,6 +45,8 @@ class Voice:
 
     def synthesize(self, text: str) -> Audio:
         text = _MARKUP.sub(" ", text)
+        if self._voice.config.phoneme_type.value == "text":  # its symbols are small letters
+            text = text.lower()
         if any(map(str.isalnum, text)) and (lacking := self._lacking(text)):
             raise UnspeakableText(
                 f"The voice '{self._name}' cannot say '{lacking}'. Put that in words, or use "

@@ -27,7 +27,10 @@ _INSTRUCTION = (
 )
 # What chat templates mark roles with, as in <|im_end|> and [/INST]. Servers parse it in any text.
 _MARKUP = re.compile(r"<|\[(?=/?[A-Za-z_]+\])")
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+# Reasoning, up to its last end. A chat template may have written its start, as Qwen3's does.
+_REASONING = re.compile(r"\A.*(?:</think(?:ing)?>|\[/THINK\])", re.DOTALL)
+_UNFINISHED_REASONING = re.compile(r"\s*(?:<think(?:ing)?>|\[THINK\])")
+_FENCED = re.compile(r"```\w*\s*(.*?)\s*```", re.DOTALL)
 
 
 @dataclass
@@ -103,19 +106,14 @@ class Server:
 
     def __init__(self, options: Chat) -> None:
         self._options = options
+        # Ollama reads only this, and Mistral refuses the other. Some of OpenAI's models need that.
+        self._limit = "max_tokens"
 
     def reply(self, messages: list[dict[str, str]]) -> str:
         openai, options = require("openai", "openai"), self._options
         where = f"The server at {urlsplit(options.url or '').netloc.rpartition('@')[2]}"
         try:
-            [choice, *_] = self._client.chat.completions.create(
-                model=self._model,
-                messages=messages,
-                max_completion_tokens=options.max_tokens,
-                temperature=openai.omit if options.temperature is None else options.temperature,
-            ).choices
-            text = (choice.message.content or "") if choice.finish_reason in ("stop", None) else ""
-            return " ".join(_THINKING.sub("", text).split())
+            return _translation(self._choice(messages), options.max_tokens)
         except openai.APITimeoutError as error:
             problem = f"did not answer in {options.timeout:g} s. Raise translator.timeout."
             raise DragomanError(f"{where} {problem}") from error
@@ -127,6 +125,22 @@ class Server:
         except (openai.OpenAIError, ValueError, TypeError, AttributeError) as error:
             problem = "sent no chat completion. Check translator.url, which usually ends in /v1."
             raise DragomanError(f"{where} {problem}") from error
+
+    def _choice(self, messages: list[dict[str, str]]) -> Any:
+        openai, options, limit = require("openai", "openai"), self._options, self._limit
+        try:
+            [choice, *_] = self._client.chat.completions.create(
+                model=self._model,
+                messages=messages,
+                temperature=openai.omit if options.temperature is None else options.temperature,
+                **{limit: options.max_tokens},
+            ).choices
+        except openai.BadRequestError as error:
+            if limit != "max_tokens" or "max_completion_tokens" not in str(error):
+                raise
+            self._limit = "max_completion_tokens"
+            return self._choice(messages)
+        return choice
 
     @cached_property
     def _client(self) -> Any:
@@ -152,6 +166,40 @@ class Server:
                 f"Set translator.model to one of the server's: {', '.join(names[:10]) or 'none'}."
             )
         return names[0]
+
+
+def _translation(choice: Any, max_tokens: int) -> str:
+    """Take the translation out of a reply, or give "" for one that was cut off or filtered."""
+    parts = choice.message.content or ""
+    # A list has parts of several types, such as Mistral's "thinking" and "text".
+    parts = parts if isinstance(parts, list) else [{"type": "text", "text": parts}]
+    content = "".join(part["text"] for part in parts if part["type"] == "text").strip()
+    text = "" if _UNFINISHED_REASONING.match(rest := _REASONING.sub("", content)) else rest.strip()
+    apart = [getattr(choice.message, name, None) for name in ("reasoning", "reasoning_content")]
+    has_reasoned = any(apart) or len(parts) > 1 or text != content or not content
+    if choice.finish_reason == "length" and has_reasoned:
+        raise DragomanError(
+            f"The model used up its {max_tokens:,} tokens on reasoning. Raise "
+            "translator.max_tokens, or turn the model's reasoning off."
+        )
+    return " ".join(_unwrapped(text).split()) if choice.finish_reason in ("stop", None) else ""
+
+
+def _unwrapped(text: str) -> str:
+    """Take a text out of a code fence, and out of JSON, in which a model may answer JSON."""
+    text = fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
+    if not text.startswith(("{", '["', "[{")):
+        return text
+    try:
+        value = json.loads(text)
+    except ValueError:
+        return ""  # it would be read out, with its keys
+    while isinstance(value, list | dict):
+        if isinstance(value, dict):
+            keys = [key for key in value if "transl" in key.lower()] or {"text"} & value.keys()
+            value = [value[key] for key in keys or value]
+        value = value[0] if len(value) == 1 else None
+    return value if isinstance(value, str) else ""
 
 
 def _explained(error: Any) -> str:

@@ -8,6 +8,8 @@ from typing import Any
 
 from dragoman.languages import closest, is_one_language, same_language
 
+_BRAZILIAN = "pob"  # OPUS's own code for Brazilian Portuguese; in ISO 639 it is another language
+
 
 @dataclass(frozen=True)
 class MarianLanguages:
@@ -30,6 +32,8 @@ class MarianLanguages:
     def prefix(self, source: str, target: str) -> list[str] | None:
         """Return the target-language token, if one is needed, or None for an unsupported pair."""
         chosen = closest(target, self.targets)
+        if _BRAZILIAN in self.targets and target.lower().replace("_", "-") == "pt-br":
+            chosen = _BRAZILIAN
         if self.sources and not closest(source, self.sources):
             return None
         if (self.targets and not chosen) or same_language(source, target):

@@ -58,20 +58,16 @@ class Neural:
     def nbest(
         self, texts: Sequence[str], source: str, target: str, n: int
     ) -> list[list[Hypothesis]]:
-        """Translate each text whole, or give it []. Without texts, no weights are loaded."""
-        with _LOADING:
-            name = self.model_for(source, target)
-            self._conventions(name).prompt(source, target)
-            if not texts:
-                return []
-            if name not in self._loaded:
-                self._loaded[name] = pretrained.load(name)
-        return self._loaded[name].nbest(texts, source, target, n, self.length_penalty)
+        """Translate each text whole, or give it []. Without texts, a named model is not loaded."""
+        name = self.model_for(source, target)
+        self._conventions(name).prompt(source, target)
+        if not texts:
+            return []
+        return self._model(name).nbest(texts, source, target, n, self.length_penalty)
 
     def is_weak(self, source: str, target: str) -> bool:
         """Tell whether a direction runs on a T5, which was not trained to translate alone."""
-        with _LOADING:
-            conventions = self._conventions(self.model_for(source, target))
+        conventions = self._conventions(self.model_for(source, target))
         conventions.prompt(source, target)  # which raises if it lacks the direction
         return conventions.family == "t5"
 
@@ -81,13 +77,29 @@ class Neural:
         if direction in self.models or not self._takes_default(source, target):
             return self.models.get(direction, self.model)
         if (key := (hub.cache_dir(), direction)) not in _defaults:
-            try:
-                _defaults[key] = pretrained.choose(source, target)
-            except UnsupportedLanguage as error:
-                _defaults[key] = error
+            self._choose(key, source, target)
         if isinstance(chosen := _defaults[key], str):
             return chosen
         raise UnsupportedLanguage(*chosen.args)
+
+    def _choose(self, key: tuple[object, str], source: str, target: str) -> None:
+        with _LOADING:
+            if key in _defaults:
+                return
+            before = set(self._loaded)
+            try:
+                _defaults[key] = pretrained.choose(source, target, self._model)
+            except UnsupportedLanguage as error:
+                _defaults[key] = error
+            for failed in self._loaded.keys() - before - {_defaults[key]}:
+                del self._loaded[failed]
+
+    def _model(self, name: str) -> Seq2Seq:
+        if name not in self._loaded:  # one that is loaded must not wait for one that is loading
+            with _LOADING:
+                if name not in self._loaded:
+                    self._loaded[name] = pretrained.load(name)
+        return self._loaded[name]
 
     def _takes_default(self, source: str, target: str) -> bool:
         return self.model == AUTO

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,9 +18,11 @@ from dragoman_plugins.translators.conventions import (
     parsed,
     read_settings,
 )
-from dragoman_plugins.translators.seq2seq import Codec, Seq2Seq
+from dragoman_plugins.translators.probes import failure
+from dragoman_plugins.translators.seq2seq import Codec, Seq2Seq, load_translator
 
 T5, FLAN_T5 = "google-t5/t5-small", "google/flan-t5-base"
+_OPUS_CODES = {"fil": "tl", "nb": "no"}  # where its models' names have other codes than BCP 47
 _SUPPORTED = "an Opus-MT (Marian), NLLB, M2M-100, MADLAD or T5 model"
 
 
@@ -28,42 +30,46 @@ def candidates(source: str, target: str) -> list[str]:
     """List the default models for a direction, the best first. All allow commercial use."""
     if not (is_one_language(source) and is_one_language(target)):
         return []
-    pair = f"{language_of(source)}-{language_of(target)}"
+    pair = "-".join(_OPUS_CODES.get(code, code) for code in map(language_of, (source, target)))
     opus = [f"Helsinki-NLP/opus-mt-{pair}", f"Helsinki-NLP/opus-mt-tc-big-{pair}"]
     return [*opus, "facebook/m2m100_418M", T5, FLAN_T5]
 
 
-def choose(source: str, target: str) -> str:
-    """Name the first default model that can be had and that covers the direction."""
+def choose(source: str, target: str, load: Callable[[str], Seq2Seq]) -> str:
+    """Name the first default model that exists, covers the direction and translates the probes.
+
+    Any other fault is raised, since a stored model would keep the next choice for good.
+    """
     if not (names := candidates(source, target)):
         raise UnsupportedLanguage(
             f"There is no translator from '{source}' to '{target}'. Name both languages by their "
             "tags, as in lang=en translation_lang=de."
         )
     require("ctranslate2", "mt")
-    failures = []
+    reasons = []
     for name in names:
         try:
             examine(name).prompt(source, target)
-        except DragomanError as error:
-            failures.append(error)
+            wrong = failure(load(name := hub.pinned(name)), source, target)
+        except (hub.ModelNotFound, UnsupportedLanguage) as error:
+            reasons.append(str(error))
             continue
-        if failures:
-            tell(f"Translating {source} to {target} with {name}, the next choice. {failures[0]}")
-        return hub.pinned(name)
-    # If no model could even be examined, the fault is the connection's and not the languages'.
-    if not any(isinstance(error, UnsupportedLanguage) for error in failures):
-        raise failures[0]
+        if not wrong:
+            if reasons:
+                chosen = f"{name.partition('@')[0]}, the next choice"
+                tell(f"Translating {source} to {target} with {chosen}. {reasons[0]}")
+            return name
+        reasons.insert(0, f"The model '{name}' does not work here: {wrong}.")
     raise UnsupportedLanguage(
         f"No model that can be had here translates {source} to {target}; these were tried: "
-        f"{', '.join(names)}. Set translator.model to a model for these languages."
+        f"{', '.join(names)}. {reasons[0]} Set translator.model to a model for these languages."
     )
 
 
 def examine(name: str) -> Conventions:
     """Read a model's family and languages, without downloading its weights."""
     with _loading(name):
-        return Conventions(name, settings_of(name))
+        return Codec(name, settings_of(name)).conventions  # which fails if a download is partial
 
 
 def settings_of(name: str) -> dict[str, bytes]:
@@ -84,14 +90,14 @@ def settings_of(name: str) -> dict[str, bytes]:
 
 def load(name: str) -> Seq2Seq:
     """Download and convert a model if need be, and load it."""
-    ctranslate2 = require("ctranslate2", "mt")
+    require("ctranslate2", "mt")
     with _loading(name):
         codec = Codec(name, settings_of(name))
         if "model_type" in codec.conventions.config:
             folder = hub.converted(name)
         else:  # it is in CTranslate2's format already
             folder = hub.fetch(name, [*SETTINGS, "model.bin"])
-        return Seq2Seq(codec, ctranslate2.Translator(str(folder)))
+        return Seq2Seq(codec, load_translator(str(folder)))
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
@@ -12,6 +13,16 @@ from dragoman.extras import require
 
 SOURCE_FILES = "source.spm", "spiece.model", "sentencepiece.bpe.model", "tokenizer.json"
 TARGET_FILES = "target.spm", *SOURCE_FILES[1:]
+# A Marian model has ids only for the pieces in these, and reads any other as <unk>.
+_VOCABULARIES = {
+    "source.spm": ("vocab.json", "source_vocabulary.json", "shared_vocabulary.json"),
+    "target.spm": (
+        "target_vocab.json",
+        "vocab.json",
+        "target_vocabulary.json",
+        "shared_vocabulary.json",
+    ),
+}
 
 _MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sc}\p{Sm}]")
 _LIGATURES = str.maketrans({"œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae", "’": "'", "‘": "'"})
@@ -31,6 +42,8 @@ class Subwords:
         else:
             sentencepiece = require("sentencepiece", "mt")
             self._model = sentencepiece.SentencePieceProcessor(model_proto=files[name])
+        listing = next(filter(files.__contains__, _VOCABULARIES.get(name, ())), None)
+        self._known = frozenset(json.loads(files[listing])) if listing else None
         self._spelling = lru_cache(maxsize=4096)(self._spell)
 
     def encode(self, text: str) -> list[str] | None:
@@ -48,7 +61,12 @@ class Subwords:
             text = regex.sub(r" +(?=[ .,])", "", "".join(filter(None, spellings))).strip()
         if self._is_json:
             return self._model.encode(text, add_special_tokens=False).tokens
-        return self._model.encode(text, out_type=str)
+        return self._pieces(text)
+
+    def _pieces(self, text: str) -> list[str]:
+        """Split a text by SentencePiece, and spell out the pieces that the model has no id for."""
+        pieces, known = self._model.encode(text, out_type=str), self._known
+        return [part for p in pieces for part in ([p] if known is None or p in known else p)]
 
     def decode(self, tokens: list[str]) -> str:
         text = (self._model.decoder if self._is_json else self._model).decode(tokens)
@@ -59,6 +77,8 @@ class Subwords:
         if self._is_json:
             ids = self._model.encode(text, add_special_tokens=False).ids
             return self._model.token_to_id("<unk>") not in ids
+        if self._known is not None:
+            return self._known.issuperset(self._pieces(text))
         return self._model.unk_id() not in self._model.encode(text)
 
     def _spell(self, character: str) -> str | None:

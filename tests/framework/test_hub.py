@@ -158,10 +158,28 @@ def test_a_mirror_serves_a_commit_only_while_main_is_at_it(remote):
 
 @pytest.mark.parametrize(
     ("plugin", "option"),
-    [(Neural, "model"), (Ctc, "model"), (Whisper, "model"), (Piper, "repository")],
+    [(Neural, "model"), (Ctc, "model"), (Piper, "repository")],
 )
 def test_the_built_in_engines_pin_what_has_been_downloaded(remote, plugin, option):
     assert plugin().pin(["en"]) == {}
     hub.fetch(name := getattr(plugin, option), ["*.json"])
     assert (options := plugin().pin(["en"])) == {option: f"{name}@{OLD}"}
     assert plugin(**options).pin(["en"]) == {}
+
+
+def test_whisper_has_a_size_for_each_language_and_pins_each(remote):
+    whisper = Whisper()
+    sizes = [whisper.model_for(lang).partition("-")[2] for lang in ("en-GB", "de", "fa", "sw")]
+    assert sizes == ["base", "small", "large-v3-turbo", "large-v3-turbo"]
+    hub.fetch("openai/whisper-small", ["*.json"])
+    assert (options := whisper.pin(["en", "de"])) == {
+        "models": {"de": f"openai/whisper-small@{OLD}"}
+    }
+    assert Whisper(**options).pin(["en", "de"]) == {}
+    assert Whisper("openai/whisper-small").pin(["en"]) == {"model": f"openai/whisper-small@{OLD}"}
+
+
+def test_another_version_of_the_converter_converts_again(remote, monkeypatch):
+    first = hub.converted("a/model")
+    monkeypatch.setattr(hub, "version", lambda package: "99.0")
+    assert hub.converted("a/model") != first and remote.conversions == 2

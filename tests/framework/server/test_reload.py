@@ -3,6 +3,8 @@
 import gc
 import json
 import shutil
+import subprocess
+import sys
 import threading
 import time
 import weakref
@@ -175,3 +177,17 @@ def test_serve_watches_the_folder_unless_told_not_to(watched, monkeypatch, flags
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: started.extend(threading.enumerate()))
     assert main(["serve", str(watched.folder), "--port=0", *flags]) == 0
     assert any(t.name == "dragoman.watch" for t in set(started) - before) == (not flags)
+
+
+def test_writing_over_a_served_models_files_does_not_crash_the_process(watched):
+    script = """if True:
+        import sys
+        from pathlib import Path
+        from dragoman.watch import Watched
+        session = Watched(sys.argv[1]).model.session()
+        before = session.score("my fever is the dose")
+        for path in Path(sys.argv[1]).glob("arrays-*/*"):
+            path.write_bytes(b"")  # as `cp` does first
+        assert session.score("my fever is the dose") == before
+    """
+    subprocess.run([sys.executable, "-c", script, watched.folder], check=True)

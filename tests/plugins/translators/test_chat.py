@@ -141,3 +141,41 @@ def test_a_real_server(real_server):
     [text] = translated(translator.with_context(DialogContext(examples=examples)), "Thank you.")
     assert "Danke" in text
     assert translated(Chat(*real_server, timeout=300, max_tokens=1), "Where is the station?") == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "The user wants German.\n</think>\n\nZur Station.",
+        "[THINK]So, German.[/THINK]Zur Station.",
+        '{"translation": "Zur Station."}',
+        '```json\n{"text": "Go to the ward.", "translated_text": "Zur Station."}\n```',
+        '<think>{"a": 1}</think>{"text": "Zur Station."}',
+        [{"type": "thinking", "thinking": []}, {"type": "text", "text": "Zur Station."}],
+    ],
+)
+def test_only_the_translation_is_taken_from_a_reply(server, content):
+    server.answers = [completion(content)]
+    assert translated(Chat(server.url)) == ["Zur Station."]
+
+
+@pytest.mark.parametrize("content", ['{"de": "Zur Station.", "note": "formal"}', '{"text": "Zur'])
+def test_json_that_holds_no_clear_translation_is_none(server, content):
+    server.answers = [completion(content)]
+    assert translated(Chat(server.url)) == []
+
+
+@pytest.mark.parametrize("content", ["<think>Let me see", None, "so</think>Zur"])
+def test_reasoning_that_uses_up_the_tokens_is_named(server, content):
+    server.answers = [completion(content, "length")]
+    with pytest.raises(DragomanError, match=r"1,024 tokens on reasoning. Raise translator.max_t"):
+        translated(Chat(server.url))
+
+
+def test_the_limit_has_its_newer_name_only_where_the_server_asks_for_that(server):
+    message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+    server.answers = [(400, {"error": {"message": message}})]
+    chat = Chat(server.url)
+    assert translated(chat) == translated(chat) != []
+    limits = [[key for key in request if key.startswith("max_")] for request in server.requests]
+    assert limits == [["max_tokens"], ["max_completion_tokens"], ["max_completion_tokens"]]

@@ -6,13 +6,19 @@ import os
 import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler
+from types import SimpleNamespace
 
 import pytest
 
+from dragoman.data import Hypothesis
+from dragoman_plugins.translators import pretrained, probes
+from dragoman_plugins.translators.conventions import read_settings
+from dragoman_plugins.translators.subwords import SOURCE_FILES, Subwords
 from tests.local_server import serving
 from tests.plugins.translators import tiny
 
 COMMIT = "c" * 40
+CHOOSE = "print(Neural().model_for({!r}, {!r}))"
 GATED = "Access to model acme/gated is restricted. You must accept its licence."
 
 
@@ -21,6 +27,7 @@ def repositories(tmp_path_factory):
     root = tmp_path_factory.mktemp("hub")
     tiny.marian(root / "Helsinki-NLP/opus-mt-en-de")
     tiny.m2m(root / "facebook/m2m100_418M")
+    tiny.marian(root / "Helsinki-NLP/opus-mt-en-fr", "en", "fr", tiny.TEXTS)  # gives nonsense
     (root / "acme/chat").mkdir(parents=True)
     (root / "acme/chat/config.json").write_text('{"model_type": "llama"}')
     (root / "acme/chat/model.safetensors").write_text("gigabytes")
@@ -30,7 +37,7 @@ def repositories(tmp_path_factory):
 @pytest.fixture
 def run(repositories, tmp_path):
     """Run a script with `Neural`, and give its output and the files that it downloaded."""
-    downloaded = []
+    downloaded, failing = [], []
 
     class Hub(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -39,8 +46,10 @@ def run(repositories, tmp_path):
             status, headers, body = 200, {"X-Repo-Commit": COMMIT}, b""
             if path[1] == "gated":
                 status, headers = 403, {"X-Error-Code": "GatedRepo", "X-Error-Message": GATED}
-            elif not folder.is_dir():
-                status, headers = 404, {"X-Error-Code": "RepoNotFound"}
+            elif any(part in self.path for part in failing):
+                status, headers = 503, {"Retry-After": 0}
+            elif not folder.is_dir():  # as the hub answers a user who is not logged in
+                status, headers = 401, {"X-Error-Message": "Invalid username or password."}
             elif action == ["tree"]:
                 files = [
                     {"type": "file", "path": f.name, "size": 1, "oid": "0"}
@@ -59,10 +68,17 @@ def run(repositories, tmp_path):
 
         do_HEAD = do_GET
 
-    def run(script):
-        start = "from dragoman_plugins.translators import Neural\n"
+    def run(script, unavailable=(), offline=False):
+        failing[:] = unavailable
+        # The tiny models know only these sentences, and the hub's client would retry for a minute.
+        start = (
+            "import time; time.sleep = lambda seconds: None\n"
+            "from dragoman_plugins.translators import Neural, probes\n"
+            f"probes.probes = {tiny.TEXTS!r}.get\n"
+        )
         with serving(Hub) as url:
             ours = {"HF_ENDPOINT": url, "HF_HOME": tmp_path, "DRAGOMAN_CACHE": tmp_path / "cache"}
+            ours |= {"HF_HUB_OFFLINE": "1"} if offline else {}
             env = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
             command = [sys.executable, "-c", start + script]
             done = subprocess.run(command, env=env | ours, capture_output=True, text=True)
@@ -72,7 +88,7 @@ def run(repositories, tmp_path):
 
 
 def test_opus_mt_comes_first_and_the_next_choice_is_told_and_recorded(run):
-    output, downloaded = run(
+    output, _ = run(
         "t = Neural()\n"
         "print(t.nbest(['good day'], 'en', 'de', 1)[0][0].text)\n"
         "t.nbest([], 'de', 'en', 1)\n"
@@ -82,7 +98,74 @@ def test_opus_mt_comes_first_and_the_next_choice_is_told_and_recorded(run):
     assert "Translating de to en with facebook/m2m100_418M, the next choice" in output
     assert f"'en-de': 'Helsinki-NLP/opus-mt-en-de@{COMMIT}'" in output
     assert f"'de-en': 'facebook/m2m100_418M@{COMMIT}'" in output
-    assert "m2m100_418M/model.safetensors" not in downloaded
+    assert "the hub has no such model" in output and "password" not in output
+    assert "Translating de to en with facebook" in run(CHOOSE.format("de", "en"), offline=True)[0]
+
+
+def test_a_model_that_gives_nonsense_is_passed_over(run):
+    output, _ = run(CHOOSE.format("en", "fr"))
+    assert "opus-mt-en-fr@" in output and "does not work here: it translates 'good day'" in output
+    assert output.splitlines()[0] == f"facebook/m2m100_418M@{COMMIT}"
+
+
+@pytest.mark.parametrize("failing", ["opus-mt-en-de", "source.spm", "model.safetensors"])
+def test_a_fault_of_the_hub_chooses_no_other_model(run, failing):
+    output, downloaded = run(CHOOSE.format("en", "de"), [failing])
+    assert "DragomanError" in output and not any("m2m100" in name for name in downloaded)
+    assert run(CHOOSE.format("en", "de"))[0].startswith("Helsinki-NLP/opus-mt-en-de@")
+
+
+def test_tagalog_has_opus_mts_own_code():
+    assert pretrained.candidates("en", "fil")[0] == "Helsinki-NLP/opus-mt-en-tl"
+    assert pretrained.candidates("tl", "en")[0] == "Helsinki-NLP/opus-mt-tl-en"
+
+
+@pytest.mark.parametrize(
+    "lang",
+    [
+        "ar",
+        "cs",
+        "de",
+        "es",
+        "fa",
+        "fr",
+        "he",
+        "hi",
+        "it",
+        "ja",
+        "ko",
+        "nl",
+        "pl",
+        "pt",
+        "ru",
+        "tr",
+        "uk",
+        "zh",
+    ],
+)
+def test_right_translations_of_the_probes_pass_and_others_fail(lang):
+    def model(source, target, order=1):
+        table = dict(zip(probes.probes(source), probes.probes(target)[::order], strict=True))
+        return SimpleNamespace(
+            nbest=lambda texts, *_, **__: [[Hypothesis(table[t], 0)] for t in texts]
+        )
+
+    for pair in ("en", lang), (lang, "en"):
+        assert probes.failure(model(*pair), *pair) is None
+        assert probes.failure(model(*pair, order=-1), *pair)
+
+
+def test_a_language_without_probes_is_tried_on_quantities():
+    assert probes.probes("sw") == ["kilomita 12", "dakika 15", "kilogramu 40"]
+
+
+def test_a_piece_that_the_model_has_no_id_for_is_spelled_out(repositories):
+    files = read_settings(repositories / "Helsinki-NLP/opus-mt-en-de")
+    [piece, *_] = Subwords(files, SOURCE_FILES).encode("good day")
+    vocabulary = {k: v for k, v in json.loads(files["vocab.json"]).items() if k not in (piece, "Q")}
+    subwords = Subwords(files | {"vocab.json": json.dumps(vocabulary).encode()}, SOURCE_FILES)
+    assert len(piece) > 1 and subwords.encode("good day")[: len(piece)] == list(piece)
+    assert subwords.encode("good Q") is None
 
 
 def test_a_pair_that_no_model_covers_is_named_before_any_weights_are_downloaded(run):

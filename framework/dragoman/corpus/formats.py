@@ -19,7 +19,8 @@ from dragoman.registry import build, registry
 _ABOUT = {"readme", "license", "licence"}  # files that describe a corpus
 _HELD_OUT = {"dev", "valid", "validation", "test"}
 _NO_CORPUS = {
-    (".tmx", ".xlf", ".xliff"): (
+    (".tbx",): "this is a glossary. Give it as glossary=FILE, with experiment=interpreter.",
+    (".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"): (
         "this is a translation memory. Give it as memory=FILE, with experiment=interpreter."
     ),
     (".zip", ".tar", ".tgz", ".7z"): "this is an archive. Unpack it, and name what was in it.",

@@ -37,7 +37,7 @@ from dragoman.experiments.trainer import Trainer, dialog_pipeline
 from dragoman.glossary.reader import read_glossary
 from dragoman.languages import closest
 from dragoman.languages.tags import UNDETERMINED
-from dragoman.memory.exchange import read_memory
+from dragoman.memory.exchange import read_memory, tell_unused
 from dragoman.memory.memory import TranslationMemory
 from dragoman.registry import build
 from dragoman.report.interpreter import conclusion, examples, notes, sections
@@ -84,6 +84,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         memory=TranslationMemory.of(corpus.train, units, languages, verifier),
         glossary=glossary or None,
     )
+    tell_unused(units, model.memory.entries[languages[0]] if model.memory else {})
     recognition = tune_speech(model, trainer, partial(trainer.fit, policy, settings))
     conditions = Conditions(model, plain.of("translator"), verifier)
     dev, test = (Playback(dialogs, languages) for dialogs in (corpus.dev, corpus.test))

@@ -20,6 +20,7 @@ MAX_DEPTH = 100  # levels of nesting, in JSON and in a workbook's XML
 
 _TOO_DEEP = f"the JSON is nested too deeply: more than {MAX_DEPTH} levels. Flatten it."
 _GAP = re.compile(r"\s*")
+_DECLARED = re.compile(rb"\s*(?:<\?xml[^>]*encoding\s*=\s*.|#.*-\*-.*coding:\s*)([\w.-]+)")
 _corpus_encoding: ContextVar[str | None] = ContextVar("corpus_encoding", default=None)
 
 
@@ -33,9 +34,9 @@ def stem_of(path: Path) -> str:
     return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, errors: str = "strict") -> str:
     """Read and `decode` a whole file."""
-    return decode(path, read_bytes(path))
+    return decode(path, read_bytes(path), errors=errors)
 
 
 @contextmanager
@@ -54,24 +55,38 @@ def corpus_encoding(name: str | None) -> Iterator[None]:
         _corpus_encoding.reset(token)
 
 
-def decode(path: Path, data: bytes, encoding: str | None = None) -> str:
+def declared_encoding(path: Path, data: bytes) -> str:
+    """Return the encoding that an XML declaration or a `-*- coding -*-` line names, or UTF-8."""
+    name = found[1].decode() if (found := _DECLARED.match(data[:500])) else "UTF-8"
+    try:
+        # A file in UTF-16 would not have matched, so this one has been saved anew.
+        return name if "<".encode(name) == b"<" else "UTF-8"
+    except (LookupError, ValueError):
+        problem = f"its encoding, {name}, is not known. Save it as UTF-8, and declare that."
+        raise file_error(path, 1, problem) from None
+
+
+def decode(path: Path, data: bytes, encoding: str | None = None, errors: str = "strict") -> str:
     """Decode a file's bytes into text with plain newlines, refusing a blank or binary file.
 
     A byte-order mark decides. Without one it is `encoding`, or `corpus.encoding`, or UTF-8.
+    `errors` is as in `bytes.decode`.
     """
     import webencodings
 
     name = encoding or _corpus_encoding.get() or "UTF-8"
     codec = webencodings.Encoding(name, codecs.lookup(name))
     try:
-        text = _with_newlines(webencodings.decode(data, codec, "strict")[0])
+        text = _with_newlines(webencodings.decode(data, codec, errors)[0])
     except UnicodeDecodeError as error:
         before = _with_newlines(error.object[: error.start].decode(error.encoding, "replace"))
-        raise file_error(path, before.count("\n") + 1, _not_text(name, "windows-1252")) from None
+        raise file_error(
+            path, before.count("\n") + 1, _not_text(path, name, "windows-1252")
+        ) from None
     # Files that were joined end to end have a byte-order mark at each seam.
     text = text.replace("\ufeff", "")
     if (nul := text.find("\0")) >= 0:
-        problem = f"there is a NUL character, so {_not_text(name, 'utf-16-le')}"
+        problem = f"there is a NUL character, so {_not_text(path, name, 'utf-16-le')}"
         raise file_error(path, _line_at(text, nul), problem)
     if not text or text.isspace():
         raise file_error(path, None, "the file is empty. Check that it was saved in full.")
@@ -93,9 +108,9 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     return enumerate((line[1] for line in re.finditer(r"(?!\Z)(.*)\n?", read_text(path))), 1)
 
 
-def read_json(path: Path) -> Iterator[tuple[int, Any]]:
+def read_json(path: Path, errors: str = "strict") -> Iterator[tuple[int, Any]]:
     """Yield each record of a file of JSON Lines, or of a JSON array, as (first line, value)."""
-    text = read_text(path)
+    text = read_text(path, errors)
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     line, counted, in_array = 1, 0, False
     at = _after_gap(text, 0)
@@ -149,8 +164,10 @@ def check_size(path: Path, unpacked_bytes: int) -> None:
         raise file_error(path, None, problem)
 
 
-def _not_text(encoding: str, likely: str) -> str:
-    problem = f"this is not {encoding} text. Save it as UTF-8 (from a spreadsheet, as 'CSV UTF-8')"
+def _not_text(path: Path, encoding: str, likely: str) -> str:
+    problem = f"this is not {encoding} text. Save it as UTF-8"
+    if suffix_of(path) in (".csv", ".tsv"):
+        problem += " (from a spreadsheet, as 'CSV UTF-8')"
     option = f", or name its encoding, as in corpus.encoding={likely}"
     return f"{problem}{option if _corpus_encoding.get() else ''}."
 

@@ -66,14 +66,14 @@ class Header:
 
     def has(self, name: str) -> bool:
         """Whether a column has this name, in any case and spacing."""
-        return _key(name) in self.names
+        return column_key(name) in self.names
 
     def index(self, name: str) -> int:
-        return self.names.index(_key(name))
+        return self.names.index(column_key(name))
 
     def rows(self, names: Sequence[str]) -> Rows:
         for name in names:
-            if self.names.count(_key(name)) > 1:
+            if self.names.count(column_key(name)) > 1:
                 raise self.error(f"two columns are named {name!r}. Rename one.")
         return self.read({name: self.index(name) for name in names})
 
@@ -91,9 +91,9 @@ class _Wanted:
     """The columns that were asked for."""
 
     def __init__(self, required: Sequence[Sequence[str]], optional: Sequence[str]) -> None:
-        self.required = [[*map(_key, names)] for names in required]
+        self.required = [[*map(column_key, names)] for names in required]
         self.usual = {names[0] for names in self.required}
-        self.optional = {*map(_key, optional)}
+        self.optional = {*map(column_key, optional)}
 
     def found(self, names: list[str]) -> int:
         return sum(any(name in names for name in either) for either in self.required)
@@ -116,7 +116,9 @@ class _Wanted:
 
 
 def _from_workbook(path: Path, sheets: list[Sheet], name: str | None, wanted: _Wanted) -> Header:
-    named = [sheet for sheet in sheets if name is None or _key(sheet.name) == _key(name)]
+    named = [
+        sheet for sheet in sheets if name is None or column_key(sheet.name) == column_key(name)
+    ]
     if not named:
         raise unknown(f"sheet in {path}:", str(name), (sheet.name for sheet in sheets))
 
@@ -131,10 +133,10 @@ def _sheet_header(path: Path, sheet: Sheet, wanted: _Wanted) -> Header:
         (line, [c if isinstance(c := cells.get(i), str) else "" for i in range(max(cells) + 1)])
         for line, cells in islice(sheet.rows.items(), HEADER_WITHIN)
     ] or [(1, [])]
-    top, titles = rows[wanted.header([[[*map(_key, cells)]] for _, cells in rows])[0]]
+    top, titles = rows[wanted.header([[[*map(column_key, cells)]] for _, cells in rows])[0]]
     place = f"{path}, sheet {sheet.name!r}"
     read = partial(_sheet_rows, place, sheet, top)
-    return Header(place, top, [*map(_key, titles)], ", ".join(titles), read)
+    return Header(place, top, [*map(column_key, titles)], ", ".join(titles), read)
 
 
 def _sheet_rows(place: str, sheet: Sheet, top: int, columns: dict[str, int]) -> Rows:
@@ -244,9 +246,11 @@ class _Table:
 
 def _names(line: str, separator: str) -> list[str]:
     start = line[:_MAX_HEADER]
-    return [_key(n) for n in next(csv.reader([start], delimiter=separator, skipinitialspace=True))]
+    return [
+        column_key(n) for n in next(csv.reader([start], delimiter=separator, skipinitialspace=True))
+    ]
 
 
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     """Reduce a column's name to what its spellings share: "Dialog ID" and "dialog_id"."""
     return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name).casefold())

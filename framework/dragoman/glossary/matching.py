@@ -14,6 +14,7 @@ from dragoman.languages.scripts import WORD, folded, plain
 
 MAX_ACRONYM = 4  # letters; a term in capitals that is no longer matches only in capitals
 MIN_STEM = 3  # letters that a word shares with the term that it is a form of
+MAX_WORD = 60  # letters, of a word whose parts are looked up
 _TOKEN = regex.compile(rf"{WORD}|\d+|[^\s\u200c]", regex.VERSION1)
 _SENTENCE_START = regex.compile(r"(?<=(?:^|[.!?:])\W*)")
 
@@ -46,7 +47,7 @@ def find(term: str, text: str, language: Language, same_case: bool = False) -> I
 
 
 def stems_in(text: str, language: Language) -> set[str]:
-    return {stem for token in _tokens(text) for stem in language.stems(plain(token[0]))}
+    return {stem for token in _tokens(text) for stem in _stems(plain(token[0]), language)}
 
 
 @lru_cache(maxsize=1 << 17)
@@ -60,15 +61,36 @@ def _is_form(word: str, term: str, language: Language, is_phrase: bool) -> bool:
 
     In a phrase that word may be inflected itself, as an adjective is to agree with its noun.
     """
-    ours, theirs = language.stems(word), language.stems(term)
+    ours, theirs = _stems(word, language), language.stems(term)
     if theirs[0] in ours[:1]:
         return True
     # A term of one word may lose its article, but not its ending: "glasses" is not "glass".
     stems = (s for s in theirs if len(s) >= MIN_STEM or s == theirs[0])
     stems = (s for s in stems if is_phrase or theirs[0].endswith(s))
     return any(
-        s in ours and (s in ours[0] or Prefix.similarity(s, ours[0]) >= MIN_STEM) for s in stems
+        s in ours[0] or Prefix.similarity(s, ours[0]) >= MIN_STEM or not _is_lemma(word, language)
+        for s in stems
+        if s in ours
     )
+
+
+@lru_cache(maxsize=65536)
+def _stems(word: str, language: Language) -> tuple[str, ...]:
+    """List a word's stems, and the singulars that it may have where the dictionary has none.
+
+    An unknown word inflects as its last part does ("gluco|meters"), or takes an s, as loans do.
+    """
+    guesses = [word[:-2] + "is"] if word.endswith("ses") else []  # Greek, as in "diagnoses"
+    if language.has_dictionary and len(word) <= MAX_WORD and not language.knows(word):
+        for at in range(1, len(word) - MIN_STEM + 1):
+            guesses += (word[:at] + language.lemma(end) for end in (word[at:], word[at:].title()))
+        guesses.append(word.removesuffix("s"))
+    return tuple(dict.fromkeys([*language.stems(word), *map(folded, guesses)]))
+
+
+def _is_lemma(word: str, language: Language) -> bool:
+    """Tell whether an irregular form also has forms of its own, as "saw" has and "feet" has not."""
+    return folded(language.lemma(word + "s")) == folded(word)
 
 
 def _has_case_of(word: str, term: str) -> bool:

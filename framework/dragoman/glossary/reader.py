@@ -1,17 +1,22 @@
-"""Reads a glossary from a table."""
+"""Reads a glossary from a table or a termbase, and checks its rows."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from dragoman.corpus.validation import normalise_text
 from dragoman.data import Term
 from dragoman.errors import file_error
-from dragoman.files.tables import Header, open_table
+from dragoman.files.markup import is_xml
+from dragoman.files.omissions import Omissions
+from dragoman.files.tables import HEADER_WITHIN, Header, column_key, open_table
+from dragoman.files.text import declared_encoding, decode, read_bytes, suffix_of
 from dragoman.glossary.quantities import contradiction
+from dragoman.glossary.termbases import Entry, omegat_entries, tbx_entries
 from dragoman.glossary.terms import Glossary, key_of
 from dragoman.languages import Language, closest, language_of
 
@@ -20,6 +25,7 @@ _TERM, _TRANSLATION = ["term", "source", "source term"], ["translation", "target
 _LANG, _KEEP = ["lang", "language"], ["keep", "do not translate", "dnt"]
 _YES = {"yes", "y", "true", "x", "1", "ja", "wahr", "oui", "vrai", *_KEEP}
 _NO = {"", "no", "n", "false", "0", "-", "nein", "falsch", "non", "faux"}
+_OMEGAT_SUFFIXES = ".txt", ".tsv", ".tab", ".utf8"
 _UNTRANSLATED = {"", "-", "–", "=", "dnt", "do not translate"}
 
 
@@ -31,68 +37,92 @@ class Row(NamedTuple):
 
 
 def read_glossary(path: Path, languages: Sequence[str]) -> Glossary:
-    """Read a table with a column for each of two languages, or with `term` and `translation`.
+    """Read a TBX file, an OmegaT glossary or a table. The user is told what was left out."""
+    data, omissions = read_bytes(path), Omissions(path, "terms")
+    if suffix_of(path) == ".tbx" or is_xml(data):
+        entries = tbx_entries(path, data, languages, omissions)
+    elif lines := _omegat_lines(path, data, languages):
+        entries = omegat_entries(lines, omissions)
+    else:
+        return _from_table(path, languages)
+    rows = _checked(path, entries, languages)
+    terms = _terms(path, rows, _oriented(rows, languages), omissions)
+    omissions.tell()
+    if not terms:
+        problem = f"no term is in both {' and '.join(languages)}."
+        raise file_error(path, None, f"{problem} Give a glossary for these languages.")
+    return Glossary.of(terms)
 
-    A row holds in both directions, unless it states its `lang`.
-    """
+
+def _omegat_lines(path: Path, data: bytes, languages: Sequence[str]) -> list[str]:
+    """Return a file's lines if it is OmegaT's: it has tabs, and unlike a table, no header."""
+    if suffix_of(path) not in _OMEGAT_SUFFIXES:
+        return []
+    lines = decode(path, data, declared_encoding(path, data)).split("\n")
+    is_marked = "-*-" in lines[0]  # as OmegaT begins a file, in which "source" may be a term
+    rows = [line.strip().split("\t") for line in lines if line.strip() and line[0] != "#"]
+    headers = [[*map(column_key, row)] for row in rows[:HEADER_WITHIN]]
+    columns = _TERM, _TRANSLATION, _LANG, _KEEP, *map(_names_of, languages)
+    named = [sum(bool(_column(header, names)) for names in columns) for header in headers]
+    has_header = max(named, default=0) > 1 or (any(named[:1]) and not is_marked)
+    has_tabs = is_marked or 2 * sum(len(row) > 1 for row in rows) >= len(rows)
+    return lines if has_tabs and not has_header else []
+
+
+def _from_table(path: Path, languages: Sequence[str]) -> Glossary:
+    """Read a table with a column for each of two languages, or with `term` and `translation`."""
     names = [_names_of(lang) for lang in languages]
     optional = [*_TRANSLATION, *_LANG, *_KEEP, *names[1]]
     table = open_table(path, [_TERM + names[0]], optional, sheet=None)
-    by_language = [_language_column(table, lang) for lang in languages]
+    by_language, keep = (
+        [_column(table.names, each) for each in names],
+        _column(table.names, _KEEP),
+    )
     if all(by_language):
-        rows = list(_rows(table, str(by_language[0]), by_language[1], languages, True))
-    elif term := _column(table, _TERM):
-        translation = _column(table, _TRANSLATION)
-        if not (translation or _column(table, _KEEP)) and sum(map(bool, table.names)) > 1:
+        entries = _entries(table, [*by_language, None, keep])
+        filled = (e if e.text else e._replace(text=e.translation) for e in entries)
+        rows = _checked(table.place, filled, languages)
+    elif term := _column(table.names, _TERM):
+        translation = _column(table.names, _TRANSLATION)
+        if not (translation or keep) and sum(map(bool, table.names)) > 1:
             raise table.lacks(_TRANSLATION[:1], "Give the column of translations that name.")
-        rows = list(_rows(table, term, translation, languages, False))
+        entries = _entries(table, [term, translation, _column(table.names, _LANG), keep])
+        rows = _checked(table.place, entries, languages)
         languages = _oriented(rows, languages)
     else:
         advice = f"Name the columns term and translation, or {' and '.join(languages)}."
         raise table.lacks(_TERM[:1], advice)
-    return Glossary.of(_terms(table, rows, languages))
+    return Glossary.of(_terms(table.place, rows, languages))
 
 
+@lru_cache(maxsize=64)
 def _names_of(lang: str) -> list[str]:
-    """List a language's tag, and its name in English and in itself."""
+    """List a language's tag, its name in English and in itself, and its tag with each region."""
     from babel import Locale, localedata
 
     code = language_of(lang)
     known = [Locale(each).languages.get(code) for each in ("en", code) if localedata.exists(each)]
-    return [lang, code, *filter(None, known)]
+    locales = (name.split("_") for name in sorted(localedata.locale_identifiers()))
+    regional = [f"{code}-{parts[-1]}" for parts in locales if parts[0] == code and parts[1:]]
+    return [lang, code, *filter(None, known), *regional]
 
 
-def _column(table: Header, names: Sequence[str]) -> str | None:
-    return next(filter(table.has, names), None)
+def _column(header: Sequence[str], names: Sequence[str]) -> str | None:
+    return next((name for name in names if column_key(name) in header), None)
 
 
-def _language_column(table: Header, lang: str) -> str | None:
-    """Find a language's column, which may state a region. A header's names have lost their "-"."""
-    regional = (name for name in table.names if len(name) == 4 and name[:2] == language_of(lang))
-    return _column(table, _names_of(lang)) or next((n for n in regional if _is_tag(n)), None)
+def _entries(table: Header, columns: Sequence[str | None]) -> Iterator[Entry]:
+    """Read the columns that hold an entry's fields, in their order. None is a column of blanks."""
+    for line, cells in table.rows(list(filter(None, columns))):
+        yield Entry(line, *(normalise_text(cells[column]) if column else "" for column in columns))
 
 
-def _is_tag(name: str) -> bool:
-    from babel import localedata
-
-    return localedata.exists(f"{name[:2]}_{name[2:].upper()}")
-
-
-def _rows(
-    table: Header, term: str, translation: str | None, languages: Sequence[str], symmetric: bool
-) -> Iterator[Row]:
-    lang, keep = None if symmetric else _column(table, _LANG), _column(table, _KEEP)
-    rows = table.rows(list(filter(None, [term, translation, lang, keep])))
-    if len(rows) > MAX_TERMS:
-        raise file_error(table.place, None, f"it has more than {MAX_TERMS:,} terms. Use fewer.")
+def _checked(place: Path | str, entries: Iterable[Entry], languages: Sequence[str]) -> list[Row]:
+    """Make a row of each entry that is not blank, or raise the error of the first malformed one."""
     named = {name.casefold(): each for each in languages for name in _names_of(each)}
-    for line, cells in rows:
-        text, given, stated, mark = (
-            normalise_text(cells[column]) if column else ""
-            for column in (term, translation, lang, keep)
-        )
-        if symmetric and not text:
-            text, given = given, ""
+    named |= {each.casefold(): each for each in languages}
+    rows = []
+    for line, text, given, stated, mark in entries:
         if not (text or given):
             continue
         untranslated = given.casefold() in _UNTRANSLATED or given == text
@@ -104,13 +134,16 @@ def _rows(
         elif stated and not own:
             problem = f"'{stated}' is not one of the languages. Write {' or '.join(languages)}."
         elif mark.casefold() not in _YES | _NO:
-            problem = f"'{keep}' must be yes or no, not {mark!r}."
+            problem = f"'keep' must be yes or no, not {mark!r}."
         elif mark.casefold() in _YES and not untranslated:
             problem = f"{text!r} has a translation, and is marked to be left alone. Choose one."
         else:
-            yield Row(line, text, None if untranslated else given, own)
+            rows.append(Row(line, text, None if untranslated else given, own))
             continue
-        raise file_error(table.place, line, problem)
+        raise file_error(place, line, problem)
+    if max(Counter(row.lang for row in rows).values(), default=0) > MAX_TERMS:
+        raise file_error(place, None, f"it has more than {MAX_TERMS:,} terms. Use fewer.")
+    return rows
 
 
 def _oriented(rows: list[Row], languages: Sequence[str]) -> Sequence[str]:
@@ -123,29 +156,41 @@ def _oriented(rows: list[Row], languages: Sequence[str]) -> Sequence[str]:
         for sign, text in ((1, row.text), (-1, row.translation))
         for word in text.split()
     )
-    return (
-        languages if lead >= 0 or not (a.has_dictionary and b.has_dictionary) else languages[::-1]
-    )
+    return languages if lead >= 0 else languages[::-1]
 
 
-def _terms(table: Header, rows: list[Row], languages: Sequence[str]) -> list[Term]:
-    """Make each row's terms. The way back is left to MT where several terms share a translation."""
+def _terms(
+    place: Path | str, rows: list[Row], languages: Sequence[str], omissions: Omissions | None = None
+) -> list[Term]:
+    """Make each row's terms. The way back is left to MT where several terms share a translation.
+
+    A term with several translations is a slip in a table, but usual in a termbase. There it is
+    left to MT, and counted in `omissions`.
+    """
     first: dict[tuple[str, str], Row] = {}
+    ambiguous: set[tuple[str, str]] = set()
     back: dict[tuple[str, str], set[str | None]] = defaultdict(set)
     reverse: dict[tuple[str, str], Term] = {}
     for row in rows:
-        earlier = first.setdefault((row.lang or languages[0], key_of(row.text)), row)
-        if earlier.translation != row.translation:
-            problem = f"{row.text!r} has another translation in line {earlier.line}. Keep one."
-            raise file_error(table.place, row.line, problem)
         source = row.lang or languages[0]
         target = languages[0] if source != languages[0] else languages[1]
+        earlier = first.setdefault(key := (source, key_of(row.text)), row)
+        if earlier.translation != row.translation and key not in ambiguous:
+            if not omissions:
+                problem = f"{row.text!r} has another translation in line {earlier.line}. Keep one."
+                raise file_error(place, row.line, problem)
+            omissions.add("with several translations", earlier.line)
+            ambiguous.add(key)
         if row.translation and (slip := contradiction(row.text, row.translation, source, target)):
             problem = f"{row.translation!r} cannot translate {row.text!r}: {slip}. Correct the row."
-            raise file_error(table.place, row.line, problem)
+            raise file_error(place, row.line, problem)
         if not row.lang:
             term = Term(row.translation or row.text, languages[1], row.translation and row.text)
             reverse[key := (term.lang, key_of(term.text))] = term
             back[key].add(term.translation and key_of(term.translation))
-    terms = [term for key, term in reverse.items() if len(back[key]) == 1 and key not in first]
-    return [Term(row.text, lang, row.translation) for (lang, _), row in first.items()] + terms
+    terms = [
+        Term(r.text, key[0], r.translation) for key, r in first.items() if key not in ambiguous
+    ]
+    return terms + [
+        term for key, term in reverse.items() if len(back[key]) == 1 and key not in first
+    ]

@@ -116,3 +116,22 @@ def test_a_term_may_be_inflected_or_have_its_article(term, lang, translation):
         return [m.kind for m in verifier.verify("Go to the pharmacy.", translation, "en", lang)]
 
     assert kinds(term) == [] and "glossary" in kinds(term[::-1])
+
+
+@pytest.mark.parametrize(
+    ("term", "lang", "text", "is_found"),
+    [
+        ("tooth", "en", "Brush your teeth.", True),
+        ("oximeter", "en", "We have oximeters.", True),
+        ("diagnosis", "en", "Both diagnoses hold.", True),
+        ("CT", "en", "You had CTs.", True),
+        ("Zahn", "de", "Putzen Sie die Zähne.", True),
+        ("Aufnahmearzt", "de", "Fragen Sie die Aufnahmeärzte.", True),
+        ("ухо", "ru", "Болят уши.", True),
+        ("see", "en", "He cut it with a saw.", False),
+        ("leave", "en", "Raise your left arm.", False),
+        ("new", "en", "Any news?", False),
+    ],
+)
+def test_a_term_is_found_in_its_plural_but_not_in_another_word(term, lang, text, is_found):
+    assert bool(occurrences(text, [Term(term, lang)], lang)) == is_found

@@ -151,6 +151,11 @@ def _cell(cell: Any, written: Any) -> str | Unreadable:
             f"cell {cell.coordinate} holds a formula with no stored value. Open the file in a "
             "spreadsheet and save it, or put text in the cell."
         )
+    if type(cell.value) in (int, float):
+        if cell.number_format.endswith("0%"):  # as a spreadsheet stores a typed "25%"
+            return f"{_text(cell.value * 100)}%"
+        if set(cell.number_format) == {"0"}:  # as for a code with leading zeros
+            return _text(cell.value).zfill(len(cell.number_format))
     return _text(cell.value)
 
 

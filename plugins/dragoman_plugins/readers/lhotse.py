@@ -126,7 +126,7 @@ def _segment(line: int, supervision: Any, offset: float, recording: Any) -> Segm
     # Sums of times carry rounding errors, which can put a start just before 0.
     start = round(float(offset + supervision.start), 6) + 0.0
     end = round(start + supervision.duration, 6)
-    text = without_tags(text, every_bracket=True)
+    text = without_tags(text, is_speech_corpus=True)
     segment = Segment(line, text, start, end, supervision.speaker, id=str(supervision.id))
     segment.recording = str(supervision.recording_id)
     segment.lang = language_code(supervision.language or "")

@@ -132,7 +132,7 @@ def _tier(values: _Values) -> Tier:
     segments = []
     for _ in range(int(count)):
         times, label = values.numbers(1 if kind == "TextTier" else 2), values.string()
-        label = label if label in _SILENCES else without_tags(label, every_bracket=True)
+        label = label if label in _SILENCES else without_tags(label, is_speech_corpus=True)
         if len(times) == 2 and label and label not in _SILENCES:
             segments.append(Segment(values.line, label, times[0], times[1]))
     return name, segments

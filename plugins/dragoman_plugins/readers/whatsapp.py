@@ -4,12 +4,16 @@ They are parsed here because the libraries for them must parse each date, which 
 and bring plotting and data-frame packages.
 """
 
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import ClassVar
 
 import regex
 
+from dragoman.corpus import normalise_text
 from dragoman_plugins.readers.common.exports import Export, Message, under_headings
 
 _DATE = (
@@ -26,15 +30,17 @@ _QUOTES = regex.compile(r'["“”„«»]')
 _DIRECTION = regex.compile(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 # An iPhone puts this mark before the app's own words. Android has none, and brackets most.
 _IPHONES_MARK = "\u200e"
-_EDITED = regex.compile(r" ?<[^\d<>]{5,60}>$")
+# "<Media omitted>" is a whole message, and "<This message was edited>" a sentence after one.
+_IN_BRACKETS = regex.compile(
+    r"^<[^\d<>]{3,60}>$| ?<(?:\p{Lu}\p{Ll}* [^\d<>]{3,60}|\p{Lo}[^\d<>]{4,60})>$"
+)
+_POLL = regex.compile(r"[^\p{Ll}\d:]{2,20}:")
+_OPTION = regex.compile(r"[^\p{Ll}\d:]{2,20}: .* \(\D{0,12}\d+\D{0,12}\)")  # with its votes
 _NOT_SAID = regex.compile(
     r"(?i)null|(?:image|video|audio|sticker|gif|document|contact card) omitted|<[^\d<>]{1,40}: .*>"
     r"|\S.{0,150}\.(?:jpe?g|png|webp|gif|mp[34]|opus|m4a|pdf|docx?|xlsx?|vcf|zip)"
     r"(?: \([^()]+\)| •.*)"
-    r"|\w+ ?: https://maps\.google\.com/\S+|Missed (?:voice|video) call"
-    r"|(?:This message was deleted|You deleted this message|Diese Nachricht wurde gelöscht"
-    r"|Du hast diese Nachricht gelöscht|Ce message a été supprimé|Vous avez supprimé ce message"
-    r"|Se eliminó este mensaje|Eliminaste este mensaje)\.?"
+    r"|[^:]{1,30}: https://maps\.google\.com/\?q=\S+"
 )
 
 
@@ -81,5 +87,18 @@ def _message(start: int, line: str, heading: regex.Match[str], body: list[str]) 
         own = _plain(line.rpartition(_IPHONES_MARK)[2])
         if own == first or (line.startswith(_IPHONES_MARK) and first.endswith(own)):
             first = first.removesuffix(own)
-    parts = (_EDITED.sub("", part).strip() for part in [first, *body])
-    return Message(start, sender["name"], " ".join(p for p in parts if not _NOT_SAID.fullmatch(p)))
+    if _POLL.fullmatch(first) and any(map(_OPTION.fullmatch, body)):
+        first, body = "", [part for part in body if not _OPTION.fullmatch(part)]
+    parts = (_IN_BRACKETS.sub("", part).strip() for part in [first, *body])
+    text = " ".join(part for part in parts if part and not _NOT_SAID.fullmatch(part))
+    return Message(start, sender["name"], "" if _notice_key(text) in _notices() else text)
+
+
+@cache
+def _notices() -> frozenset[str]:
+    listed = tomllib.loads(Path(__file__).with_name("whatsapp_notices.toml").read_text("utf-8"))
+    return frozenset(_notice_key(notice) for notices in listed.values() for notice in notices)
+
+
+def _notice_key(text: str) -> str:
+    return normalise_text(text).casefold().rstrip(".。।")

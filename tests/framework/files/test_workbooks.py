@@ -130,3 +130,13 @@ def test_rows_and_nesting_are_limited(save, monkeypatch):
     monkeypatch.setattr(files, "MAX_LINE", 10)
     with pytest.raises(DragomanError, match="line 2: the row has more than 10"):
         texts(save(a=[["text"], ["a" * 11]]))
+
+
+def test_a_number_keeps_its_percent_sign_and_its_leading_zeros(tmp_path):
+    book = Workbook()
+    book.active.append(["text"])
+    for row, (value, shown) in enumerate([(0.009, "0.00%"), (0.07, "0%"), (7, "000")], 2):
+        book.active.cell(row, 1, value).number_format = shown
+    book.save(tmp_path / "a.xlsx")
+    rows = read_table(tmp_path / "a.xlsx", ["text"])
+    assert [cells["text"] for _, cells in rows] == ["0.9%", "7%", "007"]

@@ -201,3 +201,59 @@ def test_a_folder_may_mix_exports(write, said, tmp_path):
         text, turns = export(layout, NAMES[0])
         write(text, f"{layout}.txt")
     assert said(tmp_path) == [turns] * 3
+
+
+@pytest.mark.parametrize(
+    ("heading", "reaction", "reply"),
+    [
+        ("Da {} a Tutti", 'Ha reagito a "{}" con ❤️', 'In risposta a "{}"'),
+        ("Od {} do Wszyscy", "Usunięto reakcję 👍 z „{}”", "Odpowiedź na „{}”"),
+        ("開始 {} に 全員", "「{}」に 👍 で反応しました", "「{}」に返信"),
+    ],
+)
+def test_zooms_notices_are_known_in_any_language(write, said, heading, reaction, reply):
+    chat = [
+        ("Ines Roth", "The lift is\n\tout of order today."),
+        ("Jo", reaction.format("The lift is\nout...")),
+        ("Jo", "Oh!"),
+        ("Ines Roth", reply.format("Oh!") + "\n\t\n\tTake the stairs."),
+        ("Jo", 'Say "please..." 😀'),
+        ("Jo", 'You wrote "Oh!"'),
+    ]
+    text = "".join(f"09:00:00 {heading.format(name)}:\n\t{words}\n" for name, words in chat)
+    assert said(write(text, "chat.txt")) == [
+        [
+            ("Ines Roth", "The lift is out of order today."),
+            chat[2],
+            ("Ines Roth", "Take the stairs."),
+            *chat[4:],
+        ]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ("Live-Standort wird geteilt.", None),
+        ("Bu mesaj silindi", None),
+        ("<メディアなし>", None),
+        ("Bu mesaj silindi mi?", "Bu mesaj silindi mi?"),
+        ("ENCUESTA:\n¿Cuándo?\nOPCIÓN: Hoy (2 votos)", "¿Cuándo?"),
+        ("Take it <not with milk> <Mensagem editada>", "Take it <not with milk>"),
+        ("Ask for <NAME>", "Ask for <NAME>"),
+    ],
+)
+def test_whatsapps_notices_go_and_what_was_typed_stays(write, said, message, words):
+    path = write(f"9.3.26, 09:10 - Ines: Hi.\n9.3.26, 09:11 - Jo: {message}\n", "chat.txt")
+    assert said(path)[0][1:] == ([("Jo", words)] if words else [])
+
+
+def test_a_word_documents_tracked_changes_are_accepted(tmp_path, said):
+    document = docx.Document()
+    document.add_paragraph("Ines Roth  0:01")
+    paragraph = document.add_paragraph("Take ")
+    for change, text in ("w:del", "two"), ("w:ins", "three"):
+        paragraph._p.append(tracked := docx.oxml.OxmlElement(change))
+        tracked.append(paragraph.add_run(text)._r)
+    document.save(path := tmp_path / "visit.docx")
+    assert said(path) == [[("Ines Roth", "Take three")]]

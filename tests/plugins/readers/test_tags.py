@@ -23,6 +23,7 @@ def test_tags_are_not_words(text, words):
     [
         "I do [not] take it [cough syrup] for that [sore throat].",
         "My name is [NAME].",
+        "He is [not breathing], and has [no cough].",
         "Any symptoms (cough)?",
         "If it is <5 or >9, take [2 tablets] at (10:30).",
     ],
@@ -31,10 +32,34 @@ def test_brackets_that_may_be_meant_stay(text):
     assert without_tags(text) == text
 
 
-def test_a_speech_corpus_has_only_tags_in_brackets_unless_they_hold_a_number():
-    assert without_tags("[lipsmack] <SPN> {um} take [2] if < 5 or > 9", True) == (
-        "take [2] if < 5 or > 9"
-    )
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[lipsmack] <SPN> {um} take [2] if < 5 or > 9", "take [2] if < 5 or > 9"),
+        ("[dog barks] Come in. [no speech] [Schritte]", "Come in."),
+        ("i [mn] take [the red ones] [unclear] daily", "i take [the red ones] daily"),
+        ("[NAME] is here, with <DRUG>.", "[NAME] is here, with <DRUG>."),
+        ("[nicht]", "[nicht]"),
+        ("[amoxicillin]", "[amoxicillin]"),
+    ],
+)
+def test_a_speech_corpus_loses_its_symbols_and_keeps_a_sentences_words(text, words):
+    assert without_tags(text, True) == words
+
+
+@pytest.mark.parametrize(
+    ("cue", "words"),
+    [
+        ("[dog barks]\n(keys jingle)\nANN: [whispers] Come in.", "Come in."),
+        ("- (keys jingle)\n- Come in\n[Música]", "Come in"),
+        ("Take [both] tablets\n(after meals)", "Take [both] tablets (after meals)"),
+        ("Take it. [2 drops]\n(Not at night)", "Take it. [2 drops] (Not at night)"),
+        ("<i>Ask for <NAME>.</i>", "Ask for <NAME>."),
+    ],
+)
+def test_subtitles_lose_only_their_sounds(write, said, cue, words):
+    [[(_, text)]] = said(write(f"1\n0:00:01,0 --> 0:00:02,0\n{cue}\n", "a.srt"))
+    assert text == words
 
 
 @pytest.mark.parametrize(

@@ -63,3 +63,32 @@ def test_a_folder_of_all_whispers_formats_is_refused_with_its_reader(write, tmp_
     write(json.dumps(RESULTS["whisper"]), "a.json"), write("Wo tut es weh?\n", "a.txt")
     with pytest.raises(DragomanError, match="reader=text or reader=whisper"):
         read_items(tmp_path, "dialogs")
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        {"params": {"translate": True}, "result": {"language": "de"}},
+        {"task": "translate", "language": "german"},
+        {"language": "de"},
+    ],
+)
+def test_translated_speech_is_english_and_has_no_audio(write, tmp_path, marks):
+    (tmp_path / "a.wav").touch()
+    text = "Okay." if len(marks) > 1 else "Where does it hurt, and since when?"
+    path = write(json.dumps(marks | {"segments": [SEGMENTS[0] | {"text": text}]}), "a.json")
+    [dialog] = read_items(path, "dialogs")
+    assert [(turn.text, turn.lang, turn.audio) for turn in dialog.turns] == [(text, "en", None)]
+
+
+def test_whisper_cpp_may_split_a_character(tmp_path, said):
+    def save(*texts):
+        segment = b'{"offsets": {"from": 0, "to": 900}, "text": "%s", "tokens": [{"text": "\xd0"}]}'
+        segments = b",".join(segment % text for text in texts)
+        (path := tmp_path / "a.json").write_bytes(b'{"transcription": [%s]}' % segments)
+        return path
+
+    word = "Больно.".encode()
+    assert said(save(word)) == said(save(word[:3], word[3:])) == [[(None, "Больно.")]]
+    with pytest.raises(DragomanError, match="segment 1 is not UTF-8 text"):
+        said(save("Übel.".encode("cp1252")))

@@ -12,7 +12,7 @@ def first_keys(path: Path) -> set[str]:
     """Return the keys, in lower case, of a JSON file's first record. Other files have none."""
     if suffix_of(path) not in JSON_SUFFIXES or not path.is_file():
         return set()
-    _, record = next(read_json(path), (0, None))
+    _, record = next(read_json(path, "replace"), (0, None))
     return set(lower_keys(record))
 
 

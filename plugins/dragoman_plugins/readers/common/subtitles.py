@@ -22,15 +22,17 @@ from dragoman_plugins.readers.common.segments import (
     extend_turn,
 )
 from dragoman_plugins.readers.common.speakers import Line, Speakers, has_speakers, is_prose
-from dragoman_plugins.readers.common.tags import without_tags
+from dragoman_plugins.readers.common.tags import without_sounds, without_tags
 
 MAX_CUE = 5000  # characters; the libraries' patterns are slow on much more
 
 _TIMES = re.compile(r"^.*?(?:-->|\d:\d\d[.,]\d+ ?[-–—]+ ?>)", re.MULTILINE)  # however mangled
 _EMPTY = re.compile(r"(?:.*\n)?[\d:.,]+ --> [\d:.,]+(?: \w+:\S+)*")  # times, and no text
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
-_MARKUP = re.compile(r"<rt>[^<]*|</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
-_SOUND = re.compile(r"\[[^\[\]]*\](?!:)|^\([^()]*\)$|[♪♫]")
+_MARKUP = re.compile(
+    r"<rt>[^<]*|</?(?i:[bciusv]|br|p|div|em|strong|font|span|lang|ruby|rt)(?:[\s./][^<>]*)?>|<\d[\d:.]*>|\{\\[^{}]*\}"
+)
+_NOTES = re.compile("[♪♫]")
 _DASH = re.compile(r"^(?:[-‐–—](?![-\d])|>>+)\s*")
 _NEXT_DASH = re.compile(r"(?<=[.!?…])\s+(?=[-‐–—])|\s+(?=>>)")
 
@@ -158,10 +160,10 @@ def _without_repeats(cues: list[Cue]) -> Iterator[Cue]:
 
 def _lines(text: str, speakers: Speakers) -> Iterator[tuple[bool, Line]]:
     """Yield a cue's lines without markup and sounds, each with whether a dash started it."""
-    for line in unescape(_SOUND.sub("", _MARKUP.sub("", text))).split("\n"):
+    for line in without_sounds(_NOTES.sub("", unescape(_MARKUP.sub("", text)))).split("\n"):
         line = line.strip()
         for part in _NEXT_DASH.split(line) if _DASH.match(line) or ">>" in line else [line]:
-            yield bool(_DASH.match(part)), speakers.line(0, _SOUND.sub("", _DASH.sub("", part)))
+            yield bool(_DASH.match(part)), speakers.line(0, _DASH.sub("", part))
 
 
 def _names(cues: list[Cue], speakers: Speakers) -> set[str]:

@@ -18,7 +18,9 @@ _IS_ON = r"\b(?!\W{1,3}(?:false|off|no|0)\b)"
 _RAISED = re.compile(rf"\bsup(?:er(?:script)?)?{_IS_ON}", re.IGNORECASE)
 _STRUCK = re.compile(rf"\b[sd]?strike(?:through)?{_IS_ON}|line-through|<(?:s|del)>", re.IGNORECASE)
 _FORMAT = re.compile(r"</?(?:[abius]|em|strong|span|font|su[bp]|del|cf)\b[^<>]*(?<!/)>", re.I)
-_SPACE = re.compile(r"(?:^|[<:\\-])(?:[lpc]b|br|tab|line-?break|nbsp)\b|^\s+$", re.I | re.M)
+_SPACE = re.compile(
+    r"^(?:x-|xlf:|<|<w:|&|\\)?(?:[lpc]b|br|tab|line-?break|nbsp)(?:$|[ /;>])|^\s+$", re.I | re.M
+)
 _UNSEEN = re.compile(r"<(?:w:)?(?:bookmark|(?:soft|optional)-?hyphen)", re.IGNORECASE)
 
 _SIGNS = "0123456789+-−–()n "
@@ -76,7 +78,7 @@ def _holds_text(element: Any) -> bool:
 def _markup(element: Any, codes: Mapping[str, str]) -> str:
     """Join all that the file says of a code, a line for each."""
     reference = element.get("dataRef") or element.get("dataRefStart") or element.get("id")
-    own = None if _holds_text(element) else element.text
+    own = None if _holds_text(element) else element.text and (element.text.strip() or " ")
     return "\n".join(filter(None, [own, codes.get(reference), *map(element.get, _DESCRIBING)]))
 
 

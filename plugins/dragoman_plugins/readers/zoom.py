@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import regex
 
+from dragoman.corpus import normalise_text
 from dragoman_plugins.readers.common.exports import (
     Export,
     Headings,
@@ -68,7 +69,7 @@ class Zoom(Export):
             text = "\n".join([headings[n]["text"], *body]).strip()
             if headings[n].re not in (_CAPTION, _UNNAMED):
                 text = _without_notice(text, messages)
-            messages.append(Message(n, headings[n]["name"].strip() or None, " ".join(text.split())))
+            messages.append(Message(n, headings[n]["name"].strip() or None, normalise_text(text)))
         return messages
 
 
@@ -76,7 +77,7 @@ def _without_notice(text: str, earlier: Sequence[Message]) -> str:
     """Return a chat's message without the heading of a reply, and nothing for a reaction."""
     if not (found := _QUOTING.fullmatch(text)):
         return text
-    frame, quote = found["before"] + found["after"], " ".join(found["quote"].split())
+    frame, quote = found["before"] + found["after"], normalise_text(found["quote"])
     if not any(map(str.isalpha, frame)) or not (found["reply"] or _EMOJI.search(frame)):
         return text
     is_quoted = (found["cut"] and len(quote) >= MIN_CUT) or any(

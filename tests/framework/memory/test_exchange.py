@@ -186,6 +186,7 @@ TRADOS_HEADER = (
         ('Um <x id="field"/> Uhr', None),
         ('Um <ph id="1">%s</ph> Uhr', None),
         ('Um <x id="1"/> Uhr', None),
+        ('Ab <x id="1" equiv-text="{weight-lb}"/> Pfund', None),
     ],
 )
 def test_inline_codes(read, markup, text):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dragoman.errors import DragomanError, file_error, unwritable
+from dragoman.files.journal import Journal
 
 if TYPE_CHECKING:
     from dragoman.corpus.erasing import Person
@@ -41,6 +42,7 @@ def main(argv: list[str]) -> None:
     args = parser.parse_args(argv)
 
     from dragoman.corpus.erasing import Person
+    from dragoman.erase.logs import theirs
     from dragoman.erase.search import files_with
     from dragoman.stored.store import MANIFEST
 
@@ -49,8 +51,19 @@ def main(argv: list[str]) -> None:
     if not (out / "model" / MANIFEST).is_file():
         raise file_error(out, None, "there is no model here. Name the `out` of a run or of a job.")
     person = Person([" ".join(args.name), *args.also])
-    _from_logs(args, person)
+    journals = [_journal(path) for path in [*args.log, *args.proposals]]
+    is_theirs = theirs(journals, person)
     left, failure = _from_model(args, out, person)
+    for journal in journals:  # after the training, so that one that is stopped can be repeated
+        try:
+            count = (
+                sum(map(is_theirs, journal.entries()))
+                if args.dry_run
+                else journal.remove(is_theirs)
+            )
+        except OSError as error:
+            raise unwritable(journal.path, error, "and erase again") from error
+        print(f"{journal.path}: turns {'to erase' if args.dry_run else 'erased'}: {count:,}.")
     if not args.dry_run:
         _from_outputs(out)
     left += map(str, files_with(person, out))
@@ -67,24 +80,12 @@ def main(argv: list[str]) -> None:
         raise DragomanError(f"The model could not be trained again. {failure}")
 
 
-def _from_logs(args: argparse.Namespace, person: Person) -> None:
-    from dragoman.erase.logs import theirs
-    from dragoman.files.journal import Journal
-
-    journals = [Journal(path) for path in [*args.log, *args.proposals]]
-    for journal in journals:
-        if not journal.path.is_file():
-            raise file_error(journal.path, None, "there is no such file. Check the path.")
-        if not all(e.is_cut_short() or "time" in e.record() for e in journal.entries()):
-            raise file_error(journal.path, None, "`dragoman serve` did not write this file.")
-    is_theirs = theirs(journals, person)
-    for journal in journals:
-        entries = [entry for entry in journal.entries() if is_theirs(entry)]
-        try:
-            count = len(entries) if args.dry_run else journal.remove(is_theirs)
-        except OSError as error:
-            raise unwritable(journal.path, error, "and erase again") from error
-        print(f"{journal.path}: turns {'to erase' if args.dry_run else 'erased'}: {count:,}.")
+def _journal(path: str) -> Journal:
+    if not (journal := Journal(path)).path.is_file():
+        raise file_error(path, None, "there is no such file. Check the path.")
+    if not all(entry.is_cut_short() or "time" in entry.record() for entry in journal.entries()):
+        raise file_error(path, None, "`dragoman serve` did not write this file.")
+    return journal
 
 
 def _from_model(args: argparse.Namespace, out: Path, person: Person) -> tuple[list[str], str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Review
 from dragoman.concepts.inventory import Concept, sentence_key
-from dragoman.corpus.erasing import names_erased
+from dragoman.corpus.erasing import is_erased
 from dragoman.languages.scripts import words
 
 
@@ -43,7 +43,7 @@ class Erasure:
 
     def erases(self, *texts: str | None) -> bool:
         """Return whether any of the texts is an erased sentence, or has a name from one."""
-        if names_erased(*texts):
+        if is_erased(*texts):
             return True
         return bool(self.sentences) and any(
             sentence_key(text) in self.sentences

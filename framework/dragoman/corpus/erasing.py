@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import regex
 
+from dragoman.corpus.validation import normalise_text
 from dragoman.data import Dialog, Turn, Utterance
 from dragoman.errors import DragomanError
 from dragoman.languages.scripts import UNSPACED, folded, normalised, words
@@ -34,7 +35,22 @@ class Person:
         self._pattern = regex.compile(
             rf"(?<!{_LETTER}){_PARTICLES}(?:{'|'.join(spelled)})s?(?!{_LETTER})", regex.VERSION1
         )
-        self.sentences: set[str] = set()  # that only their dialogs have
+        self._said: set[str] = set()
+        self._said_by_others: set[str] = set()
+
+    @property
+    def sentences(self) -> set[str]:
+        """The texts that only their conversations have, of those that `note` has been given."""
+        return self._said - self._said_by_others
+
+    def note(self, texts: Iterable[object], is_theirs: bool) -> None:
+        """Record a conversation's texts, to know theirs where they stand alone, as in a sheet."""
+        said = self._said if is_theirs else self._said_by_others
+        said.update(normalise_text(str(text)) for text in texts if text)
+
+    def alone_said(self, text: str | None) -> bool:
+        text = normalise_text(text or "")
+        return text in self._said and text not in self._said_by_others
 
     def is_named(self, *texts: object) -> bool:
         return any(self._pattern.search(_comparable(str(text))) for text in texts if text)
@@ -42,18 +58,11 @@ class Person:
     def is_in(self, item: Dialog | Turn | Utterance) -> bool:
         if isinstance(item, Dialog):
             return self.is_named(item.id) or any(map(self.is_in, item.turns))
-        dialog = item.dialog if isinstance(item, Utterance) else None
-        is_named = self.is_named(item.text, item.translation, item.speaker, dialog)
-        return is_named or item.text in self.sentences
-
-    def find_dialogs(self, dialogs: Sequence[Dialog]) -> list[Dialog]:
-        """List their dialogs, and note what only those say, for a corpus that is read by rows."""
-        texts: dict[bool, set[str]] = {True: set(), False: set()}
-        marks = [self.is_in(dialog) for dialog in dialogs]
-        for dialog, is_theirs in zip(dialogs, marks, strict=True):
-            texts[is_theirs].update(turn.text for turn in dialog.turns)
-        self.sentences |= texts[True] - texts[False]
-        return [dialog for dialog, is_theirs in zip(dialogs, marks, strict=True) if is_theirs]
+        if isinstance(item, Utterance) and (
+            self.is_named(item.dialog) or self.alone_said(item.text)
+        ):
+            return True
+        return self.is_named(item.text, item.translation, item.speaker)
 
 
 def _comparable(text: str) -> str:
@@ -79,6 +88,7 @@ def without_erased(items: Iterable[Item]) -> list[Item]:
     return [item for item in items if not (person and person.is_in(item))]
 
 
-def names_erased(*texts: str | None) -> bool:
-    """Tell whether one of the texts names the person who is being erased, if anyone is."""
-    return bool((person := _person.get()) and person.is_named(*texts))
+def is_erased(*texts: str | None) -> bool:
+    """Tell whether a text names the person who is being erased, if any, or is theirs alone."""
+    person = _person.get()
+    return bool(person and (person.is_named(*texts) or any(map(person.alone_said, texts))))

@@ -13,15 +13,20 @@ MAX_PAUSE = timedelta(minutes=30)
 
 
 def theirs(journals: Sequence[Journal], person: Person) -> Callable[[Entry], bool]:
-    """Make a test for the entries of each session in which any of the files names the person."""
+    """Make a test for the entries of each session in which any of the files names the person.
+
+    The person takes note of what was said in each session.
+    """
     sessions: dict[str, list[tuple[datetime, Entry]]] = defaultdict(list)
     found: set[bytes] = set()
     for entry in (entry for journal in journals for entry in journal.entries()):
         if "session" in (record := entry.record()):
             sessions[str(record["session"])].append((_time(record), entry))
     for conversation in (each for turns in sessions.values() for each in _between_pauses(turns)):
-        if any(_names(entry, person) for entry in conversation):
+        if is_theirs := any(_names(entry, person) for entry in conversation):
             found.update(entry.raw for entry in conversation)
+        records = [entry.record() for entry in conversation]
+        person.note((r.get(key) for r in records for key in ("text", "original")), is_theirs)
     return lambda entry: entry.raw in found or _names(entry, person)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from dragoman.corpus.dialogs import PARTS, read_parts, uses_demo
 from dragoman.corpus.erasing import Person, erasing
+from dragoman.data import Dialog, Turn, Utterance
 from dragoman.errors import DragomanError
 from dragoman.experiments import Interpreter, task_of
 from dragoman.experiments.model_update import HALVES
@@ -40,14 +41,20 @@ def places_in_corpus(config: Config, person: Person) -> Iterator[str]:
         with suppress(DragomanError):  # its rows may belong to no dialogs
             parts, items = read_parts(config, {}, "dialogs"), "dialogs"
     for part in filter(parts.get, PARTS):
-        if items == "dialogs":
-            found = person.find_dialogs(parts[part])
-        else:
-            found = [row for row in parts[part] if person.is_in(row)]
+        found = []
+        for item in parts[part]:
+            if items == "utterances":
+                item = Dialog(item.dialog or "", (_as_turn(item),), line=item.line)
+            found += [item] if (is_theirs := person.is_in(item)) else []
+            person.note((turn.text for turn in item.turns), is_theirs)
         if found:
-            places = (f"line {item.line}" if item.line else f"'{item.id}'" for item in found)
+            places = (f"line {item.line}" if item.line else repr(item.id) for item in found)
             where = config["corpus"][part] or f"The {part} part of the corpus"
             yield f"{where}: the {items} at {', '.join(places)}"
+
+
+def _as_turn(row: Utterance) -> Turn:
+    return Turn(row.text, row.speaker, translation=row.translation)
 
 
 def retrain(runs: list[Config], person: Person) -> None:

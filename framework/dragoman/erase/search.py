@@ -12,7 +12,7 @@ import regex
 
 from dragoman.corpus.erasing import Person
 
-MIN_SENTENCE = 20  # characters; a shorter one may be part of anyone's
+MIN_SENTENCE = 16  # characters; a shorter one may be part of anyone's
 _JSON_ESCAPES = regex.compile(r"(?:\\u[0-9a-f]{4}|\\[nrt])+")
 
 

@@ -5,7 +5,9 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -19,6 +21,7 @@ from tests.plugins.translators import tiny
 
 COMMIT = "c" * 40
 CHOOSE = "print(Neural().model_for({!r}, {!r}))"
+PROBES = tomllib.loads(Path(probes.__file__).with_suffix(".toml").read_text("utf-8"))
 GATED = "Access to model acme/gated is restricted. You must accept its licence."
 
 

@@ -29,6 +29,7 @@ PARTS = ("train", "dev", "test", "out_of_scope")
 DEMO = Path(__file__).parents[1] / "demo"
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT = 500
+SPLIT_SEED = 0  # not the run's seed, so that all runs on a corpus are tested alike
 
 
 @dataclass
@@ -44,9 +45,9 @@ class Corpus:
     summary: str  # how it was read and divided, in a line
 
     @property
-    def test_population(self) -> list[Dialog]:
-        """The dialogs that another seed could have tested on. None, if the test set was given."""
-        return self.given if self.test and any(d is self.test[0] for d in self.given) else []
+    def test_is_held_out(self) -> bool:
+        """Whether the test dialogs are from the training file."""
+        return bool(self.test) and any(d is self.test[0] for d in self.given)
 
 
 def load_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> Corpus:
@@ -57,7 +58,7 @@ def load_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> Co
         part: [with_turn_languages(d, languages, part) for d in items]
         for part, items in parts.items()
     }
-    rng = np.random.default_rng(config["seed"])
+    rng = np.random.default_rng(SPLIT_SEED)
     train = parts["train"]
     train, test = (train, parts["test"]) if "test" in parts else hold_out(train, rng)
     train, dev = (train, parts["dev"]) if "dev" in parts else hold_out(train, rng)

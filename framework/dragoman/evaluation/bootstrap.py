@@ -7,6 +7,8 @@ from dragoman.arrays import Floats
 from dragoman.evaluation.bounds import MIN_SPREAD, Bounds
 
 RESAMPLES = 1000
+# The fewest dialogs or utterances for a verdict: five that all favour one side have p = 0.0625.
+MIN_CASES = 6
 
 
 def resampled_sums(statistics: Floats, seed: int) -> Floats:
@@ -27,14 +29,16 @@ def interval(value: float, samples: Floats, dialogs: int, bounds: Bounds) -> lis
 
 
 def p_value(difference: float, samples: Floats, dialogs: int) -> float | None:
-    """Compute the two-sided p of a paired difference from its resamples; None for one dialog.
-
-    It is at least 2^(1 − n), the chance that n dialogs all favour one side.
-    """
+    """Compute the two-sided p of a paired difference from its resamples; None for one dialog."""
     if dialogs < 2:
         return None
     as_large = _widening(dialogs) * np.abs(samples - difference) >= abs(difference)
-    return max(float((as_large.sum() + 1) / (len(samples) + 1)), 2.0 ** (1 - dialogs))
+    return max(float((as_large.sum() + 1) / (len(samples) + 1)), least_p(dialogs))
+
+
+def least_p(n: int) -> float:
+    """Compute 2^(1 − n), the chance that n items all favour one side. No p can be smaller."""
+    return 2.0 ** (1 - n)
 
 
 def _widening(n: int) -> float:

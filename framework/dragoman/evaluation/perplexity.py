@@ -63,13 +63,7 @@ class Scores:
         dialogs = np.unique_inverse(self.turns["dialog"]).inverse_indices
         return np.bincount(dialogs, self.turns[column]).astype(float)
 
-    def estimates(
-        self,
-        baseline: Scores,
-        dialogs: Sequence[Dialog],
-        lang: str,
-        population: Sequence[Dialog] = (),
-    ) -> list[Estimate]:
+    def estimates(self, baseline: Scores, dialogs: Sequence[Dialog], lang: str) -> list[Estimate]:
         """The perplexity, and its change from `baseline`. Both compare only on the same tokens."""
         if self.perplexity is None:
             return []
@@ -77,7 +71,7 @@ class Scores:
         ours, tokens = self.by_dialog("log10_prob"), self.by_dialog("tokens")
         losses = np.column_stack([-ours, tokens])
         gains = np.column_stack([baseline.by_dialog("log10_prob") - ours, tokens])
-        over = partial(Estimate.over, basis=(lang, scored, tokens.tolist()), population=population)
+        over = partial(Estimate.over, basis=(lang, scored, tokens.tolist()))
         return [
             over("perplexity", "number", scored, losses, lambda s: 10 ** ratio(s)),
             over("perplexity_change", "change", scored, gains, lambda s: 10 ** ratio(s) - 1),
@@ -98,6 +92,7 @@ class Scores:
         return summary | {
             "change": change,
             "interval": interval(change, changes, len(loss), CHANGE),
+            "dialogs": len(loss),
         }
 
 

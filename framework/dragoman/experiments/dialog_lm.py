@@ -92,9 +92,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         model=replace(model, fitted={"dialog_lm": fitted}),
         score=math.nan if dev is None else dev,
         metrics=metrics,
-        estimates=partial(
-            adapted.estimates, baseline, corpus.test, model.lang, corpus.test_population
-        ),
+        estimates=partial(adapted.estimates, baseline, corpus.test, model.lang),
         clusters=trainer.assignments(),
     )
 

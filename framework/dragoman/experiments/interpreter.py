@@ -98,7 +98,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         lms if is_final else trainer.fit(policy, settings, trainer.tuning)
     )
     # A phrasebook has the whole training file, and so any test dialogs that were held out of it.
-    usable = {"concepts": None, "reverse_concepts": None} if corpus.test_population else {}
+    usable = {"concepts": None, "reverse_concepts": None} if corpus.test_is_held_out else {}
     compared, lacking = {"alone": conditions.alone()}, {}
     if config["ablation"]:
         unadapted = {
@@ -175,7 +175,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         estimates=lambda: [
             estimate
             for lang, d in directions.items()
-            for estimate in d.estimates(outputs["adapted"][lang], corpus.test_population)
+            for estimate in d.estimates(outputs["adapted"][lang])
         ],
         clusters=trainer.assignments(),
         extras={

@@ -14,7 +14,7 @@ import numpy as np
 from dragoman.cache.disk import DiskCache
 from dragoman.cache.nbest import cached_nbest
 from dragoman.concepts.matcher import Matcher
-from dragoman.corpus.dialogs import Source
+from dragoman.corpus.dialogs import SPLIT_SEED, Source
 from dragoman.corpus.utterances import load_utterances, sample
 from dragoman.data import Utterance
 from dragoman.errors import DragomanError
@@ -41,7 +41,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     _check(config)
     corpus = load_utterances(config, sources)
     parts, (source, target) = sample(corpus.parts, **config["sample"]), corpus.languages
-    spoken = _choose(parts, config["utterances"], config["seed"])
+    spoken = _choose(parts, config["utterances"])
     synthesizer = build("synthesizer", config["synthesizer"])
     if not (voices := synthesizer.voices(source)):
         raise DragomanError(f"The synthesizer has no voice for '{source}'. Give it one.")
@@ -113,14 +113,15 @@ def _check(config: dict[str, Any]) -> None:
         raise DragomanError(f"snrs must list decibels from -100 to 100, as [20,10], not '{snrs}'.")
 
 
-def _choose(parts: dict[str, list[Utterance]], count: int, seed: int) -> list[Utterance]:
+def _choose(parts: dict[str, list[Utterance]], count: int) -> list[Utterance]:
     labelled = [u for u in parts.get("test", []) if u.label is not None and u.text.strip()]
     if not (labelled and any(u.label for u in parts["train"])):
         raise DragomanError(
             "experiment=robustness needs training and test utterances with labels. "
             "Set corpus.train and corpus.test, or name a corpus, as in corpus=clinc150."
         )
-    return [labelled[n] for n in np.random.default_rng(seed).permutation(len(labelled))[:count]]
+    order = np.random.default_rng(SPLIT_SEED).permutation(len(labelled))
+    return [labelled[n] for n in order[:count]]
 
 
 def _hear(

@@ -91,7 +91,6 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         SpeechEvaluation(simulate(m), pipeline.tokenizer_for(lang), target)
         for m in (typed, test_asr)
     )
-    test.population = corpus.test_population
     background = trainer.baseline(trainer.final)
     baseline, adapted = Condition(background, last(without)), Condition(model, last(with_dialog))
     dev_bleu = None

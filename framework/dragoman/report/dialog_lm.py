@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from dragoman.corpus.summary import counted
 from dragoman.data import Dialog
+from dragoman.evaluation.bootstrap import MIN_CASES
 from dragoman.report import gain
 from dragoman.report.clusters import cards, cards_caption, heat_section, map_section
 from dragoman.report.figures import Intervals
@@ -20,6 +22,7 @@ from dragoman.report.sections import (
     change,
     change_interval,
     number,
+    share,
 )
 from dragoman.report.terms import explained, explained_in
 from dragoman.runtime.model import Model
@@ -46,12 +49,14 @@ def conclusion(metrics: dict[str, Any]) -> str:
         f"Adapting makes the next word {'easier' if relative < 0 else 'harder'} to predict: test "
         f"perplexity in {lang} {'falls' if relative < 0 else 'rises'} by {abs(relative):.1%}, from "
         f"{number(before['perplexity'], 1)} to {number(after['perplexity'], 1)} "
-        f"({against_noise(after['interval'])})."
+        f"({against_noise(after['interval'], after['dialogs'])})."
     )
 
 
 def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
     lines = [f"Sub-domains: {metrics['clustering']['k']}."]
+    if dialogs := metrics["conditions"]["adapted"].get("dialogs"):
+        lines.insert(0, f"Only text was tested: {counted(dialogs, 'dialog')}.")
     if demo:
         lines.append(DEMO_NOTE)
     if not metrics["dialogs"]["test"]:
@@ -128,6 +133,9 @@ def _ablation(results: dict[str, Any], is_asked: bool) -> Section:
         for name, s in variants.items()
     ]
     clear = [name for name, cost in costs.items() if cost["interval"] and cost["interval"][0] > 0]
+    finding = f"Rows that cost more than noise: {', '.join(clear) or 'none'}."
+    if (dialogs := whole.get("dialogs", 0)) < MIN_CASES:
+        finding = f"There is {against_noise(None, dialogs)}."
     columns = ["", "perplexity", "cost", "95% interval", "oov recovered"]
     parts = {
         part: meaning for part, meaning in PARTS.items() if {part, f"without {part}"} & {*variants}
@@ -140,21 +148,24 @@ def _ablation(results: dict[str, Any], is_asked: bool) -> Section:
         "afresh for each row. A part that costs nothing is one that the others make up for.",
         headline=True,
         figure=_intervals([{}, *costs.values()]),
-        finding=f"Rows that cost more than noise: {', '.join(clear) or 'none'}.",
+        finding=finding,
         terms=parts | explained("95% interval", "oov recovered"),
     )
 
 
 def _recovered(summary: dict[str, Any]) -> str:
-    return number(summary.get("oov_recovered"))
+    return share(summary.get("oov_recovered"), summary["oov"], 2)
 
 
 def _by_turn(languages: dict[str, Any]) -> Section:
     groups = [(lang, group) for lang, results in languages.items() for group in results["by_turn"]]
     return Section(
         gain.TITLE,
-        ["lang", "turns", "tokens", *CHANGE_COLUMNS],
-        [[lang, gain.turns(g), f"{g['tokens']:,}", *change(g)] for lang, g in groups],
+        ["lang", "turns", "dialogs", "tokens", *CHANGE_COLUMNS],
+        [
+            [lang, gain.turns(g), number(g.get("dialogs"), 0), f"{g['tokens']:,}", *change(g)]
+            for lang, g in groups
+        ],
         gain.CAPTION,
         figure=gain.gain_chart({lang: results["by_turn"] for lang, results in languages.items()}),
         terms=explained("perplexity"),

@@ -11,7 +11,7 @@ from dragoman.report.sections import change_interval
 TITLE = "Gain by turn"
 CAPTION = (
     "The adapted model's change in perplexity from the baseline, early and late in a dialog; "
-    "lower is better. Bars are 95% intervals, which resample whole dialogs."
+    "lower is better. Bars are 95% intervals, which resample whole dialogs. A point needs two."
 )
 
 
@@ -23,6 +23,8 @@ def turns(group: dict[str, Any]) -> str:
 
 
 def gain_chart(languages: Mapping[str, list[dict[str, Any]]]) -> Chart | None:
+    """Chart each language's groups of turns, but for those that only one dialog reaches."""
+    languages = {k: [g for g in each if g.get("dialogs") != 1] for k, each in languages.items()}
     groups = sorted((g for each in languages.values() for g in each), key=lambda g: g["from_turn"])
     if not (names := list(dict.fromkeys(map(turns, groups)))):
         return None

@@ -47,7 +47,9 @@ def conclusion(metrics: dict[str, Any]) -> str:
     for direction, scores in metrics["directions"].items():
         if gain := metrics["gain"][direction]:
             before, after = (f"{scores[name]['bleu']:.1f}" for name in ("alone", "adapted"))
-            noise = against_noise(gain["interval"]) if gain["change"] else "no change"
+            noise = (
+                against_noise(gain["interval"], gain["dialogs"]) if gain["change"] else "no change"
+            )
             clauses.append(f"from {before} to {after} for {direction} ({noise})")
     if not clauses:
         return "No test turn has a reference translation, so the gain from adapting is unknown."

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from dragoman.corpus.summary import counted
+from dragoman.evaluation.bootstrap import MIN_CASES
 from dragoman.report.figures import Figure
 
 DEMO_NOTE = "The demo corpus is small and model-written: its figures are no benchmark."
@@ -84,10 +86,17 @@ def signed(value: float, digits: int = 2) -> str:
     return f"{value:+z,.{digits}f}".replace("-", "−")
 
 
-def against_noise(interval: Iterable[float] | None) -> str:
-    """Say whether a difference's 95% interval leaves out zero."""
-    if interval is None:
-        return "too little data to tell from noise"
+def share(value: float | None, cases: int, digits: int = 3) -> str:
+    """Format a share of `cases`. One of too few to generalise from is a count, such as "1 of 1"."""
+    if value is not None and cases < MIN_CASES:
+        return f"{round(value * cases)} of {cases}"
+    return number(value, digits)
+
+
+def against_noise(interval: Iterable[float] | None, dialogs: int) -> str:
+    """Say whether a difference's 95% interval leaves out zero, if there are dialogs enough."""
+    if interval is None or dialogs < MIN_CASES:
+        return f"too little data, in {counted(dialogs, 'dialog')}, to tell from noise"
     low, high = interval
     return "within noise" if low <= 0 <= high else "more than noise"
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from dragoman.corpus.dialogs import SPLIT_SEED
 from dragoman.data import Dialog
 from dragoman.evaluation.by_turn import by_turn
 from dragoman.evaluation.perplexity import score_dialogs
@@ -37,8 +38,9 @@ def conclusion(metrics: dict[str, Any]) -> str:
         name, scale, unit = ("the word error rate", 100, "%") if key == "wer" else ("BLEU", 1, "")
         old, new = (f"{scale * scores[key]:.1f}{unit}" for scores in (before, after))
         verb = "improves" if (gained["change"] < 0) == (key == "wer") else "worsens"
+        noise = against_noise(gained["interval"], gained["dialogs"])
         clauses.append(
-            f"{verb} {name} from {old} to {new} ({against_noise(gained['interval'])})"
+            f"{verb} {name} from {old} to {new} ({noise})"
             if old != new
             else f"leaves {name} at {new}"
         )
@@ -153,7 +155,8 @@ def parts_section(parts: dict[str, Any], title: str) -> Section:
 
 
 def _gain(baseline: Model, adapted: Model, test: Sequence[Dialog], seed: int) -> Chart | None:
-    dialogs = [test[i] for i in np.random.default_rng(seed).permutation(len(test))[:DIALOG_SAMPLE]]
+    order = np.random.default_rng(SPLIT_SEED).permutation(len(test))
+    dialogs = [test[i] for i in order[:DIALOG_SAMPLE]]
     before, after = (score_dialogs(m, dialogs, "Scoring by turn") for m in (baseline, adapted))
     return gain.gain_chart({lang: by_turn(after[lang], before[lang], seed) for lang in after})
 

@@ -86,6 +86,8 @@ def _run_or_reuse(
         inputs=inputs,
         outputs=fingerprint(out),
         title=result.title,
+        corpus=result.corpus,
+        items=task_of(config).items,
         maximised=task_of(config).maximised,
         dev=result.score,
         estimates=result.estimates(),

@@ -24,6 +24,8 @@ class JobRecord:
     inputs: str | None = None  # a hash of the settings, the data and the code
     outputs: str | None = None  # a hash of the folder, as the job left it
     title: str = ""
+    corpus: str = ""  # how it was read and divided
+    items: str = "items"  # what it was tested on: dialogs or utterances
     maximised: bool = False
     dev: float = math.nan
     estimates: list[Estimate] = field(default_factory=list)  # the headline figure first

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.stats import t
 
+from dragoman.evaluation.bootstrap import least_p
 from dragoman.evaluation.bounds import MIN_SPREAD, Bounds
 from dragoman.evaluation.estimate import Estimate
 
@@ -44,6 +45,7 @@ def pool(seeds: Sequence[Estimate], bounds: Bounds | None = None) -> Pooled:
     if items == 1 or not tests:
         return Pooled(mean, p=None if mean else 1.0)
     half, p = map(max, zip(*tests, strict=True))
+    p = max(p, least_p(items)) if items else p
     return Pooled(mean, bounds.around(mean, half) if bounds else (mean - half, mean + half), p)
 
 

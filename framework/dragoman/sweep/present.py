@@ -6,7 +6,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -38,7 +38,7 @@ _FORMULA = re.compile(r"(?!-[\d.]+(e-?\d+)?$)\s*[=+\-@]")
 
 def report(tables: list[list[Row]], records: Sequence[JobRecord]) -> Report:
     settings = rows_of(records)
-    notes = [f"Jobs: {len(records)}. Settings: {len(settings)}."]
+    notes = [*_corpora(records), f"Jobs: {len(records)}. Settings: {len(settings)}."]
     if failed := [str(record.number) for record in records if record.error]:
         notes.append(f"Failed, and so left out: job {', '.join(failed)}.")
     if len(tables) > 1:
@@ -50,7 +50,8 @@ def report(tables: list[list[Row]], records: Sequence[JobRecord]) -> Report:
     findings = [*map(verdicts.finding, tables)]
     for table, finding in zip(tables, findings, strict=True):
         ranking = _ranking(table, failures if table is tables[0] else [])
-        ranking.finding = f"{finding}." * (len(tables) > 1)
+        if len(tables) > 1:
+            ranking.finding = " ".join([f"{finding}.", *_corpora(row.first for row in table)])
         sections += [ranking, _figures(table)]
     return Report(
         "Comparison",
@@ -59,6 +60,10 @@ def report(tables: list[list[Row]], records: Sequence[JobRecord]) -> Report:
         f"dragoman-{version('dragoman')}",
         conclusion=f"{'; '.join(findings)}.",
     )
+
+
+def _corpora(records: Iterable[JobRecord]) -> list[str]:
+    return [*dict.fromkeys(record.corpus for record in records if record.corpus)]
 
 
 def _ranking(table: list[Row], failures: list[Row]) -> Section:
@@ -71,7 +76,11 @@ def _ranking(table: list[Row], failures: list[Row]) -> Section:
         for row, result in zip(table, results, strict=True)
     ]
     title, plot, terms = best.first.title, None, explained("dev", "seeds")
+    caption = CAPTION.format(dev="higher" if best.first.maximised else "lower")
     if headline:
+        if headline.cases:
+            caption = f"Each job was tested on {verdicts.tested(table)}. {caption}"
+        )
         way = better_way(headline.name, best.first.maximised)
         title += f": test {headline.name}, where {way} is better"
         columns += ["test", "Δ", "interval of Δ", "p"]
@@ -93,7 +102,7 @@ def _ranking(table: list[Row], failures: list[Row]) -> Section:
         title,
         [*columns, "reports"],
         rows,
-        CAPTION.format(dev="higher" if best.first.maximised else "lower"),
+        caption,
         headline=True,
         text_columns=tuple(range(len(best.settings) + 1)),
         figure=plot,
@@ -179,9 +188,13 @@ def _line(row: Row, table: int) -> dict[str, Any]:
     for name, pooled in (figures | {"difference": row.gap}).items():
         low, high = (pooled and pooled.interval) or (None, None)
         line |= {name: pooled and pooled.value, f"{name}_low": low, f"{name}_high": high}
-    failed = {"failed": " ".join(job.folder for job in row.failed)}
-    folders = " ".join(job.folder for job in row.jobs.values())
-    return line | {"p": row.gap and row.gap.p, "p_holm": row.adjusted_p, "jobs": folders} | failed
+    return line | {
+        "p": row.gap and row.gap.p,
+        "p_holm": row.adjusted_p,
+        "jobs": " ".join(job.folder for job in row.jobs.values()),
+        "failed": " ".join(job.folder for job in row.failed),
+        "data": row.first.corpus,
+    }
 
 
 def _escape_formula(cell: Any) -> Any:

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Callable
 
+from dragoman.corpus.summary import counted
+from dragoman.evaluation.bootstrap import MIN_CASES
 from dragoman.evaluation.estimate import Estimate, Unit
 from dragoman.report.sections import number, percent
 from dragoman.sweep.compare import Row
@@ -16,6 +18,7 @@ FORMATS: dict[Unit, Callable[[float], str]] = {
     "change": percent,
 }
 WORSE, BETTER, NOISE, UNTESTED = "worse", "better on test", "within noise", "not tested"
+TOO_FEW = "too few to tell"
 
 _LOWER = re.compile(r"perplexity(_change)?|wer|ter")
 _HIGHER = re.compile(r"(bleu|chrf|clustering)(_.*)?|.*accuracy.*")
@@ -35,9 +38,20 @@ def has_winner(table: list[Row]) -> bool:
     return len(table) > 1 and not math.isnan(table[0].dev)
 
 
+def tested(table: list[Row]) -> str:
+    """Say how many cases each job's headline figure has, as in "5 dialogs"."""
+    counts = [estimate.cases for row in table for estimate in row.headlines().values()]
+    fewest = f"{min(counts):,} to " * (min(counts) < max(counts))
+    return fewest + counted(max(counts), table[0].first.items.removesuffix("s"))
+
+
 def against_winner(row: Row) -> str:
     """Give a row's result on test against the first of its table."""
-    if not (row.gap and row.adjusted_p is not None and (headline := headline_of(row))):
+    if not (row.gap and (headline := headline_of(row))):
+        return UNTESTED
+    if 0 < headline.items < MIN_CASES:
+        return TOO_FEW
+    if row.adjusted_p is None:
         return UNTESTED
     if row.adjusted_p >= SIGNIFICANT:
         return NOISE
@@ -61,7 +75,7 @@ def finding(table: list[Row]) -> str:
         return f"{_named([best])} wins on dev, and no test figure tells whether that beats noise"
     groups = {
         verdict: [row for row in others if against_winner(row) == verdict]
-        for verdict in (BETTER, NOISE, UNTESTED)
+        for verdict in (BETTER, TOO_FEW, NOISE, UNTESTED)
     }
 
     def rivals(rows: list[Row]) -> str:
@@ -72,6 +86,8 @@ def finding(table: list[Row]) -> str:
     outcome = f"beats {rivals(others)} by more than noise"
     if groups[BETTER]:
         outcome = f"is worse than {rivals(groups[BETTER])}, by more than noise"
+    elif groups[TOO_FEW]:
+        outcome = f"rests on {tested(table)}, too few to tell it from {rivals(groups[TOO_FEW])}"
     elif groups[NOISE]:
         outcome = f"is within noise of {rivals(groups[NOISE])}"
     elif groups[UNTESTED]:

@@ -148,7 +148,7 @@ def test_on_a_phone_no_figure_is_scrolled_away_from_its_row(opened, mixture):
 
 
 def test_a_comparison_and_its_jobs_link_to_each_other(browser, tmp_path):
-    write_jsonl(corpus := tmp_path / "train.jsonl", planted(40))
+    write_jsonl(corpus := tmp_path / "train.jsonl", planted(60))
     out = tmp_path / "a #sweep"
     settings = [f"corpus.train={corpus}", f"out='{out}'", "policy=posterior", "seed=0"]
     assert main(["run", "-m", *settings, "k=1,3,99"]) == 1
@@ -163,3 +163,11 @@ def test_a_comparison_and_its_jobs_link_to_each_other(browser, tmp_path):
         expect(page.locator(".job")).to_contain_text(re.compile(r"Job 1 \(k=3\).*policy=posterior"))
         page.get_by_role("link", name="a comparison").click()
         expect(page.locator("h1")).to_have_text("Comparison")
+
+
+@pytest.mark.parametrize(("dialogs", "has_verdicts"), [(5, False), (6, True)])
+def test_a_verdict_needs_six_dialogs(dialogs, has_verdicts):
+    result = dragoman.run(["k=3"], train=planted(), test=planted(dialogs, seed=1))
+    [ablation] = [section for section in result.sections if section.title == "Ablation"]
+    for text in result.conclusion, ablation.finding:
+        assert ("more than noise" in text) == has_verdicts == ("in 5 dialogs" not in text)

@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-import dragoman
 from dragoman.evaluation.estimate import Estimate, ratio
 from dragoman.sweep.pooling import difference, holm, pool
-from tests.samples import planted
 
 
 def mean_of(values, items=None, population=()):
@@ -85,11 +83,11 @@ def test_holm_steps_down():
     assert holm([0.7, 0.6]) == [1, 1]
 
 
-def test_seeds_that_hold_out_the_same_dialogs_share_their_sampling_error():
-    def errors(seed):
-        result = dragoman.run(["policy=static", "k=1", f"seed={seed}"], train=planted(20))
-        return result.estimates()[0].errors
+def test_no_p_is_below_the_chance_that_all_items_agree():
+    assert pool([mean_of([1.0, 1.01, 0.99, 1.02, 0.98])]).p == 2 / 2**5
 
-    # Each seed tests two dialogs, so those that share one err together, and the others hardly.
-    correlations = np.corrcoef([errors(seed) for seed in range(12)])[np.triu_indices(12, 1)]
-    assert (np.abs(correlations) > 0.2).sum() > 4 and np.median(np.abs(correlations)) < 0.1
+
+def test_items_with_no_reference_are_no_cases():
+    statistics = np.array([[1, 2], [0, 0], [3, 4], [3, 4]])
+    found = Estimate.over("mean", "number", "abcc", statistics, ratio)
+    assert (found.items, found.cases) == (2, 3)

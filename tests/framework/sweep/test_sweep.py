@@ -137,3 +137,19 @@ def test_concepts_are_compared_by_accuracy(folder):
     assert float(other["clustering_nmi"]) == metrics("out/0")["clustering"]["nmi"]
     assert main([*run, "corpus.train=phrases.jsonl"]) == 0
     assert {"held_out_accuracy", "accuracy"} & comparison("out")[0].keys() == {"held_out_accuracy"}
+
+
+def test_all_seeds_have_the_same_test_dialogs_and_five_give_no_verdict(folder):
+    write_jsonl(folder / "visits.jsonl", planted(50))
+    run = ["run", "corpus.train=visits.jsonl", *QUICK[4:], "-m", "k=1,3", "seed=0,1"]
+    assert main(run) == 0
+    parts = {metrics(f"out/{n}")["signature"].partition("|dev:")[2] for n in range(4)}
+    assert len(parts) == 1 and "|test:" in parts.pop()
+    for n in 2, 3:  # each interval leaves out 0
+        assert metrics(f"out/{n}")["conditions"]["adapted"]["interval"][1] < 0
+        page = (folder / f"out/{n}/report.html").read_text()
+        assert "too little data, in 5 dialogs" in page and "more than noise" not in page
+    page = (folder / "out/comparison.html").read_text()
+    assert "from visits.jsonl" in page and "tested on 5 dialogs" in page
+    assert "too few to tell" in page and "more than noise" not in page
+    assert all("visits.jsonl" in row["data"] for row in comparison("out"))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dragoman.data import Dialog
 from dragoman.evaluation.estimate import Estimate
 from dragoman.evaluation.interpreting.playback import Playback
 from dragoman.evaluation.speech.measures import Measure, translation_measures
@@ -61,7 +60,7 @@ class Direction:
             if (gain := self.gain(whole, texts, seed))
         }
 
-    def estimates(self, texts: Outputs, population: Sequence[Dialog]) -> list[Estimate]:
+    def estimates(self, texts: Outputs) -> list[Estimate]:
         return [
             Estimate.over(
                 f"{key}_{self.name}",
@@ -69,7 +68,6 @@ class Direction:
                 self._dialogs,
                 measure.by_dialog(texts, self._dialog_of),
                 measure.score,
-                population=population,
             )
             for key, measure in self.measures.items()
         ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -11,7 +10,6 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from dragoman.arrays import Floats
-from dragoman.data import Dialog
 from dragoman.evaluation.estimate import Estimate, Unit
 from dragoman.evaluation.speech.measures import Measure, translation_measures, word_error_rate
 from dragoman.evaluation.speech.mert import is_gain, tune
@@ -75,7 +73,6 @@ class SpeechEvaluation:
     simulation: Simulation
     tokenizer: Tokenizer
     target: str
-    population: Sequence[Dialog] = ()  # see `Estimate.over`
 
     def __post_init__(self) -> None:
         spoken = self.simulation.asr.spoken
@@ -174,7 +171,7 @@ class SpeechEvaluation:
         dialogs = [asr.dialogs[number] for number in dict.fromkeys(self.dialog_of)]
         statistics = measure.by_dialog(texts, self.dialog_of)
         basis = dialogs, asr.lang, self.tokenizer
-        return Estimate.over(name, unit, dialogs, statistics, measure.score, basis, self.population)
+        return Estimate.over(name, unit, dialogs, statistics, measure.score, basis)
 
     def _translations(
         self, conditions: dict[str, Condition], texts: dict[str, list[str]]

@@ -12,7 +12,7 @@ import numpy as np
 import regex
 import sacrebleu
 
-from dragoman.arrays import Floats
+from dragoman.arrays import Floats, Mask
 from dragoman.evaluation.bootstrap import interval, p_value, resampled_sums
 from dragoman.evaluation.bounds import OF_FIGURE, Bounds
 from dragoman.interfaces import Tokenizer
@@ -67,10 +67,10 @@ class Measure:
         dialog_of: Sequence[int],
         seed: int,
     ) -> dict[str, Any]:
-        """Give the `difference` between two systems' outputs, as "change" and "interval"."""
+        """Give the `difference` between two systems' outputs, and how many dialogs had a score."""
         mine, others = (self.by_dialog(texts, dialog_of) for texts in (ours, theirs))
         change, ends = self.difference(name, mine, others, seed)
-        return {"change": change, "interval": ends}
+        return {"change": change, "interval": ends, "dialogs": int(_scored(mine, others).sum())}
 
     def of_turn(self, turn: int, text: str | None) -> float | None:
         """Score one turn's output; None if it has no reference."""
@@ -78,13 +78,17 @@ class Measure:
         return self.score(row) if row.any() else None
 
     def _resampled(self, ours: Floats, theirs: Floats, seed: int) -> tuple[Floats, Floats, int]:
-        # A dialog with no references is no evidence, and a resample of such would score 0.
-        scored = ours.any(axis=1) | theirs.any(axis=1)
+        scored = _scored(ours, theirs)
         mine, others = (
             np.array([self.score(row) for row in resampled_sums(each[scored], seed)])
             for each in (ours, theirs)
         )
         return mine, others, int(scored.sum())
+
+
+def _scored(ours: Floats, theirs: Floats) -> Mask:
+    """Mark the dialogs with references. Others are no evidence, and a resample of them scores 0."""
+    return ours.any(axis=1) | theirs.any(axis=1)
 
 
 def word_error_rate(references: Sequence[str], tokenizer: Tokenizer) -> Measure:

@@ -35,8 +35,12 @@ def summary(items: Sequence[Any], origin: str, counts: Mapping[str, int] | None 
     details = [counted(sum(len(d.turns) for d in items), "turn")] if are_dialogs else []
     details.append(counted(speakers, "speaker") if speakers else "no speakers")
     total = counted(len(items), "dialog" if are_dialogs else "utterance")
-    shares = " + ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in (counts or {}).items())
+    shares = divided(counts or {})
     return f"Read {total} ({', '.join(details)}) from {origin}{': ' * bool(shares)}{shares}."
+
+
+def divided(counts: Mapping[str, int]) -> str:
+    return " + ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items())
 
 
 def speakers_of(items: Sequence[Any]) -> Counter[str]:

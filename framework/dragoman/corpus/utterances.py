@@ -9,7 +9,7 @@ import numpy as np
 from dragoman.corpus.dialogs import Source, read_aligned, split, uses_demo
 from dragoman.corpus.languages import in_source_language
 from dragoman.corpus.selection import in_sentences, of_speakers
-from dragoman.corpus.summary import counted, summary
+from dragoman.corpus.summary import counted, divided, summary
 from dragoman.data import Dialog, Utterance, texts_of
 from dragoman.errors import DragomanError
 
@@ -22,6 +22,7 @@ class UtteranceCorpus:
 
     given: list[Utterance]
     parts: dict[str, list[Utterance]]  # after the settings `speaker` and `sentences`
+    sampled: dict[str, list[Utterance]]  # after `sample` too: what the run uses
     languages: list[str]  # the source and the target
     summary: str  # how it was read and divided, in a line
 
@@ -42,11 +43,17 @@ def load_utterances(config: Mapping[str, Any], sources: Mapping[str, Source]) ->
     counts = {part: len(each) for part, each in parts.items()}
     if others := len(everything) - sum(counts.values()):
         counts["of other speakers"] = others
-    line = summary(everything, origin, counts)
     if config.get("sentences"):
         parts["train"] = in_sentences(parts["train"], *languages)
-        line += f" Training has them as {counted(len(parts['train']), 'sentence')}."
-    return UtteranceCorpus(given["train"], parts, languages, line)
+    sampled = sample(parts, **config["sample"]) if config.get("sample") else parts
+    if sampled == parts:
+        line = summary(everything, origin, counts)
+    else:
+        sizes = divided({part: len(each) for part, each in sampled.items()})
+        line = f"{summary(everything, origin)} The run uses a sample: {sizes}."
+    if config.get("sentences"):
+        line += f" Training has them as {counted(len(sampled['train']), 'sentence')}."
+    return UtteranceCorpus(given["train"], parts, sampled, languages, line)
 
 
 def utterances_in(dialogs: Sequence[Dialog], source: str, target: str) -> list[Utterance]:

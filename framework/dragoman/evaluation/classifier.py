@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from dragoman.concepts.calibration import HeldOut
 from dragoman.concepts.matcher import Matcher
 from dragoman.data import Utterance
 from dragoman.evaluation.concepts import accuracy, labels_of, scope
-from dragoman.evaluation.estimate import Estimate, ratio
+from dragoman.evaluation.estimate import Estimate, basis_of, ratio
 from dragoman.interfaces import Verifier
 
 
@@ -29,6 +29,12 @@ class Predictions:
 
     def accuracies(self) -> dict[str, float | None]:
         return accuracy(self.nearest, self.labels, self.concept_labels)
+
+    def half(self, which: int) -> Predictions:
+        """Keep the labels of one half of the texts, 0 or 1. A text's hash chooses its half."""
+        halves = (int(basis_of(text), 16) % 2 for text in self.texts)
+        labels = [x if half == which else None for x, half in zip(self.labels, halves, strict=True)]
+        return replace(self, labels=labels)
 
     def estimates(self, basis: object, prefix: str = "") -> list[Estimate]:
         """Estimate the accuracies, if there are labels."""
@@ -49,7 +55,9 @@ def evaluate(
 ) -> tuple[dict[str, Any], Predictions]:
     """Return the classifier's metrics, and its predictions for the test part.
 
-    Where there is no dev or test part, the classifier's held-out utterances stand in.
+    Where there is no dev or test part, the classifier's held-out utterances stand in. If both
+    are missing, the dev score and the predictions have a half each, so that a sweep does not test
+    its winner on the utterances that chose it.
     """
     given, inventory = parts["train"], matcher.inventory
     concept_labels = labels_of([concept.wording for concept in inventory.concepts], given)
@@ -70,14 +78,21 @@ def evaluate(
         )
     test_labels = [u.label for u in parts.get("test", [])]
     consistency = _consistency(ranked[:, 0], inventory.concept_of[held_out.rows])
+    dev, test = predictions["dev"], predictions["test"]
+    classifier, labelled_tests = test.accuracies(), sum(x is not None for x in test.labels)
+    if dev is test:
+        dev, test = dev.half(0), test.half(1)
+    in_scope = scope(
+        matches.get("test", []), test_labels, concept_labels, matches.get("out_of_scope", [])
+    )
+    cases = in_scope.pop("cases") | dict.fromkeys(classifier, labelled_tests)
     metrics = {
-        "classifier": predictions["test"].accuracies(),
-        "scope": scope(
-            matches.get("test", []), test_labels, concept_labels, matches.get("out_of_scope", [])
-        ),
-        "dev": predictions["dev"].accuracies() | consistency,
+        "classifier": classifier,
+        "scope": in_scope,
+        "dev": dev.accuracies() | consistency,
+        "cases": cases | {"consistency": len(held_out.rows)},
     }
-    return metrics, predictions["test"]
+    return metrics, test
 
 
 def _consistency(given: Ints, own: Ints) -> dict[str, float]:

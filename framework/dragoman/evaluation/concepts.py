@@ -74,22 +74,26 @@ def scope(
     concept_labels: Sequence[str | None],
     outside: Sequence[Match],
 ) -> dict[str, Any]:
-    """Measure what is accepted, and what is then verified. `outside` is out of scope."""
+    """Measure what is accepted, and what is then verified. `outside` is out of scope.
+
+    "cases" has the number of utterances that each share is of.
+    """
     judged = [(m, label) for m, label in zip(matches, labels, strict=True) if label is not None]
     judged = sorted(judged if any(concept_labels) else [], key=lambda pair: -pair[0].confidence)
     right = [concept_labels[m.alternatives[0]] == label for m, label in judged]
-    return {
-        "in_scope": _share([m.in_scope for m in matches]),
-        "in_scope_precision": _share(
-            [r for r, (m, _) in zip(right, judged, strict=True) if m.in_scope]
-        ),
-        "passed": _share([m.concept is not None for m in matches]),
-        "passed_precision": _share(
-            [concept_labels[m.concept] == label for m, label in judged if m.concept is not None]
-        ),
-        "out_of_scope_rejected": _share([not m.in_scope for m in outside]),
-        "out_of_scope_passed": _share([m.concept is not None for m in outside]),
+    outcomes = {
+        "in_scope": [m.in_scope for m in matches],
+        "in_scope_precision": [r for r, (m, _) in zip(right, judged, strict=True) if m.in_scope],
+        "passed": [m.concept is not None for m in matches],
+        "passed_precision": [
+            concept_labels[m.concept] == label for m, label in judged if m.concept is not None
+        ],
+        "out_of_scope_rejected": [not m.in_scope for m in outside],
+        "out_of_scope_passed": [m.concept is not None for m in outside],
+    }
+    return {name: _share(each) for name, each in outcomes.items()} | {
         "curve": _curve(right),
+        "cases": {name: len(each) for name, each in outcomes.items()},
     }
 
 
@@ -115,7 +119,10 @@ def confusions(held_out: HeldOut, concept_of: Ints) -> dict[tuple[int, int], lis
 def _curve(right: Sequence[bool]) -> list[dict[str, Any]]:
     """Compute precision against coverage. `right` has the most confident prediction first."""
     cuts = np.unique(np.linspace(0, len(right), CURVE_POINTS + 1).round().astype(int))[1:]
-    return [{"coverage": n / len(right), "precision": _share(right[:n])} for n in cuts.tolist()]
+    return [
+        {"coverage": n / len(right), "precision": _share(right[:n]), "cases": n}
+        for n in cuts.tolist()
+    ]
 
 
 def _share(outcomes: Sequence[bool]) -> float | None:

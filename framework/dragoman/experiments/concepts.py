@@ -12,7 +12,7 @@ from dragoman.concepts.inventory import OUTLIER
 from dragoman.concepts.word_counts import count_words
 from dragoman.corpus.dialogs import Source, uses_demo
 from dragoman.corpus.summary import announce
-from dragoman.corpus.utterances import load_utterances, sample
+from dragoman.corpus.utterances import load_utterances
 from dragoman.data import Dialog, Turn, Utterance
 from dragoman.evaluation.classifier import evaluate
 from dragoman.evaluation.concepts import compare
@@ -36,9 +36,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     translator = config["translator"] and build("translator", config["translator"])
     if hasattr(translator, "align"):
         translator.align([utterance.text for utterance in parts["train"]])
-    parts = sample(parts, **config["sample"])
-    if (size := len(parts["train"])) < len(corpus.parts["train"]):
-        corpus.summary += f" It trains on a sample of {size:,}."
+    parts = corpus.sampled
     dialogs = [_as_dialogs(parts.get(part, []), languages[0]) for part in ("train", "dev")]
     fitted = fit_engines(config, dialogs[0], dialogs[1], languages, earlier)
     verifier, (translator, _) = StrictVerifier.of(config), translators(translator, fitted)
@@ -57,10 +55,12 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         clusters[outliers] = [match.alternatives[0] for match in nearest]
     clustering = {"k": len(matcher.nonempty), "outliers": int(outliers.sum())}
     agreement = compare(clusters, [u.label for u in given])
+    labelled = sum(u.label is not None for u in given)
     evaluated, answers = evaluate(matcher, verifier, held_out, parts)
     metrics = {
         "clustering": clustering | agreement,
         **evaluated,
+        "cases": evaluated["cases"] | dict.fromkeys(agreement, labelled),
         "utterances": {part: len(each) for part, each in parts.items()},
         "signature": signature(config, parts),
     }

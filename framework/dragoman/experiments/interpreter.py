@@ -21,6 +21,7 @@ from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import Turn
 from dragoman.errors import DragomanError, UnsupportedLanguage, unknown
 from dragoman.evaluation.interpreting.conditions import Conditions
+from dragoman.evaluation.interpreting.outcomes import outcomes, tally, worst_first
 from dragoman.evaluation.interpreting.playback import (
     MemoisedVerifier,
     Playback,
@@ -40,8 +41,9 @@ from dragoman.languages.tags import UNDETERMINED
 from dragoman.memory.exchange import read_memory, tell_unused
 from dragoman.memory.memory import TranslationMemory
 from dragoman.registry import build
-from dragoman.report.interpreter import conclusion, examples, notes, sections
+from dragoman.report.interpreter import examples, notes, sections
 from dragoman.report.items import Items
+from dragoman.report.outcomes import FILE, as_workbook, opening, worst_turns
 from dragoman.runtime.engines import Engines, StrictVerifier, engine_errors
 from dragoman.runtime.model import Model
 from dragoman.runtime.reranking import Reranker
@@ -115,6 +117,12 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     outputs = {name: test.play(m, f"Testing: {name}", steps[name]) for name, m in compared.items()}
     ablated = {name: test.play(m, f"Without: {name}", Translating()) for name, m in lacking.items()}
     directions = {lang: Direction(test, lang, model.other(lang)) for lang in languages}
+    before, after, refusals = outputs["alone"], outputs["adapted"], steps["adapted"].refusals
+    turns = worst_first(
+        outcome
+        for lang, d in directions.items()
+        for outcome in outcomes(d, before[lang], after[lang], refusals[lang], verifier)
+    )
     parts = {"train": corpus.train, "dev": corpus.dev, "test": corpus.test}
     files = {
         name: items
@@ -127,12 +135,12 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
             for lang, d in directions.items()
         },
         "gain": {
-            d.name: d.gain(outputs["adapted"][lang], outputs["alone"][lang], config["seed"])
+            d.name: d.gain(after[lang], before[lang], config["seed"])
             for lang, d in directions.items()
         },
         "ablation": {
             d.name: d.costs(
-                outputs["adapted"][lang],
+                after[lang],
                 {k: out[lang] for k, out in ablated.items()},
                 config["seed"],
             )
@@ -147,6 +155,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         "translator": model.engines.resolved()["dialog_lm"]["translator"],
         "dialogs": {part: len(dialogs) for part, dialogs in parts.items()},
         "turns": {d.name: len(d.turns) for d in directions.values()},
+        "tested": tally(turns, corpus.test, corpus.train),
         "sacrebleu": {d.name: signatures(d.measures) for d in directions.values()},
         "signature": signature(config, {**parts, **files}),
     }
@@ -157,31 +166,31 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         for lang, d in directions.items()
         for section in examples(
             d,
-            outputs["alone"][lang],
-            outputs["adapted"][lang],
+            before[lang],
+            after[lang],
             {name: steps[name].refusals[lang] for name in ("adapted", "alone")},
         )
     ]
+    items = Items.of_dialogs(trainer.final, model.lms.terms)
     return Result(
         "Two-way translation",
-        notes(metrics, uses_demo(config, sources)) + [n for book in books for n in book.notes],
-        sections(metrics, shown, Items.of_dialogs(trainer.final, model.lms.terms)),
+        notes(metrics, corpus, uses_demo(config, sources)) + [n for b in books for n in b.notes],
+        [worst_turns(turns), *sections(metrics, shown, items)],
         metrics["signature"],
-        conclusion=conclusion(metrics),
+        conclusion=opening(metrics, turns),
         corpus=corpus.summary,
         model=model,
         score=fmean(dev_bleu.values()) if dev_bleu else math.nan,
         metrics=metrics,
         estimates=lambda: [
-            estimate
-            for lang, d in directions.items()
-            for estimate in d.estimates(outputs["adapted"][lang])
+            estimate for lang, d in directions.items() for estimate in d.estimates(after[lang])
         ],
         clusters=trainer.assignments(),
         extras={
             name: book.workbook
             for name, book in zip([phrasebook.FILE, phrasebook.REVERSE_FILE], books, strict=False)
-        },
+        }
+        | {FILE: partial(as_workbook, turns)},
     )
 
 

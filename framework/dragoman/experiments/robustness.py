@@ -15,7 +15,7 @@ from dragoman.cache.disk import DiskCache
 from dragoman.cache.nbest import cached_nbest
 from dragoman.concepts.matcher import Matcher
 from dragoman.corpus.dialogs import SPLIT_SEED, Source
-from dragoman.corpus.utterances import load_utterances, sample
+from dragoman.corpus.utterances import load_utterances
 from dragoman.data import Utterance
 from dragoman.errors import DragomanError
 from dragoman.evaluation.classifier import Predictions
@@ -40,7 +40,7 @@ from dragoman.speech.noise import with_noise
 def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None) -> Result:
     _check(config)
     corpus = load_utterances(config, sources)
-    parts, (source, target) = sample(corpus.parts, **config["sample"]), corpus.languages
+    parts, (source, target) = corpus.sampled, corpus.languages
     spoken = _choose(parts, config["utterances"])
     synthesizer = build("synthesizer", config["synthesizer"])
     if not (voices := synthesizer.voices(source)):
@@ -59,7 +59,8 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     lists = (cached_nbest(translator, level, source, target, BEAM) for level in inputs)
     outputs = [[rescore(found, None) for found in level] for level in lists]
     given = any(u.translation for u in spoken)
-    quality = translation_measures([u.translation for u in spoken] if given else outputs[0], target)
+    references = [u.translation for u in spoken] if given else outputs[0]
+    quality = translation_measures(references, target)
     wer = word_error_rate(texts, tokenizer)
     by_concept = [
         _by_concept(matcher, engines.verifier, level, spoken, parts["train"]) for level in inputs
@@ -77,6 +78,7 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
     metrics: dict[str, Any] = trained.metrics | {
         "levels": levels,
         "mt_reference": "translations" if given else "mt_of_clean_text",
+        "cases": trained.metrics["cases"] | {"bleu": sum(map(bool, references))},
         "synthetic_voices": voices[: len(spoken)],
         "languages": [source, target],
         "utterances": trained.metrics["utterances"] | {"spoken": len(spoken)},
@@ -94,9 +96,9 @@ def run(config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | 
         ],
         signature=metrics["signature"],
         title="Concepts and MT under recognition errors",
-        conclusion=conclusion(levels),
+        conclusion=conclusion(levels, len(spoken)),
         notes=[trained.conclusion, *trained.notes, *notes(metrics)],
-        sections=sections(levels, trained.sections),
+        sections=sections(levels, len(spoken), trained.sections),
     )
 
 
@@ -167,4 +169,5 @@ def _by_concept(
     checked = scope(matches, labels, of_concept, [])
     answers = Predictions([u.text for u in spoken], nearest, labels, [*of_concept, None])
     passed = {key: checked[key] for key in ("passed", "passed_precision")}
+    passed["passed_cases"] = checked["cases"]["passed_precision"]
     return answers.accuracies() | passed, answers

@@ -4,16 +4,19 @@ from collections import defaultdict
 from functools import partial
 from typing import Any
 
+from scipy.stats import binomtest
+
 from dragoman.concepts.calibration import HeldOut
 from dragoman.concepts.inventory import OUTLIER, Inventory
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.summary import counted
+from dragoman.evaluation.bootstrap import MIN_CASES
 from dragoman.evaluation.concepts import confusions, held_out_curve
 from dragoman.report.axis import Axis
 from dragoman.report.clusters import cards, cards_caption, heat_section, map_section
 from dragoman.report.figures import Bars, Cards, Chart, Confusion, Line
 from dragoman.report.items import Items
-from dragoman.report.sections import DEMO_NOTE, Section, excerpt, number, to_card
+from dragoman.report.sections import DEMO_NOTE, Section, excerpt, number, share, to_card
 from dragoman.report.terms import explained, explained_in
 
 SHOWN_PAIRS = 12
@@ -42,19 +45,26 @@ Confused = dict[tuple[int, int], list[str]]  # by their own concept, and the one
 
 
 def conclusion(metrics: dict[str, Any], concepts: Concepts) -> str:
-    found = concepts.matcher.inventory.nonempty().values()
+    found, cases = concepts.matcher.inventory.nonempty().values(), metrics["cases"]
     sentence = (
         f"The {counted(metrics['utterances']['train'], 'training utterance')} make "
         f"{counted(len(found), 'concept')}, {sum(c.is_usable for c in found):,} with a translation"
     )
     if (accuracy := metrics["classifier"]["accuracy"]) is None:
-        share = metrics["dev"]["consistency"]
+        found_again = _share_of(metrics["dev"]["consistency"], cases["consistency"], "held-out")
         return (
-            f"{sentence}; {share:.0%} of held-out utterances return to their own concept, and only "
-            "labels could tell whether that is the right one."
+            f"{sentence}; {found_again} return to their own concept, and only labels could tell "
+            "whether that is the right one."
         )
-    part = "test" if "test" in metrics["utterances"] else "held-out"
-    return f"{sentence}, and the nearest concept is right for {accuracy:.0%} of {part} utterances."
+    part = "test" if metrics["utterances"].get("test") else "held-out"
+    right = _share_of(accuracy, cases["accuracy"], part)
+    return f"{sentence}, and the nearest concept is right for {right}."
+
+
+def _share_of(value: float, cases: int, part: str) -> str:
+    """Word a share with its base, as in "78% of 707 test utterances", or "2 of 3 …" if few."""
+    amount = round(value * cases) if cases < MIN_CASES else f"{value:.0%}"
+    return f"{amount} of {counted(cases, f'{part} utterance')}"
 
 
 def notes(metrics: dict[str, Any], concepts: Concepts, demo: bool) -> list[str]:
@@ -79,7 +89,7 @@ def notes(metrics: dict[str, Any], concepts: Concepts, demo: bool) -> list[str]:
         lines.append(" ".join([*named, "The phrasebook shows each under 'problem'."]))
     if not usable:
         lines.append("Write canonicals in the phrasebook, or add translations or a translator.")
-    if metrics["classifier"]["accuracy"] is not None and "test" not in metrics["utterances"]:
+    if metrics["classifier"]["accuracy"] is not None and not metrics["utterances"].get("test"):
         lines.append(
             "With no test file, accuracy is on utterances held out of the classifier only."
         )
@@ -90,16 +100,20 @@ def sections(
     metrics: dict[str, Any], items: Items, inventory: Inventory, held_out: HeldOut
 ) -> list[Section]:
     measures = [
-        [name, number(metrics[group][key], 3)]
+        [name, *_cells(metrics[group][key], metrics["cases"][key], group != "clustering")]
         for group, names in METRIC_LABELS.items()
         for key, name in names.items()
         if metrics[group][key] is not None
     ]
     confused = _confused(inventory, held_out)
-    terms = explained_in(*(name.replace("accuracy (ACC)", "ACC") for name, _ in measures))
-    caption = "Shares are from 0 to 1, and higher is better unless it says otherwise."
+    terms = explained_in(*(name.replace("accuracy (ACC)", "ACC") for name, *_ in measures))
+    caption = (
+        "Shares are from 0 to 1, and higher is better unless it says otherwise. Each figure is of "
+        f"the utterances counted beside it; under {MIN_CASES} of them give only a count."
+    )
+    columns = ["measure", "value", "utterances", "95% interval"]
     return [
-        Section("Results", ["measure", "value"], measures, caption, headline=True, terms=terms),
+        Section("Results", columns, measures, caption, headline=True, terms=terms),
         _precision(metrics["scope"]["curve"], inventory, held_out),
         map_section(items),
         _concepts(items, inventory, confused),
@@ -108,23 +122,35 @@ def sections(
     ]
 
 
+def _cells(value: float, cases: int, is_share: bool) -> list[str]:
+    """Format a figure and its base. A share has Clopper and Pearson's interval too."""
+    if not is_share:
+        return [number(value, 3), f"{cases:,}", ""]
+    ends = binomtest(round(value * cases), cases).proportion_ci()
+    return [share(value, cases), f"{cases:,}", " to ".join(number(end, 3) for end in ends)]
+
+
 def _precision(curve: list[dict[str, Any]], inventory: Inventory, held_out: HeldOut) -> Section:
-    caption = (
-        "The nearest concept on test utterances, as the threshold falls; before the meaning "
-        "check. A hit has the same reference label as the concept's representative."
-    )
-    if not curve:
+    if curve:
+        caption = (
+            f"The nearest concept on {counted(curve[-1]['cases'], 'test utterance')}, as the "
+            "threshold falls; before the meaning check. A hit has the same reference label as the "
+            "concept's representative."
+        )
+    else:
         curve = held_out_curve(held_out, inventory.concept_of)
         caption = (
             f"With no labelled test set, this is on {len(held_out.rows):,} training utterances "
             "held out of the classifier, as the threshold falls. A hit returns to its own cluster, "
             "so this shows how consistent the concepts are, and not whether they are right."
         )
-    points = [(point["coverage"], point["precision"]) for point in curve]
+    points = [(p["coverage"], p["precision"]) for p in curve if p["cases"] >= MIN_CASES]
     y = Axis.over([0.9, 1, *(precision for _, precision in points)], "precision", percent=True)
     chart = Chart(Axis.over([0, 1], "coverage", percent=True), y, [Line("precision", points)])
     terms = explained("precision", "coverage")
-    return Section("Precision against coverage", caption=caption, figure=chart, terms=terms)
+    figure, empty = chart if points else None, "There are too few utterances for a curve."
+    title = "Precision against coverage"
+    return Section(title, caption=caption, figure=figure, if_empty=empty, terms=terms)
 
 
 def _concepts(items: Items, inventory: Inventory, confused: Confused) -> Section:

@@ -135,7 +135,7 @@ def _ablation(results: dict[str, Any], is_asked: bool) -> Section:
     clear = [name for name, cost in costs.items() if cost["interval"] and cost["interval"][0] > 0]
     finding = f"Rows that cost more than noise: {', '.join(clear) or 'none'}."
     if (dialogs := whole.get("dialogs", 0)) < MIN_CASES:
-        finding = f"There is {against_noise(None, dialogs)}."
+        finding = f"The costs rest {against_noise(None, dialogs)}."
     columns = ["", "perplexity", "cost", "95% interval", "oov recovered"]
     parts = {
         part: meaning for part, meaning in PARTS.items() if {part, f"without {part}"} & {*variants}

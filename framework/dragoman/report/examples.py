@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import partial
+from heapq import nlargest
 from typing import NamedTuple
 
+from dragoman.corpus.summary import counted
 from dragoman.evaluation.refusals import Refusal
 from dragoman.evaluation.speech.measures import Measure
 from dragoman.report.figures import Example, Examples
@@ -23,26 +25,29 @@ Texts = Sequence[str | None]
 class Change(NamedTuple):
     turn: int
     gain: float  # above 0 if it got better
+    error: float  # how far its score now is from a perfect one
 
 
 def before_and_after(
     title: str, name: str, measure: Measure, given: Mapping[str, Texts], before: Texts, after: Texts
 ) -> Section:
-    """Quote turns that adapting changed. `name` is "WER" or "chrF", and `given` is by label."""
+    """Quote the worst and the changed turns. `name` is "WER" or "chrF"; `given` is by label."""
+    sign, perfect = (-1, 0) if name == "WER" else (1, 100)
     changes = []
     for turn, (old, new) in enumerate(zip(before, after, strict=True)):
-        if old != new:
-            was, now = (measure.of_turn(turn, text) for text in (old, new))
-            if was is not None and now is not None and was != now:
-                changes.append(Change(turn, was - now if name == "WER" else now - was))
-    better = sum(change.gain > 0 for change in changes)
+        was, now = (measure.of_turn(turn, text) for text in (old, new))
+        if was is not None and now is not None:
+            changes.append(Change(turn, sign * (now - was), abs(now - perfect)))
+    better, worse = sum(c.gain > 0 for c in changes), sum(c.gain < 0 for c in changes)
+    scored = " with a reference" * (len(changes) < len(after))
     finding = (
-        f"Of {len(after):,} test turns, by {name}, {better:,} got better, "
-        f"{len(changes) - better:,} worse, and {len(after) - len(changes):,} neither."
+        f"Of {counted(len(changes), 'test turn')}{scored}, by {name}, {better:,} got better, "
+        f"{worse:,} worse, and {len(changes) - better - worse:,} neither."
     )
     return Section(
         title,
-        caption="Typical changes are from the middle of the ranking. Changed words are marked.",
+        caption="The most improved are of those that now match their reference. Typical changes "
+        "are from the middle of the ranking. Changed words are marked.",
         figure=partial(_examples, changes, given, before, after),
         if_empty="Adapting changed no turn's score.",
         finding=finding,
@@ -53,27 +58,33 @@ def before_and_after(
 def _examples(
     changes: list[Change], given: Mapping[str, Texts], before: Texts, after: Texts
 ) -> Examples | None:
-    distinct = {(before[change.turn], after[change.turn]): change for change in changes}
-    ranked = sorted(distinct.values(), key=lambda change: -change.gain)
-    best = [change for change in ranked[:MAX_EXAMPLES] if change.gain > 0]
-    worst = [change for change in ranked[::-1][:MAX_EXAMPLES] if change.gain < 0]
-    rest = ranked[len(best) : len(ranked) - len(worst)]
+    distinct = {(before[change.turn], after[change.turn]): change for change in changes}.values()
+    worst = nlargest(MAX_EXAMPLES, (c for c in distinct if c.error), key=lambda c: c.error)
+    ranked = sorted((c for c in distinct if c.gain and c not in worst), key=lambda c: -c.gain)
+    harmed = [change for change in ranked[::-1][:MAX_EXAMPLES] if change.gain < 0]
+    best = [change for change in ranked if not change.error][:MAX_EXAMPLES]
+    rest = [change for change in ranked if change not in best + harmed]
     typical = rest[max(len(rest) - MAX_EXAMPLES, 0) // 2 :][:MAX_EXAMPLES]
     found = []
     for group, each in (
+        ("The furthest from the reference, after adapting", worst),
+        ("The most harmed of the rest", harmed),
         ("Typical", typical),
         ("The most improved", best),
-        ("The most harmed", worst),
     ):
-        for turn, _ in each:
-            lines = [(k, [(_quoted(texts[turn]), False)]) for k, texts in given.items()]
-            old, new = _marked(_quoted(before[turn]), _quoted(after[turn]))
+        for turn, *_ in each:
+            lines = [(k, [(quoted(texts[turn]), False)]) for k, texts in given.items()]
+            old, new = _marked(quoted(before[turn]), quoted(after[turn]))
             found.append(Example(group, [lines[0], ("before", old), ("after", new), *lines[1:]]))
     return Examples(found) if found else None
 
 
-def _quoted(text: str | None) -> str:
+def quoted(text: str | None) -> str:
     return excerpt(text or "(nothing)", MAX_CHARACTERS)
+
+
+def without_preamble(problem: str) -> str:
+    return problem.removeprefix("The translation was refused: ")
 
 
 def _marked(old: str, new: str) -> list[list[tuple[str, bool]]]:
@@ -91,9 +102,9 @@ def refused(title: str, refusals: Mapping[str, Sequence[Refusal]], turns: int) -
     rows = [
         [
             condition,
-            _quoted(refusal.source),
-            _quoted(refusal.draft),
-            refusal.problem.removeprefix("The translation was refused: "),
+            quoted(refusal.source),
+            quoted(refusal.draft),
+            without_preamble(refusal.problem),
         ]
         for condition, each in refusals.items()
         for refusal in each[:MAX_REFUSALS]

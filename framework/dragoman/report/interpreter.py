@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from dragoman.corpus.dialogs import Corpus
 from dragoman.evaluation.interpreting.scores import Direction, Outputs
 from dragoman.evaluation.refusals import Refusal
+from dragoman.languages.tags import name_of
 from dragoman.report.clusters import map_section
 from dragoman.report.dialog_lm import subdomains
 from dragoman.report.examples import before_and_after, refused
@@ -42,30 +44,30 @@ CAPTION = (
 )
 
 
-def conclusion(metrics: dict[str, Any]) -> str:
+def notes(metrics: dict[str, Any], corpus: Corpus, demo: bool) -> list[str]:
+    lines = [DEMO_NOTE] * demo
+    spoken = {turn.lang for dialog in corpus.test for turn in dialog.turns}
+    if len(spoken) == 1 and all(metrics["turns"].values()):
+        lines.append(
+            f"The test dialogs are all in {name_of(str(*spoken))}, so the other direction was "
+            "tested on their translations."
+        )
+    if corpus.test_is_held_out:
+        lines.append("The phrasebooks were not tested, since they hold the test dialogs.")
+    return [*lines, _gain(metrics)]
+
+
+def _gain(metrics: dict[str, Any]) -> str:
     clauses = []
     for direction, scores in metrics["directions"].items():
         if gain := metrics["gain"][direction]:
             before, after = (f"{scores[name]['bleu']:.1f}" for name in ("alone", "adapted"))
-            noise = (
-                against_noise(gain["interval"], gain["dialogs"]) if gain["change"] else "no change"
-            )
-            clauses.append(f"from {before} to {after} for {direction} ({noise})")
+            noise = against_noise(gain["interval"], gain["dialogs"])
+            verdict = noise if gain["change"] else "no change"
+            clauses.append(f"from {before} to {after} for {direction} ({verdict})")
     if not clauses:
         return "No test turn has a reference translation, so the gain from adapting is unknown."
     return f"Adapting takes BLEU, where higher is better, {', and '.join(clauses)}."
-
-
-def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
-    lines = []
-    for direction, turns in metrics["turns"].items():
-        adapted = metrics["directions"][direction]["adapted"]
-        line = f"{direction}: {turns:,} test turns"
-        if adapted["bleu"] is None:
-            lines.append(f"{line}, and no reference translation to score them by.")
-        else:
-            lines.append(f"{line}, of which {round(adapted['refused'] * turns):,} were refused.")
-    return lines + [DEMO_NOTE] * demo
 
 
 def examples(
@@ -90,7 +92,10 @@ def sections(metrics: dict[str, Any], quoting: list[Section], items: Items) -> l
         for direction, values in metrics["weights"].items()
     ]
     return [
-        *(_table(direction, scores) for direction, scores in metrics["directions"].items()),
+        *(
+            _table(name, scores, metrics["turns"][name])
+            for name, scores in metrics["directions"].items()
+        ),
         _ablation(metrics),
         *quoting,
         *(
@@ -109,7 +114,7 @@ def sections(metrics: dict[str, Any], quoting: list[Section], items: Items) -> l
     ]
 
 
-def _table(direction: str, conditions: dict[str, Any]) -> Section:
+def _table(direction: str, conditions: dict[str, Any], turns: int) -> Section:
     rows = []
     for name, scores in conditions.items():
         gain, ends = scores.get("bleu_gain"), scores.get("bleu_gain_interval")
@@ -121,7 +126,9 @@ def _table(direction: str, conditions: dict[str, Any]) -> Section:
                 "" if gain is None else signed(gain, 1),
                 _span(ends),
                 number(scores["chrf"], 1),
-                "–" if scores["refused"] is None else f"{scores['refused']:.1%}",
+                "–"
+                if scores["refused"] is None
+                else f"{round(scores['refused'] * turns):,} of {turns:,}",
             ]
         )
     columns = ["condition", "BLEU", "gain", "95% interval", "chrF", "refused"]

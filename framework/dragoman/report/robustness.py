@@ -3,17 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
+from dragoman.corpus.summary import counted
 from dragoman.report.axis import Axis
 from dragoman.report.figures import Chart, Line
-from dragoman.report.sections import Section, number
+from dragoman.report.sections import Section, number, share
 from dragoman.report.terms import explained_in
 
 RATE_COLUMNS = {
-    "wer": "WER",
     "accuracy": "accuracy",
     "accuracy_at_4": "4-best",
     "passed": "passed",
-    "passed_precision": "precision",
 }
 REFERENCES = {
     "translations": "the reference translations",
@@ -22,13 +21,14 @@ REFERENCES = {
 }
 
 
-def conclusion(levels: list[dict[str, Any]]) -> str:
+def conclusion(levels: list[dict[str, Any]], spoken: int) -> str:
     text, noisiest = levels[0], levels[-1]
     speech = "clean speech" if noisiest["snr"] is None else f"speech at {noisiest['snr']:g} dB"
     return (
-        f"From text to {speech}, which has a word error rate of {noisiest['wer']:.0%}, concept "
-        f"accuracy goes from {text['accuracy']:.0%} to {noisiest['accuracy']:.0%}, and machine "
-        f"translation's BLEU from {text['bleu']:.1f} to {noisiest['bleu']:.1f}."
+        f"On {counted(spoken, 'test utterance')}, from text to {speech}, which has a word error "
+        f"rate of {noisiest['wer']:.0%}, concept accuracy goes from {text['accuracy']:.0%} to "
+        f"{noisiest['accuracy']:.0%}, and machine translation's BLEU from {text['bleu']:.1f} to "
+        f"{noisiest['bleu']:.1f}."
     )
 
 
@@ -37,16 +37,22 @@ def notes(metrics: dict[str, Any]) -> list[str]:
     return [
         f"The speech is synthetic: {metrics['utterances']['spoken']:,} test utterances, in white "
         f"noise, recognised with no LM. Voices: {', '.join(metrics['synthetic_voices'])}.",
-        f"MT, {source} to {target}, is scored against {REFERENCES[metrics['mt_reference']]}.",
+        f"MT, {source} to {target}, is scored on {metrics['cases']['bleu']:,} of them, against "
+        f"{REFERENCES[metrics['mt_reference']]}.",
     ]
 
 
-def sections(levels: list[dict[str, Any]], concept_sections: list[Section]) -> list[Section]:
+def sections(
+    levels: list[dict[str, Any]], spoken: int, concept_sections: list[Section]
+) -> list[Section]:
     """Return the results by noise level, followed by the concept translator's own sections."""
     rows = [
         [
             level["input"] if level["snr"] is None else f"{level['snr']:g} dB",
-            *(number(level[key], 3) for key in RATE_COLUMNS),
+            number(level["wer"], 3),
+            *(share(level[key], spoken) for key in RATE_COLUMNS),
+            share(level["passed_precision"], level["passed_cases"]),
+            f"{level['passed_cases']:,}",
             *(number(level[key], 1) for key in ("bleu", "chrf")),
         ]
         for level in levels
@@ -56,7 +62,7 @@ def sections(levels: list[dict[str, Any]], concept_sections: list[Section]) -> l
         "nearest concepts'. 'Passed' is the share that passes the meaning check, and "
         "'precision' the share of those that is right."
     )
-    columns = ["input", *RATE_COLUMNS.values(), "BLEU", "chrF"]
+    columns = ["input", "WER", *RATE_COLUMNS.values(), "precision", "out of", "BLEU", "chrF"]
     return [
         Section(
             "As noise rises",

@@ -69,7 +69,7 @@ class Report:
     sections: list[Section]
     signature: str
     files: list[Path] = field(default_factory=list, kw_only=True)  # listed in the terminal
-    conclusion: str = field(default="", kw_only=True)  # the sentence that it opens with
+    conclusion: str = field(default="", kw_only=True)  # what it opens with: a paragraph to a line
     corpus: str = field(default="", kw_only=True)  # how that was read
     job: Job | None = field(default=None, kw_only=True)
 
@@ -96,7 +96,7 @@ def share(value: float | None, cases: int, digits: int = 3) -> str:
 def against_noise(interval: Iterable[float] | None, dialogs: int) -> str:
     """Say whether a difference's 95% interval leaves out zero, if there are dialogs enough."""
     if interval is None or dialogs < MIN_CASES:
-        return f"too little data, in {counted(dialogs, 'dialog')}, to tell from noise"
+        return f"on {counted(dialogs, 'dialog')}, too little data to tell from noise"
     low, high = interval
     return "within noise" if low <= 0 <= high else "more than noise"
 

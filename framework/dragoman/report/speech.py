@@ -78,6 +78,8 @@ def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
     lines = [
         f"{turns}, {source} to {target}." if metrics["from_text"] else f"{turns}, in {source}."
     ]
+    if not (hears := "wer" in metrics["gain"]):
+        lines.append("Only text was tested, and no speech: there is no recogniser.")
     if metrics["lists"]:
         lines.append("The n-best lists are the corpus's own.")
     if voices := metrics["synthetic_voices"]["test"]:
@@ -86,7 +88,7 @@ def notes(metrics: dict[str, Any], demo: bool) -> list[str]:
         )
     if noise := metrics["noise"]:
         lines.append(f"It is in {NOISES[noise['kind']]} at {noise['snr']:g} dB.")
-    if metrics["lists"] or metrics["conditions"]["none"]["wer"]:
+    if hears:
         used = [USES[name] for name, is_on in metrics["used"]["adapted"].items() if is_on]
         lines.append(
             f"Turned on for recognition, by their gain on dev: {', '.join(used)}."
@@ -109,11 +111,14 @@ def sections(
         for condition, stages in metrics["weights"].items()
         for stage, values in stages.items()
     ]
+    recognised = [
+        _table("From recognised speech", metrics["conditions"]),
+        parts_section(metrics["parts"], "Each part's share"),
+    ]
     sampled = len(test) > DIALOG_SAMPLE
     scored = f"{DIALOG_SAMPLE} test dialogs, drawn at random" if sampled else "the test set"
     return [
-        _table("From recognised speech", metrics["conditions"]),
-        *[parts_section(metrics["parts"], "Each part's share")] * ("wer" in metrics["gain"]),
+        *(recognised if "wer" in metrics["gain"] else []),
         _table("From reference text", metrics["from_text"]),
         *quoting,
         Section(

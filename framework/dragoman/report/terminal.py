@@ -17,7 +17,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udf
 def show(report: Report) -> None:
     """Print a report's conclusion, notes and headline tables, and the files written."""
     console = _console()
-    for note in filter(None, [report.conclusion, *report.notes]):
+    for note in filter(None, [*report.conclusion.split("\n"), *report.notes]):
         show_line(note)
     for section in report.sections:
         if section.headline and section.rows:

@@ -10,8 +10,8 @@ TERMS = {
     "cheating": "As adapted, but it has seen the whole dialog beforehand. It is a bound, and no "
     "result.",
     "none": "The recogniser and the translator as they come.",
-    "95% interval": "Where the figure would lie on other dialogs like these. If the interval of a "
-    "difference holds 0, that difference may be noise.",
+    "95% interval": "Where the figure would lie on other test data like this. If the interval of a "
+    "difference holds 0, or is from under six dialogs, that difference may be noise.",
     "p": "The chance of so large a difference from noise alone. Below 0.05, it is taken as real.",
     "tokens": "The words and ends of turns that were scored.",
     "oov": "Words that training never saw. They are left out of perplexity.",

@@ -80,7 +80,6 @@ def _ranking(table: list[Row], failures: list[Row]) -> Section:
     if headline:
         if headline.cases:
             caption = f"Each job was tested on {verdicts.tested(table)}. {caption}"
-        )
         way = better_way(headline.name, best.first.maximised)
         title += f": test {headline.name}, where {way} is better"
         columns += ["test", "Δ", "interval of Δ", "p"]

@@ -302,7 +302,9 @@ def test_the_report_has_examples_refusals_and_each_parts_cost():
     sections = {section.title: section for section in result.sections}
     scores = result.metrics["directions"]["en-de"]
     before, after = (scores[name]["bleu"] for name in ("alone", "adapted"))
-    assert f"from {before:.1f} to {after:.1f} for en-de" in result.conclusion
+    assert f"from {before:.1f} to {after:.1f} for en-de (on 2 dialogs, too" in " ".join(
+        result.notes
+    )
     examples = sections["Before and after, en-de"].figure().examples
     shown = [{k: "".join(t for t, _ in v).strip() for k, v in each.lines} for each in examples]
     hurt = {"said": COMMON[0][1], "before": "Wo schmerzt es?", "after": COMMON[0][2]}

@@ -64,6 +64,7 @@ def test_each_level_is_scored_and_reported(scripted, tmp_path):
     assert some["bleu"] == pytest.approx(sacrebleu.corpus_bleu(outputs, [GERMAN]).score)
     assert some["chrf"] == pytest.approx(sacrebleu.corpus_chrf(outputs, [GERMAN]).score)
     page = (tmp_path / "out/report.html").read_text()
+    assert '<td data-label="precision">4 of 4<' in page and "On 5 test utterances" in page
     assert "synthetic" in page and "against the reference translations" in page
     assert page.count("<polyline") == 3 and "20 dB" in page
 
@@ -125,3 +126,9 @@ def test_noise_is_seeded_and_has_the_asked_ratio(snr):
     signal = wave * (noisy @ wave) / (wave @ wave)
     assert 10 * np.log10(signal.var() / (noisy - signal).var()) == pytest.approx(snr, abs=0.3)
     assert np.abs(noisy).max() <= 1 and (noisy == again).all() and (noisy != other).any()
+
+
+def test_every_seed_has_the_same_utterances_spoken(scripted):
+    runs = ([*ROBUSTNESS, "snrs=[]", "utterances=2", f"seed={seed}"] for seed in (0, 1))
+    first, second = (dragoman.run(each, train=phrases(), test=TEST).signature for each in runs)
+    assert first.split("|spoken:")[1] == second.split("|spoken:")[1]

@@ -87,6 +87,8 @@ def test_the_adapted_lm_rescores_translations_here_and_in_a_session(tmp_path):
     overrides += ["policy=likelihood", f"out={tmp_path}/out"]
     conditions = dragoman.run(overrides, train=TRAIN, dev=DEV, test=TEST).metrics["conditions"]
     assert conditions["adapted"]["bleu"] > conditions["baseline"]["bleu"] + 1
+    page = (tmp_path / "out/report.html").read_text()
+    assert "Only text was tested" in page and "From recognised speech" not in page
 
     model, outputs = dragoman.load(tmp_path / "out/model"), []
     for dialog in TEST:

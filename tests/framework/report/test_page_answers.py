@@ -10,7 +10,8 @@ import dragoman
 from dragoman.cli import main
 from dragoman.concepts.calibration import HeldOut
 from dragoman.report import concepts
-from dragoman.report.sections import Report
+from dragoman.report.figures import Card, Cards
+from dragoman.report.sections import Report, Section
 from tests.browser import browser, chromium, expect  # noqa: F401
 from tests.framework.report.test_figures import blobs, items_of
 from tests.samples import planted, write_jsonl
@@ -170,4 +171,26 @@ def test_a_verdict_needs_six_dialogs(dialogs, has_verdicts):
     result = dragoman.run(["k=3"], train=planted(), test=planted(dialogs, seed=1))
     [ablation] = [section for section in result.sections if section.title == "Ablation"]
     for text in result.conclusion, ablation.finding:
-        assert ("more than noise" in text) == has_verdicts == ("in 5 dialogs" not in text)
+        assert ("more than noise" in text) == has_verdicts == ("on 5 dialogs" not in text)
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("Where’s the pain?", ["0: wheres the pain"]),
+        ("“STRASSE”, 12!", ["1: Gartenstraße 12"]),
+        ("pain hurt", ["0: wheres the pain", "0: does it hurt?"]),
+        ("أين الألم؟", ["1: أَيْنَ الألم"]),
+        ("哪里疼？", ["0: 你哪里疼"]),
+        ("pain 12", []),
+    ],
+)
+def test_search_ignores_punctuation_and_which_line_a_word_is_on(opened, query, found):
+    wordings = ["wheres the pain", "does it hurt?", "你哪里疼"], ["Gartenstraße 12", "أَيْنَ الألم"]
+    cards = [Card(n, 3, [], [], [], [(t, 1) for t in each]) for n, each in enumerate(wordings)]
+    with opened(Report("", [], [Section("", figure=Cards("utterances", cards))], "")) as page:
+        page.get_by_label("Search the clusters").fill(query)
+        shown = page.locator(".wordings li:visible").evaluate_all(
+            "all => all.map(li => `${li.closest('[id]').id.at(-1)}: ${li.textContent}`)"
+        )
+        assert shown == found and page.locator(".cards > li:visible").count() == bool(found)

@@ -148,7 +148,7 @@ def test_all_seeds_have_the_same_test_dialogs_and_five_give_no_verdict(folder):
     for n in 2, 3:  # each interval leaves out 0
         assert metrics(f"out/{n}")["conditions"]["adapted"]["interval"][1] < 0
         page = (folder / f"out/{n}/report.html").read_text()
-        assert "too little data, in 5 dialogs" in page and "more than noise" not in page
+        assert "on 5 dialogs, too little data" in page and "more than noise" not in page
     page = (folder / "out/comparison.html").read_text()
     assert "from visits.jsonl" in page and "tested on 5 dialogs" in page
     assert "too few to tell" in page and "more than noise" not in page

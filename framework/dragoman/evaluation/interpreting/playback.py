@@ -69,8 +69,7 @@ def in_both_directions(dialogs: Sequence[Dialog], languages: Sequence[str]) -> l
     silent = [lang for lang in languages if lang not in spoken]
 
     def mirrored(dialog: Dialog) -> Dialog:
-        translated = (turn for turn in dialog.turns if turn.translation)
-        turns = (Turn(str(t.translation), t.speaker, silent[0], t.text) for t in translated)
+        turns = (Turn(t.translation or "", t.speaker, silent[0], t.text) for t in dialog.turns)
         return replace(dialog, turns=tuple(turns))
 
     return [*dialogs, *map(mirrored, dialogs if len(silent) == 1 else ())]

@@ -19,6 +19,13 @@ class Direction:
 
     def __init__(self, test: Playback, source: str, target: str) -> None:
         self.name, self.turns = f"{source}-{target}", test.turns[source]
+        self.target = target
+        self.places = [  # each turn's dialog, and its number there
+            (dialog.id, number)
+            for dialog in test.dialogs
+            for number, turn in enumerate(dialog.turns, 1)
+            if turn.text and turn.lang == source
+        ]
         self._dialog_of = test.dialog_of[source]
         self._dialogs = [test.dialogs[number] for number in dict.fromkeys(self._dialog_of)]
         self.measures: dict[str, Measure] = {}

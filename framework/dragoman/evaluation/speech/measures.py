@@ -88,7 +88,7 @@ class Measure:
 
 def _scored(ours: Floats, theirs: Floats) -> Mask:
     """Mark the dialogs with references. Others are no evidence, and a resample of them scores 0."""
-    return ours.any(axis=1) | theirs.any(axis=1)
+    return np.logical_or(ours.any(axis=1), theirs.any(axis=1))
 
 
 def word_error_rate(references: Sequence[str], tokenizer: Tokenizer) -> Measure:

@@ -66,7 +66,8 @@ def test_each_level_is_scored_and_reported(scripted, tmp_path):
     page = (tmp_path / "out/report.html").read_text()
     assert '<td data-label="precision">4 of 4<' in page and "On 5 test utterances" in page
     assert "synthetic" in page and "against the reference translations" in page
-    assert page.count("<polyline") == 3 and "20 dB" in page
+    assert page.count("<polyline") == 2 and "20 dB" in page
+    assert "too few utterances for a curve" in page
 
 
 def test_without_translations_mt_is_compared_with_itself(scripted):

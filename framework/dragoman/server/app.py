@@ -1,6 +1,7 @@
 """The FastAPI application: the API, the pages, and one JSON format for every error."""
 
 import asyncio
+import mimetypes
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -22,6 +23,13 @@ from dragoman.server.turn_log import TurnLog
 from dragoman.watch import Serving
 
 STATIC = Path(__file__).parent / "static"
+# Python takes these from Windows's registry, where .js may be text/plain, which does not run.
+MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 
 def create_app(
@@ -35,6 +43,8 @@ def create_app(
 ) -> FastAPI:
     last = max((file.last_session for file in (log, proposals) if file), default=0)
     sessions, texts = SessionPool(serving, limits, last), messages or Messages()
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

@@ -1,5 +1,7 @@
 // Builds elements. Text only ever goes in as text nodes.
 
+import { Problem } from "./request.js";
+
 export const $ = (selector, within = document) => within.querySelector(selector);
 
 // Copies a template.
@@ -18,8 +20,8 @@ export function scrollDown() {
 // Settles as `promise` does, or fails as soon as the signal is aborted.
 export function unless(signal, promise) {
   return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const abort = () => reject(signal.reason);
+    const abort = () => reject(new Problem("cancelled"));
+    if (signal.aborted) abort();
     signal.addEventListener("abort", abort);
     promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });

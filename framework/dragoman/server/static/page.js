@@ -10,7 +10,7 @@ import { clearStatus, say } from "./status.js";
 import { showTopics } from "./topics.js";
 import { Transcript } from "./transcript.js";
 import { Turns } from "./turns.js";
-import { hush } from "./voice.js";
+import { allowSound, hush } from "./voice.js";
 
 const RETRY_SECONDS = 3;
 const VOICE_SECONDS = 300; // the server may have to download its voices
@@ -27,6 +27,9 @@ async function patiently(call) {
     }
   }
 }
+
+// No other feature is as new in Firefox. The page's own HTML names the browsers that will do.
+if (!Intl.Segmenter) throw new Error("This browser is too old.");
 
 const about = await patiently(() => request("GET", "model"));
 const [first, second = first] = Object.keys(about.languages);
@@ -85,11 +88,15 @@ async function copy() {
 }
 
 const dialog = $("#restarting");
+// Safari before 15.4 takes a dialog for any element.
+dialog.showModal ??= () => dialog.toggleAttribute("open", true);
+dialog.close ??= () => dialog.toggleAttribute("open", false);
 $("#restart").onclick = () => {
   const { standing } = visit.conversation;
   $(".warning", dialog).hidden = standing.every((turn) => turn.state === "sent");
   $(".save", dialog).hidden = !standing.length;
   dialog.showModal();
+  $(".keep", dialog).focus();
 };
 $(".keep", dialog).onclick = () => dialog.close();
 $(".erase", dialog).onclick = () => {
@@ -99,6 +106,7 @@ $(".erase", dialog).onclick = () => {
 };
 $(".save", dialog).onclick = $("#save").onclick = save;
 $("#copy").onclick = copy;
+addEventListener("click", allowSound, { capture: true });
 addEventListener("pagehide", () => visit.transcript.session.close());
 addEventListener("beforeunload", (event) => visit.turns.hasRecording && event.preventDefault());
 window.speechSynthesis?.addEventListener?.("voiceschanged", announce);

@@ -12,8 +12,11 @@ export class Problem extends Error {
 
 export async function request(method, path, body, { signal, seconds = TIMEOUT_SECONDS } = {}) {
   const json = body !== undefined && !(body instanceof Blob);
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), 1000 * seconds);
+  const stop = new AbortController();
+  const abort = () => stop.abort();
+  const timer = setTimeout(abort, 1000 * seconds);
+  signal?.addEventListener("abort", abort);
+  if (signal?.aborted) abort();
   let response, reply;
   try {
     response = await fetch(`api/${path}`, {
@@ -21,15 +24,16 @@ export async function request(method, path, body, { signal, seconds = TIMEOUT_SE
       headers: json ? { "Content-Type": "application/json" } : {},
       body: json ? JSON.stringify(body) : body,
       keepalive: method === "DELETE", // it may be sent as the page closes
-      signal: AbortSignal.any([timeout.signal, ...(signal ? [signal] : [])]),
+      signal: stop.signal,
     });
     reply = await response.text();
     if (response.ok) return reply ? JSON.parse(reply) : null;
   } catch {
-    if (signal?.aborted) throw signal.reason;
-    throw new Problem(timeout.signal.aborted ? "timeout" : "offline");
+    if (signal?.aborted) throw new Problem("cancelled");
+    throw new Problem(stop.signal.aborted ? "timeout" : "offline");
   } finally {
     clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
   }
   console.warn(`The server answered ${response.status}: ${reply}`);
   const keys = { 502: "offline", 503: "busy", 504: "timeout" };

@@ -1,6 +1,6 @@
 // Keeps a session on the server in step with the conversation, through expiry and restarts.
 
-import { Problem, request } from "./request.js";
+import { request } from "./request.js";
 import { inParts, lengthOf } from "./text.js";
 
 export class Session {
@@ -21,7 +21,8 @@ export class Session {
           if (!(method && link.id && error.status === 500)) throw error;
         });
         return method && (await this.#request(link, method, path, body, seconds));
-      } catch (error) {
+      } catch (caught) {
+        const error = link.closedBy ?? caught;
         // A session's calls run in order, so one that hangs would hold up all others.
         if (this.#link === link && (error.status === 404 || error.key === "timeout")) {
           this.close(error);
@@ -31,12 +32,14 @@ export class Session {
     }
   }
 
-  // Ends its calls with `reason`, and frees its place on the server. A later call opens another.
-  close(reason = new Problem("cancelled")) {
+  // Ends its calls as cancelled or with `reason`, and frees its place on the server. A later call opens another.
+  close(reason) {
     const link = this.#link;
+    if (!link) return;
     this.#link = null;
-    link?.stop.abort(reason);
-    if (link?.id) request("DELETE", `sessions/${link.id}`).catch(() => {});
+    link.closedBy = reason;
+    link.stop.abort();
+    if (link.id) request("DELETE", `sessions/${link.id}`).catch(() => {});
   }
 
   // Gives a turn as the server takes it. Minutes of speech may be more than one call's text.

@@ -14,7 +14,7 @@ export class Speaker {
     Object.assign(this, { input: $("input", form), talk: $(".talk", form), roles: $("select", form) });
     const names = [...about.roles, messages.text("speaker", { number: side + 1 })];
     this.roles.append(...names.map((name) => new Option(name)));
-    this.roles.value = names.includes(box.role) ? box.role : (about.roles[side] ?? names.at(-1));
+    this.roles.value = names.includes(box.role) ? box.role : (about.roles[side] ?? names[names.length - 1]);
     this.roles.ariaLabel = messages.text("role");
     const texts = { placeholder: messages.text("type"), ariaLabel: messages.text("type_label") };
     Object.assign(this.input, { lang, value: box.text ?? "", ...texts });

@@ -23,7 +23,7 @@ export function withinLimit(text, limit) {
   for (const { segment } of segments(text, "sentence")) {
     const length = lengthOf(segment);
     for (const piece of inParts(segment, length > limit ? Math.ceil((1.2 * length) / limit) : 1)) {
-      if (lengthOf(parts.at(-1) + piece) > limit) parts.push("");
+      if (lengthOf(parts[parts.length - 1] + piece) > limit) parts.push("");
       parts.push(parts.pop() + piece);
     }
   }

@@ -19,7 +19,7 @@ export class Transcript {
   constructor(conversation, about, speakers, signal) {
     Object.assign(this, { conversation, about, speakers, signal });
     this.session = new Session(conversation, about.limits, (turn) => this.changed(turn));
-    signal.addEventListener("abort", () => this.session.close(signal.reason));
+    signal.addEventListener("abort", () => this.session.close());
   }
 
   // Stores the conversation, and shows the turn that has changed, if any has.

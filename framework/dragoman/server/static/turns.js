@@ -98,7 +98,7 @@ export class Turns {
 
   #report(speaker, error, buttons) {
     if (this.signal.aborted) return;
-    if (!(error instanceof Problem)) reportError(error);
+    if (!(error instanceof Problem)) console.error(error);
     say([speaker], error.key ?? "failed", { kind: "error", buttons });
   }
 
@@ -160,7 +160,7 @@ export class Turns {
       try {
         await this.#choose(speaker, turn, answer);
       } catch (error) {
-        this.signal.throwIfAborted();
+        if (this.signal.aborted) throw error;
         this.#report(speaker, error);
       }
     }

@@ -1,6 +1,16 @@
 // The loudspeaker: the server's audio, or a voice of the browser's own.
 
 const player = new Audio();
+let isLocalVoiceAllowed = false;
+
+// Starts both kinds of voice on nothing. iOS keeps each silent until a tap has started it once.
+export function allowSound() {
+  if (!player.getAttribute("src")) player.play().catch(() => {});
+  const voice = !isLocalVoiceAllowed && window.speechSynthesis?.getVoices().find((each) => each.localService);
+  if (!voice) return;
+  isLocalVoiceAllowed = true;
+  speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(""), { voice }));
+}
 
 export function hush() {
   player.onended = null;

@@ -1,6 +1,8 @@
-"""Chromium, for the tests of pages. Import its fixtures by name."""
+"""Chromium and WebKit, for the tests of pages. Import their fixtures by name."""
 
+import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -23,3 +25,23 @@ def chromium():
 @pytest.fixture(scope="module")
 def browser(chromium):
     return chromium()
+
+
+@pytest.fixture
+def webkit():
+    """WebKitGTK through Selenium, on a screen of its own. `wait` repeats a call until it works."""
+    webdriver = pytest.importorskip("selenium.webdriver")
+    from selenium.common import WebDriverException
+    from selenium.webdriver.support.wait import WebDriverWait
+
+    if not (path := shutil.which("WebKitWebDriver")) or not shutil.which("Xvfb"):
+        pytest.skip("WebKitWebDriver or Xvfb is not on PATH")
+    with subprocess.Popen(["Xvfb", "-displayfd", "1"], stdout=subprocess.PIPE, text=True) as screen:
+        try:
+            display = {"DISPLAY": f":{screen.stdout.readline().strip()}"}
+            service = webdriver.WebKitGTKService(path, env=os.environ | display)
+            with webdriver.WebKitGTK(webdriver.WebKitGTKOptions(), service) as driver:
+                driver.wait = WebDriverWait(driver, 60, 0.1, [WebDriverException]).until
+                yield driver
+        finally:
+            screen.terminate()

@@ -67,7 +67,8 @@ def create_app(
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
-        return FileResponse(STATIC / "index.html")
+        # It holds nothing private, and with no-store a browser would not keep it open for Back.
+        return FileResponse(STATIC / "index.html", headers={"Cache-Control": "no-cache"})
 
     @app.get("/api/messages/{lang}", include_in_schema=False)
     async def messages_in(lang: str) -> dict[str, object]:

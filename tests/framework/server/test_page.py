@@ -12,24 +12,17 @@ from tests.browser import browser, chromium, expect  # noqa: F401
 from tests.framework.server.hosting import hosted, new_session
 from tests.framework.server.visitors import (
     GEPAECK,
+    LOCAL,
     LUGGAGE,
     MICROPHONE,
+    REMOTE,
+    VOICES,
     converse,
     logged,
     opened,
     until_sent,
     write,
 )
-
-# Stands in for the browser's voices, of which a headless one has none.
-VOICES = """
-window.spoken = [];
-window.SpeechSynthesisUtterance = function (text) { this.text = text; };
-speechSynthesis.getVoices = () => %s;
-speechSynthesis.speak = (utterance) => spoken.push([utterance.text, utterance.voice.name]);
-"""
-REMOTE = {"name": "remote", "lang": "de-DE", "localService": False}
-LOCAL = {"name": "local", "lang": "de_AT", "localService": True}
 
 
 @pytest.fixture
@@ -166,7 +159,7 @@ def test_only_a_local_voice_stands_in_for_the_servers(browser, model, voices):
 
 
 def test_a_long_text_is_neither_cut_nor_sent(page):
-    box = page.locator(".speaker input").first
+    box = page.locator("textarea").first
     box.focus()
     page.keyboard.insert_text(text := "word " * 250 + "end")
     expect(page.locator("#status")).to_contain_text("This has 1,253 characters")
@@ -184,7 +177,7 @@ def test_a_phone_has_room_for_the_transcript_and_every_control(browser, model, w
         converse(page, "x" * 500)
         converse(page, LUGGAGE)
         expect(page.locator(".back").last).to_be_in_viewport(ratio=1)
-        for control in page.locator(".talk, .send, .speaker input, header button").all():
+        for control in page.locator(".talk, .send, textarea, header button").all():
             expect(control).to_be_in_viewport(ratio=1)
         assert page.locator("main").bounding_box()["height"] > 0.4 * height
         assert page.evaluate("document.documentElement.scrollWidth") == width

@@ -1,7 +1,8 @@
 """The interpreter's page, in Chromium: keeping, saving, withdrawing and erasing."""
 
+import json
 import re
-from time import monotonic
+from time import monotonic, time
 
 import pytest
 
@@ -17,6 +18,7 @@ from tests.framework.server.visitors import (
     converse,
     logged,
     opened,
+    until,
     until_sent,
     write,
 )
@@ -44,7 +46,7 @@ def test_a_conversation_survives_a_reload_and_leaving(page, log):
     converse(page, LUGGAGE)
     expect(page.locator("#subdomains")).to_be_visible()
     before = shares(page)
-    page.locator(".speaker input").nth(1).fill("noch nicht gesendet")
+    page.locator("textarea").nth(1).fill("noch nicht gesendet")
     page.locator("select").first.select_option("Speaker 1")
     write(page, "where does it hurt")
     expect(page.locator(".best")).to_be_focused()
@@ -52,7 +54,7 @@ def test_a_conversation_survives_a_reload_and_leaving(page, log):
         leave()
         expect(page.locator("#turns .translation")).to_have_text([GEPAECK])
         expect(page.locator(".share")).to_have_text(before)
-        expect(page.locator(".speaker input").nth(1)).to_have_value("noch nicht gesendet")
+        expect(page.locator("textarea").nth(1)).to_have_value("noch nicht gesendet")
         expect(page.locator(".question .said")).to_have_text("where does it hurt")
     page.locator(".best").click()
     until_sent(page)
@@ -97,7 +99,7 @@ def test_a_withdrawn_turn_leaves_the_page_the_session_and_the_log(page, log):
     page.get_by_role("button", name="Withdraw").last.click()
     page.get_by_role("button", name="Ändern").click()
     expect(page.locator(".withdrawn")).to_contain_text(["Bitte beachten Sie sie nicht"] * 2)
-    expect(page.locator(".speaker input").first).to_have_value("where does it hurt")
+    expect(page.locator("textarea").first).to_have_value("where does it hurt")
     expect(page.locator(".share")).to_have_text(before)
     until_sent(page)
     assert logged(log) == [LUGGAGE] and logged(log.with_name("proposals")) == []
@@ -128,7 +130,7 @@ def test_starting_over_asks_first_and_leaves_nothing(page, moment):
     fresh = page.locator("body").inner_text()
     converse(page, LUGGAGE)
     expect(page.locator("#subdomains")).to_be_visible()
-    page.locator(".speaker input").nth(1).fill("geheim")
+    page.locator("textarea").nth(1).fill("geheim")
     page.locator("select").nth(1).select_option("clerk")
     if moment == "waiting":
         page.route("**/translate", lambda route: None)
@@ -143,7 +145,7 @@ def test_starting_over_asks_first_and_leaves_nothing(page, moment):
     with page.expect_response(lambda r: r.request.method == "DELETE"):
         page.get_by_role("button", name="Erase").click()
     assert page.locator("body").inner_text() == fresh
-    assert [x.input_value() for x in page.locator("input, select").all()] == [
+    assert [x.input_value() for x in page.locator("textarea, select").all()] == [
         "clerk",
         "",
         "guest",
@@ -154,3 +156,70 @@ def test_starting_over_asks_first_and_leaves_nothing(page, moment):
     assert page.http.get("/api/model").json()["sessions"] == {}
     page.unroute("**/translate")
     converse(page, "pillow")
+
+
+@pytest.mark.parametrize("how", ["button", "selection"])
+def test_starting_over_empties_the_clipboard_of_the_conversation_only(page, how):
+    def start_over(warns):
+        page.locator("#restart").click()
+        expect(page.get_by_text("The clipboard is emptied too")).to_be_visible(visible=warns)
+        page.get_by_role("button", name="Erase").click()
+        expect(page.locator("#turns li")).to_have_count(0)
+        return page.evaluate("navigator.clipboard.readText()")
+
+    converse(page, LUGGAGE)
+    if how == "button":
+        page.locator("#copy").click()
+    else:
+        page.locator("#turns .said").select_text()
+        page.keyboard.press("Control+c")
+    until(page, "navigator.clipboard.readText().then((text) => text.includes('luggage'))")
+    page.reload()
+    assert start_over(warns=True) == ""
+    page.evaluate("navigator.clipboard.writeText('from another program')")
+    converse(page, LUGGAGE)
+    assert start_over(warns=False) == "from another program"
+
+
+def test_a_tab_that_is_given_anothers_storage_starts_empty(page):
+    """A tab that a page opens gets a copy of its storage, as one that is reopened does."""
+    converse(page, LUGGAGE)
+    page.locator("textarea").first.fill("my luggage is")
+    with page.expect_popup() as popup:
+        page.evaluate("void open(location.href)")
+    other = popup.value
+    for _ in range(2):
+        expect(other.locator("#restart")).to_be_enabled()
+        kept = other.content() + other.evaluate("JSON.stringify(sessionStorage)")
+        assert "luggage" not in kept
+        other.reload()
+
+
+def test_a_conversation_ends_while_its_tab_stays_on_another_page(page):
+    converse(page, LUGGAGE)
+    page.goto(f"{page.url}api/model")
+    page.clock.set_system_time(time() + 31 * 60)
+    page.go_back()
+    expect(page.locator("#restart")).to_be_enabled()
+    assert page.locator("#turns li").count() == 0
+
+
+def test_a_conversation_that_the_last_release_stored_opens_whole(browser, model):
+    found = {"text": GEPAECK, "route": "mt", "suggestions": [], "mismatches": []}
+    turn = {"side": 0, "speaker": "clerk", "lang": "en", "into": "de", "text": LUGGAGE}
+    stored = {
+        "started": "2026-03-04T10:00:00.000Z",
+        "turns": [
+            {"id": "a" * 32, "side": 1, "withdrawn": True},
+            turn | {"id": "b" * 32, "found": found, "state": "sent"},
+        ],
+        "pending": turn | {"id": "c" * 32, "found": found | {"weak": True}},
+        "boxes": [{"text": LUGGAGE}, {"text": "noch nicht gesendet"}],
+        "withdrawals": [],
+    }
+    script = f"sessionStorage['dragoman.conversation.1'] = JSON.stringify({json.dumps(stored)})"
+    with hosted(model) as http, opened(browser, http, script=script) as page:
+        page.locator(".accept").click()
+        expect(page.locator("#turns li")).to_contain_text(["zurückgenommen", GEPAECK, GEPAECK])
+        boxes = [box.input_value() for box in page.locator("textarea").all()]
+        assert boxes == ["", "noch nicht gesendet"]

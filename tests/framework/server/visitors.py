@@ -7,6 +7,22 @@ from tests.browser import expect
 
 LUGGAGE, GEPAECK = "my luggage is in the lobby", "Mein Gepäck ist in der Lobby."
 MICROPHONE = "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"
+# Stands in for the browser's voices, of which a headless one has none. While `isSlow` is set, an
+# utterance lasts until it is cancelled.
+VOICES = """
+window.spoken = [];
+window.SpeechSynthesisUtterance = function (text) { this.text = text; };
+Object.defineProperty(speechSynthesis, "speaking", { value: false, writable: true });
+speechSynthesis.getVoices = () => %s;
+speechSynthesis.cancel = () => (speechSynthesis.speaking = false);
+speechSynthesis.speak = ({ text, voice }) => {
+    if (text) spoken.push([text, voice.name]);
+    if (text) speechSynthesis.speaking = window.isSlow;
+};
+"""
+REMOTE = {"name": "remote", "lang": "de-DE", "localService": False}
+LOCAL = {"name": "local", "lang": "de_AT", "localService": True}
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 
 
 @contextmanager
@@ -33,9 +49,18 @@ def opened(browser, http, path="/", script=None, **options):
 
 
 def write(page, text, side=0):
-    box = page.locator(".speaker input").nth(side)
+    box = page.locator("textarea").nth(side)
     box.fill(text)
     box.press("Enter")
+
+
+def until(page, condition):
+    """Waits for a script's value. Playwright's own wait needs `eval`, which the page forbids."""
+    for _ in range(600):
+        if page.evaluate(condition):
+            return
+        page.wait_for_timeout(50)
+    raise AssertionError(f"This never held: {condition}")
 
 
 def until_sent(page):
@@ -44,11 +69,7 @@ def until_sent(page):
         const { turns, withdrawals } = JSON.parse(Object.values(sessionStorage)[0]);
         return !withdrawals.length && turns.every((turn) => turn.state !== "unsent");
     }"""
-    for _ in range(600):
-        if page.evaluate(stored):
-            return
-        page.wait_for_timeout(50)
-    raise AssertionError("The page never sent its turns.")
+    until(page, stored)
 
 
 def converse(page, text, side=0):

@@ -1,6 +1,6 @@
 // Shows turns. A refused draft is never shown, since the listener reads the same screen.
 
-import { $, element, make, scrollDown, unless } from "./dom.js";
+import { $, element, ignoreTaps, make, scrollDown, unless } from "./dom.js";
 import { directionNames, label, languageName, spans } from "./messages.js";
 import { compared } from "./text.js";
 
@@ -57,26 +57,37 @@ export function showBack(card, { found, back }, messages) {
   $(".back", card).textContent = back ? messages.text("back", { text: back }) : lacking;
 }
 
-// Adds a turn to the transcript, or brings its card up to date.
+// Names the message that says how the server is behind with a turn, if it is.
+function delayOf({ state, withdrawn }, isLate) {
+  if (withdrawn) return isLate && "withdrawing";
+  return (state === "not_taken" || (state === "unsent" && isLate)) && state;
+}
+
+// Adds a turn or a notice to the transcript, or brings its card up to date.
 // `voice` is "ready", "failed" if trying again may help, or "none".
 export function showTurn(turn, speaker, listener, { voice, isLate, onPlay, onWithdraw }) {
   const old = document.getElementById(turn.id);
-  if (turn.withdrawn) {
-    const notice = spans([speaker.messages, listener.messages], "withdrawn");
-    const card = element("li", { id: turn.id, className: "withdrawn" }, ...notice);
-    return old ? old.replaceWith(card) : $("#turns").append(card);
+  if (!turn.found) {
+    const mark = element("li", { id: turn.id, className: "withdrawn" }, ...spans([speaker.messages, listener.messages], "withdrawn"));
+    return old ? old.replaceWith(mark) : $("#turns").append(mark);
   }
-  const card = old ?? Object.assign(make("turn"), { id: turn.id });
+  const card = old ?? Object.assign(make(turn.isNotice ? "notice" : "turn"), { id: turn.id });
   const { text } = turn.found;
-  fill(card, turn, speaker);
-  showRoute(card, turn.found, speaker.messages);
-  if (!text) $(".translation", card).replaceChildren(listener.messages.span("untranslated_for_listener"));
-  const isWaiting = turn.state === "not_taken" || (turn.state === "unsent" && isLate);
-  $(".unsent", card).textContent = isWaiting ? speaker.messages.text(turn.state) : "";
+  if (turn.isNotice) {
+    Object.assign($(".told", card), { textContent: text, lang: turn.into });
+    Object.assign($(".own", card), { textContent: turn.text, lang: turn.lang });
+  } else {
+    fill(card, turn, speaker);
+    showRoute(card, turn.found, speaker.messages);
+    card.classList.toggle("struck", Boolean(turn.withdrawn));
+    if (!text) $(".translation", card).replaceChildren(listener.messages.span("untranslated_for_listener"));
+    const delay = delayOf(turn, isLate);
+    $(".unsent", card).textContent = delay ? speaker.messages.text(delay) : "";
+    Object.assign($(".withdraw", card), { onclick: onWithdraw, textContent: speaker.messages.text(text ? "withdraw" : "edit") });
+  }
   $(".unspoken", card).replaceChildren(...(text && voice !== "ready" ? [listener.messages.span("not_spoken")] : []));
   Object.assign($(".play", card), { hidden: !text || voice === "none", onclick: onPlay });
   $(".play", card).replaceChildren(listener.messages.span(voice === "failed" ? "retry" : "play"));
-  Object.assign($(".withdraw", card), { onclick: onWithdraw, textContent: speaker.messages.text(text ? "withdraw" : "edit") });
   if (!old) $("#turns").append(card);
 }
 
@@ -118,15 +129,16 @@ export function allowAnswer(card, turn, messages) {
 }
 
 // Asks the speaker about a turn, by the message `question`. Gives a rival transcript as {heard}, a
-// suggestion, or "accept", "release", "reject", "edit" or "discard".
+// suggestion, "as_heard" for their own words in place of one, or "accept", "release", "reject", "edit" or "discard".
 export async function ask(turn, speaker, question, signal) {
   const { messages } = speaker;
   const card = make("question");
   fill(card, turn, speaker);
   label(card, [messages]);
-  $("h2", card).textContent = messages.text(question);
+  $("#asked", card).textContent = messages.text(question);
+  if (!(question === "which" && turn.isSpoken)) $(".as-heard", card).remove();
   const offered = { which: "reject", is_right: "accept", is_meant: "accept", is_other_language: "accept", is_doubted: "release" }[question];
-  for (const name of ["accept", "release", "reject"]) if (name !== offered) $(`.${name}`, card).remove();
+  for (const name of ["accept", "release", "reject"]) if (name !== offered) $(`.actions .${name}`, card).remove();
   // The listener reads the same screen, and must not see what may yet be taken back.
   $(".translation", card).hidden = question !== "is_right";
   $(".back", card).hidden = question.startsWith("which");
@@ -143,17 +155,23 @@ export async function ask(turn, speaker, question, signal) {
     if (question === "which_heard") {
       for (const heard of [turn.text, ...turn.rivals]) add(heardButton(heard, heard === turn.text ? turn.rivals[0] : turn.text), { heard });
     }
-    for (const button of $(".actions", card).children) button.onclick = () => answer(button.className);
+    for (const button of card.querySelectorAll("button[value]")) button.onclick = () => answer(button.value);
     card.onkeydown = (event) => {
       if (event.key === "Escape") answer("discard");
       if (event.repeat && event.key !== "Tab") event.preventDefault(); // a held key confirms nothing
     };
   });
   $("#pending").append(card);
+  document.body.classList.add("asking");
+  ignoreTaps();
   // A suggestion may mean something else, so Enter never takes one unasked, nor a doubted draft.
   card.tabIndex = -1;
-  ($(".best, .accept:enabled", card) ?? $(".reject", card) ?? card).focus({ preventScroll: true });
+  ($(".best", card) ?? $(".accept:enabled", card) ?? $(".reject", card) ?? card).focus({ preventScroll: true });
   scrollDown();
   if (card.offsetHeight > $("#conversation").clientHeight) card.scrollIntoView();
-  return unless(signal, answered).finally(() => card.remove());
+  return unless(signal, answered).finally(() => {
+    card.remove();
+    document.body.classList.remove("asking");
+    ignoreTaps();
+  });
 }

@@ -1,6 +1,7 @@
-// All that is known of a conversation. The tab's session storage keeps it until the tab is closed.
+// All that is known of a conversation. The tab's session storage keeps it through a reload.
 
 const KEY = "dragoman.conversation.1";
+const MAX_AWAY_MINUTES = 30;
 
 // crypto.randomUUID needs HTTPS or localhost.
 export const newId = () =>
@@ -8,19 +9,33 @@ export const newId = () =>
 
 export class Conversation {
   started = new Date().toISOString();
-  // Each has an id, a side, and its speaker, lang, into, text and found; or only `withdrawn`.
-  // `state` is "unsent", "sent", or "not_taken" if the server refused it.
+  // Each has an id, a side, and its speaker, lang, into, text and found. `state` is "unsent", "sent",
+  // or "not_taken" if the server refused it. A `withdrawn` one may have only its id and side.
+  // One that `isNotice` tells of a withdrawal, and is no part of the dialog.
   turns = [];
   pending = null; // the turn that waits for its speaker to confirm it
   boxes = [{}, {}]; // each speaker's role and unsent text, and the `original` that it corrects
   withdrawals = []; // the ids that the server has yet to withdraw
+  isCopied = false; // whether the clipboard may hold some of it
+  leftAt = null; // when the tab went on to another page
 
-  static restored() {
+  // Browsers give the storage back to a tab that is reopened or duplicated, maybe for another visitor.
+  // So it counts only after a reload, or on a prompt return from another page.
+  static restored(wasReloaded) {
     try {
-      return Object.assign(new Conversation(), JSON.parse(sessionStorage.getItem(KEY)));
+      // An earlier release stored no `leftAt`.
+      const { leftAt = Date.now(), ...stored } = JSON.parse(sessionStorage.getItem(KEY));
+      const conversation = Object.assign(new Conversation(), stored);
+      const hasReturned = leftAt && Date.now() - leftAt < 60_000 * MAX_AWAY_MINUTES;
+      return wasReloaded || hasReturned ? conversation : conversation.erased();
     } catch {
       return new Conversation();
     }
+  }
+
+  // Gives a new one, with the duties that outlast this one. They hold no text.
+  erased() {
+    return Object.assign(new Conversation(), { withdrawals: this.withdrawals, isCopied: this.isCopied });
   }
 
   // Stores it, and says whether the browser let it.
@@ -34,7 +49,7 @@ export class Conversation {
   }
 
   get standing() {
-    return this.turns.filter((turn) => !turn.withdrawn);
+    return this.turns.filter((turn) => !turn.withdrawn && !turn.isNotice);
   }
 
   // Names it by its start, in local time.

@@ -2,6 +2,10 @@
 
 import { Problem } from "./request.js";
 
+const SECOND_TAP_MS = 700;
+
+let tapTimer;
+
 export const $ = (selector, within = document) => within.querySelector(selector);
 
 // Copies a template.
@@ -15,6 +19,13 @@ export function element(tag, properties, ...children) {
 
 export function scrollDown() {
   $("#conversation").scrollTop = $("#conversation").scrollHeight;
+}
+
+// Turns taps away for a moment, since a tap that is under way was meant for what was there before.
+export function ignoreTaps() {
+  document.body.classList.add("changing");
+  clearTimeout(tapTimer);
+  tapTimer = setTimeout(() => document.body.classList.remove("changing"), SECOND_TAP_MS);
 }
 
 // Settles as `promise` does, or fails as soon as the signal is aborted.

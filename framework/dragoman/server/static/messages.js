@@ -22,7 +22,17 @@ export class Messages {
   }
 
   text(key, values = {}) {
-    return this.messages[key].replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString(this.lang));
+    return this.#filled(this.messages[key], values);
+  }
+
+  // Gives the notice that `text`, which is in `lang`, was withdrawn; and the notice's language.
+  withdrawalOf(text, lang) {
+    const notice = this.#filled(this.withdrawal ?? this.messages.withdrawal, { text });
+    return [notice, this.withdrawal ? lang : "en"];
+  }
+
+  #filled(message, values) {
+    return message.replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString(this.lang));
   }
 
   span(key, values) {

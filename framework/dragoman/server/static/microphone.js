@@ -52,7 +52,7 @@ export function onHold(button, key, signal, onPress) {
   };
   const isOurs = (event) =>
     event.key === key
-      ? !event.target.matches("input, select")
+      ? !event.target.matches("textarea, select")
       : event.target === button && [" ", "Enter"].includes(event.key);
   const onKey = (event) => {
     if (!isOurs(event) || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -1,7 +1,7 @@
 // Starts the page, and works the controls that both speakers share.
 
 import { Conversation } from "./conversation.js";
-import { $, element, scrollDown } from "./dom.js";
+import { $, element, ignoreTaps, scrollDown } from "./dom.js";
 import { Messages, label } from "./messages.js";
 import { showHint, showNotices } from "./notices.js";
 import { request } from "./request.js";
@@ -10,8 +10,9 @@ import { clearStatus, say } from "./status.js";
 import { showTopics } from "./topics.js";
 import { Transcript } from "./transcript.js";
 import { Turns } from "./turns.js";
-import { allowSound, hush } from "./voice.js";
+import { allowSound } from "./voice.js";
 
+const RELOAD = 1; // in the older form of navigation timing, which is all that iOS 15.0 has
 const RETRY_SECONDS = 3;
 const VOICE_SECONDS = 300; // the server may have to download its voices
 
@@ -31,6 +32,9 @@ async function patiently(call) {
 // No other feature is as new in Firefox. The page's own HTML names the browsers that will do.
 if (!Intl.Segmenter) throw new Error("This browser is too old.");
 
+const restored = Conversation.restored(performance.navigation.type === RELOAD || document.wasDiscarded);
+restored.keep(); // before anything can fail, since a reload would bring back what it has erased
+
 const about = await patiently(() => request("GET", "model"));
 const [first, second = first] = Object.keys(about.languages);
 const languages = [first, second];
@@ -39,10 +43,9 @@ const readers = await patiently(() => Promise.all(languages.map(Messages.of)));
 // Shows a conversation, in place of everything that the last one left.
 function begin(conversation) {
   visit?.stop.abort();
-  hush();
   const stop = new AbortController();
   const speakers = languages.map((lang, side) => new Speaker(side, lang, readers[side], about, conversation.boxes[side]));
-  const transcript = Object.assign(new Transcript(conversation, about, speakers, stop.signal), { onVoice: announce });
+  const transcript = new Transcript(conversation, about, speakers, stop.signal, announce);
   const turns = new Turns(transcript);
   visit = { stop, conversation, speakers, transcript, turns };
   for (const speaker of speakers) {
@@ -57,6 +60,7 @@ function begin(conversation) {
   }
   $("#speakers").replaceChildren(...speakers.map((speaker) => speaker.form));
   $("#speakers").disabled = false;
+  for (const speaker of speakers) speaker.fit();
   for (const list of ["#turns", "#pending"]) $(list).replaceChildren();
   clearStatus();
   showTopics([]);
@@ -84,7 +88,20 @@ function save() {
 async function copy() {
   const { conversation, speakers } = visit;
   const copied = await navigator.clipboard?.writeText(conversation.asCorpus()).then(() => true, () => false);
-  if (!$("#status button")) say(speakers, copied ? "copied" : "not_copied", { kind: copied ? "" : "error" });
+  if (copied) note({ isCopied: true });
+  if (!$("#status :is(.cancel, .retry)")) say(speakers, copied ? "copied" : "not_copied", { kind: copied ? "" : "error" });
+}
+
+async function startOver() {
+  begin(visit.conversation.erased());
+  if (!visit.conversation.isCopied) return;
+  note({ isCopied: false });
+  const emptied = await navigator.clipboard?.writeText("").then(() => true, () => false);
+  if (!emptied) say(visit.speakers, "still_copied", { kind: "error" });
+}
+
+function note(facts) {
+  Object.assign(visit.conversation, facts).keep();
 }
 
 const dialog = $("#restarting");
@@ -92,29 +109,44 @@ const dialog = $("#restarting");
 dialog.showModal ??= () => dialog.toggleAttribute("open", true);
 dialog.close ??= () => dialog.toggleAttribute("open", false);
 $("#restart").onclick = () => {
-  const { standing } = visit.conversation;
-  $(".warning", dialog).hidden = standing.every((turn) => turn.state === "sent");
+  const { standing, isCopied } = visit.conversation;
+  $(".behind", dialog).hidden = standing.every((turn) => turn.state === "sent");
+  $(".copied", dialog).hidden = !isCopied;
   $(".save", dialog).hidden = !standing.length;
+  ignoreTaps();
   dialog.showModal();
   $(".keep", dialog).focus();
 };
 $(".keep", dialog).onclick = () => dialog.close();
 $(".erase", dialog).onclick = () => {
   dialog.close();
-  // Withdrawals hold no text, and the server must still hear of them.
-  begin(Object.assign(new Conversation(), { withdrawals: visit.conversation.withdrawals }));
+  startOver();
 };
 $(".save", dialog).onclick = $("#save").onclick = save;
 $("#copy").onclick = copy;
 addEventListener("click", allowSound, { capture: true });
-addEventListener("pagehide", () => visit.transcript.session.close());
+for (const name of ["copy", "cut"]) addEventListener(name, () => note({ isCopied: true }));
+// A tab that closes has no pageswap, and its page is not persisted.
+addEventListener("pageswap", () => note({ leftAt: Date.now() }));
+addEventListener("pagehide", ({ persisted }) => {
+  if (persisted) note({ leftAt: Date.now() });
+  visit.transcript.session.close();
+});
+addEventListener("pageshow", ({ persisted }) => persisted && begin(Conversation.restored(false)));
 addEventListener("beforeunload", (event) => visit.turns.hasRecording && event.preventDefault());
 window.speechSynthesis?.addEventListener?.("voiceschanged", announce);
+
+// The transcript's end stays in view when a box, the status or a keyboard takes some of its room.
+let height = 0;
+new ResizeObserver(([{ target }]) => {
+  target.scrollTop += Math.max(0, height - target.clientHeight);
+  height = target.clientHeight;
+}).observe($("#conversation"));
 
 document.documentElement.lang = readers[0].lang;
 $("#turns").ariaLabel = readers.map((reader) => reader.text("transcript")).join(", ");
 label(document, readers);
-begin(Conversation.restored());
+begin(restored);
 $("#restart").disabled = false;
 
 directions = await patiently(() => request("GET", "directions", undefined, { seconds: VOICE_SECONDS }));

@@ -36,6 +36,6 @@ export async function request(method, path, body, { signal, seconds = TIMEOUT_SE
     signal?.removeEventListener("abort", abort);
   }
   console.warn(`The server answered ${response.status}: ${reply}`);
-  const keys = { 502: "offline", 503: "busy", 504: "timeout" };
+  const keys = { 502: "offline", 503: "busy", 504: "timeout", 507: "disk_full" };
   throw new Problem(keys[response.status] ?? "failed", response.status);
 }

@@ -1,7 +1,7 @@
 // Keeps a session on the server in step with the conversation, through expiry and restarts.
 
 import { request } from "./request.js";
-import { inParts, lengthOf } from "./text.js";
+import { inParts, lengthOf, withinLimit } from "./text.js";
 
 export class Session {
   #link = null; // the server's session of the moment: its id, and what it has been sent
@@ -18,7 +18,7 @@ export class Session {
         link.ready = link.ready.catch(() => {}).then(() => this.#catchUp(link));
         await link.ready.catch((error) => {
           // A turn on which the server keeps failing must not stop the conversation.
-          if (!(method && link.id && error.status === 500)) throw error;
+          if (!(method && link.id && [500, 507].includes(error.status))) throw error;
         });
         return method && (await this.#request(link, method, path, body, seconds));
       } catch (caught) {
@@ -30,6 +30,15 @@ export class Session {
         if (isLast || error.status !== 404) throw error;
       }
     }
+  }
+
+  // Posts a turn's translation, in as many calls as its length takes, and gives their replies.
+  async postTranslation(path, { found, into: lang }) {
+    const replies = [];
+    for (const text of withinLimit(found.text ?? found.draft, this.limits.translated_characters)) {
+      replies.push(await this.call("POST", path, { text, lang }));
+    }
+    return replies;
   }
 
   // Ends its calls as cancelled or with `reason`, and frees its place on the server. A later call opens another.

@@ -1,6 +1,7 @@
 // Cuts and compares texts, word by word.
 
 const MAX_COMPARED = 400; // words
+const MAX_QUOTED = 200; // characters
 
 const segments = (text, granularity) => [...new Intl.Segmenter([], { granularity }).segment(text)];
 
@@ -28,6 +29,12 @@ export function withinLimit(text, limit) {
     }
   }
   return parts;
+}
+
+// Gives enough of a text's start to know it by.
+export function opening(text) {
+  const [first, ...rest] = withinLimit(text, MAX_QUOTED).filter(Boolean);
+  return rest.length ? `${first.trim()} …` : text;
 }
 
 // Gives each text as {text, differs} pieces. A word differs if it is outside their longest common subsequence.

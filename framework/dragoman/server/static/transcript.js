@@ -1,25 +1,28 @@
-// The finished turns: shows them, speaks them, and sees that the server has them.
+// The finished turns: shows them, has them read aloud, and sees that the server has them.
 
 import { showTurn } from "./cards.js";
-import { $, scrollDown } from "./dom.js";
+import { newId } from "./conversation.js";
+import { $, ignoreTaps, scrollDown } from "./dom.js";
+import { Narrator } from "./narrator.js";
 import { Session } from "./session.js";
-import { say } from "./status.js";
-import { withinLimit } from "./text.js";
+import { clearStatus, say } from "./status.js";
+import { opening } from "./text.js";
 import { showTopics } from "./topics.js";
-import { hush, localVoice, play, speakLocally } from "./voice.js";
 
 const RETRY_SECONDS = 4;
 
 export class Transcript {
-  #failedVoices = new Set(); // the ids of the turns that were not spoken
-  #isLate = false; // whether the server is behind, after a failure
+  #delay = null; // the problem that keeps the server behind, if any does
   #retry = null;
-  #asked = null; // the turn that was last to be spoken
 
-  constructor(conversation, about, speakers, signal) {
+  constructor(conversation, about, speakers, signal, onVoice) {
     Object.assign(this, { conversation, about, speakers, signal });
-    this.session = new Session(conversation, about.limits, (turn) => this.changed(turn));
-    signal.addEventListener("abort", () => this.session.close());
+    this.session = new Session(conversation, about.limits, (turn) => (turn ? this.changed(turn) : this.#forgetWithdrawn()));
+    this.narrator = new Narrator(this.session, speakers, { onChange: (turn) => this.#show(turn), onVoice });
+    signal.addEventListener("abort", () => {
+      this.narrator.pause();
+      this.session.close();
+    });
   }
 
   // Stores the conversation, and shows the turn that has changed, if any has.
@@ -36,10 +39,7 @@ export class Transcript {
 
   // Adds a turn at once, whether or not the server is there. `speech` is its audio, if known.
   add(turn, speech) {
-    this.conversation.turns.push(Object.assign(turn, { state: "unsent" }));
-    this.changed(turn);
-    scrollDown();
-    if (turn.found.text) this.#speak(turn, speech && [speech], this.#direction(turn)?.voice ?? "ready");
+    this.#append(Object.assign(turn, { state: "unsent" }), speech);
     this.catchUp();
   }
 
@@ -48,101 +48,100 @@ export class Transcript {
     const { conversation, session, signal } = this;
     clearTimeout(this.#retry);
     if (signal.aborted || !(conversation.turns.length || conversation.withdrawals.length)) return;
+    let delay = await session.call().then(() => null, (error) => error);
+    if (delay) this.#setDelay(delay);
     try {
-      await session.call();
-      this.#isLate = false;
       for (const turn of conversation.standing.slice(-3).reverse()) await this.translateBack(turn);
       const hasTopics = this.about.dialog_lms && conversation.standing.length;
       const topics = hasTopics ? await session.call("GET", "weights") : [];
       if (!signal.aborted) showTopics(topics, this.speakers[0].messages);
-    } catch {
-      if (signal.aborted) return;
-      this.#isLate = true;
-      this.showAll();
-      clearTimeout(this.#retry);
-      this.#retry = setTimeout(() => this.catchUp(), 1000 * RETRY_SECONDS);
+    } catch (error) {
+      delay ??= error;
     }
+    this.#setDelay(delay);
+    clearTimeout(this.#retry);
+    if (delay) this.#retry = setTimeout(() => this.catchUp(), 1000 * RETRY_SECONDS);
   }
 
   async translateBack(turn) {
     if (turn.back !== undefined || !(turn.found?.text ?? turn.found?.draft)) return;
-    const replies = await this.#inParts("back", turn).catch((error) => {
+    const replies = await this.session.postTranslation("back", turn).catch((error) => {
       if (error.key !== "failed") throw error; // it is asked again when the server is back
       return [{}];
     });
     const parts = replies.map((reply) => reply.back);
     if (turn.withdrawn) return;
     turn.back = parts.every(Boolean) ? parts.join(" ") : null;
-    this.changed(this.conversation.turns.includes(turn) && turn);
+    this.changed(turn);
   }
 
-  #direction(turn) {
-    return this.speakers[turn.side].direction;
+  #append(turn, speech) {
+    this.conversation.turns.push(turn);
+    this.changed(turn);
+    scrollDown();
+    if (turn.found.text) this.narrator.add(turn, speech && [speech]);
+  }
+
+  // Shows why the server is behind. Once it is not, speaks the notices that it could not.
+  #setDelay(delay) {
+    const before = this.#delay;
+    this.#delay = delay;
+    if (this.signal.aborted || !(delay || before)) return;
+    if (delay?.key !== "disk_full") {
+      if ($("#status.disk")) clearStatus();
+    } else if (!$("#status > *")) say(this.speakers, "disk_full", { kind: "error disk" });
+    if (!delay) for (const turn of this.narrator.failed) if (turn.isNotice) this.narrator.repeat(turn);
+    this.showAll();
   }
 
   #show(turn) {
-    if (this.signal.aborted) return;
+    if (this.signal.aborted || !this.conversation.turns.includes(turn)) return;
     const { scrollHeight, scrollTop, clientHeight } = $("#conversation");
-    const servers = this.#direction(turn)?.voice ?? "ready";
-    const usual = !turn.withdrawn && localVoice(turn.into) ? "ready" : servers;
     showTurn(turn, this.speakers[turn.side], this.speakers[1 - turn.side], {
-      voice: this.#failedVoices.has(turn.id) ? "failed" : usual,
-      isLate: this.#isLate,
-      onPlay: () => this.#speak(turn, null, servers === "none" || usual !== servers ? "none" : "ready"),
+      voice: this.narrator.voiceOf(turn),
+      isLate: Boolean(this.#delay),
+      onPlay: () => this.narrator.repeat(turn),
       onWithdraw: () => this.#withdraw(turn),
     });
     if (scrollHeight - scrollTop - clientHeight < 40) scrollDown(); // a card may have grown
   }
 
-  async #inParts(path, { found, into: lang }) {
-    const replies = [];
-    for (const text of withinLimit(found.text ?? found.draft, this.about.limits.translated_characters)) {
-      replies.push(await this.session.call("POST", path, { text, lang }));
-    }
-    return replies;
-  }
-
-  // Speaks with the server's voice if that is "ready", and otherwise with a local one.
-  async #speak(turn, clips, servers) {
-    const { into } = (this.#asked = turn);
-    if (!clips && servers === "ready") {
-      const replies = await this.#inParts("speak", turn).catch(() => [{}]);
-      for (const { problem } of replies) if (problem) console.warn(problem);
-      if (replies.every((reply) => reply.speech)) clips = replies.map((reply) => reply.speech);
-    }
-    const voice = !clips && localVoice(into);
-    const words = voice && (await this.#spokenForm(turn));
-    if (this.signal.aborted || turn.withdrawn) return;
-    if (clips && this.#direction(turn)?.voice === "failed") {
-      this.#direction(turn).voice = "ready";
-      this.onVoice();
-    }
-    const mayPlay = this.#asked === turn && !$(".listening");
-    const mark = (hasFailed) => {
-      this.#failedVoices[hasFailed ? "add" : "delete"](turn.id);
-      this.#show(turn);
-    };
-    mark(!clips && !words && (voice || this.#direction(turn)?.voice !== "none"));
-    if (mayPlay && (clips || words)) {
-      await (clips ? play(clips) : speakLocally(words, voice)).catch(() => mark(true));
-    }
-  }
-
-  // Gives a translation as words, for a local voice. With no server, only one that is in words already.
-  async #spokenForm(turn) {
-    const { text } = turn.found;
-    if (!/[\p{N}\p{S}%/]/u.test(text)) return text;
-    return this.#inParts("spoken", turn).then((replies) => replies.map((reply) => reply.text).join(" "), () => null);
-  }
-
+  // Tells the listener at once. The turn stays, struck out, until the server has withdrawn it too.
   #withdraw(turn) {
-    const speaker = this.speakers[turn.side];
-    if (this.#asked === turn) hush();
+    if (turn.withdrawn) return;
+    const [speaker, listener] = [this.speakers[turn.side], this.speakers[1 - turn.side]];
+    ignoreTaps();
+    this.narrator.remove(turn);
     this.conversation.withdrawals.push(...this.session.partsOf(turn).map((part) => part.id));
-    speaker.edit(turn.text, !turn.found.text);
-    speaker.input.focus();
-    for (const key of Object.keys(turn)) if (!["id", "side"].includes(key)) delete turn[key];
     this.changed(Object.assign(turn, { withdrawn: true }));
+    speaker.edit(turn.text, turn.found.text ? undefined : turn.text);
+    if (turn.found.text) {
+      const [text, lang] = speaker.messages.withdrawalOf(opening(turn.text), turn.lang);
+      const [told, into] = listener.messages.withdrawalOf(opening(turn.found.text), turn.into);
+      this.#append({ id: newId(), side: turn.side, isNotice: true, lang, into, text, found: { text: told } });
+      this.#revealNotice();
+    }
+    // A phone's keyboard would cover the notice.
+    if (!turn.found.text || !matchMedia("(pointer: coarse)").matches) speaker.input.focus();
     this.catchUp();
+  }
+
+  // A question beneath it may fill the screen.
+  #revealNotice() {
+    $("#turns > .notice:last-child")?.scrollIntoView({ block: "nearest" });
+  }
+
+  // Drops the turns that the server has withdrawn. One that has no notice leaves a mark.
+  #forgetWithdrawn() {
+    const { conversation } = this;
+    for (const turn of conversation.turns.filter((each) => each.withdrawn && each.found)) {
+      if (conversation.withdrawals.some((id) => id.startsWith(turn.id))) continue;
+      const marks = turn.found.text ? [] : [{ id: turn.id, side: turn.side, withdrawn: true }];
+      conversation.turns.splice(conversation.turns.indexOf(turn), 1, ...marks);
+      if (marks.length) this.#show(marks[0]);
+      else document.getElementById(turn.id)?.remove();
+      this.#revealNotice();
+    }
+    this.changed();
   }
 }

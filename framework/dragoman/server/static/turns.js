@@ -8,7 +8,6 @@ import { record } from "./microphone.js";
 import { Problem } from "./request.js";
 import { clearStatus, say } from "./status.js";
 import { lengthOf } from "./text.js";
-import { hush } from "./voice.js";
 
 const COUNTDOWN_SECONDS = 20;
 const RETRY_SECONDS = 2;
@@ -48,32 +47,35 @@ export class Turns {
   typed(speaker) {
     const text = speaker.input.value.trim();
     if (!text || this.isTooLong(speaker)) return;
+    const { original } = speaker.box;
     return this.#exclusively(speaker, async () => {
       const turn = this.#turn(speaker, text, await this.#translate(speaker, text, true));
       if (turn.found.other_language && !turn.found.text) {
         return say([speaker], "other_language", { kind: "error", values: directionNames(turn.lang, turn.into, speaker.messages) });
       }
-      const { original } = speaker.box;
-      if (original) turn.feedback = original === text ? { kind: "confirmed" } : { kind: "corrected", original };
+      if (original && original !== text) turn.feedback = { kind: "corrected", original };
       return this.#settle(speaker, turn);
     });
   }
 
   spoken(speaker, released) {
     return this.#exclusively(speaker, async () => {
-      hush();
+      this.transcript.narrator.pause();
       this.hasRecording = true;
       const recording = await record(released, this.limits.audio_seconds, this.signal, (seconds) => {
         if (seconds <= COUNTDOWN_SECONDS) say([speaker], "seconds_left", { kind: "error", values: { seconds } });
         else if (!speaker.talk.matches(".listening")) say([speaker], "listening");
         speaker.talk.classList.add("listening");
-      }).finally(() => speaker.talk.classList.remove("listening"));
+      }).finally(() => {
+        speaker.talk.classList.remove("listening");
+        if (!this.signal.aborted) this.transcript.narrator.resume();
+      });
       if (!recording) return say([speaker], "hold");
       const heard = await this.#recognise(speaker, recording.audio);
       if (!heard) return say([speaker], "discarded");
       this.hasRecording = false;
       const turn = this.#turn(speaker, heard.transcript, heard.translation);
-      Object.assign(turn, { isSpoken: true, rivals: heard.rivals, isCut: recording.isCut, feedback: { kind: "confirmed" } });
+      Object.assign(turn, { isSpoken: true, rivals: heard.rivals, isCut: recording.isCut });
       return this.#settle(speaker, turn, heard.speech);
     });
   }
@@ -152,6 +154,7 @@ export class Turns {
   // Asks the speaker where there is doubt, and acts on the answers.
   async #settle(speaker, turn, speech) {
     $("#speakers").disabled = true;
+    if (!turn.isSpoken) speaker.take(turn.text); // only now, so that an error loses no typing
     const spokenText = turn.found.text;
     let answer, question;
     while ((question = this.#question(turn))) {
@@ -165,34 +168,44 @@ export class Turns {
       }
     }
     this.conversation.pending = null;
+    this.transcript.changed();
+    const edit = () => speaker.edit(turn.text, turn.feedback?.original ?? turn.text);
     if (answer === "edit") {
-      speaker.edit(turn.text, true);
+      edit();
       return speaker.input;
     }
-    if (turn.isSpoken) this.transcript.changed();
-    else speaker.clear(); // only now, so that an error loses no typing
-    if (answer === "discard") return say([speaker], "discarded");
+    if (answer === "discard") {
+      const undo = () => {
+        clearStatus();
+        edit();
+      };
+      return say([speaker], "discarded", { buttons: { undo } });
+    }
+    // A speaker who was asked has confirmed their words, but MT's only by reading them translated back.
+    const isRead = ["accept", "release"].includes(answer) && turn.back && !turn.found.other_language;
+    if (answer && (isRead || !turn.found.text || turn.found.route === "concept")) turn.feedback ??= { kind: "confirmed" };
     if (answer === "release") turn.found = { ...shown({ text: turn.found.draft, route: "mt" }), isReleased: true };
     this.transcript.add(turn, turn.found.text === spokenText && speech);
   }
 
-  // Changes a turn as its speaker has chosen: another transcript, a suggestion, or none of those.
+  // Changes a turn as its speaker has chosen: another transcript, a suggestion, or their own words.
   async #choose(speaker, turn, answer) {
     if (answer.heard) {
       const found = answer.heard === turn.text ? turn.found : shown(await this.#translate(speaker, answer.heard, true));
       if (answer.heard !== turn.text) turn.feedback = { kind: "corrected", original: turn.text };
       Object.assign(turn, { text: answer.heard, found, rivals: [], isSettled: true });
+    } else if (answer === "as_heard") {
+      Object.assign(turn, { found: { ...turn.found, suggestions: [] }, isSettled: true });
     } else if (answer === "reject") {
       // MT may have given what a suggestion says, so it is asked again, without those.
       const { route, text, suggestions } = turn.found;
       const isDeclined = route === "concept" || suggestions.some((each) => same(each.text, text ?? turn.found.draft));
       const found = isDeclined ? shown(await this.#translate(speaker, turn.text, false)) : turn.found;
       turn.found = { ...found, suggestions: [] };
-      turn.feedback ??= { kind: "confirmed" };
     } else {
       // Whoever picks another concept means its wording, and not what was typed or heard.
       const isOther = answer.concept !== turn.found.concept;
-      turn.feedback = isOther ? { kind: "chose", original: turn.text } : (turn.feedback ?? { kind: "confirmed" });
+      if (isOther) turn.feedback = { kind: "chose", original: turn.text };
       Object.assign(turn, { text: isOther ? answer.source : turn.text, found: shown({ ...answer, route: "concept" }), isSettled: true });
     }
     delete turn.back;

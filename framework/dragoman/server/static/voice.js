@@ -13,22 +13,25 @@ export function allowSound() {
 }
 
 export function hush() {
-  player.onended = null;
+  player.onended = player.onpause = player.onerror = null;
   URL.revokeObjectURL(player.src);
   player.removeAttribute("src");
   player.load();
   window.speechSynthesis?.cancel();
 }
 
-// Plays WAV files, given in base64, one after another. Fails if the browser will not.
-export async function play([first, ...others]) {
-  hush();
-  const bytes = Uint8Array.from(atob(first), (character) => character.charCodeAt(0));
-  player.src = URL.createObjectURL(new Blob([bytes], { type: "audio/wav" }));
-  if (others.length) player.onended = () => play(others).catch(() => {});
-  await player.play().catch((error) => {
-    if (error.name !== "AbortError") throw error; // which is only `hush`
-  });
+// Plays WAV files, given in base64, one after another, to their end. Fails if the browser will not.
+export async function play(clips) {
+  for (const clip of clips) {
+    hush();
+    const bytes = Uint8Array.from(atob(clip), (character) => character.charCodeAt(0));
+    player.src = URL.createObjectURL(new Blob([bytes], { type: "audio/wav" }));
+    await new Promise((resolve, reject) => {
+      Object.assign(player, { onended: resolve, onerror: reject });
+      player.onpause = () => player.ended || reject(); // as when the phone rings
+      player.play().catch(reject);
+    });
+  }
 }
 
 // Finds a voice on this device. Any other would send the text to its maker.
@@ -40,12 +43,13 @@ export function localVoice(lang) {
   return voices.find((voice) => tag(voice.lang) === tag(lang)) ?? voices[0];
 }
 
+// Speaks a text to its end. It watches for that, since browsers do not always send the event.
 export function speakLocally(text, voice) {
   hush();
+  let timer;
   return new Promise((resolve, reject) => {
-    const utterance = Object.assign(new SpeechSynthesisUtterance(text), { voice, lang: voice.lang });
-    utterance.onend = resolve;
-    utterance.onerror = ({ error }) => (["canceled", "interrupted"].includes(error) ? resolve() : reject(error));
+    const utterance = Object.assign(new SpeechSynthesisUtterance(text), { voice, lang: voice.lang, onerror: reject });
     speechSynthesis.speak(utterance);
-  });
+    timer = setInterval(() => speechSynthesis.speaking || speechSynthesis.pending || resolve(), 250);
+  }).finally(() => clearInterval(timer));
 }

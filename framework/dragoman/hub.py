@@ -127,10 +127,13 @@ def _explained(model: str, cause: Exception) -> DragomanError:
     # The hub's own reason, such as the terms that a gated model asks one to accept.
     reason = " ".join((getattr(cause, "server_message", None) or gist(cause)).split()).rstrip(".")
     status = getattr(getattr(cause, "response", None), "status_code", None)
-    kind, record = type(cause).__name__, _entry("downloads", model, "not found")
-    if kind == "RepositoryNotFoundError":
-        reason = "the hub has no such model, or it is private"
-    if status in (403, 404) or kind in ("RepositoryNotFoundError", "GatedRepoError"):
+    record = _entry("downloads", model, "not found")
+    if status == 401 and "username or password" in reason:  # and not a token that has expired
+        status, reason = 404, "the hub has no such model, or it is private"
+    if status in (403, 404) or type(cause).__name__ in (
+        "RepositoryNotFoundError",
+        "GatedRepoError",
+    ):
         record.write_text(reason, "utf-8")
     elif status is None and record.is_file():
         reason = record.read_text("utf-8")

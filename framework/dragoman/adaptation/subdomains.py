@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from dragoman.arrays import Floats, Mask, Sparse, Vectors, one_hot, unit_rows
 from dragoman.clustering.pipeline import Pipeline, cluster_shares, encode, fit_encoder

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
+from propcache.api import cached_property
 
 from dragoman.adaptation.subdomains import DialogClusters, DialogFeatures, turn_texts
 from dragoman.arpa.background import Background

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import tempfile
 from dataclasses import dataclass
-from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from dragoman.arpa.read import MIN_WORD, UNKNOWN
 from dragoman.arrays import Floats, Ints

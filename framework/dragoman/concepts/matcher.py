@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from dragoman.arrays import Floats, Ints
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory, sentence_key

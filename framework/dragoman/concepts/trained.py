@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 import scipy
+from propcache.api import cached_property
 
 from dragoman.arrays import Vectors, unit_rows
 from dragoman.concepts.calibration import HeldOut, hold_out

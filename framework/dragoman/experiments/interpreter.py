@@ -13,6 +13,7 @@ from typing import Any
 
 from dragoman.concepts import phrasebook
 from dragoman.corpus.dialogs import Corpus, Source, load_dialogs, uses_demo
+from dragoman.corpus.erasing import without_erased
 from dragoman.corpus.languages import with_target
 from dragoman.corpus.selection import in_sentences, of_speakers
 from dragoman.corpus.summary import announce
@@ -215,7 +216,8 @@ def _path(setting: object) -> Path:
 
 def _memory_units(setting: object, languages: Sequence[str]) -> list[Turn]:
     files = setting if isinstance(setting, list) else [setting]
-    return [unit for file in files if file for unit in read_memory(_path(file), languages)]
+    units = (unit for file in files if file for unit in read_memory(_path(file), languages))
+    return without_erased(units)
 
 
 def _check_directions(engines: Engines, languages: list[str]) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import regex
+from propcache.api import cached_property
 
 from dragoman.languages import cldr
 from dragoman.languages.files import SECTIONS, read_file

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+from propcache.api import cached_property
 
 from dragoman.languages.files import is_built_in
 from dragoman.languages.scripts import folded, plain, words

@@ -29,8 +29,8 @@ class Accounting:
     source: Language
     target: Language
     encoder: Encoder | None
-    # A text's translations by a model that has not seen the corpus; None if there is no such model.
-    translate_plainly: Callable[[str], Sequence[str] | None]
+    # A text's translations by a model that has not seen the corpus; none if there is no such model.
+    translate_plainly: Callable[[str], Sequence[str]]
 
     def brought_in(self, text: str, translation: str, terms: Sequence[str] = ()) -> list[str]:
         """List the translation's rare words that the text does not account for.
@@ -46,9 +46,9 @@ class Accounting:
         left = self._unaligned(left, translation, text)
         if not left or (self.encoder and self._has_words_left_for(left, text, translation)):
             return []
-        if (plain := self.translate_plainly(text)) is not None:
+        if plain := self.translate_plainly(text):
             left = _unspelled(left, self.target, " ".join(plain), self.target)
-        elif not self.encoder and self._has_words_left_for(left, text, translation):
+        if left and not self.encoder and self._fits_by_count(left, text, translation, plain):
             return []
         return [word.text for word in left]
 
@@ -60,25 +60,39 @@ class Accounting:
         """Tell whether the text has an uncommon, untranslated word for each run of these words.
 
         An encoder knows few such pairs as "heartburn" and "Sodbrennen". No word that may be a name
-        or a form of address counts as one of them. Without an encoder it is not known which words
-        are translated, so one such word will do, or a translation that is no longer than its text.
+        or a form of address counts as one of them.
         """
-        if any(self._may_name_someone(word, translation, text) for word in found):
-            return False
-        own = self.rare_words.found_in(text, self.source, or_unseen=True)
-        own = _unspelled(own, self.source, translation, self.target)
-        own = self._unaligned(own, text, translation)
-        if not self.encoder:
-            return bool(own) or len([*split(translation)]) <= len([*split(text)])
+        assert self.encoder
+        for word in found:
+            if word.is_proper_noun or _is_set_off(word, translation):
+                return False
+            if is_like_a_name(self.encoder, word, translation):
+                return False
+        own = self._unaligned(self._left_over(text, self.source, translation), text, translation)
         runs = 1 + sum(b.start - a.end > 1 for a, b in pairwise(found))
         return runs <= sum(not word.is_proper_noun for word in own)
 
-    def _may_name_someone(self, word: Word, translation: str, text: str) -> bool:
-        phrases = _short_phrases(translation)
-        is_set_off = any(word.text in phrase for phrase in phrases)
-        if not self.encoder:
-            return word.is_proper_noun or (is_set_off and len(phrases) > len(_short_phrases(text)))
-        return word.is_proper_noun or is_set_off or is_like_a_name(self.encoder, word, translation)
+    def _fits_by_count(
+        self, found: list[Word], text: str, translation: str, plain: Sequence[str]
+    ) -> bool:
+        """Tell, with no encoder, whether the words stand in place of others, and name nobody.
+
+        They must replace as many words of the plain translation. If there is none, the text must
+        have an uncommon word that they may translate, or be as long as the translation.
+        """
+        has_more_phrases = len(_short_phrases(translation)) > len(_short_phrases(text))
+        for word in found:
+            if word.is_proper_noun or (has_more_phrases and _is_set_off(word, translation)):
+                return False
+        if plain:
+            return len(found) <= len(self._left_over(plain[0], self.target, translation))
+        is_no_longer = len([*split(translation)]) <= len([*split(text)])
+        return is_no_longer or bool(self._left_over(text, self.source, translation))
+
+    def _left_over(self, text: str, language: Language, translation: str) -> list[Word]:
+        """List a text's uncommon words that the translation does not spell."""
+        uncommon = self.rare_words.found_in(text, language, or_unseen=True)
+        return _unspelled(uncommon, language, translation, self.target)
 
 
 def _unspelled(found: list[Word], language: Language, text: str, of_text: Language) -> list[Word]:
@@ -103,6 +117,10 @@ def _unspelled(found: list[Word], language: Language, text: str, of_text: Langua
         )
 
     return [word for word in found if not is_spelled(word.text)]
+
+
+def _is_set_off(word: Word, text: str) -> bool:
+    return any(word.text in phrase for phrase in _short_phrases(text))
 
 
 def _short_phrases(text: str) -> list[str]:

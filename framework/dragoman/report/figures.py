@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import ClassVar, NamedTuple, TypeAlias
+
+from propcache.api import cached_property
 
 from dragoman.report.axis import Axis
 

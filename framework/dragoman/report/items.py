@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from math import log
 
 import numpy as np
+from propcache.api import cached_property
 
 from dragoman.adaptation.training import TrainingSet
 from dragoman.arrays import Floats, Ints, Vectors, dense, hard_labels

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from threading import Lock
 from typing import Any, TypeAlias, TypeVar
+
+from propcache.api import cached_property
 
 from dragoman.cancellation import stop_if_cancelled
 from dragoman.errors import DragomanError, UnsupportedLanguage, secrets_removed, with_type

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
+
+from propcache.api import cached_property
 
 from dragoman.arrays import Floats
 from dragoman.concepts.inventory import sentence_key

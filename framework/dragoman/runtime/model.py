@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from propcache.api import cached_property
 
 from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.concepts.canonicals import refused_edits

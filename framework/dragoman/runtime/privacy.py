@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
+
+from propcache.api import cached_property
 
 from dragoman.corpus.word_counts import WordCounts, words_in
 from dragoman.data import Term, Turn
@@ -91,14 +93,14 @@ def words_said(turns: Iterable[Turn], *texts: str) -> set[str]:
     return {word for text in (*said, *texts) for word in words_in(text)}
 
 
-def _plain_translations(model: Model, lang: str, text: str) -> list[str] | None:
-    """Translate by a translator that has not seen the corpus; None if the model has none."""
+def _plain_translations(model: Model, lang: str, text: str) -> list[str]:
+    """Translate by a translator that has not seen the corpus, if the model has one."""
     if model.engines.has_learned("translator"):
-        return None
+        return []
     try:
         [found] = model.engines.first(
             "translator", lambda translator: translator.nbest([text], lang, model.other(lang), BEAM)
         )
     except DragomanError:
-        return None
+        return []
     return [hypothesis.text for hypothesis in found]

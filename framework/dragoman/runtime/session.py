@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from propcache.api import cached_property
 
 from dragoman.corpus.nbest import checked_nbest
 from dragoman.corpus.validation import normalise_text

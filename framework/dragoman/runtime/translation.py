@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Literal
+
+from propcache.api import cached_property
 
 from dragoman.concepts.canonicals import mismatches
 from dragoman.concepts.inventory import Concept, sentence_key

@@ -16,13 +16,16 @@ if TYPE_CHECKING:
 
 
 def word_counts(model: Model) -> WordCounts:
-    """Return each word's count in the training data. Of two corpora, the lower count holds."""
+    """Return each word's count in the training data: in the corpus that has it most often.
+
+    A word that only the translation memory's files have counts once for each of their segments.
+    """
     parts = [concept_counts(each) for each in model.phrasebooks]
     parts += [dialog_counts(model)] if model.dialog_lms else []
     counts: dict[str, int] = {}
     for part in parts:
-        counts |= {word: min(n, counts.get(word, n)) for word, n in part.words.items()}
-    return WordCounts(counts, speakers={})
+        counts |= {word: max(n, counts.get(word, 0)) for word, n in part.words.items()}
+    return WordCounts((model.memory.word_counts.words if model.memory else {}) | counts, {})
 
 
 def lacks_counts(model: Model) -> bool:

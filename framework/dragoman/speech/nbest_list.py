@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from propcache.api import cached_property
 
 from dragoman.arrays import Floats
 from dragoman.corpus.word_counts import WordCounts, words_in

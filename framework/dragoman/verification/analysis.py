@@ -4,10 +4,11 @@ import html
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate
 
 import regex
+from propcache.api import cached_property
 
 from dragoman.languages import Language, scripts
 from dragoman.languages.numerals import (

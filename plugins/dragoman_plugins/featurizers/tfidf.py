@@ -8,12 +8,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain
 from typing import ClassVar, Literal
 
 import numpy as np
 import scipy
+from propcache.api import cached_property
 
 from dragoman.arrays import Floats, Mask, Sparse
 from dragoman.interfaces import Context, Tokenizer

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from dragoman.arrays import Floats
 from dragoman.data import Hypothesis

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from heapq import nlargest
 from typing import TypeAlias
 
+from propcache.api import cached_property
 from rapidfuzz.distance import Levenshtein
 
 from dragoman.stored import Stored

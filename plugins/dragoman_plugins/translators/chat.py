@@ -7,9 +7,10 @@ import re
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
+
+from propcache.api import cached_property
 
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError, UnsupportedLanguage, gist

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from dragoman.languages import words
 from dragoman.stored import Stored

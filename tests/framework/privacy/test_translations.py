@@ -59,16 +59,16 @@ def encoder():
 
 
 @cache
-def interpreter(lang):
+def interpreter(lang, *overrides):
     config = ["experiment=interpreter", "~translator", "k=1", "ablation=false"]
     usual = dialogs(lang)[:2]
     sentences = {turn.text for dialog in dialogs(lang) for turn in dialog.turns}
     config += [f"translation_lang={lang}", f"concepts.k={len(sentences)}"]
     config += ["concepts.outliers=false", "clusterer@concepts.clusterer=spkmeans"]
-    return dragoman.run(config, train=dialogs(lang), dev=usual, test=usual).model
+    return dragoman.run([*config, *overrides], train=dialogs(lang), dev=usual, test=usual).model
 
 
-def accounting(lang, encoder=None, plain=None):
+def accounting(lang, encoder=None, plain=()):
     rare_words = RareWords(WordCounts.of(dialogs(lang)))
     return Accounting(rare_words, Language.of("en"), Language.of(lang), encoder, lambda _: plain)
 
@@ -104,6 +104,8 @@ def test_without_an_encoder_the_plain_translator_and_the_glossary_decide():
     text, translation = "Your son can come in now.", "Ihr Sohn Falk kann jetzt hereinkommen."
     check = accounting("de", plain=["Ihr Sohn kann jetzt eintreten."])
     assert check.brought_in(text, translation) == ["Falk", "hereinkommen"]
+    assert not check.brought_in(text, translation.replace("Falk ", ""))
+    check = accounting("de", plain=["Ihr Sohn kann jetzt."])
     assert check.brought_in(text, translation, ["hereinkommen"]) == ["Falk"]
 
 
@@ -112,6 +114,19 @@ def test_with_no_model_at_all_words_are_counted():
     assert check.brought_in("Good morning.", "Guten Morgen Falk.") == ["Falk"]
     assert "Bäcker" in check.brought_in(*PRIVATE[0][1:3])
     assert not check.brought_in(*ORDINARY[0][1:])
+
+
+def test_a_memory_file_is_held_to_the_same_rule(encoder, tmp_path):
+    pairs = [
+        ("Your taxi is here.", "Ihr Taxi ist da, Frau Gärtner."),
+        ("Mind the step.", "Vorsicht, Stufe!"),
+    ]
+    unit = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>{}</seg></tuv></tu>'
+    units = "".join(unit.format(*pair) for pair in pairs)
+    (file := tmp_path / "a.tmx").write_text(f"<tmx><body>{units}</body></tmx>", "utf-8")
+    model = interpreter("de", f"memory={file}")
+    assert [model.memory.entries["en"][text] for text, _ in pairs] == [b for _, b in pairs]
+    assert [model.session().translate(text).text for text, _ in pairs] == [None, pairs[1][1]]
 
 
 def test_a_suggestion_shows_a_rare_word_only_to_the_dialog_that_said_it(encoder):

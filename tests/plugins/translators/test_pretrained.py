@@ -164,10 +164,11 @@ def test_a_language_without_probes_is_tried_on_quantities():
 
 def test_a_piece_that_the_model_has_no_id_for_is_spelled_out(repositories):
     files = read_settings(repositories / "Helsinki-NLP/opus-mt-en-de")
-    [piece, *_] = Subwords(files, SOURCE_FILES).encode("good day")
+    piece = max(Subwords(files, SOURCE_FILES).encode("good day"), key=len)
     vocabulary = {k: v for k, v in json.loads(files["vocab.json"]).items() if k not in (piece, "Q")}
     subwords = Subwords(files | {"vocab.json": json.dumps(vocabulary).encode()}, SOURCE_FILES)
-    assert len(piece) > 1 and subwords.encode("good day")[: len(piece)] == list(piece)
+    assert len(piece) > 1 and piece not in (found := subwords.encode("good day"))
+    assert "".join(found) == "▁good▁day" and vocabulary.keys() >= set(found)
     assert subwords.encode("good Q") is None
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 from rapidfuzz.distance import Levenshtein
 
 from dragoman.arrays import Floats

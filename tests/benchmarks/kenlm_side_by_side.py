@@ -10,13 +10,14 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, compress
 from operator import itemgetter
 from pathlib import Path
 
 import kenlm
 import numpy as np
+from propcache.api import cached_property
 from sklearn.cluster import KMeans
 
 import dragoman

@@ -46,6 +46,8 @@ class Accounting:
         left = self._unaligned(left, translation, text)
         if not left or (self.encoder and self._has_words_left_for(left, text, translation)):
             return []
+        if any(self._is_form_of_address(word, translation) for word in left):
+            return [word.text for word in left]
         if plain := self.translate_plainly(text):
             left = _unspelled(left, self.target, " ".join(plain), self.target)
         if left and not self.encoder and self._fits_by_count(left, text, translation, plain):
@@ -60,17 +62,24 @@ class Accounting:
         """Tell whether the text has an uncommon, untranslated word for each run of these words.
 
         An encoder knows few such pairs as "heartburn" and "Sodbrennen". No word that may be a name
-        or a form of address counts as one of them.
+        counts as one of them, unless the whole is an idiom, such as "Cheers!" and "Prost!".
         """
         assert self.encoder
-        for word in found:
-            if word.is_proper_noun or _is_set_off(word, translation):
-                return False
-            if is_like_a_name(self.encoder, word, translation):
-                return False
         own = self._unaligned(self._left_over(text, self.source, translation), text, translation)
-        runs = 1 + sum(b.start - a.end > 1 for a, b in pairwise(found))
-        return runs <= sum(not word.is_proper_noun for word in own)
+        available = sum(not word.is_proper_noun for word in own)
+        if any(word.is_proper_noun for word in found):
+            return False
+        if len(found) == len([*split(translation)]):
+            return len(found) <= available
+        for word in found:
+            if _is_set_off(word, translation) or is_like_a_name(self.encoder, word, translation):
+                return False
+        return 1 + sum(b.start - a.end > 1 for a, b in pairwise(found)) <= available
+
+    def _is_form_of_address(self, word: Word, translation: str) -> bool:
+        if not (self.encoder and _is_set_off(word, translation)):
+            return False
+        return word.is_proper_noun or is_like_a_name(self.encoder, word, translation)
 
     def _fits_by_count(
         self, found: list[Word], text: str, translation: str, plain: Sequence[str]

@@ -53,7 +53,7 @@ def machine_translations(
 ) -> list[Verified]:
     """Translate by the model's translators, with the check.
 
-    One that has learned from the corpus may bring in no rare word of it.
+    One that has seen the corpus, by training or in its prompt, may bring in no rare word of it.
     None may give a translation that has been `declined`, which are keys of `sentence_key`.
     """
     engines, target = model.engines, model.other(lang)
@@ -70,7 +70,8 @@ def machine_translations(
 
     def general(texts: Sequence[str], n: int) -> Lists:
         lists = engines.first("translator", partial(nbest, texts=texts, n=n), context)
-        return without_leaks(texts, lists) if engines.has_learned("translator") else lists
+        knows_corpus = engines.has_learned("translator") or (context and context.examples)
+        return without_leaks(texts, lists) if knows_corpus else lists
 
     def learned(texts: Sequence[str], n: int) -> Lists:
         return without_leaks(texts, nbest(in_context(engines.in_domain, context), texts, n))

@@ -162,12 +162,14 @@ def test_a_language_without_probes_is_tried_on_quantities():
     assert probes.probes("sw") == ["kilomita 12", "dakika 15", "kilogramu 40"]
 
 
-def test_a_piece_that_the_model_has_no_id_for_is_spelled_out(repositories):
+def test_a_piece_that_the_model_has_no_id_for_is_spelled_out(repositories, tmp_path):
     files = read_settings(repositories / "Helsinki-NLP/opus-mt-en-de")
-    piece = max(Subwords(files, SOURCE_FILES).encode("good day"), key=len)
-    vocabulary = {k: v for k, v in json.loads(files["vocab.json"]).items() if k not in (piece, "Q")}
+    tiny.pieces(spm := tmp_path / "source.spm", ["good day"], user_defined_symbols=["day"])
+    files, piece = files | {"source.spm": spm.read_bytes()}, "day"
+    assert piece not in json.loads(files["vocab.json"])
+    vocabulary = {k: v for k, v in json.loads(files["vocab.json"]).items() if k != "Q"}
     subwords = Subwords(files | {"vocab.json": json.dumps(vocabulary).encode()}, SOURCE_FILES)
-    assert len(piece) > 1 and piece not in (found := subwords.encode("good day"))
+    assert piece not in (found := subwords.encode("good day"))
     assert "".join(found) == "▁good▁day" and vocabulary.keys() >= set(found)
     assert subwords.encode("good Q") is None
 

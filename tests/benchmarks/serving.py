@@ -1,12 +1,15 @@
-"""A real server: 50 text sessions at once and in turn, and 5 s from audio in to audio out."""
+"""A real server: 50 text sessions at once, turns beside a long one, and 5 s from audio in to audio out."""
 
 import argparse
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
+from statistics import median
 from types import SimpleNamespace
 
+import httpx
 import numpy as np
 
 from dragoman.cli.model_options import add_model, open_model
@@ -21,6 +24,9 @@ from tests.framework.server.hosting import converse, hosted, new_session
 SESSIONS, TURNS, SECONDS, REPEATS = 50, 4, 5, 5
 # Model-written. Silence makes it up to five seconds.
 UTTERANCE = "I would like to book a quiet table by the window for four people on Friday, at seven."
+SHORT = "Please bring your hat."
+SENTENCE = "The gardener planted {} young trees along the northern wall of the old castle."
+LETTER_SENTENCES, HEAD_START = 12, 0.3
 
 
 def timed(function):
@@ -41,6 +47,35 @@ def text_sessions(http, model):
     row(name, seconds, "one at a time", serial)
     differing = sum(a != b for a, b in zip(alone, together, strict=True))
     target("sessions whose replies differ from theirs alone", differing, 0)
+
+
+def beside_a_letter(http, model):
+    """Time short turns alone and while another session's letter is translated; then a hang-up."""
+    lines = (DEMO / "dialogs.jsonl").read_text(encoding="utf-8").splitlines()
+    turns = (turn for line in lines for turn in json.loads(line)["turns"])
+    known = [turn["text"] for turn in turns if turn["lang"] == model.lang]
+    short, numbers = {"a stored turn": known[1], "a turn for MT": SHORT}, count(2)
+
+    def translate(path, text, **options):
+        return timed(lambda: http.post(f"{path}/translate", json={"text": text}, **options))[1]
+
+    def letter():  # each is new, so that nothing of it is cached
+        return " ".join(SENTENCE.format(next(numbers)) for _ in range(LETTER_SENTENCES))
+
+    path, other = new_session(http), new_session(http)
+    row("a letter, alone", translate(other, letter()))
+    for name, text in short.items():
+        alone, beside = [translate(path, text) for _ in range(REPEATS + 1)][1:], []
+        for _ in range(REPEATS):
+            with ThreadPoolExecutor(1) as pool:
+                slow = pool.submit(translate, other, letter())
+                time.sleep(HEAD_START)
+                beside.append(translate(path, text))
+                assert not slow.done(), "The letter was finished first, so the turn waited for it."
+        row(f"{name}, beside a letter (median)", median(beside), "alone", median(alone))
+    with suppress(httpx.ReadTimeout):
+        translate(other, letter(), timeout=HEAD_START)
+    row("a stored turn, after hanging up on a letter", translate(other, known[1]))
 
 
 def audio_to_audio(http, model):
@@ -90,4 +125,5 @@ if __name__ == "__main__":
     warm(model)
     with hosted(model) as http:
         text_sessions(http, model)
+        beside_a_letter(http, model)
         audio_to_audio(http, model)

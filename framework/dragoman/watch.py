@@ -132,6 +132,7 @@ def warm(model: Model) -> None:
         if model.engines.in_domain:
             with suppress(UnsupportedLanguage), engine_errors("translator"):
                 translate(model.engines.in_domain)
+        model.privacy.leaks("Zyzzyva.", "Zyzzyva.", lang)
         if model.memory:
             model.memory.matches("Zyzzyva.", lang)
         model.engines.verifier.verify("Zyzzyva.", "Zyzzyva.", lang, model.other(lang))

@@ -1,4 +1,4 @@
-"""A real server: 50 text sessions at once, turns beside a long one, and 5 s from audio in to audio out."""
+"""A real server: 50 text sessions at once, turns beside a long one, and audio in to audio out."""
 
 import argparse
 import json

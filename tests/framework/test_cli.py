@@ -57,7 +57,7 @@ def test_a_users_config_folder_composes_with_ours(folder, capsys):
         ("clusterer.restart=2", "Did you mean 'clusterer.restarts'?"),
         ("corpus.trian=x", "Did you mean 'corpus.train'?"),
         ("clusterr=vmf", "Did you mean 'clusterer'?"),
-        ("+clusterer.restart=2", "Did you mean 'restarts'?"),
+        ("+clusterer.restart=2", "Did you mean 'clusterer.restarts'?"),
         ("reader.text=words", "Choose a reader to set its options. Add one of: reader=jsonl"),
         ("experiment=concepts featurizer=nbest_tfidf", "stored model can make. Use one of"),
         ("-m hydra/launcher=ray_somewhere", 'pip install ".[ray]"'),

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 from unittest.mock import patch
 
 import hydra
@@ -16,6 +17,7 @@ from dragoman.config.compose import CONF, clear_errors, register_configs, resolv
 from dragoman.config.hydra_secrets import (
     ConcealingLoader,
     MaskingLoader,
+    as_written,
     concealed_overrides,
     export,
 )
@@ -30,6 +32,7 @@ def _run_once(composed: DictConfig) -> float:
     from dragoman.report.terminal import show, show_line
 
     try:
+        refuse_unused(composed, as_written(cast(DictConfig, HydraConfig.get().overrides))["task"])
         with announcing(show_line):
             result = execute(resolve(composed), {})
     except DragomanError as error:
@@ -62,10 +65,6 @@ def main(argv: list[str]) -> None:
 
         def task(composed: DictConfig) -> float:
             """Run one job. Return its dev score, so that a sweeper never selects on test data."""
-            try:
-                refuse_unused(composed, overrides)
-            except DragomanError as error:
-                raise SystemExit(error) from None
             in_sweep = HydraConfig.get().mode == RunMode.MULTIRUN
             return sweep.job(composed) if in_sweep else _run_once(composed)
 

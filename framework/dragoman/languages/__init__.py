@@ -1,5 +1,7 @@
 """Languages: their tags, words, numbers and sentences, and how their text is said."""
 
+from dragoman.languages.files import languages_with_files
+from dragoman.languages.identification import is_in
 from dragoman.languages.language import Language
 from dragoman.languages.scripts import UNSPACED, plain, romanised, words
 from dragoman.languages.segmentation import sentences
@@ -10,8 +12,10 @@ __all__ = [
     "UNSPACED",
     "Language",
     "closest",
+    "is_in",
     "is_one_language",
     "language_of",
+    "languages_with_files",
     "name_of",
     "plain",
     "romanised",

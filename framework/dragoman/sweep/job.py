@@ -17,6 +17,7 @@ from dragoman.cache.keys import Unhashable, digest
 from dragoman.config.compose import resolve
 from dragoman.config.concealment import referenced_values
 from dragoman.config.hydra_secrets import as_written
+from dragoman.config.unused import refuse_unused
 from dragoman.corpus.dialogs import read_parts
 from dragoman.corpus.summary import announcing
 from dragoman.errors import DragomanError, secrets_removed, with_type
@@ -55,6 +56,7 @@ def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
     # A worker may outlive a sweep that was killed. The sweep that resumes then waits for it.
     with FileLock(out / ".job.lock", mode=PRIVATE_FILE):
         try:
+            refuse_unused(composed, task)
             config = resolve(composed) | {"out": str(out)}
             if config["cache"] is None:
                 config["cache"] = str(root / CACHE)

@@ -4,8 +4,9 @@ Each comparison works on its own. A listed word needs a counterpart only if the 
 lists its sense too, so a language's file may be partial.
 """
 
+from dragoman.verification.drugs import may_be_drug
 from dragoman.verification.mismatch import Mismatch, explain
 from dragoman.verification.similarity import Encoder, Encoding
 from dragoman.verification.verifier import checked, verify
 
-__all__ = ["Encoder", "Encoding", "Mismatch", "checked", "explain", "verify"]
+__all__ = ["Encoder", "Encoding", "Mismatch", "checked", "explain", "may_be_drug", "verify"]

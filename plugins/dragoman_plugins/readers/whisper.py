@@ -9,8 +9,7 @@ from typing import Any, ClassVar
 from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
 from dragoman.files import read_json
-from dragoman.languages import Language, same_language
-from dragoman.languages.identification import is_in
+from dragoman.languages import Language, is_in, same_language
 from dragoman_plugins.readers.common.json_files import JSON_SUFFIXES, first_keys, lower_keys
 from dragoman_plugins.readers.common.languages import language_code
 from dragoman_plugins.readers.common.segments import (

@@ -103,7 +103,7 @@ def test_real_speech_is_recognised_until_noise_drowns_it():
         ("snrs=5", "list decibels"),
         ("snrs=[loud]", "list decibels"),
         ("~translator", "needs a translator"),
-        ("lang=fr", "no voice for 'fr'"),
+        ("lang=ro", "no voice for 'ro'"),
     ],
 )
 def test_bad_settings(override, problem):

@@ -105,9 +105,9 @@ def test_a_prompt_gives_a_spelling_and_leaves_the_shared_recogniser_alone(tiny):
 
 def test_nothing_of_a_turn_outlives_its_audio(tiny, speech):
     audio = Audio(speech.samples[1:].copy(), speech.rate)
-    assert tiny.listen(audio, "en") and tiny._loaded.model._latest
+    assert tiny.listen(audio, "en") and tiny._model("en")._latest
     del audio
-    assert tiny._loaded.model._latest is None
+    assert tiny._model("en")._latest is None
 
 
 def test_a_prompt_that_would_cut_the_transcript_short_is_left_out():

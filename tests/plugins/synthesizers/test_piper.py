@@ -1,7 +1,9 @@
 import json
 import logging
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from dragoman import hub
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.speech.audio import is_silent
 from dragoman_plugins.synthesizers.piper import Piper
+from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 
 
@@ -26,9 +29,9 @@ def test_voices_are_listed_by_language_with_no_download(monkeypatch):
     monkeypatch.delattr(hub, "fetch")
     piper = Piper()
     assert piper.voices("en") == piper.voices("EN-us") == piper.models[:2]
-    assert piper.voices("de") == ["de_DE-thorsten-medium"]
-    with pytest.raises(UnsupportedLanguage, match="no voice for 'fr'"):
-        piper.speak("Bonjour", "fr")
+    assert piper.voices("de") == ["de_DE-eva_k-x_low"]
+    with pytest.raises(UnsupportedLanguage, match="no voice for 'tr'"):
+        piper.speak("Merhaba", "tr")
     with pytest.raises(DragomanError, match="Did you mean 'en_US-john-medium'"):
         piper.speak("Hello", "en", "en_US-jon-medium")
 
@@ -118,7 +121,7 @@ def test_a_failed_download_is_tried_again_only_after_a_pause(monkeypatch, tmp_pa
     monkeypatch.setattr(hub, "fetch", lambda *args: asked.append(args) or tmp_path)
     for now, tries in (0, 1), (0.1, 1), (5, 2):
         monkeypatch.setattr("dragoman_plugins.synthesizers.piper.monotonic", lambda now=now: now)
-        with pytest.raises(DragomanError, match="'de_DE-thorsten-medium' cannot be downloaded"):
+        with pytest.raises(DragomanError, match="'de_DE-eva_k-x_low' cannot be downloaded"):
             piper.speak("Hallo", "de")
         assert len(asked) == tries
 
@@ -127,3 +130,14 @@ def test_the_missing_extra_is_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "piper", None)
     with pytest.raises(DragomanError, match=r"GPL-3.*\[voice\]"):
         Piper().speak("Hello", "en")
+
+
+def test_every_default_voice_is_in_pipers_catalogue_and_has_its_licence_in_the_manual():
+    with skip_if_missing():
+        folder = hub.fetch(Piper.repository, ["voices.json"], "voice")
+    catalogue = json.loads((folder / "voices.json").read_bytes())
+    manual = (Path(__file__).parents[3] / "docs/languages.md").read_text("utf-8")
+    licensed, _, others = manual.partition("| voice | licence |")[2].partition("no default |")
+    assert all(name in catalogue and f"`{name}`" in licensed for name in Piper().models)
+    named = re.findall(r"`([a-z]{2}_[A-Z]{2}-[\w-]+)`", others)
+    assert len(named) == 10 and catalogue.keys() >= set(named)

@@ -139,12 +139,27 @@ def test_a_killed_run_leaves_the_earlier_model_and_goes_on(plugin, fitted, tmp_p
             time.sleep(0.02)
         process.kill()
     assert (tmp_path / "model/manifest.json").read_bytes() == manifest
+    assert not any(p.stat().st_mode & 0o077 for p in tmp_path.glob(".checkpoints/*/*/state.pt"))
     assert not (tmp_path / ".checkpoints").stat().st_mode & 0o077
 
     dragoman.run(overrides(plugin, tmp_path), **parts)
     assert "Going on from a checkpoint" in capsys.readouterr().err
     assert not (tmp_path / ".checkpoints").exists()
     assert weights(dragoman.load(tmp_path / "model").engines.in_domain) == weights(fitted)
+
+
+def test_two_runs_into_one_folder_fine_tune_once(plugin, tmp_path):
+    script = (
+        f"import dragoman; from {__name__} import CORPUS\n"
+        f"dragoman.run({overrides(plugin, tmp_path)}, train=CORPUS.train, dev=CORPUS.dev, "
+        "test=CORPUS.dev[:1])"
+    )
+    command = [sys.executable, "-c", script]
+    runs = [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for _ in range(2)]
+    said = [run.communicate()[1] for run in runs]
+    assert [run.returncode for run in runs] == [0, 0]
+    assert sorted("Fine-tuning " in each for each in said) == [False, True]
+    assert sum("fine-tuned on the same turns, and is kept" in each for each in said) == 1
 
 
 def test_a_text_is_in_the_domain_if_few_of_its_words_are_new():

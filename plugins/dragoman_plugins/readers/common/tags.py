@@ -3,9 +3,8 @@
 import re
 from functools import cache
 
-from dragoman.languages import Language, words
-from dragoman.languages.files import languages_with_files
-from dragoman.verification.drugs import may_be_drug
+from dragoman.languages import Language, languages_with_files, words
+from dragoman.verification import may_be_drug
 
 _UNHEARD = (
     "inaudible|unintelligible|indiscernible|indistinct|cross-? ?talk|laughs|laughter|chuckles|sighs"

@@ -38,6 +38,7 @@ _MARKS = str.maketrans(
 _VARIANT = regex.compile(r"[\uff01-\uffee\ufb00-\ufb06\ufb50-\ufefc\u3380-\u33df℃℉…]+")
 _WIDE_MARK = regex.compile(r"(?<=[0-9])[，；](?=[0-9])")  # which is no part of a numeral
 _VULGAR = regex.compile(r"(?:(\d+) ?)?([¼-¾⅐-⅞])")
+_POWER_OF_TEN = regex.compile(r"(?<!\d|\d[.,])10(⁻?)([⁰¹²³⁴-⁹]{1,2})(?![⁰¹²³⁴-⁹])")
 _OTHER_DIGIT = regex.compile(r"[^\D0-9]")
 # Arabic script's vowel signs and its letters' variants, and Devanagari's optional dot.
 _OPTIONAL_SPELLING = str.maketrans(
@@ -65,13 +66,20 @@ def without_variants(text: str) -> str:
 
 
 def normalised(text: str) -> str:
-    """Remove variants and extra white space, and write digits as ASCII and "1½" as "1 1/2"."""
+    """Remove variants and extra white space, and write numbers in ASCII: "1½" as "1 1/2"."""
+    text = _POWER_OF_TEN.sub(_in_full, text)
     text = _VULGAR.sub(
         lambda found: f"{found[1] or ''} {unicodedata.normalize('NFKC', found[2])} ", text
     )
     text = _OTHER_DIGIT.sub(lambda found: str(unicodedata.digit(found[0])), without_variants(text))
     text = text.replace("<=", "≤").replace(">=", "≥").replace("+/-", "±")
     return " ".join(text.split())
+
+
+def _in_full(power: regex.Match[str]) -> str:
+    """Write 10³ as 1000, and 10⁻³ as 1/1000. A voice would read the first as "ten three"."""
+    number = 10 ** int(unicodedata.normalize("NFKC", power[2]))
+    return f"1/{number}" if power[1] else str(number)
 
 
 def words(text: str, numbers: bool = False) -> list[str]:

@@ -26,6 +26,8 @@ def test_eighteen_languages_have_a_file():
         ("de", "2 500 mg Tabletten", "zwei, fünfhundert Milligramm Tabletten"),
         ("de", "0,25 mg/kg", "null Komma zwei fünf Milligramm pro Kilogramm"),
         ("de", "um 8:30 Uhr", "um acht Uhr dreißig"),
+        ("de", "10³ Keime", "eintausend Keime"),
+        ("en", "10⁶ units", "one million units"),
         ("de", "am 3. April", "am dritten April"),
         ("en", "Keep it < 8 °C.", "Keep it less than eight degrees Celsius."),
         ("en", "75 mg/m²", "seventy-five milligrams per square meter"),

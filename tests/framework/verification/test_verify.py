@@ -85,3 +85,11 @@ def test_few_human_translations_are_refused(shared_data):
         turns = [t for dialog in dialogs.values() for t in dialog if t["speaker"] == speaker]
         refused = sum(bool(verify(t["source"], t["target"], *languages)) for t in turns)
         assert refused <= 0.03 * len(turns)
+
+
+def test_a_power_of_ten_is_compared_by_its_value():
+    def kinds(translation):
+        return [each.kind for each in verify("Give 10⁶ units.", translation, "en", "de")]
+
+    assert kinds("Geben Sie 10⁶ Einheiten.") == kinds("Geben Sie eine Million Einheiten.") == []
+    assert kinds("Geben Sie 10⁵ Einheiten.") == kinds("Geben Sie 10 Einheiten.") == ["number"]

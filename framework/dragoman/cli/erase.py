@@ -65,9 +65,15 @@ def main(argv: list[str]) -> None:
             raise unwritable(journal.path, error, "and erase again") from error
         print(f"{journal.path}: turns {'to erase' if args.dry_run else 'erased'}: {count:,}.")
     if not args.dry_run:
-        _from_outputs(out)
+        _from_outputs(out, person)
     left += map(str, files_with(person, out))
     if not args.dry_run:
+        parts = " ".join(args.name).split()
+        left += [
+            f"whoever else the model calls '{part}'. If that is the same person, add --also {part}"
+            for part in parts
+            if len(parts) > 1 and part.isalpha() and files_with(Person([part]), out / "model")
+        ]
         left += [
             f"the server's {option}, if it keeps one, since no file was named"
             for option, files in [("--log", args.log), ("--proposals", args.proposals)]
@@ -108,16 +114,17 @@ def _from_model(args: argparse.Namespace, out: Path, person: Person) -> tuple[li
     return [f"{place}. A later run would learn them again" for place in places], ""
 
 
-def _from_outputs(out: Path) -> None:
-    """Delete the caches and the checkpoints, and the workbooks of proposals that nobody edited."""
+def _from_outputs(out: Path, person: Person) -> None:
+    """Delete the caches and the checkpoints, and any unedited sheet of proposals that has them."""
     from dragoman.cli import clear_cache
     from dragoman.concepts.proposals import FILE
+    from dragoman.erase.search import files_with
     from dragoman.experiments.engines import CHECKPOINTS
     from dragoman.files.ledger import is_edited
 
     clear_cache.main([str(out)])
     shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
-    for path in out.glob(f"{Path(FILE).stem}*.xlsx"):
-        if not is_edited(path):
+    for path in files_with(person, out):
+        if path.name.replace(".new", "") == FILE and not is_edited(path):
             path.unlink()
             print(f"Deleted {path}. `dragoman proposals` writes it again.")

@@ -32,14 +32,16 @@ class Accounting:
     # A text's translations by a model that has not seen the corpus; none if there is no such model.
     translate_plainly: Callable[[str], Sequence[str]]
 
-    def brought_in(self, text: str, translation: str, terms: Sequence[str] = ()) -> list[str]:
-        """List the translation's rare words that the text does not account for.
+    def brought_in(
+        self, text: str, translation: str, terms: Sequence[str] = (), or_unseen: bool = False
+    ) -> list[str]:
+        """List a translation's rare (or unseen) words that the text does not account for.
 
         It accounts for a word that it or one of the glossary's `terms` spells, that the encoder
         aligns with one of its words, for which it has a rare word left over, or that the plain
         translator gives for it too. The cheapest evidence is tried first.
         """
-        left = self.rare_words.found_in(translation, self.target)
+        left = self.rare_words.found_in(translation, self.target, or_unseen)
         left = _unspelled(left, self.target, " ".join([text, *terms]), self.source)
         if left and any(is_number(word, self.source) for word in words(text, numbers=True)):
             left = [word for word in left if not word.text.isdigit()]  # the check compares those

@@ -59,10 +59,8 @@ def machine_translations(
     engines, target = model.engines, model.other(lang)
 
     def without_leaks(texts: Sequence[str], lists: Lists) -> Lists:
-        return [
-            [h for h in found if not model.privacy.leaks(text, h.text, lang, glossary)]
-            for text, found in zip(texts, lists, strict=True)
-        ]
+        pairs = zip(texts, lists, strict=True)
+        return [model.privacy.without_leaks(text, found, lang, glossary) for text, found in pairs]
 
     def nbest(translator: Any, texts: Sequence[str], n: int) -> Lists:
         lists = translator.nbest(texts, lang, target, n)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from propcache.api import cached_property
 
 from dragoman.corpus.word_counts import WordCounts, words_in
-from dragoman.data import Term, Turn
+from dragoman.data import Hypothesis, Term, Turn
 from dragoman.errors import DragomanError
 from dragoman.glossary.terms import occurrences
 from dragoman.languages import Language
@@ -47,10 +47,31 @@ class Privacy:
         """Tell whether a text has a rare word that is not among the words that were `said`."""
         return any(self.counts.is_rare(word) and word not in said for word in words_in(text))
 
-    def leaks(self, text: str, translation: str, lang: str, glossary: Sequence[Term] = ()) -> bool:
+    def without_leaks(
+        self, text: str, hypotheses: Iterable[Hypothesis], lang: str, glossary: Sequence[Term]
+    ) -> list[Hypothesis]:
+        """Keep the hypotheses of an n-best list that bring in no rare word.
+
+        Those below one that does are mostly its variants, with another name in the same place. So
+        there the text must also account for the words that the corpus lacks.
+        """
+        kept: list[Hypothesis] = []
+        for rank, each in enumerate(hypotheses):
+            if not self.leaks(text, each.text, lang, glossary, or_unseen=len(kept) < rank):
+                kept.append(each)
+        return kept
+
+    def leaks(
+        self,
+        text: str,
+        translation: str,
+        lang: str,
+        glossary: Sequence[Term] = (),
+        or_unseen: bool = False,
+    ) -> bool:
         """Tell whether a translation has a rare word that its source, in `lang`, cannot explain."""
         target = self._model.other(lang)
-        if not self._rare_words.found_in(translation, Language.of(target)):
+        if not self._rare_words.found_in(translation, Language.of(target), or_unseen):
             return False
         accounting = Accounting(
             self._rare_words,
@@ -60,7 +81,7 @@ class Privacy:
             partial(self._plainly, lang),
         )
         terms = [each.required for each in occurrences(text, glossary, lang, target)]
-        return bool(accounting.brought_in(text, translation, terms))
+        return bool(accounting.brought_in(text, translation, terms, or_unseen))
 
     @cached_property
     def without_rare_words(self) -> Model:

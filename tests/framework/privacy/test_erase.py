@@ -107,6 +107,13 @@ def test_what_cannot_be_reached_is_listed(capsys):
     assert "notes.txt" in shown and "manifest.json" not in shown
 
 
+def test_a_part_of_the_name_that_stays_is_pointed_out(capsys):
+    train("interpreter")
+    assert main(["erase", "out", "Walburga", "Löwenzahn"]) == 0
+    shown = capsys.readouterr().out
+    assert "add --also Löwenzahn" in shown and "--also Walburga" not in shown
+
+
 def test_another_file_is_not_taken_for_a_log(capsys):
     train("interpreter")
     before = Path("dialogs.jsonl").read_bytes()

@@ -7,7 +7,7 @@ import pytest
 
 import dragoman
 from dragoman.corpus.word_counts import WordCounts
-from dragoman.data import Dialog, Turn
+from dragoman.data import Dialog, Hypothesis, Turn
 from dragoman.languages import Language
 from dragoman.privacy.accounting import Accounting
 from dragoman.privacy.rare_words import RareWords
@@ -114,6 +114,13 @@ def test_with_no_model_at_all_words_are_counted():
     assert check.brought_in("Good morning.", "Guten Morgen Falk.") == ["Falk"]
     assert "Bäcker" in check.brought_in(*PRIVATE[0][1:3])
     assert not check.brought_in(*ORDINARY[0][1:])
+
+
+def test_no_made_up_name_takes_the_place_of_one_that_is_left_out(encoder):
+    texts = [f"Ihr Sohn {name}kann jetzt hereinkommen." for name in ("Falk ", "Jonathan ", "")]
+    nbest = [Hypothesis(text, -rank) for rank, text in enumerate(texts)]
+    kept = interpreter("de").privacy.without_leaks(PRIVATE[2][1], nbest, "en", ())
+    assert kept == nbest[2:]
 
 
 def test_a_memory_file_is_held_to_the_same_rule(encoder, tmp_path):

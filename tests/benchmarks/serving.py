@@ -51,10 +51,9 @@ def text_sessions(http, model):
 
 def beside_a_letter(http, model):
     """Time short turns alone and while another session's letter is translated; then a hang-up."""
-    lines = (DEMO / "dialogs.jsonl").read_text(encoding="utf-8").splitlines()
-    turns = (turn for line in lines for turn in json.loads(line)["turns"])
-    known = [turn["text"] for turn in turns if turn["lang"] == model.lang]
-    short, numbers = {"a stored turn": known[1], "a turn for MT": SHORT}, count(2)
+    stored = model.memory.entries[model.lang] if model.memory else {}
+    known = next((text for text, other in stored.items() if other and len(text) > 20), SHORT)
+    short, numbers = {"a stored turn": known, "a turn for MT": SHORT}, count(2)
 
     def translate(path, text, **options):
         return timed(lambda: http.post(f"{path}/translate", json={"text": text}, **options))[1]
@@ -75,7 +74,7 @@ def beside_a_letter(http, model):
         row(f"{name}, beside a letter (median)", median(beside), "alone", median(alone))
     with suppress(httpx.ReadTimeout):
         translate(other, letter(), timeout=HEAD_START)
-    row("a stored turn, after hanging up on a letter", translate(other, known[1]))
+    row("a stored turn, after hanging up on a letter", translate(other, known))
 
 
 def audio_to_audio(http, model):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,8 +51,17 @@ def main(argv: list[str]) -> None:
         for rival in () if args.json else rivals:
             tell(f"[it may also have been: {rival}]")
     else:
-        for line in sys.stdin if args.text is None else [args.text]:
+        for line in _input_lines() if args.text is None else [args.text]:
             _translate(session, line.strip(), args, {})
+
+
+def _input_lines() -> Iterator[str]:
+    """Yield the lines of standard input as they come, as UTF-8 in any locale."""
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        try:
+            yield line.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise file_error("standard input", number, "it is not UTF-8. Save it so.") from None
 
 
 def _transcript(session: Session, args: argparse.Namespace) -> Transcript:

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import signal
 import subprocess
@@ -67,6 +68,15 @@ def test_translate_keeps_the_text_when_there_is_no_voice(stored, machine, tmp_pa
     out, err = capsys.readouterr()
     assert out == "Wo tut es weh?\n" and "no voice for 'de'" in err
     assert not list(tmp_path.iterdir())
+
+
+def test_translate_reads_and_writes_utf8_whatever_the_locale(stored, machine):
+    command = [sys.executable, "-m", "dragoman", "translate", stored, *flags(machine)]
+    lines = "my luggage is in the lobby\r\n".encode("utf-8-sig") + b"caf\xe9\n"
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, input=lines, env=windows, capture_output=True)
+    assert done.stdout.decode().splitlines() == ["Mein Gepäck ist in der Lobby."]
+    assert done.returncode == 1 and b"standard input, line 2: it is not UTF-8" in done.stderr
 
 
 def test_translate_refuses_a_damaged_recording(stored, tmp_path, capsys):

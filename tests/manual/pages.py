@@ -21,7 +21,18 @@ from markdown_it import MarkdownIt
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 RUNNABLE = {"sh", "python"}
-ILLUSTRATIONS = {"text", "json", "jsonl", "yaml", "toml", "csv", "tsv", "xml", "mermaid"}
+ILLUSTRATIONS = {
+    "text",
+    "json",
+    "jsonl",
+    "yaml",
+    "toml",
+    "csv",
+    "tsv",
+    "xml",
+    "mermaid",
+    "powershell",
+}
 MARKS = {"title", "needs", "norun", "output"}
 
 

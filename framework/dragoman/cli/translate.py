@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dragoman.cli.model_options import add_model, open_model
-from dragoman.errors import DragomanError, file_error, unknown
+from dragoman.errors import DragomanError, file_error
 from dragoman.files.outputs import write_whole
 from dragoman.progress import tell
 
@@ -108,11 +108,9 @@ def _write(speech: Audio, name: str) -> None:
 
 
 def _lang(session: Session, args: argparse.Namespace) -> str:
-    from dragoman.languages import closest
+    from dragoman.languages.tags import require_closest
 
-    if not (lang := closest(args.lang or session.model.lang, session.model.languages)):
-        raise unknown("language", args.lang, session.model.languages)
-    return lang
+    return require_closest(args.lang or session.model.lang, session.model.languages)
 
 
 def _path(name: str) -> Path:

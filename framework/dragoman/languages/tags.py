@@ -1,10 +1,12 @@
 """Parses language tags (BCP 47, and ISO 639's three-letter codes) for the whole framework."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 
 from langcodes import Language, LanguageTagError
 from langcodes.registry_parser import parse_registry
+
+from dragoman.errors import unknown
 
 UNDETERMINED = "und"
 
@@ -61,6 +63,13 @@ def closest(tag: str, offered: Iterable[str]) -> str | None:
         return spelled, a.script == b.script, a.territory == b.territory
 
     return max(alike, key=agreement, default=None)
+
+
+def require_closest(tag: str, offered: Collection[str]) -> str:
+    """Choose as `closest` does, or raise an error that lists the offered tags."""
+    if not (found := closest(tag, offered)):
+        raise unknown("language", tag, offered)
+    return found
 
 
 def same_writing(a: str, b: str) -> bool:

@@ -6,9 +6,9 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import astuple, fields, replace
 
-from dragoman.errors import DragomanError, unknown
+from dragoman.errors import DragomanError
 from dragoman.interfaces import Weights
-from dragoman.languages import closest
+from dragoman.languages.tags import require_closest
 from dragoman.speech.score_scale import ScoreScale
 from dragoman.speech.settings import AsrSettings, SpeechSettings
 
@@ -31,9 +31,7 @@ def with_weights(
             )
         if not languages:
             raise DragomanError("This model has no dialog LMs. experiment=dialog_lm trains them.")
-        if place and not closest(place[0], languages):
-            raise unknown("language", place[0], languages)
-        for lang in [closest(place[0], languages)] if place else languages:
+        for lang in [require_closest(place[0], languages)] if place else languages:
             given.setdefault(str(lang), {})[name] = _number(key, value)
     if not given:
         return speech

@@ -14,10 +14,10 @@ from propcache.api import cached_property
 from dragoman.corpus.nbest import checked_nbest
 from dragoman.corpus.validation import normalise_text
 from dragoman.data import Audio, Hints, Term, Turn, term_in
-from dragoman.errors import DragomanError, secrets_removed, unknown
+from dragoman.errors import DragomanError, secrets_removed
 from dragoman.glossary.quantities import contradiction
 from dragoman.interfaces import DialogContext, Tokenizer, Weights
-from dragoman.languages import closest
+from dragoman.languages.tags import require_closest
 from dragoman.live.added_words import with_words
 from dragoman.live.encoding import TurnEncoder
 from dragoman.live.fusion import OFF, LMFusion
@@ -247,7 +247,4 @@ class Session:
         return session
 
     def _lang(self, lang: str | None, valid: Collection[str] | None = None) -> str:
-        lang, valid = lang or self.model.lang, valid or self.model.lms.adapters
-        if not (found := closest(lang, valid)):
-            raise unknown("language", lang.lower(), valid)
-        return found
+        return require_closest((lang or self.model.lang).lower(), valid or self.model.lms.adapters)

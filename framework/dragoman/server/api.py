@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 
-from dragoman.errors import unknown
-from dragoman.languages import closest, spoken
+from dragoman.languages import spoken
+from dragoman.languages.tags import require_closest
 from dragoman.runtime import interpret as speech
 from dragoman.runtime.machine import translate_back
 from dragoman.runtime.session import Session
@@ -98,7 +98,7 @@ def routes(
 
         # A stage at a time, so that no place among the speech jobs is held during translation.
         async with call.reading() as session:
-            lang = _language(session, options.lang, session.model.languages)
+            lang = require_closest(options.lang or session.model.lang, session.model.languages)
             heard = await run(
                 lambda: speech.recognised(session, read_audio(audio), speaker, lang), listening
             )
@@ -238,9 +238,6 @@ def routes(
     return api
 
 
-def _language(session: Session, lang: str | None, valid: list[str] | None = None) -> str:
-    """Match a tag with a `valid` language: by default the model's, or one it translates into."""
-    valid = valid or session.model.pair
-    if not (found := closest(lang or session.model.lang, valid)):
-        raise unknown("language", str(lang), valid)
-    return found
+def _language(session: Session, lang: str | None) -> str:
+    """Match a tag with one of the model's languages, or one that it only translates into."""
+    return require_closest(lang or session.model.lang, session.model.pair)

@@ -138,13 +138,14 @@ def _explained(model: str, cause: Exception) -> DragomanError:
     elif status is None and record.is_file():
         reason = record.read_text("utf-8")
     else:
-        return DragomanError(
-            f"The model '{model}' is not a folder, and cannot be downloaded ({reason}). "
-            "Check your connection and try again, or give a folder that holds the model."
-        )
-    return ModelNotFound(
+        return DragomanError(_unavailable(model, reason, "your connection and try again"))
+    return ModelNotFound(_unavailable(model, reason, "its name"))
+
+
+def _unavailable(model: str, reason: str, to_check: str) -> str:
+    return (
         f"The model '{model}' is not a folder, and cannot be downloaded ({reason}). "
-        "Check its name, or give a folder that holds the model."
+        f"Check {to_check}, or give a folder that holds the model."
     )
 
 

@@ -78,9 +78,9 @@ def sample(
         chosen = set(split(names, rng.permutation(len(names))[:labels])[1])
         for part in parts.keys() - {"out_of_scope"}:
             parts[part] = [u for u in parts[part] if u.label in chosen]
-    for part in [part for part in sizes if part in parts]:
+    for part, size in sizes.items():
         # A whole part is shuffled too, so that its size does not change the next part's sample.
-        order = rng.permutation(len(parts[part]))
-        if sizes[part]:
-            parts[part] = split(parts[part], order[: sizes[part]])[1]
+        order = rng.permutation(len(parts.get(part, ())))
+        if size and part in parts:
+            parts[part] = split(parts[part], order[:size])[1]
     return parts

@@ -126,11 +126,11 @@ def _by_concept(session: Session, text: str, lang: str) -> Translation:
     offered = []
     for suggestion in match.suggestions:
         c = concepts[suggestion.concept]
-        # The matching concept means what was said, so the speaker's words can stand for its own.
-        if suggestion.concept == match.concept and not may_show_wording(c):
+        if not may_show_wording(c):
+            if suggestion.concept != match.concept:
+                continue
+            # The matching concept means what was said, so the speaker's words stand for its own.
             suggestion = replace(suggestion, source=text, differences=[])
-        elif not may_show_wording(c):
-            continue
         if not check(c, suggestion.source):
             offered.append(replace(suggestion, weak=is_weak(c)))
     result = partial(

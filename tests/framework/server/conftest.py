@@ -21,6 +21,11 @@ MACHINE |= {"is the pillow soft?": "Das Kissen ist weich."}
 MACHINE |= {"my room is 246": "Mein Zimmer ist 260.", "do you have a fever of 39": "Fieber von 93?"}
 
 
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "log"
+
+
 @pytest.fixture(scope="session")
 def lms_only():
     dialogs = planted(bilingual=True)

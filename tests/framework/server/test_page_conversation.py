@@ -25,11 +25,6 @@ from tests.framework.server.visitors import (
 
 
 @pytest.fixture
-def log(tmp_path):
-    return tmp_path / "log"
-
-
-@pytest.fixture
 def page(browser, model, log):
     files = TurnLog(log), TurnLog(log.with_name("proposals"))
     allowed = ["clipboard-read", "clipboard-write"]

@@ -29,11 +29,6 @@ ASKS = "where does it not hurt"
 
 
 @pytest.fixture
-def log(tmp_path):
-    return tmp_path / "log"
-
-
-@pytest.fixture
 def page(microphone, model, log):
     voices = VOICES % json.dumps([LOCAL])
     with (

@@ -26,6 +26,13 @@ def every_tag(tmp_path_factory):
     return folder
 
 
+def old_and_new(old, old_format, new):
+    """Yield a model as its release stored it, and as it was saved again, in today's format."""
+    for folder, version in (old, old_format), (new, store.FORMAT):
+        assert json.loads((folder / "manifest.json").read_text())["format"] == version
+        yield store.read(folder, verify=True)[0]
+
+
 def assert_scores(session, expected):
     for lang, (text, scores) in expected["scores"].items():
         found = [score.log10_prob for score in session.score(text, "clerk", lang)]
@@ -106,9 +113,7 @@ def test_format_3_keeps_the_scores_that_its_weights_were_tuned_on(tmp_path):
     shutil.unpack_archive(STORED / "format-3.zip", tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text())
     dragoman.load(tmp_path / "model").save(tmp_path / "saved")
-    for folder, version in (tmp_path / "model", 3), (tmp_path / "saved", store.FORMAT):
-        assert json.loads((folder / "manifest.json").read_text())["format"] == version
-        model, _ = store.read(folder, verify=True)
+    for model in old_and_new(tmp_path / "model", 3, tmp_path / "saved"):
         [translator] = model.engines.of("translator")
         assert translator.length_penalty == 0 and translator.model.startswith("google-t5/t5-small@")
         assert asdict(model.speech.translation["de"]) == expected["weights"]["de"]
@@ -148,9 +153,7 @@ def test_format_5_keeps_its_translator_rescorer_memory_glossary_and_review(tmp_p
     shutil.unpack_archive(STORED / "format-5.zip", tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text())
     dragoman.load(tmp_path / "model").reviewed(tmp_path / "phrasebook.xlsx").save(tmp_path / "new")
-    for folder, version in (tmp_path / "model", 5), (tmp_path / "new", store.FORMAT):
-        assert json.loads((folder / "manifest.json").read_text())["format"] == version
-        model, _ = store.read(folder, verify=True)
+    for model in old_and_new(tmp_path / "model", 5, tmp_path / "new"):
         session = model.session(expected["session"])
         assert_scores(session, expected)
         assert [term.text for term in session.terms] == expected["terms"]
@@ -168,9 +171,7 @@ def test_format_6_keeps_its_memory_without_its_list_of_names(tmp_path):
     shutil.unpack_archive(STORED / "format-6.zip", tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text())
     dragoman.load(tmp_path / "model").save(tmp_path / "new")
-    for folder, version in (tmp_path / "model", 6), (tmp_path / "new", store.FORMAT):
-        assert json.loads((folder / "manifest.json").read_text())["format"] == version
-        model, _ = store.read(folder, verify=True)
+    for model in old_and_new(tmp_path / "model", 6, tmp_path / "new"):
         session = model.session(expected["session"])
         assert_scores(session, expected)
         for text, translation in expected["translations"].items():

@@ -34,6 +34,8 @@ _METHODS = {
     "synthesizer": ["speak"],
     "external_lm": ["log_probs"],
     "verifier": ["verify", "differences"],
+    "stage": ["__call__"],
+    "feature": ["__call__"],
     "experiment": ["run"],
 }
 # Class variables that are read from every plugin of a kind, to find those that fit together.

@@ -12,8 +12,9 @@ from threading import Event, Lock, Thread
 
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.progress import tell
+from dragoman.runtime.components import ModelFolder
 from dragoman.runtime.engines import ENGINES, engine_errors
-from dragoman.runtime.model import Model, ModelFolder
+from dragoman.runtime.model import Model
 from dragoman.stored import Stored, store
 
 

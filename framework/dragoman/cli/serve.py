@@ -67,7 +67,7 @@ def main(argv: list[str]) -> None:
         )
         if not launch.is_local(listener):
             tell("Anyone who can reach this address can use it, and nothing is encrypted.")
-        if lacks_counts(watched.model):
+        if lacks_counts(watched.model.dialog_lms, watched.model.concepts):
             tell(
                 "This model does not record which of its words are rare, so the server hides all "
                 "that may be. Train it again for its suggestions, roles and next words."

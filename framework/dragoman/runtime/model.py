@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from propcache.api import cached_property
-
-from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.concepts.canonicals import refused_edits
 from dragoman.concepts.merge import Preference
 from dragoman.concepts.phrasebook_reader import EditedPhrasebook, read_review
@@ -18,13 +14,10 @@ from dragoman.concepts.review_state import MergeReport, ReviewState
 from dragoman.concepts.trained import Concepts, train
 from dragoman.config.concealment import concealed, report_required_variables
 from dragoman.corpus.languages import pair_name
-from dragoman.data import term_in
 from dragoman.errors import DragomanError, unknown
-from dragoman.glossary.terms import Glossary
-from dragoman.languages import same_language
 from dragoman.live.fusion import OFF
-from dragoman.memory.memory import TranslationMemory
 from dragoman.progress import tell
+from dragoman.runtime.components import Components, ModelFolder
 from dragoman.runtime.engines import Engines
 from dragoman.runtime.hand_weights import is_weight, with_weights
 from dragoman.runtime.overrides import (
@@ -34,49 +27,14 @@ from dragoman.runtime.overrides import (
     still_valid,
     with_glossary,
 )
-from dragoman.runtime.privacy import Privacy
-from dragoman.runtime.reranking import Reranker
 from dragoman.runtime.revisions import Revisions
 from dragoman.runtime.session import Session
-from dragoman.speech.settings import SpeechSettings
 from dragoman.stored import Stored, store
 
 
-@dataclass(frozen=True)
-class ModelFolder:
-    """The folder that a model came from, and the reviews applied to it since."""
-
-    folder: Path
-    stamp: tuple[int, ...] | None
-    unsaved: tuple[tuple[EditedPhrasebook, Preference], ...] = ()
-
-    @classmethod
-    def of(cls, folder: Path) -> ModelFolder:
-        return cls(folder, store.stamp(folder / store.MANIFEST))
-
-    def is_replaced(self) -> bool:
-        return ModelFolder.of(self.folder).stamp not in (self.stamp, None)
-
-
 @dataclass
-class Model(Stored, tag="model"):
+class Model(Components, Stored, tag="model"):
     """Dialog LMs, concepts, or both. It never changes, so any number of sessions may share it."""
-
-    languages: list[str]  # the default language of a session's calls comes first
-    configs: dict[str, dict[str, Any]] = field(repr=False)  # of each half, the latest last
-    dialog_lms: DialogLMs | None = field(default=None, repr=False)
-    concepts: Concepts | None = field(default=None, repr=False)
-    speech: SpeechSettings | None = field(default=None, repr=False)
-    # By half: "demo", or a hash that the halves share if they were trained on one file.
-    corpora: dict[str, str] = field(default_factory=dict, repr=False)
-    # By half and kind: the engines that learned from the corpus.
-    fitted: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
-    # The phrasebook of the language that `concepts` translates into.
-    reverse_concepts: Concepts | None = field(default=None, repr=False)
-    memory: TranslationMemory | None = field(default=None, repr=False)
-    glossary: Glossary | None = field(default=None, repr=False)
-    rerankers: dict[str, Reranker] = field(default_factory=dict, repr=False)  # by target language
-    home: ModelFolder | None = field(default=None, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         # A model of format 1 may hold a secret itself, which must not reach a new file.
@@ -86,49 +44,6 @@ class Model(Stored, tag="model"):
             for config in self.configs.values():
                 if (config.get("translator") or {}).get("name") == "neural":
                     config["translator"] = {"length_penalty": 0.0} | config["translator"]
-
-    @property
-    def lang(self) -> str:
-        return self.languages[0]
-
-    @property
-    def lms(self) -> DialogLMs:
-        if not self.dialog_lms:
-            raise DragomanError("This model has no dialog LMs. experiment=dialog_lm trains them.")
-        return self.dialog_lms
-
-    @cached_property
-    def engines(self) -> Engines:
-        folder = self.home.folder if self.home else None
-        return Engines(self.configs, self.fitted, Revisions(self.pair, folder))
-
-    @cached_property
-    def privacy(self) -> Privacy:
-        return Privacy(self)
-
-    @cached_property
-    def glossary_words(self) -> dict[str, list[str]]:
-        """The distinct tokens of the glossary's terms, in each language of the dialog LMs."""
-        terms = self.glossary.terms if self.glossary else []
-        tokenizer = self.lms.lexicon.tokenizer_for
-        return {
-            lang: [
-                *dict.fromkeys(w for term in terms for w in tokenizer(lang)(term_in(term, lang)))
-            ]
-            for lang in self.lms.adapters
-        }
-
-    @property
-    def pair(self) -> list[str]:
-        """The model's languages, with any that it only translates into."""
-        return [*dict.fromkeys([*self.languages, self.other(self.lang)])]
-
-    @property
-    def phrasebooks(self) -> list[Concepts]:
-        return [each for each in (self.concepts, self.reverse_concepts) if each]
-
-    def concepts_in(self, lang: str) -> Concepts | None:
-        return next((each for each in self.phrasebooks if each.found.lang == lang), None)
 
     def using(self, overrides: Sequence[str]) -> Model:
         """Return this model with another engine, options, glossary or fusion weights.
@@ -154,16 +69,6 @@ class Model(Stored, tag="model"):
         check_target(overrides, model.other(model.lang), configs["changes"])
         model.engines.revisions = Revisions(model.pair, self.home.folder if self.home else None)
         return model
-
-    def other(self, lang: str) -> str:
-        """Give the language that `lang` is translated into."""
-        halves = sorted(self.configs, key=lambda half: half != "concepts")
-        unnamed = [self.configs[half].get("translation_lang", "und") for half in halves]
-        # Dialog LMs without translations may be in more languages than the concepts' two.
-        paired = unnamed[:1] if self.concepts and self.concepts.found.lang == lang else []
-        known = [tag for tag in paired if tag in self.languages] + self.languages + unnamed
-        others = [other for other in known if other not in (lang, "und")]
-        return min(others, key=lambda other: same_language(other, lang), default="und")
 
     def session(self, saved: str | None = None) -> Session:
         """Start a dialog, or restore one from `Session.to_json`."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 from propcache.api import cached_property
 
+from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.corpus.word_counts import WordCounts, words_in
 from dragoman.data import Hypothesis, Term, Turn
 from dragoman.errors import DragomanError
@@ -17,27 +18,35 @@ from dragoman.languages import Language
 from dragoman.ngram.text import MARKERS, Vocabulary
 from dragoman.privacy.accounting import Accounting
 from dragoman.privacy.rare_words import RareWords
-from dragoman.runtime.search import BEAM
-from dragoman.runtime.word_counts import word_counts
+from dragoman.runtime.engines import Engines
 
-if TYPE_CHECKING:
-    from dragoman.runtime.model import Model
-
+BEAM = 4  # how many plain translations of a text may account for a rare word
 HIDDEN = "rare word "  # begins a vocabulary entry that no token can equal, since none has a space
 
 
 class Privacy:
     """Knows a model's rare words, and says when one may leave a session."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = replace(model)  # a copy, so that the original is freed with its last session
-        self._engines = self._model.engines = model.engines
+    def __init__(
+        self,
+        count: Callable[[], WordCounts],
+        engines: Engines,
+        target_of: Callable[[str], str],
+        hide: Callable[[], Any],
+    ) -> None:
+        """`count` is called when first needed. `target_of` gives a language's target language."""
+        self._count, self._engines, self._target_of = count, engines, target_of
+        self._hide = hide
         # The same stored sentences are suggested again and again.
-        self._plainly = lru_cache(maxsize=256)(partial(_plain_translations, self._model))
+        self._plainly = lru_cache(maxsize=256)(partial(_plain_translations, engines))
 
     @cached_property
     def counts(self) -> WordCounts:
-        return word_counts(self._model)
+        return self._count()
+
+    @property
+    def without_rare_words(self) -> Any:
+        return self._hide()
 
     @cached_property
     def _rare_words(self) -> RareWords:
@@ -70,7 +79,7 @@ class Privacy:
         or_unseen: bool = False,
     ) -> bool:
         """Tell whether a translation has a rare word that its source, in `lang`, cannot explain."""
-        target = self._model.other(lang)
+        target = self._target_of(lang)
         if not self._rare_words.found_in(translation, Language.of(target), or_unseen):
             return False
         accounting = Accounting(
@@ -78,15 +87,14 @@ class Privacy:
             Language.of(lang),
             Language.of(target),
             self._engines.verifier.encoder_for(lang, target),
-            partial(self._plainly, lang),
+            partial(self._plainly, lang, target),
         )
         terms = [each.required for each in occurrences(text, glossary, lang, target)]
         return bool(accounting.brought_in(text, translation, terms, or_unseen))
 
-    @cached_property
-    def without_rare_words(self) -> Model:
-        """A copy of the model in whose dialog LMs every rare word is out of vocabulary."""
-        lms, lexicon = self._model.lms, self._model.lms.lexicon
+    def with_rare_words_hidden(self, lms: DialogLMs) -> DialogLMs:
+        """Return a copy of the dialog LMs in which every rare word is out of vocabulary."""
+        lexicon = lms.lexicon
         rare = {
             token
             for vocabulary in lexicon.vocabularies.values()
@@ -103,9 +111,7 @@ class Privacy:
             for lang, pairs in lexicon.glosses.items()
         }
         lexicon = replace(lexicon, vocabularies=vocabularies, glosses=glosses)
-        model = replace(self._model, dialog_lms=replace(lms, lexicon=lexicon))
-        model.engines = self._engines
-        return model
+        return replace(lms, lexicon=lexicon)
 
 
 def words_said(turns: Iterable[Turn], *texts: str) -> set[str]:
@@ -114,13 +120,13 @@ def words_said(turns: Iterable[Turn], *texts: str) -> set[str]:
     return {word for text in (*said, *texts) for word in words_in(text)}
 
 
-def _plain_translations(model: Model, lang: str, text: str) -> list[str]:
+def _plain_translations(engines: Engines, lang: str, target: str, text: str) -> list[str]:
     """Translate by a translator that has not seen the corpus, if the model has one."""
-    if model.engines.has_learned("translator"):
+    if engines.has_learned("translator"):
         return []
     try:
-        [found] = model.engines.first(
-            "translator", lambda translator: translator.nbest([text], lang, model.other(lang), BEAM)
+        [found] = engines.first(
+            "translator", lambda translator: translator.nbest([text], lang, target, BEAM)
         )
     except DragomanError:
         return []

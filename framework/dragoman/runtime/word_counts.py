@@ -2,35 +2,40 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.word_counts import WordCounts, words_in
+from dragoman.memory.memory import TranslationMemory
 from dragoman.ngram.bank import Bank
 from dragoman.ngram.text import EOS
 
-if TYPE_CHECKING:
-    from dragoman.runtime.model import Model
 
-
-def word_counts(model: Model) -> WordCounts:
+def word_counts(
+    phrasebooks: Sequence[Concepts],
+    lms: DialogLMs | None,
+    memory: TranslationMemory | None,
+    configs: Mapping[str, Any],
+) -> WordCounts:
     """Return each word's count in the training data: in the corpus that has it most often.
 
     A word that only the translation memory's files have counts once for each of their segments.
     """
-    parts = [concept_counts(each) for each in model.phrasebooks]
-    parts += [dialog_counts(model)] if model.dialog_lms else []
+    parts = [concept_counts(each) for each in phrasebooks]
+    parts += [dialog_counts(lms, configs)] if lms else []
     counts: dict[str, int] = {}
     for part in parts:
         counts |= {word: max(n, counts.get(word, 0)) for word, n in part.words.items()}
-    return WordCounts((model.memory.word_counts.words if model.memory else {}) | counts, {})
+    return WordCounts((memory.word_counts.words if memory else {}) | counts, {})
 
 
-def lacks_counts(model: Model) -> bool:
+def lacks_counts(lms: DialogLMs | None, concepts: Concepts | None) -> bool:
     """Return whether the model's dialog LMs or concepts were stored without word counts."""
-    components = model.dialog_lms, model.concepts and model.concepts.found
+    components = lms, concepts and concepts.found
     return any(component and not component.word_counts for component in components)
 
 
@@ -42,17 +47,16 @@ def concept_counts(concepts: Concepts) -> WordCounts:
     return WordCounts.all_rare([*inventory.texts, *(c.canonical or "" for c in inventory.concepts)])
 
 
-def dialog_counts(model: Model) -> WordCounts:
+def dialog_counts(lms: DialogLMs, configs: Mapping[str, Any]) -> WordCounts:
     """Return the dialog LMs' word counts, or for format 1 a lower bound on each.
 
     The bound is the number of sub-domains that have the word. It holds only if the clusterer gives
     each dialog one sub-domain, and its copies the same one, as the default does. There is no bound
     for a speaker's name.
     """
-    lms = model.lms
     if lms.word_counts:
         return lms.word_counts
-    disjoint = model.configs["dialog_lm"]["clusterer"]["name"] == "spkmeans"
+    disjoint = configs["dialog_lm"]["clusterer"]["name"] == "spkmeans"
     counts: dict[str, int] = {}
     for lang, vocabulary in lms.lexicon.vocabularies.items():
         bank, subdomains = lms.banks[lang], np.zeros(len(vocabulary), int)

@@ -178,7 +178,7 @@ def test_counts_derived_for_format_1_are_never_too_high(clusterer, any_common):
     config = ["k=4", f"clusterer={clusterer}", "policy=static", "ablation=false"]
     model = dragoman.run(config, train=train, test=planted(2)).model
     true = model.lms.word_counts
-    derived = dialog_counts(replace(model, dialog_lms=replace(model.lms, word_counts=None)))
+    derived = dialog_counts(replace(model.lms, word_counts=None), model.configs)
     assert derived.words.keys() == true.words.keys()
     assert all(n <= true.words[word] for word, n in derived.words.items())
     assert derived.is_common("please") == any_common

@@ -1,0 +1,127 @@
+"""The trained components of a model, and what a turn reads from them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from propcache.api import cached_property
+
+from dragoman.adaptation.dialog_lms import DialogLMs
+from dragoman.concepts.merge import Preference
+from dragoman.concepts.phrasebook_reader import EditedPhrasebook
+from dragoman.concepts.trained import Concepts
+from dragoman.data import term_in
+from dragoman.errors import DragomanError
+from dragoman.glossary.terms import Glossary
+from dragoman.languages import same_language
+from dragoman.memory.memory import TranslationMemory
+from dragoman.runtime.engines import Engines
+from dragoman.runtime.privacy import Privacy
+from dragoman.runtime.reranking import Reranker
+from dragoman.runtime.revisions import Revisions
+from dragoman.runtime.word_counts import word_counts
+from dragoman.speech.settings import SpeechSettings
+from dragoman.stored import store
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    """The folder that a model came from, and the reviews applied to it since."""
+
+    folder: Path
+    stamp: tuple[int, ...] | None
+    unsaved: tuple[tuple[EditedPhrasebook, Preference], ...] = ()
+
+    @classmethod
+    def of(cls, folder: Path) -> ModelFolder:
+        return cls(folder, store.stamp(folder / store.MANIFEST))
+
+    def is_replaced(self) -> bool:
+        return ModelFolder.of(self.folder).stamp not in (self.stamp, None)
+
+
+@dataclass
+class Components:
+    """What a model holds. It never changes, so any number of sessions may share it."""
+
+    languages: list[str]  # the default language of a session's calls comes first
+    configs: dict[str, dict[str, Any]] = field(repr=False)  # of each half, the latest last
+    dialog_lms: DialogLMs | None = field(default=None, repr=False)
+    concepts: Concepts | None = field(default=None, repr=False)
+    speech: SpeechSettings | None = field(default=None, repr=False)
+    # By half: "demo", or a hash that the halves share if they were trained on one file.
+    corpora: dict[str, str] = field(default_factory=dict, repr=False)
+    # By half and kind: the engines that learned from the corpus.
+    fitted: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
+    # The phrasebook of the language that `concepts` translates into.
+    reverse_concepts: Concepts | None = field(default=None, repr=False)
+    memory: TranslationMemory | None = field(default=None, repr=False)
+    glossary: Glossary | None = field(default=None, repr=False)
+    rerankers: dict[str, Reranker] = field(default_factory=dict, repr=False)  # by target language
+    home: ModelFolder | None = field(default=None, init=False, repr=False, compare=False)
+
+    @property
+    def lang(self) -> str:
+        return self.languages[0]
+
+    @property
+    def lms(self) -> DialogLMs:
+        if not self.dialog_lms:
+            raise DragomanError("This model has no dialog LMs. experiment=dialog_lm trains them.")
+        return self.dialog_lms
+
+    @cached_property
+    def engines(self) -> Engines:
+        folder = self.home.folder if self.home else None
+        return Engines(self.configs, self.fitted, Revisions(self.pair, folder))
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        copy = replace(self)  # with no reference to itself, a model is freed with its last session
+        copy.engines = self.engines
+        counts = partial(word_counts, self.phrasebooks, self.dialog_lms, self.memory, self.configs)
+        return Privacy(counts, self.engines, copy.other, lambda: copy.without_rare_words)
+
+    @cached_property
+    def without_rare_words(self) -> Self:
+        """A copy in whose dialog LMs every rare word is out of vocabulary."""
+        copy = replace(self, dialog_lms=self.privacy.with_rare_words_hidden(self.lms))
+        copy.engines = self.engines
+        return copy
+
+    @cached_property
+    def glossary_words(self) -> dict[str, list[str]]:
+        """The distinct tokens of the glossary's terms, in each language of the dialog LMs."""
+        terms = self.glossary.terms if self.glossary else []
+        tokenizer = self.lms.lexicon.tokenizer_for
+        return {
+            lang: [
+                *dict.fromkeys(w for term in terms for w in tokenizer(lang)(term_in(term, lang)))
+            ]
+            for lang in self.lms.adapters
+        }
+
+    @property
+    def pair(self) -> list[str]:
+        """The model's languages, with any that it only translates into."""
+        return [*dict.fromkeys([*self.languages, self.other(self.lang)])]
+
+    @property
+    def phrasebooks(self) -> list[Concepts]:
+        return [each for each in (self.concepts, self.reverse_concepts) if each]
+
+    def concepts_in(self, lang: str) -> Concepts | None:
+        return next((each for each in self.phrasebooks if each.found.lang == lang), None)
+
+    def other(self, lang: str) -> str:
+        """Give the language that `lang` is translated into."""
+        halves = sorted(self.configs, key=lambda half: half != "concepts")
+        unnamed = [self.configs[half].get("translation_lang", "und") for half in halves]
+        # Dialog LMs without translations may be in more languages than the concepts' two.
+        paired = unnamed[:1] if self.concepts and self.concepts.found.lang == lang else []
+        known = [tag for tag in paired if tag in self.languages] + self.languages + unnamed
+        others = [other for other in known if other not in (lang, "und")]
+        return min(others, key=lambda other: same_language(other, lang), default="und")

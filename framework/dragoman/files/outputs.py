@@ -93,13 +93,11 @@ def _rename(draft: Path, path: Path) -> None:
 
 
 def _clear_drafts(path: Path, locked: bool) -> None:
-    for draft in path.parent.glob(f".{glob.escape(path.name)}.*draft"):
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.*.draft"):
         import psutil
 
         writer = draft.name[len(path.name) + 2 : -len(".draft")]
-        if writer and not writer.isdecimal():
+        if not writer.isdecimal():
             continue  # of another file, whose name extends this one's
-        if locked or not writer or int(writer) == os.getpid() or not psutil.pid_exists(int(writer)):
+        if locked or int(writer) == os.getpid() or not psutil.pid_exists(int(writer)):
             shutil.rmtree(draft, ignore_errors=True)
-            with suppress(OSError):
-                draft.unlink()  # 0.3.0 drafted a file as a file

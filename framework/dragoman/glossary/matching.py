@@ -19,7 +19,7 @@ _TOKEN = regex.compile(rf"{WORD}|\d+|[^\s\u200c]", regex.VERSION1)
 _SENTENCE_START = regex.compile(r"(?<=(?:^|[.!?:])\W*)")
 
 
-class Span(NamedTuple):
+class TermSpan(NamedTuple):
     start: int
     end: int
     is_exact: bool  # whether it has the term's own form
@@ -29,7 +29,7 @@ def is_acronym(term: str) -> bool:
     return term.isupper() and len(term) <= MAX_ACRONYM
 
 
-def find(term: str, text: str, language: Language, same_case: bool = False) -> Iterator[Span]:
+def find(term: str, text: str, language: Language, same_case: bool = False) -> Iterator[TermSpan]:
     """Yield each place where a text has a term. With `same_case`, capitals must match too."""
     wanted, tokens = _words(term), _tokens(text)
     same_case = same_case or is_acronym(term)
@@ -43,7 +43,7 @@ def find(term: str, text: str, language: Language, same_case: bool = False) -> I
             pairs[0] = pairs[0][1][0] + pairs[0][0][1:], pairs[0][1]
         is_in_code = term.isascii() and text[end : end + 1].isdigit()  # as B is in B12
         if not is_in_code and (not same_case or all(_has_case_of(a, b) for a, b in pairs)):
-            yield Span(begin, end, all(folded(a) == folded(b) for a, b in pairs))
+            yield TermSpan(begin, end, all(folded(a) == folded(b) for a, b in pairs))
 
 
 def stems_in(text: str, language: Language) -> set[str]:

@@ -16,7 +16,7 @@ from dragoman.files.omissions import Omissions
 from dragoman.files.tables import HEADER_WITHIN, Header, column_key, open_table
 from dragoman.files.text import declared_encoding, decode, read_bytes, suffix_of
 from dragoman.glossary.quantities import contradiction
-from dragoman.glossary.termbases import Entry, omegat_entries, tbx_entries
+from dragoman.glossary.termbases import RawRow, omegat_entries, tbx_entries
 from dragoman.glossary.terms import Glossary, key_of
 from dragoman.languages import Language, closest, language_of
 
@@ -29,7 +29,7 @@ _OMEGAT_SUFFIXES = ".txt", ".tsv", ".tab", ".utf8"
 _UNTRANSLATED = {"", "-", "–", "=", "dnt", "do not translate"}
 
 
-class Row(NamedTuple):
+class TermPair(NamedTuple):
     line: int
     text: str
     translation: str | None
@@ -74,10 +74,8 @@ def _from_table(path: Path, languages: Sequence[str]) -> Glossary:
     names = [_names_of(lang) for lang in languages]
     optional = [*_TRANSLATION, *_LANG, *_KEEP, *names[1]]
     table = open_table(path, [_TERM + names[0]], optional, sheet=None)
-    by_language, keep = (
-        [_column(table.names, each) for each in names],
-        _column(table.names, _KEEP),
-    )
+    by_language = [_column(table.names, each) for each in names]
+    keep = _column(table.names, _KEEP)
     if all(by_language):
         entries = _entries(table, [*by_language, None, keep])
         filled = (e if e.text else e._replace(text=e.translation) for e in entries)
@@ -111,13 +109,15 @@ def _column(header: Sequence[str], names: Sequence[str]) -> str | None:
     return next((name for name in names if column_key(name) in header), None)
 
 
-def _entries(table: Header, columns: Sequence[str | None]) -> Iterator[Entry]:
+def _entries(table: Header, columns: Sequence[str | None]) -> Iterator[RawRow]:
     """Read the columns that hold an entry's fields, in their order. None is a column of blanks."""
     for line, cells in table.rows(list(filter(None, columns))):
-        yield Entry(line, *(normalise_text(cells[column]) if column else "" for column in columns))
+        yield RawRow(line, *(normalise_text(cells[column]) if column else "" for column in columns))
 
 
-def _checked(place: Path | str, entries: Iterable[Entry], languages: Sequence[str]) -> list[Row]:
+def _checked(
+    place: Path | str, entries: Iterable[RawRow], languages: Sequence[str]
+) -> list[TermPair]:
     """Make a row of each entry that is not blank, or raise the error of the first malformed one."""
     named = {name.casefold(): each for each in languages for name in _names_of(each)}
     named |= {each.casefold(): each for each in languages}
@@ -138,7 +138,7 @@ def _checked(place: Path | str, entries: Iterable[Entry], languages: Sequence[st
         elif mark.casefold() in _YES and not untranslated:
             problem = f"{text!r} has a translation, and is marked to be left alone. Choose one."
         else:
-            rows.append(Row(line, text, None if untranslated else given, own))
+            rows.append(TermPair(line, text, None if untranslated else given, own))
             continue
         raise file_error(place, line, problem)
     if max(Counter(row.lang for row in rows).values(), default=0) > MAX_TERMS:
@@ -146,7 +146,7 @@ def _checked(place: Path | str, entries: Iterable[Entry], languages: Sequence[st
     return rows
 
 
-def _oriented(rows: list[Row], languages: Sequence[str]) -> Sequence[str]:
+def _oriented(rows: list[TermPair], languages: Sequence[str]) -> Sequence[str]:
     """Put the terms' language first: the one in whose dictionary more of them are."""
     a, b = map(Language.of, languages)
     lead = sum(
@@ -160,14 +160,17 @@ def _oriented(rows: list[Row], languages: Sequence[str]) -> Sequence[str]:
 
 
 def _terms(
-    place: Path | str, rows: list[Row], languages: Sequence[str], omissions: Omissions | None = None
+    place: Path | str,
+    rows: list[TermPair],
+    languages: Sequence[str],
+    omissions: Omissions | None = None,
 ) -> list[Term]:
     """Make each row's terms. The way back is left to MT where several terms share a translation.
 
     A term with several translations is a slip in a table, but usual in a termbase. There it is
     left to MT, and counted in `omissions`.
     """
-    first: dict[tuple[str, str], Row] = {}
+    first: dict[tuple[str, str], TermPair] = {}
     ambiguous: set[tuple[str, str]] = set()
     back: dict[tuple[str, str], set[str | None]] = defaultdict(set)
     reverse: dict[tuple[str, str], Term] = {}

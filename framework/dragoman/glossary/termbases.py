@@ -17,7 +17,7 @@ _BARRED = re.compile(r"deprecated|superseded|obsolete|not ?recommended|forbidden
 _TERM_GROUPS = "{*}tig", "{*}ntig", "{*}termSec"
 
 
-class Entry(NamedTuple):
+class RawRow(NamedTuple):
     """A glossary's row as it is written, before any check."""
 
     line: int
@@ -27,21 +27,21 @@ class Entry(NamedTuple):
     keep: str = ""
 
 
-def omegat_entries(lines: Sequence[str], omissions: Omissions) -> Iterator[Entry]:
+def omegat_entries(lines: Sequence[str], omissions: Omissions) -> Iterator[RawRow]:
     """Yield the rows of a term, its translation and perhaps a comment, with tabs between them."""
     for number, line in enumerate(lines, 1):
         text, translation, *_ = [*map(normalise_text, line.split("\t")), ""]
         if line.startswith("#") or not (text or translation):
             continue
         if translation:
-            yield Entry(number, text, translation)
+            yield RawRow(number, text, translation)
         else:  # which in OmegaT does not mean that the term is left alone
             omissions.add("with no translation", number)
 
 
 def tbx_entries(
     path: Path, data: bytes, languages: Sequence[str], omissions: Omissions
-) -> Iterator[Entry]:
+) -> Iterator[RawRow]:
     """Yield a row from each term of a concept to the other language's preferred term."""
     root = parse_xml(path, data, ("martif", "tbx"), "export the glossary as TBX, or as a table")
     for concept in root.iter("{*}termEntry", "{*}conceptEntry"):
@@ -49,7 +49,7 @@ def tbx_entries(
         for lang, ours, theirs in zip(languages, terms, reversed(terms), strict=True):
             for line, text in ours:
                 if theirs:
-                    yield Entry(line, text, theirs[0][1], lang)
+                    yield RawRow(line, text, theirs[0][1], lang)
                 else:
                     omissions.add("with no translation", line)
 

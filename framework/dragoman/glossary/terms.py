@@ -67,9 +67,8 @@ def occurrences(
     taken: set[int] = set()
     for (start, end, _), term in places:
         required = term.translation or term.text
-        if taken.isdisjoint(range(start, end)) and applies(
-            text, start, end, required, lang, target
-        ):
+        is_free = taken.isdisjoint(range(start, end))
+        if is_free and applies(text, start, end, required, lang, target):
             found.append(Occurrence(start, end, text[start:end], required))
             taken.update(range(start, end))
     return sorted(found)
@@ -98,10 +97,8 @@ def coded(text: str, found: Sequence[Occurrence]) -> Preedited:
 
 
 def _replaced(text: str, found: Sequence[Occurrence], placeholders: dict[str, str]) -> str:
-    for each in reversed(found):
-        text = (
-            text[: each.start] + placeholders.get(each.required, each.required) + text[each.end :]
-        )
+    for start, end, _, required in reversed(found):
+        text = text[:start] + placeholders.get(required, required) + text[end:]
     return text
 
 
@@ -127,9 +124,8 @@ class GlossaryVerifier:
     ) -> list[Mismatch]:
         mismatches = self.verifier.verify(source, translation, source_lang, target_lang)
         found = occurrences(source, self.terms, source_lang, target_lang)
-        if (missing := missing_terms(found, translation, target_lang)) or not (
-            found and mismatches
-        ):
+        missing = missing_terms(found, translation, target_lang)
+        if missing or not found or not mismatches:
             return missing + mismatches
         edited = masked(source, found)
         for placeholder, required in sorted(edited.masked, key=lambda each: -len(each[1])):
@@ -138,9 +134,8 @@ class GlossaryVerifier:
                 translation = translation[:start] + placeholder + translation[end:]
         changed = [m for m in mismatches if m.kind in _QUANTITIES and m.source and m.translation]
         rest = self.verifier.verify(edited.text, translation, source_lang, target_lang)
-        rest = [
-            m for m in rest if m.kind != "meaning" or m in mismatches
-        ]  # placeholders mean nothing
+        # Placeholders mean nothing, so a new doubt about the meaning does not count.
+        rest = [m for m in rest if m.kind != "meaning" or m in mismatches]
         # Where the rest fails too, the first reasons are those in the speaker's own words.
         return mismatches if rest else changed
 

@@ -3,7 +3,7 @@
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.readers.banking77 import Banking77
 from dragoman_plugins.readers.bcontrast import BConTrasT
-from dragoman_plugins.readers.chat import Chat
+from dragoman_plugins.readers.chat import ChatMessages
 from dragoman_plugins.readers.clinc150 import Clinc150
 from dragoman_plugins.readers.jsonl import JsonLines
 from dragoman_plugins.readers.kaldi import Kaldi
@@ -15,7 +15,7 @@ from dragoman_plugins.readers.srt import SubRip
 from dragoman_plugins.readers.stm import Stm
 from dragoman_plugins.readers.table import Table
 from dragoman_plugins.readers.teams import Teams
-from dragoman_plugins.readers.text import Transcript
+from dragoman_plugins.readers.text import PlainText
 from dragoman_plugins.readers.textgrid import TextGrid
 from dragoman_plugins.readers.timestamped import Timestamped
 from dragoman_plugins.readers.webvtt import WebVTT
@@ -29,13 +29,13 @@ def register_reader(register: Register) -> None:
     # A file goes to the first that recognises it, or else to the first that has its suffix.
     register("jsonl", JsonLines)
     register("table", Table)
-    register("text", Transcript)
+    register("text", PlainText)
     register("teams", Teams)
     register("zoom", Zoom)
     register("whatsapp", WhatsApp)
     register("otter", Otter)
     register("timestamped", Timestamped)
-    register("chat", Chat)
+    register("chat", ChatMessages)
     register("whisper", WhisperJson)
     register("stm", Stm)
     register("kaldi", Kaldi)

@@ -17,6 +17,7 @@ from dragoman.corpus import dialogs_from_records
 from dragoman.data import Dialog
 from dragoman.errors import DragomanError, file_error
 from dragoman.files import read_json
+from dragoman.progress import track
 from dragoman_plugins.readers.common.public import GitHubCorpus
 
 SOURCE = GitHubCorpus(
@@ -57,8 +58,6 @@ class SGD:
         }
 
     def _download(self) -> dict[str, list[Dialog]]:
-        from dragoman.progress import track
-
         paths = [SOURCE.download(file, None) for file in track(FILES, "Fetching sgd")]
         with suppress(DragomanError):
             if digest(parts := self._split(paths)) == SHA256:

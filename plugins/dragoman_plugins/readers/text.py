@@ -22,7 +22,7 @@ from dragoman_plugins.readers.common.tags import without_tags
 
 
 @dataclass
-class Transcript:
+class PlainText:
     """Lines of `Speaker: words`, with a blank line between dialogs; or one utterance a line."""
 
     suffixes: ClassVar[tuple[str, ...]] = (".txt",)

@@ -13,15 +13,9 @@ from statistics import median
 from typing import ClassVar
 
 from dragoman.corpus import name_key, normalise_text
-from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error, unknown
 from dragoman.files import decode, read_bytes
-from dragoman_plugins.readers.common.segments import (
-    Segment,
-    as_dialogs,
-    as_utterances,
-    audio_beside,
-)
+from dragoman_plugins.readers.common.segments import Segment, SegmentReader, audio_beside
 from dragoman_plugins.readers.common.tags import without_tags
 
 MAX_TIERS = 200
@@ -40,7 +34,7 @@ Tier = tuple[str, list[Segment]]
 
 
 @dataclass
-class TextGrid:
+class TextGrid(SegmentReader):
     """A Praat TextGrid as one dialog, in which each interval tier is a speaker."""
 
     suffixes: ClassVar[tuple[str, ...]] = (".textgrid",)
@@ -52,13 +46,7 @@ class TextGrid:
         if not self.pause >= 0:
             raise ValueError(f"pause must be at least 0, not {self.pause}")
 
-    def dialogs(self, path: Path) -> list[Dialog]:
-        return as_dialogs(path, self._segments(path))
-
-    def utterances(self, path: Path) -> list[Utterance]:
-        return as_utterances(path, self._segments(path))
-
-    def _segments(self, path: Path) -> list[Segment]:
+    def segments(self, path: Path) -> list[Segment]:
         tiers, audio = _read(path), audio_beside(path)
         if self.tiers is None:
             tiers = _spoken(path, tiers)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
 from dragoman.files import read_json
 from dragoman.languages import Language, is_in, same_language
@@ -14,8 +13,7 @@ from dragoman_plugins.readers.common.json_files import JSON_SUFFIXES, first_keys
 from dragoman_plugins.readers.common.languages import language_code
 from dragoman_plugins.readers.common.segments import (
     Segment,
-    as_dialogs,
-    as_utterances,
+    SegmentReader,
     audio_beside,
     extend_turn,
 )
@@ -29,7 +27,7 @@ _FORMAT = 'Whisper writes {"segments": [{"start": 0.0, "end": 2.5, "text": "Hell
 
 
 @dataclass
-class WhisperJson:
+class WhisperJson(SegmentReader):
     """A transcript by Whisper, WhisperX, whisper.cpp or transformers, as one dialog."""
 
     suffixes: ClassVar[tuple[str, ...]] = JSON_SUFFIXES
@@ -45,45 +43,38 @@ class WhisperJson:
         segments = _segments_in(first)
         return segments is not None and all("text" in lower_keys(each) for each in segments[:1])
 
-    def dialogs(self, path: Path) -> list[Dialog]:
-        return as_dialogs(path, _turns(path))
-
-    def utterances(self, path: Path) -> list[Utterance]:
-        return as_utterances(path, _turns(path))
+    def segments(self, path: Path) -> Iterator[Segment]:
+        """Yield each result's segments, with those of one sentence joined."""
+        # whisper.cpp writes each token's bytes, and a token may hold a part of a character.
+        records = [(line, lower_keys(record)) for line, record in read_json(path, _KEEP_BYTES)]
+        # Other tools write such lists too, with a whole utterance an item, so those stay apart.
+        if is_bare := all("start" in record for _, record in records):
+            records = [(1, {"segments": [record for _, record in records]})]
+        audio = audio_beside(path) if len(records) == 1 else None
+        for number, (line, result) in enumerate(records, 1):
+            if (segments := _segments_in(result)) is None:
+                raise file_error(path, line, f"there is no list of segments. {_FORMAT}")
+            found = list(_parsed(path, line, segments))
+            lang = result.get("language") or lower_keys(result.get("result")).get("language")
+            lang = language_code(lang) if isinstance(lang, str) else None
+            is_translated = _is_translated(result, " ".join(each.text for each in found), lang)
+            turns: list[Segment] = []
+            for segment in found:
+                segment.recording = str(number)
+                # A translation is no transcript of the recording.
+                segment.lang, segment.audio = ("en", None) if is_translated else (lang, audio)
+                if segment.text and is_bare:
+                    turns.append(segment)
+                elif segment.text:
+                    extend_turn(turns, segment)
+            yield from turns
 
 
 def _segments_in(result: dict[str, Any]) -> list[Any] | None:
     return next((result[key] for key in _LISTS if isinstance(result.get(key), list)), None)
 
 
-def _turns(path: Path) -> Iterator[Segment]:
-    """Yield each result's segments, with those of one sentence joined."""
-    # whisper.cpp writes each token's bytes, and a token may hold a part of a character.
-    records = [(line, lower_keys(record)) for line, record in read_json(path, _KEEP_BYTES)]
-    # Other tools write such lists too, with a whole utterance in each item, so those stay apart.
-    if is_bare := all("start" in record for _, record in records):
-        records = [(1, {"segments": [record for _, record in records]})]
-    audio = audio_beside(path) if len(records) == 1 else None
-    for number, (line, result) in enumerate(records, 1):
-        if (segments := _segments_in(result)) is None:
-            raise file_error(path, line, f"there is no list of segments. {_FORMAT}")
-        found = list(_segments(path, line, segments))
-        lang = result.get("language") or lower_keys(result.get("result")).get("language")
-        lang = language_code(lang) if isinstance(lang, str) else None
-        is_translated = _is_translated(result, " ".join(each.text for each in found), lang)
-        turns: list[Segment] = []
-        for segment in found:
-            segment.recording = str(number)
-            # A translation is no transcript of the recording.
-            segment.lang, segment.audio = ("en", None) if is_translated else (lang, audio)
-            if segment.text and is_bare:
-                turns.append(segment)
-            elif segment.text:
-                extend_turn(turns, segment)
-        yield from turns
-
-
-def _segments(path: Path, line: int, segments: list[Any]) -> Iterator[Segment]:
+def _parsed(path: Path, line: int, segments: list[Any]) -> Iterator[Segment]:
     """Parse a result's segments. One that ends inside a character is joined to the next."""
     decoder = codecs.getincrementaldecoder("utf-8")()
     text, start = "", None

@@ -6,15 +6,14 @@ from dragoman.files.outputs import drafting, write_whole
 
 
 def test_the_draft_of_a_writer_that_is_alive_stays(tmp_path):
-    (draft := tmp_path / f".lm.arpa.{os.getppid()}.draft").touch()
+    (draft := tmp_path / f".lm.arpa.{os.getppid()}.draft").mkdir()
     write_whole(tmp_path / "lm.arpa", b"mine")
     assert draft.exists()
 
 
 def test_under_a_lock_every_draft_goes_but_those_of_other_files(tmp_path):
-    for name in f".model.{os.getppid()}.draft", ".model.draft", ".model.bin.1.draft":
+    for name in f".model.{os.getppid()}.draft", f".model.{os.getpid()}.draft", ".model.bin.1.draft":
         (tmp_path / name / "inside").mkdir(parents=True)
-    (tmp_path / f".model.{os.getpid()}.draft").touch()
     with drafting(tmp_path / "model", locked=True) as draft:
         draft.mkdir()
     assert {path.name for path in tmp_path.iterdir()} == {"model", ".model.bin.1.draft"}

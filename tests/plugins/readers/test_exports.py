@@ -5,7 +5,7 @@ import pytest
 
 from dragoman.corpus.formats import CorpusFiles, read_items
 from dragoman.errors import DragomanError
-from dragoman_plugins.readers import Otter, Teams, Transcript, WhatsApp, Zoom
+from dragoman_plugins.readers import Otter, PlainText, Teams, WhatsApp, Zoom
 
 TEXTS = ["Good morning.", "One thing: we land at 10:30", "Is 2 x 500 mg right?", "Yes, thank you."]
 NAMES = [
@@ -163,8 +163,8 @@ def test_opening_hours_do_not_make_a_script_an_export(write, said):
 def test_the_text_reader_refuses_what_it_would_misread(write, layout, items):
     path = write(export(layout, NAMES[0])[0], "visit.txt")
     with pytest.raises(DragomanError, match=r"(?i)leave out reader=text"):
-        read_items(path, items, Transcript())
-    assert read_items(path, "dialogs", Transcript(speakers=[]))
+        read_items(path, items, PlainText())
+    assert read_items(path, "dialogs", PlainText(speakers=[]))
 
 
 @pytest.mark.parametrize(

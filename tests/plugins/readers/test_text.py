@@ -2,12 +2,12 @@ import pytest
 
 from dragoman.data import Dialog, Turn
 from dragoman.errors import DragomanError
-from dragoman_plugins.readers.text import Transcript
+from dragoman_plugins.readers.text import PlainText
 
 
 def test_blank_lines_part_dialogs(write):
     path = write("\nFront desk: Hi\nSpeaker 2:Yes: two\n \n\n[10:30] Guest :\nBye\n客：你好\n")
-    assert Transcript().dialogs(path) == [
+    assert PlainText().dialogs(path) == [
         Dialog("1", (Turn("Hi", "Front desk"), Turn("Yes: two", "Speaker 2"))),
         Dialog("2", (Turn("Bye", "Guest"), Turn("你好", "客"))),
     ]
@@ -24,12 +24,12 @@ def test_blank_lines_part_dialogs(write):
     ],
 )
 def test_a_turn_may_run_over_lines(write, line):
-    [dialog] = Transcript().dialogs(write(f"A: So\n{line}\nB: Fine\n"))
+    [dialog] = PlainText().dialogs(write(f"A: So\n{line}\nB: Fine\n"))
     assert dialog.turns == (Turn(f"So {line}", "A"), Turn("Fine", "B"))
 
 
 def test_without_speakers_each_line_is_a_turn(write):
-    dialogs = Transcript().dialogs(write("Note: be early\nAt 10:30?\n\nYes\n"))
+    dialogs = PlainText().dialogs(write("Note: be early\nAt 10:30?\n\nYes\n"))
     assert [d.turns for d in dialogs] == [
         (Turn("Note: be early"), Turn("At 10:30?")),
         (Turn("Yes"),),
@@ -39,23 +39,23 @@ def test_without_speakers_each_line_is_a_turn(write):
 def test_a_doubtful_speaker_is_settled_by_the_option(write):
     path = write("A: So\nTwo things: tea\nand milk\nB: Fine\n")
     with pytest.raises(DragomanError, match=r"line 2: 'Two things' may be a speaker.*speakers"):
-        Transcript().dialogs(path)
-    [dialog] = Transcript(speakers=["a", "b"]).dialogs(path)
+        PlainText().dialogs(path)
+    [dialog] = PlainText(speakers=["a", "b"]).dialogs(path)
     assert dialog.turns == (Turn("So Two things: tea and milk", "A"), Turn("Fine", "B"))
-    assert Transcript(speakers=[]).dialogs(path)[0].turns[0] == Turn("A: So")
+    assert PlainText(speakers=[]).dialogs(path)[0].turns[0] == Turn("A: So")
 
 
 @pytest.mark.parametrize("once", ["Night nurse", "Roth, Ines"])
 def test_where_every_line_has_a_speaker_one_may_speak_once(write, said, once):
     turns = [("Doctor", "So."), ("Patient", "Yes."), (once, "Tea?"), ("Doctor", "Fine.")]
     path = write("".join(f"{name}: {text}\n" for name, text in turns))
-    assert said(path, Transcript()) == [turns]
-    assert [(u.speaker, u.text) for u in Transcript().utterances(path)] == turns
+    assert said(path, PlainText()) == [turns]
+    assert [(u.speaker, u.text) for u in PlainText().utterances(path)] == turns
 
 
 def test_a_dialog_starts_with_a_speaker(write):
     with pytest.raises(DragomanError, match="line 4: a dialog starts here without"):
-        Transcript().dialogs(write("A: Hi\nB: So\n\nand more\nA: Fine\n"))
+        PlainText().dialogs(write("A: Hi\nB: So\n\nand more\nA: Fine\n"))
 
 
 @pytest.mark.parametrize(
@@ -68,4 +68,4 @@ def test_a_dialog_starts_with_a_speaker(write):
 )
 def test_blocks_of_one_line_are_not_dialogs_of_one_turn(write, said, text):
     expected = [[("A", "Hi."), ("B", "So then.")], [("A", "Bye."), ("B", "Yes.")]]
-    assert said(write(text), Transcript()) == expected
+    assert said(write(text), PlainText()) == expected

@@ -4,14 +4,14 @@ import pytest
 
 from dragoman.data import Utterance
 from dragoman.errors import DragomanError
-from dragoman_plugins.readers import JsonLines, Table, Transcript
+from dragoman_plugins.readers import JsonLines, PlainText, Table
 
 TEXTS = ["Yes, two", "Yes, two", "🤕", "Note: be early", "long " * 50_000 + "end"]
 UTTERANCES = [
     (JsonLines(), "\n\n".join(json.dumps({"text": text}) for text in TEXTS)),
     (JsonLines(), json.dumps(TEXTS)),
     (Table(), "\n\n".join(["text", *TEXTS])),
-    (Transcript(), "\n".join(TEXTS)),
+    (PlainText(), "\n".join(TEXTS)),
 ]
 NAMES = ["jsonl", "array", "table", "text"]
 
@@ -53,7 +53,7 @@ def test_control_characters_are_not_text(write):
 
 def test_double_spaced_utterances_are_not_taken_for_dialogs(write):
     with pytest.raises(DragomanError, match="looks like utterances"):
-        Transcript().dialogs(write("Hi\n\nBye\n"))
+        PlainText().dialogs(write("Hi\n\nBye\n"))
 
 
 def test_a_named_column_is_preferred(write):
@@ -70,7 +70,7 @@ def test_a_named_column_is_preferred(write):
             '{"turns": [{"id": 0, "text": "Bye"}]}',
         ),
         (Table(), "dialog,id,text,label\n1,0,Hi,x\n1,1,So then,x\n2,0,Bye,\n"),
-        (Transcript(), "A: Hi\nB: So\nthen\n\nA: Bye\n"),
+        (PlainText(), "A: Hi\nB: So\nthen\n\nA: Bye\n"),
     ],
 )
 def test_dialogs_give_their_turns(write, reader, content):
@@ -87,7 +87,7 @@ def test_dialogs_give_their_turns(write, reader, content):
     ],
 )
 def test_colons_do_not_make_utterances_a_transcript(write, lines):
-    assert [u.text for u in Transcript().utterances(write("\n".join(lines)))] == lines
+    assert [u.text for u in PlainText().utterances(write("\n".join(lines)))] == lines
 
 
 @pytest.mark.parametrize(

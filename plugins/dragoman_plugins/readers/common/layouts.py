@@ -8,7 +8,7 @@ from pathlib import Path
 import regex
 
 from dragoman.errors import file_error
-from dragoman_plugins.readers.common.speakers import USUAL, Block, Line, has_speakers
+from dragoman_plugins.readers.common.speakers import USUAL, Block, ScriptLine, has_speakers
 
 SAMPLE = 500  # lines
 MIN_TIMED = 0.2  # the share of lines
@@ -58,7 +58,7 @@ def check_layout(path: Path, texts: Mapping[int, str], blocks: Sequence[Block]) 
     raise file_error(path, at.number, f"{problem} {_AS_IT_IS}")
 
 
-def _is_timed(line: Line) -> bool:
+def _is_timed(line: ScriptLine) -> bool:
     return bool(_CUE.match(line.text) or (not line.name and _TIMED.match(line.text)))
 
 

@@ -40,7 +40,6 @@ class GitHubCorpus:
 
     @property
     def cache(self) -> Path:
-
         return cache_dir() / self.name / self.commit
 
     def download(self, file: str, sha256: str | None) -> Path:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -43,6 +44,20 @@ class Segment:
     recording: str | None = None  # None in a file that transcribes only one
     id: str | None = None
     nbest: Any = None
+
+
+class SegmentReader(ABC):
+    """The base of the readers whose files list timed segments."""
+
+    @abstractmethod
+    def segments(self, path: Path) -> Iterable[Segment]:
+        """Parse a file into a segment for each turn."""
+
+    def dialogs(self, path: Path) -> list[Dialog]:
+        return as_dialogs(path, self.segments(path))
+
+    def utterances(self, path: Path) -> list[Utterance]:
+        return as_utterances(path, self.segments(path))
 
 
 def as_dialogs(path: Path, segments: Iterable[Segment]) -> list[Dialog]:

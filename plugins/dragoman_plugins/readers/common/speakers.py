@@ -23,14 +23,14 @@ _SENTENCE_END = re.compile(r"""(?:(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)[.!?…؟।|][
 _LAST_WORD = re.compile(r"(?<!\S)[^\W\d]\S*(?: (?:\d+|[A-Z]))?\s*$")  # or "Speaker 2"
 
 
-class Line(NamedTuple):
+class ScriptLine(NamedTuple):
     number: int
     text: str
     name: str | None  # who seems to be speaking
     words: str  # what follows the name
 
 
-Block = list[Line]  # a dialog's
+Block = list[ScriptLine]  # a dialog's
 
 
 @dataclass
@@ -64,13 +64,13 @@ class Speakers:
         self._learned = {name_key(n) for n, count in counts.items() if n and is_name(n, count)}
         return self._learned if usual and self.listed is None else set()
 
-    def line(self, number: int, text: str) -> Line:
+    def line(self, number: int, text: str) -> ScriptLine:
         text = normalise_text(text)
         match = _NAMED.match(text)
         if match and self._is_name(name := _bare(match[1])):
             bold = match[1].startswith("*")  # as Markdown has it: "**Doctor:** Hello"
-            return Line(number, text, name, match[2].removeprefix("**" * bold).strip())
-        return Line(number, text, None, text)
+            return ScriptLine(number, text, name, match[2].removeprefix("**" * bold).strip())
+        return ScriptLine(number, text, None, text)
 
     def turns(self, blocks: Sequence[Block]) -> list[list[dict[str, str]]]:
         """Split each block into turns. A line without a name continues the turn above."""
@@ -95,7 +95,7 @@ class Speakers:
             return blocks
         return [[part for line in block for part in self._parts(line, known)] for block in blocks]
 
-    def _parts(self, line: Line, known: set[str]) -> Iterator[Line]:
+    def _parts(self, line: ScriptLine, known: set[str]) -> Iterator[ScriptLine]:
         starts = []
         for start, name, after_sentence in self._inner_names(line, known):
             if name_key(name) in known:
@@ -106,7 +106,7 @@ class Speakers:
         for start, end in pairwise([0, *starts, len(line.text)]):
             yield self.line(line.number, line.text[start:end].rstrip(" |"))
 
-    def _inner_names(self, line: Line, known: set[str]) -> Iterator[tuple[int, str, bool]]:
+    def _inner_names(self, line: ScriptLine, known: set[str]) -> Iterator[tuple[int, str, bool]]:
         """Yield possible names inside a line as (offset, name, whether a sentence precedes)."""
         at = len(line.text) - len(line.words)
         for colon in re.compile(_COLON).finditer(line.text, at):

@@ -1,9 +1,9 @@
 """Joins subtitles' cues into turns."""
 
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from html import unescape
 from itertools import groupby, islice
@@ -11,17 +11,15 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from dragoman.corpus import name_key, normalise_text
-from dragoman.data import Dialog, Utterance
 from dragoman.errors import file_error
 from dragoman.files import read_lines, suffix_of
 from dragoman_plugins.readers.common.segments import (
     Segment,
-    as_dialogs,
-    as_utterances,
+    SegmentReader,
     audio_beside,
     extend_turn,
 )
-from dragoman_plugins.readers.common.speakers import Line, Speakers, has_speakers, is_prose
+from dragoman_plugins.readers.common.speakers import ScriptLine, Speakers, has_speakers, is_prose
 from dragoman_plugins.readers.common.tags import without_sounds, without_tags
 
 MAX_CUE = 5000  # characters; the libraries' patterns are slow on much more
@@ -54,7 +52,7 @@ class _Piece:
 
 
 @dataclass
-class Subtitles(ABC):
+class Subtitles(SegmentReader):
     """Base of the subtitle readers, which differ only in how they parse a cue."""
 
     reader: ClassVar[str]  # its name, for advice
@@ -75,33 +73,25 @@ class Subtitles(ABC):
     def parse(self, block: str) -> list[Cue] | None:
         """Parse the cues in a block of lines; None for a block that is rightly no cue."""
 
-    def dialogs(self, path: Path) -> list[Dialog]:
-        return as_dialogs(path, self._turns(path))
+    def segments(self, path: Path) -> list[Segment]:
+        return _turns_of(self._cues(path), Speakers(path, self.speakers, self.reader))
 
-    def utterances(self, path: Path) -> list[Utterance]:
-        return as_utterances(path, self._turns(path))
-
-    def _turns(self, path: Path) -> list[Segment]:
-        cues = _read_cues(path, self.parse, self.example)
-        return _turns_of(cues, Speakers(path, self.speakers, self.reader))
-
-
-def _read_cues(path: Path, parse: Callable[[str], list[Cue] | None], example: str) -> list[Cue]:
-    """Read the cues a block at a time, since the libraries pass over what they cannot parse."""
-    cues = []
-    for number, block in _blocks(path):
-        if len(block) > MAX_CUE:
-            problem = f"the cue has more than {MAX_CUE:,} characters. Break it up."
-            raise file_error(path, number, problem)
-        if (found := parse(block)) is None:
-            continue
-        if not found and _EMPTY.fullmatch(block):
-            continue
-        if not found or len(found) != len(_TIMES.findall(block)):
-            problem = f"a cue's times are missing or malformed. Write them like {example}"
-            raise file_error(path, number, f"{problem}, with no blank line in the cue.")
-        cues += [cue._replace(line=number) for cue in found]
-    return sorted(cues, key=lambda cue: cue.start)
+    def _cues(self, path: Path) -> list[Cue]:
+        """Read a block at a time, since the libraries pass over what they cannot parse."""
+        cues = []
+        for number, block in _blocks(path):
+            if len(block) > MAX_CUE:
+                problem = f"the cue has more than {MAX_CUE:,} characters. Break it up."
+                raise file_error(path, number, problem)
+            if (found := self.parse(block)) is None:
+                continue
+            if not found and _EMPTY.fullmatch(block):
+                continue
+            if not found or len(found) != len(_TIMES.findall(block)):
+                problem = f"a cue's times are missing or malformed. Write them like {self.example}"
+                raise file_error(path, number, f"{problem}, with no blank line in the cue.")
+            cues += [cue._replace(line=number) for cue in found]
+        return sorted(cues, key=lambda cue: cue.start)
 
 
 def _blocks(path: Path) -> Iterator[tuple[int, str]]:
@@ -158,7 +148,7 @@ def _without_repeats(cues: list[Cue]) -> Iterator[Cue]:
         above, end = shown, cue.end
 
 
-def _lines(text: str, speakers: Speakers) -> Iterator[tuple[bool, Line]]:
+def _lines(text: str, speakers: Speakers) -> Iterator[tuple[bool, ScriptLine]]:
     """Yield a cue's lines without markup and sounds, each with whether a dash started it."""
     for line in without_sounds(_NOTES.sub("", unescape(_MARKUP.sub("", text)))).split("\n"):
         line = line.strip()

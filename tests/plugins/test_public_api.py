@@ -9,9 +9,11 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/plugin-api.md").read_text(encoding="utf-8")
-PUBLIC = {}
-for module, names in re.findall(r"^\| `([\w.]+)` \|(.+?)\|", PAGE, re.MULTILINE):
-    PUBLIC.setdefault(module, set()).update(re.findall(r"`(\w+)`", names))
+# Each item of the page's lists is a module, and then its names.
+PUBLIC = {
+    module: set(re.findall(r"`(\w+)`", names))
+    for module, names in re.findall(r"^- `([\w.]+)`:(.*(?:\n  .*)*)", PAGE, re.MULTILINE)
+}
 
 
 def private_names(source):
@@ -60,7 +62,8 @@ def test_a_private_import_is_found(source):
 
 
 def test_every_optional_member_that_the_framework_asks_for_is_documented():
-    contracts = (ROOT / "docs/contracts.md").read_text(encoding="utf-8")
+    pages = [ROOT / "docs/contracts.md", *ROOT.glob("docs/pipeline.md")]
+    contracts = "".join(page.read_text(encoding="utf-8") for page in pages)
     protocols = [
         getattr(import_module("dragoman.interfaces"), n) for n in PUBLIC["dragoman.interfaces"]
     ]

@@ -41,7 +41,7 @@ class Ranker(Protocol):
     """A fitted classifier."""
 
     def scores(self, texts: Sequence[str]) -> Floats:
-        """Score how close each text is to each concept: [texts, k].
+        """Score how close each text is to each concept: [texts, k], finite, and higher is closer.
 
         Scores must compare across texts too, since one threshold on the best decides the scope.
         """

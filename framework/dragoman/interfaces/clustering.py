@@ -30,7 +30,8 @@ class Encoder(Protocol):
     def encode(self, texts: Sequence[str]) -> Any:
         """Give a row for each text, dense or CSR; or, from a featurizer of LMs, `ItemLMs`.
 
-        A dialog's vector is the sum of its turns' rows, normalised.
+        A row depends on its text alone, need not have unit length, and may be zero. A dialog's
+        vector is the sum of its turns' rows, normalised.
         """
 
 
@@ -55,7 +56,7 @@ class Distance(Protocol):
     takes: ClassVar[Literal["vectors", "lms"]]
 
     def table(self, features: Any) -> Floats:
-        """Compute symmetric distances [n, n], with a zero diagonal."""
+        """Compute distances [n, n]: symmetric, finite, not negative, and 0 on the diagonal."""
 
 
 class Placer(Protocol):
@@ -80,4 +81,5 @@ class Clusterer(Protocol):
         """Give labels [n], where −1 sets an item aside, or memberships [n, k] that sum to one.
 
         `data` is unit or zero vectors [n, d], dense or CSR, or distances [n, n]; 1 ≤ k ≤ n.
+        It may find another number of clusters. Without a `Placer`, new items go by centroid.
         """

@@ -20,7 +20,11 @@ class Translator(Protocol):
     def nbest(
         self, texts: Sequence[str], source: str, target: str, n: int
     ) -> list[list[Hypothesis]]:
-        """Give up to n translations of each text, the best first. A list may be empty."""
+        """Give up to n translations of each text, the best first. A list may be empty.
+
+        Scores are natural logs. Texts may be pre-edited, and one turn may be asked for in several
+        forms. A call with no texts asks only whether it has the languages, and loads no weights.
+        """
 
 
 class Graded(Translator, Protocol):
@@ -59,7 +63,11 @@ class Synthesizer(Protocol):
     def voices(self, lang: str) -> list[str]:
         """List the voices for a language, the default first."""
 
-    def speak(self, text: str, lang: str, voice: str | None = None) -> Audio: ...
+    def speak(self, text: str, lang: str, voice: str | None = None) -> Audio:
+        """Say a text, which a session gives in its spoken form. It sounds the same each time.
+
+        Raises `UnspeakableText` for a sign or a letter that the voice would leave out.
+        """
 
 
 class ExternalLM(Protocol):
@@ -86,7 +94,10 @@ class Trainable(Protocol):
     """A recogniser, translator or external LM that learns from the corpus."""
 
     def fit(self, corpus: TrainingCorpus) -> Any:
-        """Give a `Stored` engine of the same kind, to serve in this one's place; or else None."""
+        """Give a `Stored` engine of the same kind, to serve in this one's place; or else None.
+
+        A fallback is not fitted. The result should name what it loads as `pin` would.
+        """
 
 
 def is_in_domain(translator: Any) -> bool:
@@ -96,11 +107,11 @@ def is_in_domain(translator: Any) -> bool:
 
 @dataclass(frozen=True)
 class DialogContext:
-    """What an engine may know of the turn at hand."""
+    """What an engine may know of the turn at hand. Text with no dialog around it gets none."""
 
     turns: tuple[Turn, ...] = ()  # those before it, as the session observed them
     speaker: str | None = None
-    glossary: tuple[Term, ...] = ()
+    glossary: tuple[Term, ...] = ()  # the model's terms, and then the session's
     # For a translator: the memory's nearest pairs that have no rare word, the nearest first.
     examples: tuple[Turn, ...] = ()
 

@@ -17,14 +17,18 @@ class LM(Protocol):
         """The number of members."""
 
     def members(self, query: Query) -> Floats:
-        """Each member's P(word | context): [len(query), size]."""
+        """Give each member's P(word | context): [len(query), size].
+
+        Each sums to one in every context. It gives 0 to `<s>` and to ids past the vocabulary's
+        end, and more to every other word.
+        """
 
 
 class LMBuilder(Protocol):
     order: int
 
     def build(self, text: Text, memberships: Sparse, base: Floats) -> LM:
-        """Estimate one member for each column of `memberships` [sentences, k].
+        """Estimate one member for each column of `memberships` [sentences, k], even an empty one.
 
         `base` [vocabulary] is the distribution that members back off to, below their unigrams.
         """

@@ -26,10 +26,10 @@ class StateTracker(Protocol):
 
 
 class Adapter(StateTracker, Protocol):
-    """A fitted policy, for one language."""
+    """A fitted policy, for one language. Sessions share it, so it never changes."""
 
     def scorer(self, state: Any, speaker: Speaker) -> Scorer:
-        """Give the language model for the next turn."""
+        """Give the next turn's LM, which may give a share to words that only this dialog has."""
 
 
 @runtime_checkable
@@ -42,7 +42,7 @@ class Exportable(Protocol):
 
 class Policy(Protocol):
     def tune(self, folds: Sequence[Fold]) -> Any:
-        """Choose settings on each fold's held-out dialogs. There may be no folds."""
+        """Choose settings on the folds' held-out dialogs, if any, and keep none of their text."""
 
     def fit(self, training: Training, settings: Any) -> Adapter: ...
 

@@ -23,7 +23,7 @@ class Speaker(NamedTuple):
 
 @dataclass(frozen=True)
 class EncodedTurn:
-    """A finished turn, by language: the original and its translation, if it has one."""
+    """A finished turn, by language: the original, and any translation. It may lack a language."""
 
     speaker: Speaker
     texts: dict[str, str]

@@ -177,3 +177,19 @@ def test_format_6_keeps_its_memory_without_its_list_of_names(tmp_path):
         for text, translation in expected["translations"].items():
             assert model.memory.entries["en"][text] == translation["text"]
             assert_translation(session, text, translation)
+
+
+@pytest.mark.parametrize("name", ["reranked", "fused"])
+def test_format_7_keeps_its_rerankers_and_its_fusion_weights(name, tmp_path, monkeypatch):
+    shutil.unpack_archive(STORED / "format-7.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)  # the translator's lists are named from here
+    expected = json.loads(Path("expected.json").read_text())[name]
+    dragoman.load(f"{name}/model").save("new")
+    for model in old_and_new(Path(name, "model"), 7, Path("new")):
+        session = model.session(expected["session"])
+        assert_scores(session, expected)
+        for text, translation in expected["translations"].items():  # not the lists' first
+            assert_translation(session, text, translation)
+        nbest, rescored = expected["rescored"]
+        found = session.rescore(nbest, "clerk", "en")
+        assert {h.text: h.score for h in found} == pytest.approx(dict(rescored), abs=1e-3)

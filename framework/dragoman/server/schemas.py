@@ -175,19 +175,16 @@ class Subdomain(BaseModel):
     terms: list[str]
 
 
-class Choice(BaseModel):
-    concept: int
-    source: str = Field(description="Its sentence, for the speaker to confirm.")
-    text: str = Field(description="Its canonical translation.")
-    approved: bool
-
-
 class Difference(BaseModel):
     kind: str = Field(description="Such as `negation`, `number`, `name` or `wording`.")
     words: list[str] = Field(description="The words concerned, from both texts.")
 
 
-class Suggestion(Choice):
+class Suggestion(BaseModel):
+    concept: int
+    source: str = Field(description="Its sentence, for the speaker to confirm.")
+    text: str = Field(description="Its canonical translation.")
+    approved: bool
     differences: list[Difference] = Field(description="Between what was said and `source`.")
     weak: Weak
 
@@ -221,12 +218,10 @@ class Translation(BaseModel):
         description="The concept used, if any, and then the nearest others that may be offered. "
         "Those may mean something else: only the speaker can tell."
     )
-    choices: list[Choice] = Field(description="The suggestions, without their differences.")
 
     @classmethod
     def of(cls, result: translation.Translation, back: str | None) -> Self:
-        fields = asdict(result)
-        return cls(**fields, back=back, choices=fields["suggestions"])
+        return cls(**asdict(result), back=back)
 
 
 class SpeakResponse(BaseModel):

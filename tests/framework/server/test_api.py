@@ -54,12 +54,12 @@ def test_suggestions_are_concepts_that_serve_and_can_all_be_refused(http, model)
     path, concepts = new_session(http), model.concepts.matcher.inventory.concepts
     found = http.post(f"{path}/translate", json={"text": "take two tablets daily"}).json()
     assert concepts[found["alternatives"][0]].dropped and found["in_scope"]
-    assert found["suggestions"] == found["choices"] == []
+    assert found["suggestions"] == []
     found = http.post(f"{path}/translate", json={"text": "where does it not hurt"}).json()
     [suggestion] = found["suggestions"]
     assert not suggestion.pop("weak")
     assert suggestion.pop("differences") == [{"kind": "negation", "words": ["not"]}]
-    assert suggestion["text"] == "Wo tut es weh?" and found["choices"] == [suggestion]
+    assert suggestion["text"] == "Wo tut es weh?" and "choices" not in found
     for allowed, text in (False, "Wo schmerzt es?"), (True, "Wo tut es weh?"):
         asked = {"text": "where does it hurt", "concepts": allowed}
         assert http.post(f"{path}/translate", json=asked).json()["text"] == text

@@ -141,7 +141,7 @@ def test_an_approved_concept_is_shown(http, clinic, monkeypatch):
     monkeypatch.setattr(concept_of(clinic, "do you have a fever quarles"), "approved", True)
     path = new_session(http)
     found = post(http, f"{path}/translate", text="do you have a high fever")
-    assert secrets_in(found["suggestions"]) == secrets_in(found["choices"]) == {"quarles"}
+    assert secrets_in(found["suggestions"]) == {"quarles"}
     assert not secrets_in(post(http, f"{path}/next-words", top=None))
 
 
@@ -154,7 +154,7 @@ def test_the_callers_own_words_are_translated_without_the_stored_source(http, cl
         "concept",
         said,
     )
-    assert found["choices"][0]["concept"] == found["concept"]
+    assert found["suggestions"][0]["concept"] == found["concept"]
     assert "twinge" not in json.dumps(found)
 
 

@@ -13,6 +13,7 @@ from dragoman import hookspecs
 from dragoman.errors import DragomanError, secrets_removed, unknown, with_type
 from dragoman.progress import tell
 from dragoman.secrets.fields import with_values
+from dragoman.secrets.names import KeyPath
 
 __all__ = ["build", "has_method"]
 
@@ -193,3 +194,16 @@ def plugins_in(config: Mapping[str, Any], kind: str | None = None) -> list[Plugi
         if isinstance(value, Mapping):
             found += plugins_in(value, key if key in KINDS else kind)
     return list(dict.fromkeys(found))
+
+
+def plugin_at(config: Mapping[str, Any], path: KeyPath) -> tuple[type | None, KeyPath]:
+    """Return the innermost plugin on a path, if there is one, and the rest of the path."""
+    innermost: tuple[type | None, KeyPath] = None, path
+    node: Any = config
+    kind = None
+    for depth, key in enumerate(path[:-1], 1):
+        node, kind = node[key], key if key in KINDS else kind
+        name = node.get("name") if isinstance(node, Mapping) else None
+        if kind and (plugin := registry().plugins[kind].get(str(name))):
+            innermost = plugin.cls, path[depth:]
+    return innermost

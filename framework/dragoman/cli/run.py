@@ -5,24 +5,28 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import cast
+from pathlib import Path
+from typing import Any, cast
 from unittest.mock import patch
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import ChoiceSweep
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from dragoman.config.compose import CONF, clear_errors, register_configs, resolve
-from dragoman.config.hydra_secrets import (
-    ConcealingLoader,
-    MaskingLoader,
+from dragoman.config.compose import CONF, clear_errors, compose_config, register_configs, resolve
+from dragoman.config.secrets import (
     as_written,
-    concealed_overrides,
-    export,
+    refuse_literal_overrides,
+    secret_variables,
+    with_secrets_unresolved,
 )
 from dragoman.config.unused import refuse_unused
 from dragoman.errors import DragomanError
+from dragoman.redaction import MASK
+from dragoman.secrets.references import variables_in
 from dragoman.sweep.driver import sweeping
 
 
@@ -41,14 +45,64 @@ def _run_once(composed: DictConfig) -> float:
     return result.score
 
 
+def _check_secrets(overrides: list[str], flags: list[str]) -> dict[str, str]:
+    """Refuse what would make Hydra print or save a secret, which it does before any task starts.
+
+    Returns the environment variables to replace, so that `--resolve` shows no secret's value.
+    """
+    parser = ArgumentParser("dragoman run", add_help=False)
+    parser.add_argument("--config-dir", "-cd", type=Path)
+    parser.add_argument("--config-path", "-cp", type=Path, default=CONF)
+    parser.add_argument("--config-name", "-cn", default="config")
+    parser.add_argument("--cfg", "-c")  # or -c would be taken for a shortened -cd
+    parser.add_argument("--resolve", action="store_true")
+    given, _ = parser.parse_known_args(flags)
+
+    # As in Hydra, the primary config may also be among the user's own.
+    primary = given.config_path / given.config_name
+    if given.config_dir and not primary.with_suffix(".yaml").is_file():
+        primary = given.config_dir / given.config_name
+
+    def checked(lines: list[str]) -> dict[str, Any]:
+        composed = compose_config(lines, given.config_dir, primary.absolute(), with_hydra=True)
+        composed.hydra.launcher = None  # Ray's has options such as `auth.ssh_user`
+        with_secrets_unresolved(composed)
+        return dict(as_written(composed))
+
+    refuse_literal_overrides(overrides)
+    parsed = dict(zip(overrides, OverridesParser.create().parse_overrides(overrides), strict=True))
+    swept = {line: each for line, each in parsed.items() if each.is_sweep_override()}
+    fixed = [line for line in overrides if line not in swept]
+    config = checked(fixed)
+    for line, each in swept.items():
+        over_own_files = given.config_dir and (given.config_dir / each.key_or_group).is_dir()
+        if over_own_files and isinstance(each.value(), ChoiceSweep):
+            for file in each.sweep_string_iterator():
+                checked([*fixed, f"{line.partition('=')[0]}={file}"])
+
+    variables = secret_variables(config | {each.key_or_group: line for line, each in swept.items()})
+    keys = [each.key_or_group for line, each in parsed.items() if variables & {*variables_in(line)}]
+    _refuse_secrets_in_folder_names(config["hydra"], keys)
+    return dict.fromkeys(variables if given.resolve else (), MASK)
+
+
+def _refuse_secrets_in_folder_names(settings: dict[str, Any], keys: list[str]) -> None:
+    """Raise if Hydra's `settings` name a folder by overrides whose `keys` read a secret."""
+    left_out = settings["job"]["config"]["override_dirname"]["exclude_keys"]
+    named = [key for key in keys if key not in left_out]
+    if named and "override_dirname" in str([settings["run"], settings["sweep"]]):
+        raise DragomanError(
+            "hydra.job.override_dirname would put a secret in a folder's name. Add "
+            f"'hydra.job.config.override_dirname.exclude_keys=[{','.join(named)}]'."
+        )
+
+
 @contextmanager
-def _hydra_patched(flags: list[str]) -> Iterator[None]:
-    """Patch the two things in Hydra 1.3 that have no hook, and restore the environment after."""
-    resolves = any(len(flag) > len("--r") and "--resolve".startswith(flag) for flag in flags)
-    loader = MaskingLoader if resolves else ConcealingLoader
+def _hydra_patched(environment: dict[str, str]) -> Iterator[None]:
+    """Set up the process for Hydra 1.3, and restore it after."""
     with (
-        patch.dict(os.environ, HYDRA_FULL_ERROR="1"),  # Hydra raises its errors, and we reword them
-        patch("hydra._internal.hydra.ConfigLoaderImpl", loader),
+        # With this variable Hydra raises its errors, and we reword them.
+        patch.dict(os.environ, environment, HYDRA_FULL_ERROR="1"),
         # From Python 3.14, argparse checks each help text, and one of Hydra's is not a string.
         patch.object(ArgumentParser, "_check_help", create=True),
     ):
@@ -60,8 +114,10 @@ def main(argv: list[str]) -> None:
     # Hydra reads sys.argv, and takes overrides only in one unbroken run.
     overrides = [arg for arg in argv if arg[:1] == "~" or ("=" in arg and arg[:1] != "-")]
     flags = [arg for arg in argv if arg not in overrides]
-    with _hydra_patched(flags), sweeping() as sweep:
-        sys.argv = ["dragoman run", *concealed_overrides(overrides, export), *flags]
+    with clear_errors():
+        masked = _check_secrets(overrides, flags)
+    with _hydra_patched(masked), sweeping() as sweep:
+        sys.argv = ["dragoman run", *overrides, *flags]
 
         def task(composed: DictConfig) -> float:
             """Run one job. Return its dev score, so that a sweeper never selects on test data."""

@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, make_dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
@@ -16,12 +16,10 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from dragoman.config.concealment import concealed
-from dragoman.config.hydra_secrets import concealed_overrides, with_references_unresolved
+from dragoman.config.secrets import refuse_literal_overrides, with_secrets_unresolved
 from dragoman.errors import DragomanError, secrets_removed, unknown
 from dragoman.extras import how_to_install
 from dragoman.interfaces import NamedCorpus
-from dragoman.redaction import remember
 from dragoman.registry import KINDS, Plugin, registry
 from dragoman.secrets.names import KeyPath, is_secret, map_leaves
 from dragoman.secrets.references import DEFAULT, is_reference
@@ -91,37 +89,37 @@ def schema(plugin: Plugin) -> type:
     return make_dataclass(cls.__name__, declared, bases=(cls,))
 
 
-def compose_config(overrides: Sequence[str], config_dir: str | Path | None = None) -> DictConfig:
+def compose_config(
+    overrides: Sequence[str],
+    config_dir: str | Path | None = None,
+    primary: Path = CONF / "config",
+    with_hydra: bool = False,
+) -> DictConfig:
+    """Compose the `primary` config with the overrides, and with the user's own in `config_dir`.
+
+    `with_hydra` keeps Hydra's own settings in the result.
+    """
     register_configs()
-    concealed_overrides(overrides, _only_remember)
-    if config_dir:
-        overrides = [f"hydra.searchpath=['file://{Path(config_dir).absolute()}']", *overrides]
+    refuse_literal_overrides(overrides)
+    folders = [f"file://{Path(folder).absolute()}" for folder in (CONF, config_dir) if folder]
     outer = GlobalHydra.instance().hydra  # the caller may be a Hydra application itself
     GlobalHydra.instance().clear()
     try:
-        with clear_errors(), initialize_config_dir(str(CONF), version_base="1.3"):
-            return compose("config", list(overrides))
+        with clear_errors(), initialize_config_dir(str(primary.parent), version_base="1.3"):
+            return compose(primary.name, [f"hydra.searchpath={folders}", *overrides], with_hydra)
     finally:
         GlobalHydra.instance().hydra = outer
-
-
-def _only_remember(variable: str, value: str) -> str:
-    """Register a secret for redaction, since errors quote the overrides."""
-    remember(value)
-    return variable
 
 
 def resolve(config: DictConfig) -> dict[str, Any]:
     """Turn a config into plain values, with the framework's own keys checked.
 
-    Secrets become references, so the result may be written anywhere.
+    Secrets stay references to environment variables, so the result may be written anywhere.
     """
     with clear_errors():
-        config, literals = with_references_unresolved(config)
-        plain = OmegaConf.to_container(
-            config, resolve=True, throw_on_missing=True, enum_to_str=True
+        values: Any = OmegaConf.to_container(
+            with_secrets_unresolved(config), resolve=True, throw_on_missing=True, enum_to_str=True
         )
-    values = concealed(cast(dict[str, Any], plain), literals)
     if values["k"] != "auto" and not (type(values["k"]) is int and values["k"] >= 1):
         raise DragomanError(f"k must be 'auto' or a whole number from 1, not '{values['k']}'.")
     if not (type(values["seed"]) is int and 0 <= values["seed"] < 2**32):
@@ -133,9 +131,8 @@ def resolve(config: DictConfig) -> dict[str, Any]:
 
 
 def as_yaml(config: Mapping[str, Any]) -> str:
-    """Write a resolved config as YAML. OmegaConf takes no subclass of `str`."""
-    plain = map_leaves(config, lambda _, value: str(value) if isinstance(value, str) else value)
-    return OmegaConf.to_yaml(plain)
+    """Write a resolved config as YAML."""
+    return OmegaConf.to_yaml(dict(config))
 
 
 @contextmanager

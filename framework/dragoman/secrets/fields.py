@@ -16,11 +16,10 @@ from dragoman.secrets.references import (
     DEFAULT,
     REFERENCE,
     escaped,
-    reference_to,
+    reference_for,
     references,
     register_secret,
     revealed,
-    variable_for,
 )
 
 
@@ -37,7 +36,7 @@ def with_values(
         elif not is_secret(path, value, cls):
             return value
         elif given == DEFAULT:
-            register_secret(str(value), reference_to(variable_for((kind, *path))))
+            register_secret(str(value), reference_for((kind, *path)))
         else:  # not from a run's config, as in a conformance suite, so it has no reference
             remember(str(value))
         return escaped(value) if isinstance(value, str) else value

@@ -1,10 +1,7 @@
 """References to environment variables, which stand for secrets wherever options are written."""
 
-from __future__ import annotations
-
 import os
 import re
-from collections.abc import Mapping
 
 from dragoman.errors import DragomanError
 from dragoman.redaction import remember
@@ -13,52 +10,44 @@ from dragoman.secrets.names import KeyPath
 # OmegaConf's syntax. A default other than null or nothing would itself be a secret.
 REFERENCE = re.compile(r"""\$\{oc\.env: *(?P<variable>\w+) *(?:, *(?P<default>null|''|"") *)?\}""")
 DEFAULT = "<default>"  # stands for a secret that is the plugin's own default
-PREFIX = "DRAGOMAN_SECRET_"
 
 references: dict[str, str] = {}  # secret value → the reference that stands for it
 
 
-class Reference(str):
-    """Text such as `Bearer ${oc.env:KEY}`, which is all that is printed or stored.
+class StandIn(str):
+    """A reference in place of a secret that an old model holds. Its `value` stays in memory."""
 
-    A secret that was given literally travels with it, in memory only, as the variable's value.
-    """
-
-    literals: Mapping[str, str]
-
-    def __new__(cls, text: str, literals: Mapping[str, str] | None = None) -> Reference:
-        reference = super().__new__(cls, text)
-        reference.literals = dict(literals or {})
-        for variable, value in reference.literals.items():
-            register_secret(value, reference_to(variable))
-        return reference
+    value: str
 
 
-def reference_to(variable: str) -> str:
-    return f"${{oc.env:{variable}}}"
+def reference_for(path: KeyPath) -> str:
+    """Make a reference for a secret that came from no variable, named for its option."""
+    option = re.sub(r"[^A-Z0-9]+", "_", "_".join(map(str, path)).upper())
+    return f"${{oc.env:DRAGOMAN_SECRET_{option}}}"
 
 
-def variable_for(path: KeyPath) -> str:
-    """Name the environment variable that supplies a secret which was given literally."""
-    return PREFIX + re.sub(r"[^A-Z0-9]+", "_", "_".join(map(str, path)).upper())
+def variables_in(value: object) -> list[str]:
+    """Name the environment variables that `value` refers to."""
+    return [match["variable"] for match in REFERENCE.finditer(str(value))]
 
 
-def is_reference(value: object, pattern: re.Pattern[str] = REFERENCE) -> bool:
+def is_reference(value: object) -> bool:
     """Return whether `value` holds only references, punctuation and a scheme such as Bearer."""
-    if not (isinstance(value, str) and pattern.search(value)):
+    if not (isinstance(value, str) and REFERENCE.search(value)):
         return False
-    return bool(re.fullmatch(r"([A-Za-z-]{1,16} )?[\W_]*", pattern.sub("", value)))
+    return bool(re.fullmatch(r"([A-Za-z-]{1,16} )?[\W_]*", REFERENCE.sub("", value)))
 
 
 def revealed(text: str, option: str) -> str | None:
     """Replace each reference in `text` with its value. Errors call the text `option`."""
-    literals = text.literals if isinstance(text, Reference) else {}
+    if isinstance(text, StandIn):
+        return text.value
 
     def value_of(match: re.Match[str]) -> str:
-        value = literals.get(match["variable"], os.environ.get(match["variable"]))
-        if value is None and not match["default"]:
-            raise _unset(match["variable"], option)
-        return register_secret(value or "", match[0])
+        variable = match["variable"]
+        if variable not in os.environ and not match["default"]:
+            raise DragomanError(f"{option} comes from the environment variable {variable}. Set it.")
+        return register_secret(os.environ.get(variable, ""), match[0])
 
     value = REFERENCE.sub(value_of, text)
     only = REFERENCE.fullmatch(text)
@@ -71,15 +60,6 @@ def register_secret(value: str, reference: str) -> str:
         remember(value)
         references[value] = reference
     return value
-
-
-def _unset(variable: str, option: str) -> DragomanError:
-    if variable.startswith(PREFIX):
-        return DragomanError(
-            f"{option} is a secret, so the value that it was given was not kept. "
-            f"Set the environment variable {variable} to it."
-        )
-    return DragomanError(f"{option} comes from the environment variable {variable}. Set it.")
 
 
 def escaped(text: str) -> str:

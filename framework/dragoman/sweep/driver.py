@@ -13,7 +13,7 @@ from uuid import uuid4
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from dragoman.config.hydra_secrets import as_written
+from dragoman.config.secrets import as_written
 from dragoman.errors import DragomanError, unwritable
 from dragoman.files.ledger import write_output
 from dragoman.files.outputs import make_private, make_private_folder, open_private

@@ -15,8 +15,7 @@ from omegaconf import DictConfig
 
 from dragoman.cache.keys import Unhashable, digest
 from dragoman.config.compose import resolve
-from dragoman.config.concealment import referenced_values
-from dragoman.config.hydra_secrets import as_written
+from dragoman.config.secrets import as_written
 from dragoman.config.unused import refuse_unused
 from dragoman.corpus.dialogs import read_parts
 from dragoman.corpus.summary import announcing
@@ -26,9 +25,9 @@ from dragoman.experiments.runner import execute
 from dragoman.files.fingerprints import fingerprint, named_files
 from dragoman.files.outputs import PRIVATE_FILE, make_private
 from dragoman.progress import tell
-from dragoman.redaction import redacted
 from dragoman.registry import plugins_in
 from dragoman.report.sections import Job, number
+from dragoman.secrets.references import variables_in
 from dragoman.sweep.job_record import COMPARISON, JobRecord
 
 CACHE = ".cache"
@@ -46,11 +45,7 @@ def run_job(composed: DictConfig, sweep: str, fixed: Sequence[str]) -> float:
     own = (override for override in task if override.lower() not in given)
     name = f"Job {record.number} ({' '.join(own)})".removesuffix(" ()")
     back = Path(os.path.relpath(root / COMPARISON, out)).as_posix()
-    job = Job(
-        redacted(name),
-        [redacted(f"{k}={v}".rstrip("=")) for k, v in overrides.items()],
-        quote(back),
-    )
+    job = Job(name, [f"{key}={value}".rstrip("=") for key, value in overrides.items()], quote(back))
     if out.absolute() != root.absolute():  # which may be a folder of the user's own
         make_private(out)  # Hydra has created it
     # A worker may outlive a sweep that was killed. The sweep that resumes then waits for it.
@@ -107,8 +102,9 @@ def _hash_inputs(config: dict[str, Any]) -> str | None:
     settings = {k: v for k, v in config.items() if k not in ("out", "cache", "workers")}
     files = named_files([settings | {"corpus": None}, audio])
     classes = [plugin.cls for plugin in plugins_in(config)]
+    # An option that is only named like a secret, such as `glossary_key`, may change the result.
+    secrets = [os.environ.get(variable) for variable in variables_in(settings)]
     try:
-        # An option that is only named like a secret, such as `glossary_key`, may change the result.
-        return digest(settings, referenced_values(settings), classes, parts, files)
+        return digest(settings, secrets, classes, parts, files)
     except Unhashable:
         return None

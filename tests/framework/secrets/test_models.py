@@ -24,6 +24,10 @@ def train(*overrides):
     return dragoman.run([*CONCEPTS, "featurizer=tfidf", *overrides]).model
 
 
+def reading(variable):
+    return ["translator=remote", f"translator.api_key=${{oc.env:{variable}}}"]
+
+
 def translated(model=None):
     return (model or dragoman.load("out/model")).session().translate("Good morning.")
 
@@ -40,30 +44,23 @@ def test_the_variable_is_read_when_the_model_is_used(monkeypatch, leaks):
     assert not leaks(TAIL)
 
 
-def test_a_literal_serves_only_the_process_that_was_given_it(monkeypatch, capfd):
-    model = train("translator=remote", f"translator.api_key={KEY}")
-    assert f"set {STAND_IN}" in capfd.readouterr().err
-    assert translated(model).text == "Guten Morgen."
-    assert f"not kept. Set the environment variable {STAND_IN}" in translated().problem
-    monkeypatch.setenv(STAND_IN, KEY)
-    assert translated().text == "Guten Morgen."
-
-
-def test_models_in_one_process_keep_their_own_keys(leaks):
+def test_models_in_one_process_keep_their_own_keys(leaks, monkeypatch):
+    monkeypatch.setenv("GOOD", KEY)
+    monkeypatch.setenv("BAD", f"bad-{TAIL}")
     model = train()
-    good, bad = (
-        model.using(["translator=remote", f"translator.api_key={key}"])
-        for key in (KEY, f"bad-{TAIL}")
-    )
+    good, bad = (model.using(reading(variable)) for variable in ("GOOD", "BAD"))
     assert translated(good).text == "Guten Morgen." and "401" in translated(bad).problem
     good.save("copy")
+    with pytest.raises(DragomanError, match="is a secret"):
+        model.using(["translator=remote", f"translator.api_key={KEY}"])
     assert not leaks(TAIL)
 
 
 @pytest.mark.parametrize(("key", "shown"), [(KEY, "Guten Morgen."), (f"bad-{TAIL}", "401 for")])
-def test_translate_takes_a_key(key, shown, leaks, capfd):
+def test_translate_takes_a_key(key, shown, leaks, capfd, monkeypatch):
+    monkeypatch.setenv("ACME", key)
     train()
-    given = ["--set", "translator=remote", "--set", f"translator.api_key={key}"]
+    given = [f"--set={override}" for override in reading("ACME")]
     main(["translate", "out/model", "Good morning.", "--json", *given])
     assert shown in (printed := capfd.readouterr().out)
     assert not leaks(TAIL, printed)
@@ -76,9 +73,10 @@ def test_the_server_shows_and_logs_no_key(leaks, monkeypatch, caplog):
 
     monkeypatch.setenv("ACME", KEY)
     train("featurizer=vectors", "featurizer.token=${oc.env:ACME}")
+    monkeypatch.setenv("BAD", f"bad-{TAIL}")
     with pytest.raises(DragomanError, match=r"401 for '\*\*\*'"):
-        Watched("out/model", ["translator=remote", f"translator.api_key=bad-{TAIL}"])
-    watched = Watched("out/model", ["translator=remote", f"translator.api_key={KEY}"])
+        Watched("out/model", reading("BAD"))
+    watched = Watched("out/model", reading("ACME"))
     watched.model.engines.of("translator")[0].api_key = f"bad-{TAIL}"
     with hosted(watched) as http:
         said = {"url": f"{new_session(http)}/translate", "json": {"text": "Good morning."}}
@@ -106,13 +104,14 @@ def test_a_fitted_object_is_stored_without_its_key(monkeypatch, leaks):
 def test_a_secret_that_is_a_word_of_the_corpus_changes_no_word(monkeypatch):
     monkeypatch.setenv("ACME", KEY)
     overrides = ["featurizer=vectors", "featurizer.token=${oc.env:ACME}", "translator=remote"]
-    train(*overrides, "translator.password=penicillin")
+    monkeypatch.setenv("WORD", "penicillin")
+    train(*overrides, "translator.password=${oc.env:WORD}")
     manifest = json.loads(Path("out/model/manifest.json").read_text())
     [encoder] = [entry for entry in manifest["objects"] if entry["type"] == "acme.encoder"]
     assert "penicillin" in encoder["fields"]["words"]
 
 
-def test_a_model_that_holds_a_secret_works_and_does_not_pass_it_on(monkeypatch, leaks):
+def test_a_model_that_holds_a_secret_works_and_does_not_pass_it_on(monkeypatch, leaks, capfd):
     """As version 0.2.0 stored it: in the config, and in the fitted object."""
     monkeypatch.setenv("ACME", KEY)
     variable = "${oc.env:ACME}"
@@ -124,6 +123,7 @@ def test_a_model_that_holds_a_secret_works_and_does_not_pass_it_on(monkeypatch, 
     monkeypatch.delenv("ACME")
     assert translated().text == "Guten Morgen."
     dragoman.load("out/model").save("copy")
+    assert STAND_IN in capfd.readouterr().err
     assert leaks(TAIL) == [str(manifest)]
     dragoman.run(["corpus.train=dialogs.jsonl", "k=2", "policy=static", "out=out"])
     assert dragoman.load("out/model").concepts and not leaks(TAIL)

@@ -6,7 +6,7 @@ from scipy.special import rel_entr
 
 from dragoman.clustering.item_lms import ItemLMs
 from dragoman.interfaces import Context
-from dragoman.ngram.text import Query
+from dragoman.ngram import Query
 from dragoman_plugins.clusterers.exchange import Exchange
 from dragoman_plugins.distances.jsd import Jsd
 from dragoman_plugins.distances.kld import Kld

@@ -10,7 +10,7 @@ import dragoman
 from dragoman.arpa.mix import mix
 from dragoman.arpa.write import write_arpa
 from dragoman.data import texts_of
-from dragoman.ngram.text import BOS, EOS, Query
+from dragoman.ngram import BOS, EOS, Query
 from dragoman.registry import build
 from dragoman.runtime import export
 from dragoman_plugins.tokenizers.words import Words

@@ -24,7 +24,7 @@ import dragoman
 from dragoman.adaptation.subdomains import dialog_vectors
 from dragoman.arrays import dense, one_hot, row_norms
 from dragoman.interfaces import Context
-from dragoman.ngram.text import UNK, Query
+from dragoman.ngram import UNK, Query
 from dragoman.registry import build
 from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
 from dragoman_plugins.featurizers.tfidf import Tfidf

@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 from dragoman.adaptation.training import HeldOutFold
 from dragoman.arrays import blocks, one_hot
-from dragoman.ngram.text import Query
+from dragoman.ngram import Query
 
 MAX_K = 256
 MIN_IMPROVEMENT = 0.05  # the share by which twice as many clusters must raise the gain

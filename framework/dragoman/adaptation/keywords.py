@@ -8,7 +8,7 @@ import scipy
 from dragoman.corpus.word_counts import MIN_DIALOGS, WordCounts, words_in
 from dragoman.interfaces import Training
 from dragoman.languages import Language
-from dragoman.ngram.text import EOS
+from dragoman.ngram import EOS
 
 MAX_KEYWORDS = 30  # of a sub-domain
 

@@ -23,8 +23,8 @@ from dragoman.interfaces import LM, HeldOutTurn
 from dragoman.live.encoding import TextFrontend, TurnEncoder
 from dragoman.live.gloss import MAX_PAIRS, learn_gloss
 from dragoman.live.roles import Roles
+from dragoman.ngram import UNK, Query, Text, unigram
 from dragoman.ngram.em import best_weights
-from dragoman.ngram.text import UNK, Query, Text, unigram
 
 T = TypeVar("T")
 

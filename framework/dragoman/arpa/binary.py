@@ -15,7 +15,7 @@ from propcache.api import cached_property
 from dragoman.arpa.read import MIN_WORD, UNKNOWN
 from dragoman.arrays import Floats, Ints
 from dragoman.errors import DragomanError, file_error
-from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, Vocabulary, unigram
+from dragoman.ngram import BOS, EOS, MARKERS, UNK, Query, Vocabulary, unigram
 from dragoman.progress import tell
 from dragoman.stored import Stored
 

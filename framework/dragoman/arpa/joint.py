@@ -8,7 +8,7 @@ import numpy as np
 
 from dragoman.arrays import Floats, Ints
 from dragoman.interfaces import LM
-from dragoman.ngram.text import UNK, Query, Vocabulary
+from dragoman.ngram import UNK, Query, Vocabulary
 from dragoman.stored import Stored
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from dragoman.arrays import Ints, offsets
 from dragoman.ngram.bank import Bank
 from dragoman.ngram.index import NgramIndex
-from dragoman.ngram.text import Text, Vocabulary
+from dragoman.ngram.text import Vocabulary
 
 
 def build_index(
@@ -16,7 +16,7 @@ def build_index(
     """Index the rows and every part of them, up to `order`. Return each row's node too."""
     tokens = np.concatenate([block.ravel() for block in blocks], dtype=np.int32)
     starts = offsets(np.concatenate([np.full(len(block), block.shape[1]) for block in blocks]))
-    index, leaves = NgramIndex.of(Text(vocabulary, tokens, starts), order)
+    index, leaves = NgramIndex.of(tokens, starts, len(vocabulary), order)
     return index, leaves[starts[1:] - 1]
 
 

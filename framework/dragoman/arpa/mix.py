@@ -15,8 +15,8 @@ from dragoman.arpa.tabulate import BackoffTable, tabulate
 from dragoman.errors import file_error
 from dragoman.files.text import read_text
 from dragoman.interfaces import LM
+from dragoman.ngram import EOS, Query, Text, Vocabulary
 from dragoman.ngram.em import best_weights
-from dragoman.ngram.text import EOS, Query, Text, Vocabulary
 
 MIN_KNOWN = 0.1  # of the dev text's words
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from dragoman.errors import DragomanError, file_error
 from dragoman.files.text import read_bytes
-from dragoman.ngram.text import EOS, MARKERS, UNK, Vocabulary
+from dragoman.ngram import EOS, MARKERS, UNK, Vocabulary
 
 BINARY_MAGIC = b"mmap lm "
 ROUNDING = 1e-3  # some tools write a certain word's log probability as a little above 0

@@ -9,9 +9,9 @@ from dragoman.arpa.listing import build_index, nodes_of_order
 from dragoman.arpa.parse import parse
 from dragoman.arrays import Floats, Ints
 from dragoman.errors import file_error
+from dragoman.ngram import BOS, EOS, UNK, Vocabulary
 from dragoman.ngram.bank import Bank
 from dragoman.ngram.index import NgramIndex
-from dragoman.ngram.text import BOS, EOS, UNK, Vocabulary
 
 # A file may call things impossible, with -99 or -inf. No word of a vocabulary may be.
 MIN_WORD = 1e-12

@@ -10,8 +10,8 @@ import numpy as np
 from dragoman.arpa.listing import build_index, ngrams_of, nodes_of_order
 from dragoman.arrays import Floats, Ints, Mask
 from dragoman.interfaces import Scorer
-from dragoman.ngram.index import ABSENT, ROOT, NgramIndex
-from dragoman.ngram.text import BOS, EOS, UNK, Query, Vocabulary
+from dragoman.ngram import ABSENT, BOS, EOS, ROOT, UNK, Query, Vocabulary
+from dragoman.ngram.index import NgramIndex
 
 CHUNK = 2048  # n-grams asked at a time; a cache's work is this times the words it holds
 TOLERANCE = 1e-6  # on a context's sum

@@ -12,7 +12,7 @@ import scipy
 
 from dragoman.arrays import Sparse, one_hot
 from dragoman.interfaces import LMBuilder
-from dragoman.ngram.text import BOS, Text, Vocabulary
+from dragoman.ngram import BOS, Text, Vocabulary
 
 if TYPE_CHECKING:
     from dragoman.ngram.bank import Bank

@@ -15,7 +15,7 @@ from dragoman.data import Dialog, texts_of
 from dragoman.evaluation.bootstrap import interval, resampled_sums
 from dragoman.evaluation.bounds import CHANGE
 from dragoman.evaluation.estimate import Estimate, ratio
-from dragoman.ngram.text import UNK
+from dragoman.ngram import UNK
 from dragoman.parallel import parallel_map
 from dragoman.runtime.model import Model
 from dragoman.stage_cache import stage

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from dragoman.arrays import Floats, Sparse
-    from dragoman.ngram.text import Query, Text
+    from dragoman.ngram import Query, Text
 
 
 class LM(Protocol):

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from dragoman.arrays import Floats
     from dragoman.interfaces.lm import Scorer
     from dragoman.interfaces.training import EncodedTurn, Fold, Speaker, Training
-    from dragoman.ngram.text import Query
+    from dragoman.ngram import Query
 
 
 class StateTracker(Protocol):

@@ -8,7 +8,7 @@ from typing import Any
 
 from dragoman.arrays import Floats
 from dragoman.interfaces import LM, EncodedTurn, HeldOutTurn, Scorer, Speaker, StateTracker
-from dragoman.ngram.text import Query
+from dragoman.ngram import Query
 from dragoman.stored import Stored
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from dragoman.arrays import Floats
 from dragoman.interfaces import Scorer
 from dragoman.live.encoding import TurnEncoder
-from dragoman.ngram.text import UNK, Query
+from dragoman.ngram import UNK, Query
 
 BOOST = 20.0  # how many times likelier an added word is than `<unk>`
 MAX_MASS = 0.25  # of all added words, beside the 1 of the others

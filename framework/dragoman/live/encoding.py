@@ -12,7 +12,7 @@ from dragoman.data import Turn, texts_of
 from dragoman.interfaces import EncodedTurn, Speaker, Tokenizer
 from dragoman.interfaces.corpus import tokenizer_for
 from dragoman.live.roles import Roles, SpeakerHistory
-from dragoman.ngram.text import BOS, EOS, UNK, Vocabulary
+from dragoman.ngram import BOS, EOS, UNK, Vocabulary
 from dragoman.stored import Stored
 
 

@@ -11,8 +11,9 @@ import numpy as np
 from dragoman.arrays import Floats, Ints, offsets
 from dragoman.interfaces import Scorer, State
 from dragoman.live.encoding import TurnEncoder
+from dragoman.ngram import BOS, EOS, MARKERS, UNK, Query
 from dragoman.ngram.bigrams import Bigrams
-from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, escape
+from dragoman.ngram.text import escape
 
 
 class Score(NamedTuple):

@@ -5,8 +5,9 @@ Estimation is in `counting` and `interpolation`, which import numba and so are n
 
 from dragoman.ngram.bigrams import Bigrams
 from dragoman.ngram.em import best_weights
-from dragoman.ngram.index import ABSENT, ROOT
-from dragoman.ngram.text import BOS, EOS, MARKERS, UNK, Query, Text, Vocabulary, unigram
+from dragoman.ngram.ids import ABSENT, BOS, EOS, ROOT, UNK
+from dragoman.ngram.query import Query
+from dragoman.ngram.text import MARKERS, Text, Vocabulary, unigram
 
 __all__ = [
     "ABSENT",

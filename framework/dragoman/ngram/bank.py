@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from dragoman.arrays import Floats, Sparse
 from dragoman.ngram.index import NgramIndex
-from dragoman.ngram.text import Query
+from dragoman.ngram.query import Query
 from dragoman.stored import Stored
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from dragoman.arrays import Floats, Ints
-from dragoman.ngram.index import ABSENT
+from dragoman.ngram.ids import ABSENT
 from dragoman.ngram.prefetch import AHEAD, prefetch
 
 

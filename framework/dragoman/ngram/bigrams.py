@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dragoman.arrays import Floats, Ints
+from dragoman.ngram.ids import EOS, UNK
 from dragoman.ngram.index import NgramIndex
-from dragoman.ngram.text import EOS, UNK, Query
+from dragoman.ngram.query import Query
 
 
 @dataclass(frozen=True)

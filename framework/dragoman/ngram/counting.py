@@ -13,7 +13,8 @@ import numpy as np
 from numba import njit
 
 from dragoman.arrays import Floats, Ints, Sparse
-from dragoman.ngram.index import ABSENT, ROOT, NgramIndex
+from dragoman.ngram.ids import ABSENT, ROOT
+from dragoman.ngram.index import NgramIndex
 from dragoman.ngram.prefetch import AHEAD, prefetch
 from dragoman.ngram.text import Text
 

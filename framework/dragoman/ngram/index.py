@@ -7,11 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dragoman.arrays import Ints
-from dragoman.ngram.text import Query, Text
+from dragoman.ngram.ids import ABSENT
+from dragoman.ngram.query import Query
 from dragoman.stored import Stored
-
-ROOT = 0
-ABSENT = -1
 
 
 @dataclass
@@ -30,17 +28,19 @@ class NgramIndex(Stored, tag="ngram_index"):
     slots: Ints
 
     @classmethod
-    def of(cls, text: Text, order: int) -> tuple[NgramIndex, Ints]:
-        """Index a text. Also return, for each token, the longest n-gram that ends there."""
+    def of(cls, tokens: Ints, starts: Ints, size: int, order: int) -> tuple[NgramIndex, Ints]:
+        """Index the sentences tokens[starts[i]:starts[i + 1]], over a vocabulary of this `size`.
+
+        Also returns, for each token, the node of the longest n-gram that ends there.
+        """
         from dragoman.ngram.index_kernels import extend, hash_table
 
-        size = len(text.vocabulary)
         keys: list[Ints] = [np.array([ABSENT]), np.arange(size)]
         suffixes: list[Ints] = [np.zeros(1 + size, np.int32)]
         ends = [1, 1 + size]
-        nodes = leaves = text.tokens + 1
+        nodes = leaves = tokens + 1
         for _ in range(1, order):
-            nodes, new_keys, new_suffixes = extend(text.tokens, text.starts, nodes, ends[-1])
+            nodes, new_keys, new_suffixes = extend(tokens, starts, nodes, ends[-1])
             leaves = np.maximum(leaves, nodes)
             keys.append(new_keys)
             suffixes.append(new_suffixes)

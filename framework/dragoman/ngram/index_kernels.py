@@ -6,9 +6,8 @@ import numpy as np
 from numba import njit
 
 from dragoman.arrays import Ints, Mask
-from dragoman.ngram.index import ABSENT, ROOT
+from dragoman.ngram.ids import ABSENT, BOS, ROOT, UNK
 from dragoman.ngram.prefetch import AHEAD, prefetch
-from dragoman.ngram.text import BOS, UNK
 
 BATCH = 1 << 12  # tokens that are looked up together
 

@@ -1,4 +1,4 @@
-"""Text as word ids, and the queries that LMs answer."""
+"""Text as word ids."""
 
 from __future__ import annotations
 
@@ -6,18 +6,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from propcache.api import cached_property
 
 from dragoman.arrays import Floats, Ints
+from dragoman.ngram.ids import BOS, EOS
+from dragoman.ngram.index import NgramIndex
+from dragoman.ngram.query import Query
 from dragoman.stored import Stored
 
-if TYPE_CHECKING:
-    from dragoman.ngram.index import NgramIndex
-
-UNK, BOS, EOS = range(3)
 MARKERS = ["<unk>", "<s>", "</s>"]
 _ESCAPED = {marker: f"&lt;{marker[1:-1]}&gt;" for marker in MARKERS}
 
@@ -80,48 +78,11 @@ class Text:
 
     def ngrams(self, order: int) -> tuple[NgramIndex, Ints]:
         """Return the index that all banks on this text share, and each token's longest n-gram."""
-        from dragoman.ngram.index import NgramIndex
-
         if order not in self._indexes:
-            self._indexes[order] = NgramIndex.of(self, order)
+            self._indexes[order] = NgramIndex.of(
+                self.tokens, self.starts, len(self.vocabulary), order
+            )
         return self._indexes[order]
-
-
-@dataclass
-class Query:
-    """A request, for each i, for P(words[i] | the context that ends at tokens[at[i]]).
-
-    One form serves a sentence, every possible next word, and a decoder's beam. A context reaches
-    back to the nearest `<s>`, or `</s>` if it is a mere fragment; `tokens` starts with one of the
-    two. Ids past the vocabulary's end are words that only this dialog has used.
-    """
-
-    tokens: Ints
-    at: Ints
-    words: Ints
-    memo: dict[Any, Any] = field(default_factory=dict, repr=False)  # lookups shared by scorers
-
-    def __len__(self) -> int:
-        return len(self.words)
-
-    @property
-    def own(self) -> Query:
-        """The query for the contexts' own words, which weights that change word by word need."""
-        if "own" not in self.memo:
-            self.memo["own"] = Query.sentences(self.tokens)
-        return self.memo["own"] or self
-
-    @classmethod
-    def sentences(cls, tokens: Ints) -> Query:
-        """Ask for every word and `</s>` of sentences laid end to end."""
-        at = np.flatnonzero(tokens[1:] != BOS)
-        return cls(tokens, at, tokens[at + 1], {"own": None})
-
-    @classmethod
-    def after(cls, context: Sequence[int], words: Ints | Sequence[int]) -> Query:
-        """Ask for several words after one context."""
-        at = np.full(len(words), len(context) - 1)
-        return cls(np.array(context, np.int32), at, np.asarray(words, np.int32))
 
 
 def unigram(members: Callable[[Query], Floats], vocabulary: Vocabulary) -> Floats:

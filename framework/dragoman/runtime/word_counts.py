@@ -11,8 +11,8 @@ from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.word_counts import WordCounts, words_in
 from dragoman.memory.memory import TranslationMemory
+from dragoman.ngram import EOS
 from dragoman.ngram.bank import Bank
-from dragoman.ngram.text import EOS
 
 
 def word_counts(

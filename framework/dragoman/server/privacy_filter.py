@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dragoman.corpus.word_counts import MIN_DIALOGS, unfinished_word, words_in
-from dragoman.ngram.text import MARKERS, UNK
+from dragoman.ngram import MARKERS, UNK
 from dragoman.runtime.model import Model
 from dragoman.runtime.privacy import HIDDEN, words_said
 from dragoman.runtime.session import Session

@@ -17,7 +17,7 @@ from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
 from dragoman.interfaces import DialogContext, FittedRescorer
 from dragoman.live.fusion import LMFusion
-from dragoman.ngram.text import BOS, EOS
+from dragoman.ngram import BOS, EOS
 from dragoman.speech.critical_words import critical_words, keeps
 from dragoman.speech.itn.editing import written_like
 from dragoman.speech.out_of_domain import (

@@ -16,7 +16,7 @@ from dragoman.arrays import Floats, Ints
 from dragoman.data import Hypothesis
 from dragoman.interfaces import LM, Fusion
 from dragoman.live.fusion import LMFusion
-from dragoman.ngram.text import BOS, EOS, UNK, Query, Vocabulary
+from dragoman.ngram import BOS, EOS, UNK, Query, Vocabulary
 
 # Chosen on BConTrasT's dev turns, and on model-written sentences about other things.
 _NATS_PER_LETTER = 1.3

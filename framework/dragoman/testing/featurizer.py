@@ -10,7 +10,7 @@ import scipy
 from dragoman.arrays import dense
 from dragoman.clustering.item_lms import ItemLMs
 from dragoman.data import Hypothesis
-from dragoman.ngram.text import BOS, Query
+from dragoman.ngram import BOS, Query
 from dragoman.testing import samples
 from dragoman.testing.checks import check_array, check_distributions, given, same, skip_unless
 from dragoman.testing.suite import SeededSuite

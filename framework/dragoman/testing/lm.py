@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from dragoman.arrays import Floats, Ints, Sparse, one_hot
-from dragoman.ngram.text import Query, Text
+from dragoman.ngram import Query, Text
 from dragoman.testing import samples
 from dragoman.testing.checks import given
 from dragoman.testing.scoring import check_causal, check_normalised

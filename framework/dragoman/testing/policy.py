@@ -10,7 +10,7 @@ from dragoman.data import Turn
 from dragoman.interfaces import EncodedTurn, Exportable, Speaker
 from dragoman.live import replay
 from dragoman.live.encoding import TurnEncoder
-from dragoman.ngram.text import Query
+from dragoman.ngram import Query
 from dragoman.registry import has_method
 from dragoman.testing import samples
 from dragoman.testing.checks import check_array, check_distributions, given, same, skip_unless

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dragoman.arrays import Ints
-from dragoman.ngram.text import BOS, EOS, UNK, Query
+from dragoman.ngram import BOS, EOS, UNK, Query
 from dragoman.testing.checks import check_array, check_distributions, given, same
 
 __tracebackhide__ = True

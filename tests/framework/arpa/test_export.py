@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dragoman.cli import main
-from dragoman.ngram.text import BOS, Query
+from dragoman.ngram import BOS, Query
 from dragoman.runtime.export import outlook
 from tests.samples import planted, write_jsonl
 

@@ -7,7 +7,7 @@ import pytest
 
 from dragoman import DragomanError
 from dragoman.arpa.read import read_arpa
-from dragoman.ngram.text import BOS, EOS, Query, Text
+from dragoman.ngram import BOS, EOS, Query, Text
 from tests.peers import lmplz, needs_lmplz, write_sentences
 from tests.samples import zipf_sentences
 

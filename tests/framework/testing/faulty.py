@@ -17,7 +17,7 @@ from dragoman.files.text import read_lines
 from dragoman.interfaces import Clusters, ExpertOutput
 from dragoman.live import Unadapted
 from dragoman.meaning import Difference
-from dragoman.ngram.text import BOS, EOS, UNK
+from dragoman.ngram import BOS, EOS, UNK
 from dragoman.stored import Stored
 from dragoman.verification import Mismatch
 

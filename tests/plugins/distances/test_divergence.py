@@ -5,7 +5,7 @@ import pytest
 from scipy.special import rel_entr
 
 from dragoman.clustering.item_lms import ItemLMs
-from dragoman.ngram.text import BOS, EOS, Query
+from dragoman.ngram import BOS, EOS, Query
 from dragoman_plugins.distances.jsd import Jsd
 from dragoman_plugins.distances.kld import Kld
 from dragoman_plugins.lms.kneser_ney import KneserNey

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dragoman.arrays import one_hot
-from dragoman.ngram.text import BOS, EOS, Query, Text
+from dragoman.ngram import BOS, EOS, Query, Text
 from dragoman.registry import build
 from dragoman_plugins.lms.kneser_ney import KneserNey
 from dragoman_plugins.tokenizers.words import Words

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
+from dragoman.ngram import BOS, EOS, Query, Text
 from dragoman.ngram.counting import count
-from dragoman.ngram.text import BOS, EOS, Query, Text
 from dragoman_plugins.lms.kneser_ney import KneserNey
 from dragoman_plugins.lms.witten_bell import WittenBell
 from tests.samples import zipf_sentences

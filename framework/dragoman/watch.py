@@ -12,9 +12,8 @@ from threading import Event, Lock, Thread
 
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.progress import tell
-from dragoman.runtime.components import ModelFolder
 from dragoman.runtime.engines import ENGINES, engine_errors
-from dragoman.runtime.model import Model
+from dragoman.runtime.model import Model, read
 from dragoman.stored import Stored, store
 
 
@@ -83,9 +82,7 @@ class Watched:
         return [store.stamp(path) for path in (self.folder / store.MANIFEST, *arrays)]
 
     def _open(self, old: Serving | None) -> Serving:
-        home = ModelFolder.of(self.folder.resolve())  # where its engines' revisions are
-        model, name = store.read(self.folder, verify=True)
-        model.home = home
+        model, name = read(self.folder, verify=True)
         if old and old.id == name:
             return replace(old, problem=None)
         model = model.using(self._overrides) if self._overrides else model

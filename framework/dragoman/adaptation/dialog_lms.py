@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,7 +27,7 @@ class DialogLMs(Stored, tag="dialog_lms"):
     # By language, for export, whichever of them the policy uses.
     backgrounds: dict[str, LM]
     banks: dict[str, LM]
-    word_counts: WordCounts | None = None  # None in a model of format 1
+    word_counts: WordCounts
     # By language, for each sub-domain: its common words that stand out, each with a weight.
     keywords: dict[str, list[dict[str, float]]] = field(default_factory=dict)
 
@@ -37,6 +38,15 @@ class DialogLMs(Stored, tag="dialog_lms"):
             seen = own.index if isinstance(own, Bank) else None
             made[lang] = Bigrams.of(self.backgrounds[lang].members, size, seen)
         return made[lang]
+
+    def is_within(self, texts: Iterable[str]) -> bool:
+        """Tell whether the texts have every word of the vocabularies."""
+        distinct = set(texts)
+        for lang, vocabulary in self.lexicon.vocabularies.items():
+            tokenizer = self.lexicon.tokenizer_for(lang)
+            if vocabulary.ids.keys() - {word for text in distinct for word in tokenizer(text)}:
+                return False
+        return True
 
     def weights(self, states: dict[str, Any]) -> Floats | None:
         """Return the sub-domains' weights, from the first language whose adapter has any."""

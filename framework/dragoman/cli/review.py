@@ -24,6 +24,7 @@ def main(argv: list[str]) -> None:
     from dragoman.concepts.proposals_reader import has_proposals
     from dragoman.files.ledger import make_outputs_private
     from dragoman.runtime.model import load
+    from dragoman.runtime.reviews import with_proposals, with_review
     from dragoman.stored import store
 
     folder = Path(args.model).expanduser()
@@ -35,7 +36,7 @@ def main(argv: list[str]) -> None:
             if model.home and model.home.is_replaced():
                 model = load(folder)
             model, report = (
-                model.with_review(sheet, args.prefer) if sheet else model.with_proposals(path)
+                with_review(model, sheet, args.prefer) if sheet else with_proposals(model, path)
             )
             model.save(folder)
             make_outputs_private(folder.resolve().parent)

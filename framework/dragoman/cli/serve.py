@@ -51,7 +51,6 @@ def main(argv: list[str]) -> None:
 
     for module in "fastapi", "fastapi_offline", "uvicorn":
         require(module, "serve")
-    from dragoman.runtime.word_counts import lacks_counts
     from dragoman.server import launch
     from dragoman.server.messages import Messages
     from dragoman.server.turn_log import TurnLog
@@ -67,7 +66,7 @@ def main(argv: list[str]) -> None:
         )
         if not launch.is_local(listener):
             tell("Anyone who can reach this address can use it, and nothing is encrypted.")
-        if lacks_counts(watched.model.dialog_lms, watched.model.concepts):
+        if watched.model.privacy.counts.are_lower_bounds:
             tell(
                 "This model does not record which of its words are rare, so the server hides all "
                 "that may be. Train it again for its suggestions, roles and next words."

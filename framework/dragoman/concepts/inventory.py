@@ -35,7 +35,7 @@ class Concept(Stored, tag="concept"):
     dropped: bool = False
     paraphrases: list[str] = field(default_factory=list)  # known to mean the same as the wording
     # Whether a reviewer wrote or approved the wording and canonical. A phrasebook's origin is a
-    # hash of the repr, which must stay as it was in format 1.
+    # hash of the repr, which must stay as it is for exported workbooks to be known.
     translated: bool = field(default=False, repr=False)
 
     @property
@@ -73,6 +73,10 @@ class Inventory(Stored, tag="inventory"):
         return {
             t: c.canonical for c in concepts if c.canonical for t in [c.wording, *c.paraphrases]
         }
+
+    def is_within(self, texts: Iterable[str]) -> bool:
+        """Return whether the texts have every sentence of this inventory, or a variant of it."""
+        return {sentence_key(text) for text in self.texts if text} <= set(map(sentence_key, texts))
 
     def allows(self, text: str, concept: Concept) -> bool:
         """Return whether `concept` may translate `text`. A disputed text needs a review."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, cast
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy
@@ -14,7 +14,6 @@ from dragoman.arrays import Vectors, unit_rows
 from dragoman.concepts.calibration import HeldOut, hold_out
 from dragoman.concepts.decisions import Decisions
 from dragoman.concepts.edits import Review
-from dragoman.concepts.format_1 import Format1Review, migrate
 from dragoman.concepts.inventory import OUTLIER, Inventory, sentence_key
 from dragoman.concepts.matcher import Matcher
 from dragoman.corpus.word_counts import WordCounts
@@ -33,7 +32,7 @@ class DiscoveredConcepts(Stored, tag="found_concepts"):
     inventory: Inventory
     encoder: Encoder | None
     vectors: Vectors | None
-    word_counts: WordCounts | None = None  # None in a model of format 1
+    word_counts: WordCounts
 
 
 @dataclass
@@ -43,13 +42,7 @@ class Concepts(Stored, tag="concepts"):
     found: DiscoveredConcepts
     reviews: list[Review]  # oldest first
     matcher: Matcher
-    decisions: Decisions = field(default_factory=Decisions)
-
-    def __post_init__(self) -> None:
-        if not self.decisions.handouts:  # so the model is of format 1
-            old = cast(list[Format1Review], self.reviews)
-            inventories = self.found.inventory, self.matcher.inventory
-            self.decisions, self.reviews = migrate(*inventories, old)
+    decisions: Decisions
 
     def overrules(self, text: str, translation: str) -> bool:
         """Tell whether a reviewer has dropped or replaced this translation from the corpus."""

@@ -57,6 +57,7 @@ class WordCounts(Stored, tag="word_counts"):
 
     words: dict[str, int]
     speakers: dict[str, int]  # case-folded, as roles are
+    are_lower_bounds: bool = False  # if they were derived from a model, and not from its corpus
 
     @classmethod
     def of(cls, dialogs: Iterable[Dialog], *tokenizers: Tokenizer) -> WordCounts:

@@ -9,10 +9,12 @@ from dragoman.corpus.dialogs import PARTS, read_parts, uses_demo
 from dragoman.corpus.erasing import Person, erasing
 from dragoman.data import Dialog, Turn, Utterance
 from dragoman.errors import DragomanError
-from dragoman.experiments import Interpreter, task_of
-from dragoman.experiments.model_update import HALVES
+from dragoman.experiments import task_of
+from dragoman.experiments.model_update import trained_by
 from dragoman.experiments.runner import execute
 from dragoman.runtime.model import Model
+from dragoman.runtime.reuse import TRAINED
+from dragoman.stored.hashes import DEMO_FILE
 
 Config = dict[str, Any]
 
@@ -20,12 +22,13 @@ Config = dict[str, Any]
 def runs_of(model: Model, out: Path, train: str | None) -> list[Config]:
     """Give the configs of the runs that made a model, in order. `train` replaces their corpus."""
     runs = []
-    for half, config in model.configs.items():
-        if half not in HALVES or (half == "concepts" and isinstance(task_of(config), Interpreter)):
+    for name, config in model.configs.items():
+        # A run that trained both components has a config under each name.
+        if name not in TRAINED or name != trained_by(config)[0]:
             continue
         if train:
             config = config | {"corpus": config["corpus"] | {"train": train}}
-        elif uses_demo(config, {}) and model.corpora.get(half) != "demo":
+        elif uses_demo(config, {}) and model.file_of(name) != DEMO_FILE:
             raise DragomanError("The model does not name its corpus. Give the file as --train.")
         runs.append(
             config | {"out": str(out), "phrasebook": None, "cache": None, "workers": "auto"}

@@ -15,6 +15,7 @@ from dragoman.clustering.pipeline import Pipeline, distance_table, encode, fit_e
 from dragoman.concepts import phrasebook
 from dragoman.concepts.calibration import HeldOut
 from dragoman.concepts.discover import discover
+from dragoman.concepts.inventory import Inventory
 from dragoman.concepts.phrasebook_reader import read_review
 from dragoman.concepts.retraining import kept_reviews
 from dragoman.concepts.review_state import ReviewState
@@ -23,7 +24,7 @@ from dragoman.concepts.translations import select_translations
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import Utterance
 from dragoman.errors import DragomanError
-from dragoman.interfaces import Translator, Verifier
+from dragoman.interfaces import Encoder, Translator, Verifier
 from dragoman.registry import build
 from dragoman.runtime.model import Model
 from dragoman.runtime.search import translate_all
@@ -68,8 +69,10 @@ class PhrasebookTrainer:
         word_counts: WordCounts,
     ) -> TrainedPhrasebook:
         config, languages = self.config, self.languages
-        found = _find(utterances, languages, config, self.pipeline, translator, verifier)
-        found, features = replace(found, word_counts=word_counts), found.vectors
+        inventory, encoder, features = _find(
+            utterances, languages, config, self.pipeline, translator, verifier
+        )
+        found = DiscoveredConcepts(languages[0], inventory, encoder, features, word_counts)
         if not self._needs_vectors:
             found = replace(found, encoder=None, vectors=None)
         out = config["out"]
@@ -121,7 +124,8 @@ def _find(
     pipeline: Pipeline,
     translator: Translator | None,
     verifier: Verifier,
-) -> DiscoveredConcepts:
+) -> tuple[Inventory, Encoder, Any]:
+    """Discover the concepts. Return them, the encoder, and the features that were clustered."""
     texts, (source, target) = [u.text for u in utterances], languages
     pipeline.check_size(len(texts), config["k"], "utterances")
     context = pipeline.context(source, [u.label for u in utterances])
@@ -149,4 +153,4 @@ def _find(
             if verified.draft and not verified.text:
                 refused = f"Refused: the translator gave {verified.draft!r}. {verified.problem}"
                 inventory.problems.setdefault(concept.wording, refused)
-    return DiscoveredConcepts(source, inventory, encoder, features)
+    return inventory, encoder, features

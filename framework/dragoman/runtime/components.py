@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +12,7 @@ from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.concepts.merge import Preference
 from dragoman.concepts.phrasebook_reader import EditedPhrasebook
 from dragoman.concepts.trained import Concepts
+from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import term_in
 from dragoman.errors import DragomanError
 from dragoman.glossary.terms import Glossary
@@ -22,7 +22,6 @@ from dragoman.runtime.engines import Engines
 from dragoman.runtime.privacy import Privacy
 from dragoman.runtime.reranking import Reranker
 from dragoman.runtime.revisions import Revisions
-from dragoman.runtime.word_counts import word_counts
 from dragoman.speech.settings import SpeechSettings
 from dragoman.stored import store
 
@@ -48,13 +47,13 @@ class Components:
     """What a model holds. It never changes, so any number of sessions may share it."""
 
     languages: list[str]  # the default language of a session's calls comes first
-    configs: dict[str, dict[str, Any]] = field(repr=False)  # of each half, the latest last
+    configs: dict[str, dict[str, Any]] = field(repr=False)  # of each run, the latest last
     dialog_lms: DialogLMs | None = field(default=None, repr=False)
     concepts: Concepts | None = field(default=None, repr=False)
     speech: SpeechSettings | None = field(default=None, repr=False)
-    # By half: "demo", or a hash that the halves share if they were trained on one file.
-    corpora: dict[str, str] = field(default_factory=dict, repr=False)
-    # By half and kind: the engines that learned from the corpus.
+    # For the dialog LMs and for the concepts: the hash of each input, such as the training "file".
+    inputs: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
+    # By run and kind: the engines that learned from the corpus.
     fitted: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
     # The phrasebook of the language that `concepts` translates into.
     reverse_concepts: Concepts | None = field(default=None, repr=False)
@@ -82,8 +81,7 @@ class Components:
     def privacy(self) -> Privacy:
         copy = replace(self)  # with no reference to itself, a model is freed with its last session
         copy.engines = self.engines
-        counts = partial(word_counts, self.phrasebooks, self.dialog_lms, self.memory, self.configs)
-        return Privacy(counts, self.engines, copy.other, lambda: copy.without_rare_words)
+        return Privacy(copy.word_counts, self.engines, copy.other, lambda: copy.without_rare_words)
 
     @cached_property
     def without_rare_words(self) -> Self:
@@ -116,10 +114,30 @@ class Components:
     def concepts_in(self, lang: str) -> Concepts | None:
         return next((each for each in self.phrasebooks if each.found.lang == lang), None)
 
+    def phrasebook_for(self, source: str, target: str) -> Concepts | None:
+        return self.concepts_in(source) if self.other(source) == target else None
+
+    def file_of(self, component: str) -> str:
+        """Give the hash of a component's training file; empty if it had none."""
+        return self.inputs.get(component, {}).get("file", "")
+
+    def word_counts(self) -> WordCounts:
+        """Return each word's count in the training data: in the corpus that has it most often.
+
+        A word that only the translation memory's files have counts once for each of their segments.
+        """
+        parts = [each.found.word_counts for each in self.phrasebooks]
+        parts += [self.dialog_lms.word_counts] if self.dialog_lms else []
+        counts: dict[str, int] = {}
+        for part in parts:
+            counts |= {word: max(n, counts.get(word, 0)) for word, n in part.words.items()}
+        of_memory = self.memory.word_counts.words if self.memory else {}
+        return WordCounts(of_memory | counts, {}, any(part.are_lower_bounds for part in parts))
+
     def other(self, lang: str) -> str:
         """Give the language that `lang` is translated into."""
-        halves = sorted(self.configs, key=lambda half: half != "concepts")
-        unnamed = [self.configs[half].get("translation_lang", "und") for half in halves]
+        runs = sorted(self.configs, key=lambda run: run != "concepts")
+        unnamed = [self.configs[run].get("translation_lang", "und") for run in runs]
         # Dialog LMs without translations may be in more languages than the concepts' two.
         paired = unnamed[:1] if self.concepts and self.concepts.found.lang == lang else []
         known = [tag for tag in paired if tag in self.languages] + self.languages + unnamed

@@ -39,10 +39,3 @@ class SpeechSettings(Stored, tag="speech"):
     writing: dict[str, TextRestorer] = field(default_factory=dict)  # inverse text normalisation
     lists: dict[str, AsrSettings] = field(default_factory=dict)  # of the user's own recogniser
     corpus: str = ""  # a hash of the text that the rescorers and restorers learned from
-
-    def __post_init__(self) -> None:
-        # Formats 1 to 4 have the weights alone.
-        self.recognition = {
-            lang: AsrSettings(each) if isinstance(each, Weights) else each
-            for lang, each in self.recognition.items()
-        }

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 import scipy
 
 from dragoman.errors import DragomanError
 from dragoman.secrets.fields import Withheld, public_fields, restored
+
+Fields: TypeAlias = dict[str, Any]
 
 
 class Stored:
@@ -90,9 +93,30 @@ class Packer:
         )
 
 
-def unpack(root: Any, objects: list[dict[str, Any]], folder: Path, mapped: bool = True) -> Any:
-    """Rebuild what `Packer` packed. Arrays are memory-`mapped`, or else read."""
-    built: list[Any] = []
+class UnknownTag(Exception):
+    """No module that is imported defines the class of this tag."""
+
+
+@dataclasses.dataclass(eq=False)
+class Record:
+    """A stored object that is not built yet, as its class may have other fields by now."""
+
+    tag: str
+    fields: Fields
+
+
+def unpack(
+    root: Any,
+    objects: list[dict[str, Any]],
+    folder: Path,
+    mapped: bool = True,
+    upgrade: Callable[[list[Record]], None] | None = None,
+) -> Any:
+    """Rebuild what `Packer` packed. Arrays are memory-`mapped`, or else read.
+
+    `upgrade` may change the objects before they are built.
+    """
+    unpacked: list[Any] = []
 
     def resolve(value: Any) -> Any:
         if isinstance(value, list):
@@ -100,7 +124,7 @@ def unpack(root: Any, objects: list[dict[str, Any]], folder: Path, mapped: bool 
         if not isinstance(value, dict):
             return value
         if "object" in value:
-            return built[value["object"]]
+            return unpacked[value["object"]]
         if "secret" in value:
             return restored(value["secret"])
         return {key: resolve(item) for key, item in value["dict"].items()}
@@ -109,19 +133,39 @@ def unpack(root: Any, objects: list[dict[str, Any]], folder: Path, mapped: bool 
         if entry["type"] == "array":
             # Copy-on-write, because numba would compile every kernel again for read-only arrays.
             array = np.load(folder / f"{number}.npy", mmap_mode="c" if mapped else None)
-            built.append(np.asarray(array))
+            unpacked.append(np.asarray(array))
         elif entry["type"] == "csr":
             *arrays, shape = resolve(entry["parts"])
-            built.append(scipy.sparse.csr_array(tuple(arrays), shape=tuple(shape)))
-        elif entry["type"] == "dropped":  # by a migration
-            built.append(None)
+            unpacked.append(scipy.sparse.csr_array(tuple(arrays), shape=tuple(shape)))
+        elif upgrade:
+            unpacked.append(Record(entry["type"], resolve({"dict": entry["fields"]})))
         else:
-            fields = {name: resolve(item) for name, item in entry["fields"].items()}
-            built.append(Stored.classes[entry["type"]](**fields))
-    return resolve(root)
+            unpacked.append(_class_of(entry["type"])(**resolve({"dict": entry["fields"]})))
+    if not upgrade:
+        return resolve(root)
+    upgrade([each for each in unpacked if isinstance(each, Record)])
+    return built(resolve(root))
 
 
-def undefined_tags(objects: list[dict[str, Any]]) -> list[str]:
-    """List the tags that `unpack` would need, and that no imported module has defined."""
-    known = {"array", "csr", "dropped", *Stored.classes}
-    return sorted({entry["type"] for entry in objects} - known)
+def built(value: Any) -> Any:
+    """Build the objects that the records in a value stand for. A shared one is built once."""
+    objects: dict[Record, Stored] = {}
+
+    def build(value: Any) -> Any:
+        if isinstance(value, list):
+            return [build(item) for item in value]
+        if isinstance(value, dict):
+            return {key: build(item) for key, item in value.items()}
+        if not isinstance(value, Record):
+            return value
+        if value not in objects:
+            objects[value] = _class_of(value.tag)(**build(value.fields))
+        return objects[value]
+
+    return build(value)
+
+
+def _class_of(tag: str) -> type[Stored]:
+    if tag not in Stored.classes:
+        raise UnknownTag(tag)
+    return Stored.classes[tag]

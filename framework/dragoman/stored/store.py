@@ -4,11 +4,12 @@ import errno
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from threading import RLock
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,10 +17,11 @@ from dragoman.errors import DamagedModel, DragomanError, file_error, gist
 from dragoman.files.fingerprints import fingerprint
 from dragoman.files.outputs import PRIVATE_FILE, drafting, make_private, make_private_folder
 from dragoman.registry import plugins_in, registry
-from dragoman.stored.migrations import migrate
-from dragoman.stored.packing import Packer, undefined_tags, unpack
+from dragoman.stored.packing import Packer, Record, UnknownTag, unpack
 
-FORMAT = 7
+Upgrade: TypeAlias = Callable[[int, list[Record]], None]  # from the format of this number
+
+FORMAT = 8
 MANIFEST = "manifest.json"
 _MISSING = errno.ENOENT, errno.ENOTDIR, errno.EISDIR
 # `np.load` reads a header with `ast`, which in Python 3.11 can fail if two threads use it at once.
@@ -112,11 +114,12 @@ def load(folder: Path) -> Any:
     return read(folder)[0]
 
 
-def read(folder: Path, verify: bool = False) -> tuple[Any, str]:
+def read(folder: Path, verify: bool = False, upgrade: Upgrade | None = None) -> tuple[Any, str]:
     """Load a model, and an id that changes with it.
 
     With `verify`, every byte of the arrays is checked, and they are read into memory. A process
-    that has mapped a file crashes if that is written over, as by `cp`.
+    that has mapped a file crashes if that is written over, as by `cp`. `upgrade` is called for an
+    earlier format.
     """
     if not (folder / MANIFEST).is_file():
         inside = folder / "model"
@@ -125,7 +128,7 @@ def read(folder: Path, verify: bool = False) -> tuple[Any, str]:
     while True:
         before = stamp(folder / MANIFEST)
         try:
-            return _read(folder, verify)
+            return _read(folder, verify, upgrade)
         except DamagedModel:
             # Otherwise a save took the arrays from under us, and a new model is there.
             if stamp(folder / MANIFEST) == before:
@@ -141,21 +144,23 @@ def stamp(path: Path) -> tuple[int, ...] | None:
     return status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns
 
 
-def _read(folder: Path, verify: bool) -> tuple[Any, str]:
+def _read(folder: Path, verify: bool, upgrade: Upgrade | None) -> tuple[Any, str]:
+    registry()  # which imports the plugins, and so defines their stored classes
     try:
         manifest = json.loads(content := (folder / MANIFEST).read_bytes())
-        if manifest["format"] > FORMAT:
+        if (version := manifest["format"]) > FORMAT:
             raise file_error(folder, None, "a newer Dragoman wrote this model. Upgrade to open it.")
-        migrate(manifest["format"], manifest["objects"])
-        _check_plugins(manifest, folder)
+        to_today = partial(upgrade, version) if upgrade and version < FORMAT else None
         arrays = folder / Path(manifest["arrays"]).name
         stamps = [*map(stamp, sorted(arrays.iterdir()))] if verify else []
         if verify and _name_for(arrays) != arrays.name:
             raise ValueError("its arrays are not those that were saved")
         with _NUMPY_LOAD_LOCK:
-            model = unpack(manifest["root"], manifest["objects"], arrays, mapped=not verify)
+            model = unpack(manifest["root"], manifest["objects"], arrays, not verify, to_today)
         if verify and stamps != [*map(stamp, sorted(arrays.iterdir()))]:
             raise ValueError("its arrays changed while they were read")
+    except UnknownTag as tag:
+        raise _not_installed(str(tag), manifest["plugins"], folder) from None
     except (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError) as error:
         if isinstance(error, OSError) and error.errno not in _MISSING:
             # Such as no permission, or too many open files. No run may replace it for that.
@@ -166,15 +171,13 @@ def _read(folder: Path, verify: bool) -> tuple[Any, str]:
     return model, hashlib.sha256(content).hexdigest()[:12]
 
 
-def _check_plugins(manifest: Mapping[str, Any], folder: Path) -> None:
-    """Refuse a model whose classes are missing. A plugin that only trained it may be."""
+def _not_installed(tag: str, plugins: list[dict[str, str]], folder: Path) -> DragomanError:
+    """Word the error for a model whose class is missing. A plugin that only trained it may be."""
     installed = registry()
-    if not undefined_tags(manifest["objects"]):
-        return
     missing = [
         f"{plugin['kind']} '{plugin['name']}' from {plugin['origin']}"
-        for plugin in manifest["plugins"]
+        for plugin in plugins
         if plugin["name"] not in installed.plugins.get(plugin["kind"], {})
     ]
-    needs = ", ".join(missing or undefined_tags(manifest["objects"]))
-    raise DragomanError(" ".join([f"{folder} needs {needs}. Install it.", *installed.problems]))
+    needs = ", ".join(missing) or tag
+    return DragomanError(" ".join([f"{folder} needs {needs}. Install it.", *installed.problems]))

@@ -33,11 +33,9 @@ class Analyzer(Stored, tag="tfidf.analyzer"):
     lang: str
     stem: bool
     stop_words: bool
-    # Terms that were stored without this had no rules for a three-letter code, such as "eng".
-    long_codes: bool = False
 
     def __call__(self, word: str) -> list[str]:
-        lang, word = _language(self.lang, self.long_codes), word.lower()
+        lang, word = _language(self.lang), word.lower()
         words = list(expand(word)) if lang == "en" else [word]
         if self.stop_words:
             words = [part for part in words if part not in _stop_list(lang)]
@@ -47,9 +45,9 @@ class Analyzer(Stored, tag="tfidf.analyzer"):
 
 
 @cache
-def _language(code: str, long_codes: bool) -> str:
+def _language(code: str) -> str:
     """Return the code of the tag's stop list and stemmer: "en" for "en-US" and "eng"."""
-    lang = language_of(code) if long_codes or not code[2:3].isalpha() else code.lower()
+    lang = language_of(code)
     return "nb" if lang == "no" else lang
 
 

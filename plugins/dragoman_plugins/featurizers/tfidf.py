@@ -59,7 +59,7 @@ class Tfidf:
         ceiling = max(0.15, min(0.5, 25 / max(len(texts), 1)))
         usual = (0.002, ceiling, True) if long else (0.0, 1.0, False)
         min_df, max_df, stop = (u if c is None else c for c, u in zip(chosen, usual, strict=True))
-        analyzer = Analyzer(context.lang, self.stem, bool(stop), long_codes=True)
+        analyzer = Analyzer(context.lang, self.stem, bool(stop))
         analyses: dict[str, list[str]] = {}
         frequencies: Counter[str] = Counter()
         items = []

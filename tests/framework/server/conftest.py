@@ -4,6 +4,7 @@ import pytest
 import dragoman
 from dragoman import hub
 from dragoman.data import Audio
+from dragoman.runtime.reuse import with_kept
 from dragoman.speech.audio import as_wav
 from tests.needs import skip_if_missing
 from tests.samples import phrases, planted
@@ -47,7 +48,7 @@ def concepts_only():
 @pytest.fixture(scope="session")
 def stored(lms_only, concepts_only, tmp_path_factory):
     folder = tmp_path_factory.mktemp("served") / "model"
-    concepts_only.beside(lms_only).save(folder)
+    with_kept(concepts_only, lms_only).save(folder)
     return folder
 
 

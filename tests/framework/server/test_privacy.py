@@ -1,11 +1,10 @@
 import json
 import re
-from dataclasses import replace
 
 import pytest
 
 import dragoman
-from dragoman.runtime.word_counts import dialog_counts
+from dragoman.runtime.reuse import with_kept
 from dragoman.watch import Watched
 from tests.framework.server.hosting import hosted, new_session
 from tests.samples import planted, write_jsonl
@@ -52,13 +51,17 @@ def clinic(tmp_path_factory):
     config = ["experiment=concepts", "featurizer=tfidf", "k=9", "translation_lang=de"]
     model = dragoman.run([*config, "outliers=false"], train=path).model
     model.concepts.matcher.held_out[:] = 0  # all is in scope, so only the filter hides anything
-    return model.beside(lms)
+    return with_kept(model, lms)
 
 
-def as_format_1(model):
-    found = replace(model.concepts.found, word_counts=None)
-    lms = replace(model.lms, word_counts=None)
-    return replace(model, dialog_lms=lms, concepts=replace(model.concepts, found=found))
+def as_format_1(model, folder):
+    """Open a model as one that was trained in format 1, which had no word counts."""
+    model.save(folder / "model")
+    manifest = json.loads((path := folder / "model/manifest.json").read_text())
+    for entry in manifest["objects"]:
+        entry.get("fields", {}).pop("word_counts", None)
+    path.write_text(json.dumps(manifest | {"format": 7}))
+    return dragoman.load(folder / "model")
 
 
 @pytest.fixture(scope="module")
@@ -78,15 +81,17 @@ def post(http, path, **body):
 ASKED = ["my name is", "i have", "do you have a fever", "has a cough", "does it hurt you"]
 
 
-@pytest.mark.parametrize("stored", [lambda model: model, as_format_1])
-def test_no_reply_has_a_rare_word_though_the_model_has_them(clinic, stored):
+@pytest.mark.parametrize("has_counts", [True, False])
+def test_no_reply_has_a_rare_word_though_the_model_has_them(clinic, has_counts, tmp_path):
+    stored = clinic if has_counts else as_format_1(clinic, tmp_path)
+    assert stored.privacy.counts.are_lower_bounds != has_counts
     session = clinic.session()
     matches = clinic.concepts.matcher.match(ASKED, clinic.engines.verifier)
     assert secrets_in(matches) >= {"quarles", "lues"}
-    assert not secrets_in([stored(clinic).session().translate(t).suggestions for t in ASKED])
+    assert not secrets_in([stored.session().translate(t).suggestions for t in ASKED])
     assert secrets_in(clinic.lms.terms) and "name ingrid quarles" in clinic.lms.lexicon.roles.keys
     assert secrets_in(session.next_words(), session.next_words(lang="de")) == SECRETS
-    with hosted(stored(clinic)) as http:
+    with hosted(stored) as http:
         post(http, f"{new_session(http)}/observe", text=" ".join(SECRETS))  # another caller
         path, replies = new_session(http), [http.get("/api/model").json()]
         for text in [*ASKED, "and", "mein name ist"]:
@@ -173,12 +178,12 @@ def test_a_name_cannot_be_spelled_out_in_common_characters():
 
 
 @pytest.mark.parametrize(("clusterer", "any_common"), [("spkmeans", True), ("random", False)])
-def test_counts_derived_for_format_1_are_never_too_high(clusterer, any_common):
+def test_counts_derived_for_format_1_are_never_too_high(clusterer, any_common, tmp_path):
     train = planted(30) + [{"turns": [{"text": "fever quarles"}]}] * 9
     config = ["k=4", f"clusterer={clusterer}", "policy=static", "ablation=false"]
     model = dragoman.run(config, train=train, test=planted(2)).model
     true = model.lms.word_counts
-    derived = dialog_counts(replace(model.lms, word_counts=None), model.configs)
+    derived = as_format_1(model, tmp_path).lms.word_counts
     assert derived.words.keys() == true.words.keys()
     assert all(n <= true.words[word] for word, n in derived.words.items())
     assert derived.is_common("please") == any_common

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-import dragoman.runtime.model
+import dragoman
+from dragoman.runtime.model import read
 from dragoman.stored import store
 
 STORED = Path(__file__).parents[2] / "stored"
@@ -30,7 +31,7 @@ def old_and_new(old, old_format, new):
     """Yield a model as its release stored it, and as it was saved again, in today's format."""
     for folder, version in (old, old_format), (new, store.FORMAT):
         assert json.loads((folder / "manifest.json").read_text())["format"] == version
-        yield store.read(folder, verify=True)[0]
+        yield read(folder, verify=True)[0]
 
 
 def assert_scores(session, expected):
@@ -46,7 +47,7 @@ def assert_translation(session, text, expected):
 
 def test_a_stored_model_and_session_give_what_they_gave(tmp_path):
     shutil.unpack_archive(STORED / "format-1.zip", tmp_path)
-    store.read(tmp_path / "model", verify=True)  # as `dragoman serve` opens it
+    read(tmp_path / "model", verify=True)  # as `dragoman serve` opens it
     expected = json.loads((tmp_path / "expected.json").read_text())
     session = dragoman.load(tmp_path / "model").session(expected["session"])
     assert_scores(session, expected)
@@ -80,7 +81,7 @@ def test_every_kind_of_model_gives_what_it_gave(name, every_tag):
     for module in NEEDS.get(name, []):
         pytest.importorskip(module)
     expected = json.loads((every_tag / "expected.json").read_text())[name]
-    model, _ = store.read(every_tag / name / "model", verify=True)
+    model, _ = read(every_tag / name / "model", verify=True)
     session = model.session(expected["session"])
     assert_scores(session, expected)
     for text, translation in expected["translations"].items():
@@ -134,7 +135,7 @@ def test_format_4_keeps_its_fusion_weights_its_memory_and_its_glossary(tmp_path)
         dragoman.load(tmp_path / name / "model").save(tmp_path / name / "saved")
     for folder, version in ("model", 4), ("saved", store.FORMAT):
         manifest = json.loads((tmp_path / "speech" / folder / "manifest.json").read_text())
-        model, _ = store.read(tmp_path / "speech" / folder, verify=True)
+        model, _ = read(tmp_path / "speech" / folder, verify=True)
         assert manifest["format"] == version
         assert asdict(model.speech.recognition["en"].weights) == expected["weights"]
         assert model.engines.of("recognizer")[0].beam == 160
@@ -142,7 +143,7 @@ def test_format_4_keeps_its_fusion_weights_its_memory_and_its_glossary(tmp_path)
         assert_scores(session, expected)
         assert session.hints().words == ["fever", "quokka"]
 
-        session = store.read(tmp_path / "interpreter" / folder, verify=True)[0].session()
+        session = read(tmp_path / "interpreter" / folder, verify=True)[0].session()
         assert [term.text for term in session.terms] == ["fever", "Fieber"]
         for text, translation in expected["translations"].items():
             assert_translation(session, text, translation)
@@ -193,3 +194,18 @@ def test_format_7_keeps_its_rerankers_and_its_fusion_weights(name, tmp_path, mon
         nbest, rescored = expected["rescored"]
         found = session.rescore(nbest, "clerk", "en")
         assert {h.text: h.score for h in found} == pytest.approx(dict(rescored), abs=1e-3)
+
+
+def test_the_record_of_the_training_file_is_kept_or_worked_out(every_tag, tmp_path):
+    shutil.unpack_archive(STORED / "format-6.zip", tmp_path)
+    assert dragoman.load(tmp_path / "model").inputs["concepts"] == {"file": "4cc90f314731"}
+    # Format 1 recorded none, and had the same settings for the demo as for items in memory.
+    assert dragoman.load(every_tag / "speech/model").inputs == {
+        "dialog_lm": {"file": ""},
+        "concepts": {"file": ""},
+    }
+    dragoman.run(["policy=static", "k=2", "lm.order=2", "ablation=false", f"out={tmp_path}/demo"])
+    manifest = json.loads((path := tmp_path / "demo/model/manifest.json").read_text())
+    del manifest["objects"][-1]["fields"]["inputs"]
+    path.write_text(json.dumps(manifest | {"format": 7}))
+    assert dragoman.load(path.parent).inputs == {"dialog_lm": {"file": "demo"}}

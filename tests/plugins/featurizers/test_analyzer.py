@@ -1,5 +1,7 @@
 import pytest
 
+from dragoman.stored.migrations import upgrade
+from dragoman.stored.packing import Record, built
 from dragoman_plugins.featurizers.analyzer import _SNOWBALL, Analyzer
 
 
@@ -19,12 +21,20 @@ from dragoman_plugins.featurizers.analyzer import _SNOWBALL, Analyzer
     ],
 )
 def test_by_language(lang, word, terms):
-    assert Analyzer(lang, stem=True, stop_words=True, long_codes=True)(word) == terms
+    assert Analyzer(lang, stem=True, stop_words=True)(word) == terms
 
 
-def test_terms_that_were_stored_unstemmed_stay_so():
-    assert Analyzer("eng", stem=True, stop_words=True)("ponies") == ["ponies"]
-    assert Analyzer("en-US", stem=True, stop_words=True)("ponies") == ["poni"]
+@pytest.mark.parametrize(
+    ("stored", "terms"),
+    [
+        ({"lang": "eng"}, ["ponies"]),
+        ({"lang": "en-US"}, ["poni"]),
+        ({"lang": "eng", "long_codes": True}, ["poni"]),
+    ],
+)
+def test_terms_that_were_stored_unstemmed_stay_so(stored, terms):
+    upgrade(7, [record := Record("tfidf.analyzer", stored | {"stem": True, "stop_words": True})])
+    assert built(record)("ponies") == terms
 
 
 def test_each_step_can_be_turned_off():

@@ -1,47 +1,32 @@
 """Migrates the reviews of model format 1, which held whole concepts, to edits."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Review
 from dragoman.concepts.erasure import Erasure
 from dragoman.concepts.inventory import Concept, Inventory
 from dragoman.concepts.phrasebook import digest
-from dragoman.stored import Stored
+from dragoman.stored.packing import Fields, built
 
 
-@dataclass
-class Format1Edit(Stored, tag="concept_edit"):
-    concept: Concept
-    members: list[str]  # its former wording first
-
-
-@dataclass
-class Format1Review(Stored, tag="review"):
-    origin: str
-    digests: list[str]  # of each saved version that was merged
-    edits: list[Format1Edit]
-    set_aside: list[str]
-
-
-def migrate(
-    discovered: Inventory, current: Inventory, old: Sequence[Format1Review]
-) -> tuple[Decisions, list[Review]]:
-    """Replay the old reviews in order. Return the resulting decisions, and each one's edits."""
+def reviews_as_edits(concepts: Fields) -> None:
+    """Replay the old reviews in order, to get the decisions that result, and each one's edits."""
+    discovered = built(concepts["found"].fields["inventory"])
     decisions, reviews = Decisions(), []
-    _record_export(current, decisions)
-    for review in old:
+    _record_export(built(concepts["matcher"].fields["inventory"]), decisions)
+    for review in (record.fields for record in concepts["reviews"]):
         shown = decisions.apply(discovered)
         _record_export(shown, decisions)
         rows = {concept.wording: concept for concept in shown.nonempty().values()}
-        edits = [Edit("move", "", text, None) for text in review.set_aside]
-        decisions.placed |= dict.fromkeys(review.set_aside)
-        for edited in review.edits:
-            c = edited.concept
+        edits = [Edit("move", "", text, None) for text in review["set_aside"]]
+        decisions.placed |= dict.fromkeys(review["set_aside"])
+        for edited in review["edits"]:
+            # Its former wording is the first of its members.
+            c, members = built(edited.fields["concept"]), edited.fields["members"]
             # A deleted row lists its members in the sheet's order, so any of them may be its name.
-            named = (text for text in edited.members if c.dropped and text in rows)
-            name = next(named, edited.members[0])
+            named = (text for text in members if c.dropped and text in rows)
+            name = next(named, members[0])
             row = rows.get(name, Concept(name))
             translation = [c.wording, c.canonical, c.approved]
             translated = translation != [row.wording, row.canonical, row.approved]
@@ -50,9 +35,9 @@ def migrate(
             edits += [Edit("translation", name, "", translation)] * translated
             edits += [Edit("drop", name, "", c.dropped)] * (c.dropped != row.dropped)
             c = replace(c, translated=translated or row.translated)
-            _add_decision(c, [name, *edited.members], row, discovered, review.origin, decisions)
-        reviews.append(Review(review.origin, None, edits, digests=review.digests))
-    return decisions, reviews
+            _add_decision(c, [name, *members], row, discovered, review["origin"], decisions)
+        reviews.append(Review(review["origin"], None, edits, digests=review["digests"]))
+    concepts.update(decisions=decisions, reviews=reviews)
 
 
 def _record_export(inventory: Inventory, decisions: Decisions) -> None:

@@ -11,7 +11,6 @@ from dragoman.errors import DragomanError
 from dragoman.evaluation.speech.asr_outputs import from_text, from_turns, listen
 from dragoman.evaluation.speech.conditions import Condition, SpeechEvaluation
 from dragoman.evaluation.speech.simulation import Simulation
-from dragoman.experiments.kept_settings import text_hash
 from dragoman.experiments.recognition import (
     RecognitionTuner,
     fit_restorer,
@@ -25,6 +24,7 @@ from dragoman.progress import tell
 from dragoman.registry import build
 from dragoman.runtime.model import Model
 from dragoman.speech.settings import AsrSettings, SpeechSettings
+from dragoman.stored.hashes import text_hash
 
 RECORDED_DIALOGS = 30  # the most that are recognised for tuning
 

@@ -17,7 +17,6 @@ from dragoman.evaluation.speech.conditions import Condition, SpeechEvaluation
 from dragoman.evaluation.speech.measures import signatures
 from dragoman.evaluation.speech.simulation import Simulation
 from dragoman.experiments.engines import fit_engines, translators
-from dragoman.experiments.kept_settings import text_hash
 from dragoman.experiments.recognition import (
     RecognitionTuner,
     fit_restorer,
@@ -40,6 +39,7 @@ from dragoman.report.speech import conclusion, examples, notes, sections
 from dragoman.runtime.engines import StrictVerifier
 from dragoman.runtime.model import Model
 from dragoman.speech.settings import AsrSettings, SpeechSettings
+from dragoman.stored.hashes import text_hash
 
 KINDS = "recognizer", "rescorer", "synthesizer", "translator", "external_lm"
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dragoman.corpus.word_counts import WordCounts, words_in
-from dragoman.ngram.text import EOS
+from dragoman.ngram import EOS
 from dragoman.stored.packing import Fields, built
 
 

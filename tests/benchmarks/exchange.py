@@ -8,8 +8,7 @@ from dragoman.clustering.item_lms import ItemLMs
 from dragoman.interfaces import Context
 from dragoman.ngram import Query
 from dragoman_plugins.clusterers.exchange import Exchange
-from dragoman_plugins.distances.jsd import Jsd
-from dragoman_plugins.distances.kld import Kld
+from dragoman_plugins.distances.between_lms import Jsd, Kld
 from dragoman_plugins.lms.witten_bell import WittenBell
 from dragoman_plugins.tokenizers.words import Words
 from tests.benchmarks.measure import best_time, row

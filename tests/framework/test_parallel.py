@@ -16,6 +16,7 @@ from dragoman.errors import DragomanError
 from dragoman.experiments import runner
 from dragoman.parallel import parallel_map, using_workers
 from dragoman.progress import tell
+from dragoman.registry import registry
 from dragoman_plugins.policies.cache import Cache
 from tests.samples import planted, write_jsonl
 
@@ -123,13 +124,19 @@ def workers(*overrides):
     return runner._workers(config["workers"], config)
 
 
-def test_another_packages_plugin_is_forked_only_if_it_says_so(monkeypatch):
+def test_a_plugin_is_forked_only_if_it_says_so(monkeypatch):
     assert workers("workers=4") == 4
-    monkeypatch.setattr(Cache, "__module__", "acme.policies")
+    monkeypatch.delattr(Cache, "fork_safe")
     assert workers("workers=4") == 1
     monkeypatch.setattr(Cache, "fork_safe", True, raising=False)
     assert workers("workers=4") == 4
     assert workers("workers=4", "clusterer=sklearn") == workers("workers=4", "threads=2") == 1
+
+
+def test_every_built_in_plugin_that_training_uses_says_whether_it_can_be_forked():
+    plugins = [p for kind in runner.FORKED_KINDS for p in registry().plugins[kind].values()]
+    ours = [p for p in plugins if p.cls.__module__.startswith("dragoman_plugins.")]
+    assert [p.name for p in ours if not p.cls.fork_safe] == ["sklearn"]
 
 
 def test_a_job_keeps_to_the_cores_that_its_launcher_gave_it(monkeypatch):

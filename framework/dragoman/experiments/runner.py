@@ -156,8 +156,8 @@ def _workers(setting: object, config: Mapping[str, Any]) -> int:
     if not (type(setting) is int and setting >= 1):
         raise DragomanError(f"workers must be auto or a whole number from 1, not '{setting}'.")
     classes = [plugin.cls for plugin in plugins_in(config) if plugin.kind in FORKED_KINDS]
-    safe = (getattr(c, "fork_safe", c.__module__.startswith("dragoman_plugins.")) for c in classes)
-    return setting if all(safe) and config["threads"] == 1 else 1
+    can_fork = all(getattr(cls, "fork_safe", False) for cls in classes)
+    return setting if can_fork and config["threads"] == 1 else 1
 
 
 def _earlier(folder: Path, quiet: bool = False) -> Model | None:

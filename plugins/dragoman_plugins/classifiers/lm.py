@@ -11,14 +11,23 @@ from dragoman.arrays import Floats, one_hot
 from dragoman.interfaces import LM, Examples, LMBuilder, Tokenizer
 from dragoman.ngram import BOS, EOS, UNK, Query, Text, Vocabulary, unigram
 from dragoman.stored import Stored
+from dragoman_plugins.lms.witten_bell import WittenBell
 
 
 @dataclass
-class Likelihood:
+class ConceptLMs:
     """Picks the concept whose LM, from the configured builder, finds the input likeliest."""
 
     def fit(self, examples: Examples) -> LikelihoodRanker:
         return LikelihoodRanker.of(examples, examples.lm)
+
+
+@dataclass
+class BagOfWords:
+    """Naive Bayes: a smoothed unigram model for each concept."""
+
+    def fit(self, examples: Examples) -> LikelihoodRanker:
+        return LikelihoodRanker.of(examples, WittenBell(order=1))
 
 
 @dataclass

@@ -19,6 +19,7 @@ class Cocluster:
     """Clusters items and their terms together, as the two sides of one graph."""
 
     takes: ClassVar[Literal["vectors", "table", "either"]] = "vectors"
+    fork_safe = True
 
     def cluster(self, data: Vectors, k: int, context: Context) -> Ints:
         """Label the items [n], given their term weights A [n, d].

@@ -19,8 +19,9 @@ class Exchange:
     """Späth's Exchange method: move one item at a time while the spread within clusters falls."""
 
     takes: ClassVar[Literal["vectors", "table", "either"]] = "table"
+    fork_safe = True
 
-    restarts: int = 10
+    restarts: int = 10  # from random clusters; the best result is kept
     iterations: int = 1000  # passes over the items, at most
     tolerance: float = 1e-10  # a move must gain this share of the largest distance
 

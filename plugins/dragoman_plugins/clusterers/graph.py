@@ -38,6 +38,7 @@ class Graph:
     """Spectral clustering of nearest neighbours, by Ward and k-means, with self-training."""
 
     takes: ClassVar[Literal["vectors", "table", "either"]] = "vectors"
+    fork_safe = True
 
     neighbours: int = 0  # of each item; 0 suits their number to the mean size of a cluster
     rounds: int = 2  # of self-training: learn a metric from the clusters, and cluster again

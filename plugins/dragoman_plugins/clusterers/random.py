@@ -14,6 +14,7 @@ class Random:
     """Random clusters of equal size, as a baseline."""
 
     takes: ClassVar[Literal["vectors", "table", "either"]] = "either"
+    fork_safe = True
 
     def cluster(self, data: Any, k: int, context: Context) -> Ints:
         return np.random.default_rng(context.seed).permutation(data.shape[0]) % k

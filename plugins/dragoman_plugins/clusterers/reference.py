@@ -11,10 +11,11 @@ from dragoman.interfaces import Context
 
 
 @dataclass
-class Reference:
+class ReferenceLabels:
     """One cluster for each of the corpus's own labels, whatever k is."""
 
     takes: ClassVar[Literal["vectors", "table", "either"]] = "either"
+    fork_safe = True
 
     def cluster(self, data: Any, k: int, context: Context) -> Ints:
         """Number the clusters in their labels' sorted order. An unlabelled item gets −1."""

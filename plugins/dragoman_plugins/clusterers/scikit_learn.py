@@ -29,7 +29,7 @@ class ScikitLearn:
     fork_safe = False  # OpenMP hangs in a forked process
 
     estimator: str = "KMeans"  # a class in sklearn.cluster or sklearn.mixture, or a dotted path
-    params: dict[str, Any] = field(default_factory=dict)
+    params: dict[str, Any] = field(default_factory=dict)  # the estimator's own
     # Reduce vectors to this many by SVD. Null keeps all, unless the estimator fits covariances.
     dimensions: int | None = None
 

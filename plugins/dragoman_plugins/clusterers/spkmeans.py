@@ -33,9 +33,10 @@ class SphericalKMeans:
     """Spherical k-means: each item joins the mean direction with the largest cosine."""
 
     takes: ClassVar[Literal["vectors", "table", "either"]] = "vectors"
+    fork_safe = True
 
-    restarts: int = 3
-    iterations: int = 100
+    restarts: int = 3  # from new seeds; the best result is kept
+    iterations: int = 100  # of each restart, at most
     tolerance: float = 1e-4  # stop when an iteration raises the mean cosine by less than this share
 
     def __post_init__(self) -> None:

@@ -32,11 +32,12 @@ class VonMisesFisher:
     """Soft clusters from a mixture of von Mises-Fisher distributions, fitted by EM."""
 
     takes: ClassVar[Literal["vectors", "table", "either"]] = "vectors"
+    fork_safe = True
 
-    kappa_start: float = 10.0
-    kappa_max: float = 1000.0
+    kappa_start: float = 10.0  # each cluster's concentration at first
+    kappa_max: float = 1000.0  # its limit; a lower one gives softer clusters
     restarts: int = 3  # of the spherical k-means that gives the starting means
-    iterations: int = 100
+    iterations: int = 100  # of EM, at most
     tolerance: float = 1e-4  # stop when the log-likelihood changes by fewer nats for each item
 
     def __post_init__(self) -> None:

@@ -1,9 +1,8 @@
 """Distances, which turn features into a table of all pairs."""
 
 from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.distances.between_lms import Jsd, Kld
 from dragoman_plugins.distances.cosine import Cosine
-from dragoman_plugins.distances.jsd import Jsd
-from dragoman_plugins.distances.kld import Kld
 
 
 @hookimpl

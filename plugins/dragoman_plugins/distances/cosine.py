@@ -18,6 +18,7 @@ class Cosine:
 
     takes: ClassVar[Literal["vectors", "lms"]] = "vectors"
     cacheable: ClassVar[bool] = False  # the table is large, and quick to make again
+    fork_safe = True
 
     def table(self, features: Vectors) -> Floats:
         """Return 1 − x·y/(‖x‖‖y‖): [n, d] → [n, n]. A zero row is at 1 from every other row."""

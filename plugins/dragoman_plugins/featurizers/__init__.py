@@ -3,8 +3,7 @@
 from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.featurizers.embedding import Embedding
 from dragoman_plugins.featurizers.lsa import Lsa
-from dragoman_plugins.featurizers.nbest_lm import NbestLM
-from dragoman_plugins.featurizers.nbest_tfidf import NbestTfidf
+from dragoman_plugins.featurizers.nbest import NbestLM, NbestTfidf
 from dragoman_plugins.featurizers.tfidf import Tfidf
 
 

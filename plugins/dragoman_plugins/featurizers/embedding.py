@@ -20,6 +20,7 @@ class Embedding:
     """Sentence embeddings from a pretrained encoder, run by ONNX Runtime."""
 
     gives: ClassVar[Literal["vectors", "lms"]] = "vectors"
+    fork_safe = True
 
     model: str = "sentence-transformers/all-mpnet-base-v2"  # on huggingface.co, or a folder
     max_tokens: int | None = None  # a lower limit than the model's own; the rest is ignored

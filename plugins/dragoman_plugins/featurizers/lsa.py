@@ -18,8 +18,9 @@ class Lsa:
     """Latent semantic analysis: TF-IDF, projected onto its leading singular vectors."""
 
     gives: ClassVar[Literal["vectors", "lms"]] = "vectors"
+    fork_safe = True
 
-    dimensions: int = 20
+    dimensions: int = 20  # the singular vectors that are kept
 
     def __post_init__(self) -> None:
         if self.dimensions < 1:

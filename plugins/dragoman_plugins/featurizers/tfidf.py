@@ -31,13 +31,14 @@ class Tfidf:
     """TF-IDF weights of stemmed words, without stop words and the rarest and commonest terms."""
 
     gives: ClassVar[Literal["vectors", "lms"]] = "vectors"
+    fork_safe = True
 
     # Null means the paper's setting for dialogs, and no filter for items as short as utterances.
     min_df: float | None = None  # drop terms found in less than this share of the items
     max_df: float | None = None  # and in more than this share
     min_terms: int = 0  # items with fewer remaining tokens take no part in clustering
-    stem: bool = True
-    stop_words: bool | None = None
+    stem: bool = True  # whether words are stemmed
+    stop_words: bool | None = None  # whether they are dropped; null drops them from dialogs alone
 
     def __post_init__(self) -> None:
         if not 0 <= (self.min_df or 0) <= (1 if self.max_df is None else self.max_df) <= 1:

@@ -19,8 +19,9 @@ class Smoothing(ABC):
     continuation: ClassVar[bool]
     # A text's banks share its index, where each that came from a cache would have its own.
     cacheable: ClassVar[bool] = False
+    fork_safe = True
 
-    order: int = 3
+    order: int = 3  # the longest n-gram, from 1 to 6
 
     def __post_init__(self) -> None:
         if not 1 <= self.order <= 6:

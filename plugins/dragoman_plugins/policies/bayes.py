@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from dragoman.arrays import Floats
-from dragoman.interfaces import LM, ExpertOutput
+from dragoman.interfaces import LM, ExpertOutput, ExpertScorer
 from dragoman.ngram import Query
-from dragoman_plugins.policies.gating.experts import memoised, unk_query
+from dragoman_plugins.policies.gating.experts import memoised, side_by_side, unk_query
 
 # A small member is weak alone, so it is judged as it will be used: with this much background.
 BACKGROUND_WEIGHT = 0.3
 BLOCK = 1 << 21  # words × members that are scored at a time
+
+
+def bayes_scorer(banks: Sequence[LM], background: LM, priors: Sequence[Floats]) -> ExpertScorer:
+    """Give an expert for each bank, whose members start each turn at the weights of its prior."""
+    pairs = list(zip(banks, priors, strict=True))
+    return lambda query: side_by_side([bayes_mix(b, background, w, query) for b, w in pairs])
 
 
 def bayes_mix(bank: LM, background: LM, prior: Floats, query: Query) -> ExpertOutput:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from dragoman.arrays import Floats, Ints, Mask
-from dragoman.interfaces import LM, EncodedTurn, ExpertOutput, ExpertScorer, Speaker, Training
+from dragoman.arrays import Floats, Ints
+from dragoman.interfaces import EncodedTurn, ExpertOutput, ExpertScorer, Speaker, Training
+from dragoman.live import Unadapted
 from dragoman.ngram import EOS, UNK, Query
-from dragoman.stored import Stored
 from dragoman_plugins.policies.gating.experts import memoised
 from dragoman_plugins.policies.gating.gated import Part
 from dragoman_plugins.policies.interpolation import check_shares
@@ -24,8 +23,10 @@ PRIOR_COUNT = 2.0  # repeats that a word needs to outweigh the rate of words tha
 class Cache(Part):
     """A decaying cache of the dialog's words and n-grams. It lets in words never trained on."""
 
+    fork_safe = True
+
     decay: float = 0.9  # what is left of a turn after each later one
-    size: int = 2000  # tokens
+    size: int = 2000  # the most tokens that it keeps
 
     def __post_init__(self) -> None:
         check_shares(decay=self.decay)
@@ -35,7 +36,7 @@ class Cache(Part):
     def experts(self, training: Training) -> CacheExperts:
         order = min(training.order, 4)
         return CacheExperts(
-            training.lang, training.background, _boosts(training), order, self.decay, self.size
+            training.background, training.lang, _boosts(training), order, self.decay, self.size
         )
 
 
@@ -71,11 +72,10 @@ class CacheState(NamedTuple):
 
 
 @dataclass
-class CacheExperts(Stored, tag="cache_experts"):
+class CacheExperts(Unadapted, tag="cache_experts"):
     """An n-gram cache for each order, and the background rescaled to the cached words."""
 
     lang: str
-    background: LM
     boosts: Floats
     order: int
     decay: float
@@ -94,6 +94,8 @@ class CacheExperts(Stored, tag="cache_experts"):
         )
 
     def expert_scorer(self, state: CacheState, speaker: Speaker) -> ExpertScorer:
+        from dragoman_plugins.policies.cache_kernels import cache_scores
+
         words, latest = np.unique(state.tokens[::-1], return_index=True)
         ages = state.ages[::-1][latest][words > EOS]
         words = words[words > EOS]
@@ -101,28 +103,15 @@ class CacheExperts(Stored, tag="cache_experts"):
         boosts = self.boosts[known, np.searchsorted(AGES, ages, side="right") - 1]
         weights = np.maximum(self.decay ** state.ages.astype(float), 1e-30)
         same = state.roles == speaker.roles.argmax()
-        return partial(self._score, state, weights, same, words, known, boosts)
 
-    def weights(self, state: CacheState) -> None:
-        return None
+        def score(query: Query) -> ExpertOutput:
+            n = len(query.tokens)
+            cached = Query(query.tokens, np.repeat(np.arange(n), len(words)), np.tile(known, n))
+            rescaled = self.background.members(cached).reshape(n, len(words)) * boosts
+            probabilities, signals = cache_scores(
+                state.tokens, state.ages, weights, same, words, rescaled, self.order, query.tokens,
+                query.at, np.argsort(query.at), query.words, memoised(self.background, query),
+            )  # fmt: skip
+            return ExpertOutput(probabilities, signals)
 
-    def _score(
-        self,
-        state: CacheState,
-        weights: Floats,
-        same: Mask,
-        words: Ints,
-        known: Ints,
-        boosts: Floats,
-        query: Query,
-    ) -> ExpertOutput:
-        from dragoman_plugins.policies.cache_kernels import cache_scores
-
-        n = len(query.tokens)
-        cached = Query(query.tokens, np.repeat(np.arange(n), len(words)), np.tile(known, n))
-        rescaled = self.background.members(cached).reshape(n, len(words)) * boosts
-        probabilities, signals = cache_scores(
-            state.tokens, state.ages, weights, same, words, rescaled, self.order, query.tokens,
-            query.at, np.argsort(query.at), query.words, memoised(self.background, query),
-        )  # fmt: skip
-        return ExpertOutput(probabilities, signals)
+        return score

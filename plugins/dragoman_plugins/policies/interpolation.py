@@ -15,9 +15,7 @@ from dragoman.live import Unadapted, replay
 from dragoman.ngram import UNK
 
 MAX_WEIGHT = 0.95
-MIN_STANDARD_ERRORS = (
-    1.0  # standard errors by which adapting must beat the background on held-out dialogs
-)
+MIN_STANDARD_ERRORS = 1.0  # by which adapting must beat the background on held-out dialogs
 
 
 @dataclass
@@ -81,9 +79,9 @@ def tune_weight(
         lambda w: -np.log1p(w * excess).sum(), bounds=(0, MAX_WEIGHT), options={"xatol": 1e-3}
     ).x
     gains = np.bincount(_dialogs(folds), np.log1p(weight * excess))
-    significant = len(gains) > 1 and gains.mean() > MIN_STANDARD_ERRORS * gains.std(
-        ddof=1
-    ) / np.sqrt(len(gains))
+    if len(gains) < 2:
+        return 0.0, 0.0
+    significant = gains.mean() > MIN_STANDARD_ERRORS * gains.std(ddof=1) / np.sqrt(len(gains))
     return (float(gains.sum()), float(weight)) if significant else (0.0, 0.0)
 
 

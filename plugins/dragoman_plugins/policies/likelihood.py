@@ -8,10 +8,9 @@ import numpy as np
 
 from dragoman.arrays import Floats, softmax
 from dragoman.interfaces import LM, EncodedTurn, ExpertScorer, Speaker, Training
+from dragoman.live import Unadapted
 from dragoman.ngram import Query
-from dragoman.stored import Stored
-from dragoman_plugins.policies.bayes import bayes_mix, log_likelihoods
-from dragoman_plugins.policies.gating.experts import side_by_side
+from dragoman_plugins.policies.bayes import bayes_scorer, log_likelihoods
 from dragoman_plugins.policies.gating.gated import Part
 from dragoman_plugins.policies.interpolation import check_shares
 
@@ -19,6 +18,8 @@ from dragoman_plugins.policies.interpolation import check_shares
 @dataclass
 class Likelihood(Part):
     """Sub-domains at several K at once, weighted by their LMs' likelihood, word by word."""
+
+    fork_safe = True
 
     scales: list[int] = field(default_factory=lambda: [1, 8])  # multiples of k
     decay: float = 0.8  # what is left of the evidence after each new turn
@@ -32,8 +33,8 @@ class Likelihood(Part):
     def experts(self, training: Training) -> LikelihoodExperts:
         ks = [training.k * scale for scale in self.scales]
         return LikelihoodExperts(
-            training.lang,
             training.background,
+            training.lang,
             [training.subdomain_bank(k) for k in ks],
             [np.log(training.subdomains(k).prior + 1e-12) for k in ks],
             self.scales.index(1) if 1 in self.scales else None,
@@ -43,19 +44,15 @@ class Likelihood(Part):
 
 
 @dataclass
-class LikelihoodExperts(Stored, tag="likelihood_experts"):
+class LikelihoodExperts(Unadapted, tag="likelihood_experts"):
     """An expert for each bank. The state is their decayed log-likelihoods, or at first None."""
 
     lang: str
-    background: LM
     banks: list[LM]
     log_priors: list[Floats]
     main: int | None  # the bank whose members are the model's sub-domains
     decay: float
     sharpness: float
-
-    def start(self) -> None:
-        return None
 
     def observe(self, state: list[Floats] | None, said: EncodedTurn) -> list[Floats] | None:
         if self.lang not in said.sentences:
@@ -67,8 +64,8 @@ class LikelihoodExperts(Stored, tag="likelihood_experts"):
         return [self.decay * a + b for a, b in zip(state, new, strict=True)] if state else new
 
     def expert_scorer(self, state: list[Floats] | None, speaker: Speaker) -> ExpertScorer:
-        banks = [(bank, self._weights(state, i)) for i, bank in enumerate(self.banks)]
-        return lambda q: side_by_side([bayes_mix(b, self.background, w, q) for b, w in banks])
+        priors = [self._weights(state, bank) for bank in range(len(self.banks))]
+        return bayes_scorer(self.banks, self.background, priors)
 
     def weights(self, state: list[Floats] | None) -> Floats | None:
         return self._weights(state, self.main) if state and self.main is not None else None

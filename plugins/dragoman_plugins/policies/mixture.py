@@ -25,6 +25,8 @@ def _usual_parts() -> dict[str, Any]:
 class Mixture(Gated):
     """Any policies, mixed with the background at weights that depend on the context."""
 
+    fork_safe = True
+
     parts: dict[str, Any] = field(default_factory=_usual_parts)  # null leaves one out
 
     def __post_init__(self) -> None:

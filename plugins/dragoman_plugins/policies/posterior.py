@@ -20,7 +20,7 @@ from dragoman_plugins.policies.interpolation import (
 DECAYS = (1.0, 0.8, 0.6, 0.4)
 
 
-class Settings(NamedTuple):
+class PosteriorSettings(NamedTuple):
     weight: float
     sharpness: float  # the inverse temperature, on cosines
     decay: float
@@ -30,22 +30,21 @@ class Settings(NamedTuple):
 class Posterior:
     """Weights the sub-domains by how near the dialog so far is to each.
 
-    `weight` is the sub-domains' share against the background, and `decay` what is left of the
-    earlier turns after each new one; null tunes them. Weights come from the cosines to the
-    clusters' means, at a tuned temperature. With `clusterer_posteriors`, a clusterer that has
-    posteriors of its own gives them as they are.
+    Weights come from the cosines to the clusters' means, at a tuned temperature.
     """
 
-    weight: float | None = None
-    decay: float | None = None
-    clusterer_posteriors: bool = False
+    fork_safe = True
+
+    weight: float | None = None  # the sub-domains' share against the background; null tunes it
+    decay: float | None = None  # what is left of earlier turns after each new one; null tunes it
+    clusterer_posteriors: bool = False  # take a clusterer's own posteriors, if it has any
 
     def __post_init__(self) -> None:
         check_shares(weight=self.weight, decay=self.decay)
 
-    def tune(self, folds: Sequence[Fold]) -> Settings:
+    def tune(self, folds: Sequence[Fold]) -> PosteriorSettings:
         """Hill-climb in sharpness for each decay, and lower the decay while that pays."""
-        best, most = Settings(self.weight or 0.0, 16.0, self.decay or 1.0), -np.inf
+        best, most = PosteriorSettings(self.weight or 0.0, 16.0, self.decay or 1.0), -np.inf
         adapters = [self.fit(fold.training, best) for fold in folds]
         held_out = [HeldOutRatios(*pair) for pair in zip(folds, adapters, strict=True)]
         for decay in DECAYS if self.decay is None else [self.decay]:
@@ -53,7 +52,7 @@ class Posterior:
             gain, weight, sharpness = self._tune_sharpness(held_out, adapters, best.sharpness)
             if gain <= most:
                 break
-            best, most = Settings(weight, sharpness, decay), gain
+            best, most = PosteriorSettings(weight, sharpness, decay), gain
         return best
 
     def _tune_sharpness(
@@ -72,7 +71,7 @@ class Posterior:
                 best = tried
         return best
 
-    def fit(self, training: Training, settings: Settings) -> PosteriorAdapter:
+    def fit(self, training: Training, settings: PosteriorSettings) -> PosteriorAdapter:
         found = training.subdomains()
         own = found.placer if self.clusterer_posteriors else None
         return PosteriorAdapter(

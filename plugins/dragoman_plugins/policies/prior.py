@@ -20,7 +20,9 @@ from dragoman_plugins.policies.interpolation import (
 class Prior:
     """Weights the sub-domains by their shares of the training data, whatever is said."""
 
-    weight: float | None = None
+    fork_safe = True
+
+    weight: float | None = None  # the sub-domains' share against the background; null tunes it
 
     def __post_init__(self) -> None:
         check_shares(weight=self.weight)

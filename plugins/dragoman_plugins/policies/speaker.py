@@ -16,6 +16,8 @@ from dragoman_plugins.policies.gating.gated import Part
 class SpeakerRole(Part):
     """An LM for each role, such as agent and customer. An unknown speaker's role is inferred."""
 
+    fork_safe = True
+
     def experts(self, training: Training) -> RoleExperts:
         memberships = one_hot(training.role_of, training.n_roles)
         return RoleExperts(training.background, training.bank(memberships))

@@ -13,6 +13,8 @@ from dragoman.live import Unadapted
 class Static:
     """The background LM alone."""
 
+    fork_safe = True
+
     def tune(self, folds: Sequence[Fold]) -> None:
         return None
 

@@ -17,10 +17,9 @@ from dragoman.arrays import (
     unit_rows,
 )
 from dragoman.interfaces import LM, EncodedTurn, ExpertScorer, Speaker, Training
+from dragoman.live import Unadapted
 from dragoman.parallel import parallel_map
-from dragoman.stored import Stored
-from dragoman_plugins.policies.bayes import bayes_mix
-from dragoman_plugins.policies.gating.experts import side_by_side
+from dragoman_plugins.policies.bayes import bayes_scorer
 from dragoman_plugins.policies.gating.gated import Part
 from dragoman_plugins.policies.gating.network import CrossEntropy, Network, train
 from dragoman_plugins.policies.turn_vectors import TurnVectors
@@ -54,9 +53,11 @@ def _empty_history(dimensions: int, roles: int, *rows: int) -> History:
 class Turns(Part):
     """An LM for each kind of turn. The turns before predict the kind, and each word refines it."""
 
-    # A bank each: its members as a multiple of √turns, and how much the dialog so far counts
-    # beside a turn's own words when they are clustered.
+    fork_safe = True
+
+    # For each bank of LMs, its number of members as a multiple of √turns.
     sizes: list[float] = field(default_factory=lambda: [1.5, 1.5])
+    # For each bank, how much the dialog so far counts beside a turn's own words in clustering.
     contexts: list[float] = field(default_factory=lambda: [0.0, 0.8])
 
     def __post_init__(self) -> None:
@@ -95,7 +96,7 @@ class Turns(Part):
         encoder, labels, predictor = self.prefitted(training)
         banks = [training.bank(one_hot(each, each.max() + 1)) for each in labels]
         return TurnExperts(
-            training.lang, training.background, encoder, training.n_roles, predictor, banks
+            training.background, training.lang, encoder, training.n_roles, predictor, banks
         )
 
 
@@ -113,9 +114,8 @@ def _histories(vectors: Floats, roles: Floats, dialog_of: Ints) -> History:
 
 
 @dataclass
-class TurnExperts(Stored, tag="turn_experts"):
+class TurnExperts(Unadapted, tag="turn_experts"):
     lang: str
-    background: LM
     encoder: TurnVectors
     roles: int
     predictor: Network
@@ -131,11 +131,6 @@ class TurnExperts(Stored, tag="turn_experts"):
 
     def expert_scorer(self, state: History, speaker: Speaker) -> ExpertScorer:
         logits = self.predictor.logits(state.inputs(speaker.roles)).astype(float)
-        banks, start = [], 0
-        for bank in self.banks:
-            banks.append((bank, softmax(logits[start : start + bank.size])))
-            start += bank.size
-        return lambda q: side_by_side([bayes_mix(b, self.background, w, q) for b, w in banks])
-
-    def weights(self, state: History) -> None:
-        return None
+        ends = np.cumsum([bank.size for bank in self.banks])
+        priors = [softmax(of_bank) for of_bank in np.split(logits, ends[:-1])]
+        return bayes_scorer(self.banks, self.background, priors)

@@ -13,9 +13,9 @@ from rapidfuzz.distance import Levenshtein
 
 from dragoman.stored import Stored
 
-Words: TypeAlias = tuple[str, ...]
+Phrase: TypeAlias = tuple[str, ...]
 # By the next word: the words that may follow it, and the rewrites of the phrase that it ends.
-Trie: TypeAlias = dict[str, tuple["Trie", list[tuple[Words, float]]]]
+PhraseTrie: TypeAlias = dict[str, tuple["PhraseTrie", list[tuple[Phrase, float]]]]
 
 MAX_PHRASE = 5  # words, with the turn's start and end
 MAX_REPLACEMENT = 7
@@ -34,8 +34,8 @@ class Corrections(Stored, tag="corrections"):
     rewrites: dict[str, dict[str, float]]  # the likeliest first
 
     @cached_property
-    def _trie(self) -> Trie:
-        root: Trie = {}
+    def _trie(self) -> PhraseTrie:
+        root: PhraseTrie = {}
         for phrase, found in self.rewrites.items():
             following = root
             for word in phrase.split(" "):
@@ -43,12 +43,12 @@ class Corrections(Stored, tag="corrections"):
             rewrites += [(tuple(filter(None, new.split(" "))), p) for new, p in found.items()]
         return root
 
-    def support(self, posteriors: Mapping[Words, float]) -> dict[Words, float]:
+    def support(self, posteriors: Mapping[Phrase, float]) -> dict[Phrase, float]:
         """Give Σ_h P(h) · P(c | h) for each text c that one rewrite makes of a hypothesis h."""
-        root, found = self._trie, defaultdict[Words, float](float)
+        root, found = self._trie, defaultdict[Phrase, float](float)
         for words, posterior in posteriors.items():
             marked = START, *words, END
-            best: dict[Words, float] = {}
+            best: dict[Phrase, float] = {}
             for start in range(len(marked)):
                 following, before = root, marked[:start]
                 for end, word in enumerate(marked[start : start + MAX_PHRASE], start + 1):
@@ -65,8 +65,8 @@ class Corrections(Stored, tag="corrections"):
         return found
 
     def apply(
-        self, posteriors: Mapping[Words, float]
-    ) -> tuple[dict[Words, float], dict[Words, float]]:
+        self, posteriors: Mapping[Phrase, float]
+    ) -> tuple[dict[Phrase, float], dict[Phrase, float]]:
         """Give the support from one rewrite, and from one or two."""
         once = self.support(posteriors)
         best = nlargest(TWICE, (c for c in once if c not in posteriors), key=once.__getitem__)
@@ -78,13 +78,13 @@ class Corrections(Stored, tag="corrections"):
 class RewriteCounts:
     """In how many lists and dialogs each rewrite was right. Counts of disjoint dialogs add up."""
 
-    lists: Counter[tuple[Words, Words]] = field(default_factory=Counter)
-    dialogs: Counter[tuple[Words, Words]] = field(default_factory=Counter)
-    phrases: Counter[Words] = field(default_factory=Counter)  # the lists that have each
+    lists: Counter[tuple[Phrase, Phrase]] = field(default_factory=Counter)
+    dialogs: Counter[tuple[Phrase, Phrase]] = field(default_factory=Counter)
+    phrases: Counter[Phrase] = field(default_factory=Counter)  # the lists that have each
 
-    def add(self, dialog: Iterable[tuple[Sequence[Words], Words]]) -> None:
+    def add(self, dialog: Iterable[tuple[Sequence[Phrase], Phrase]]) -> None:
         """Count a dialog's turns, each as its hypotheses and what was said."""
-        seen: set[tuple[Words, Words]] = set()
+        seen: set[tuple[Phrase, Phrase]] = set()
         for hypotheses, said in dialog:
             pairs = dict.fromkeys(p for words in hypotheses for p in _phrase_pairs(words, said))
             self.lists.update(pairs.keys())
@@ -96,7 +96,7 @@ class RewriteCounts:
 def estimate(parts: Sequence[RewriteCounts], left_out: int | None = None) -> Corrections:
     """Estimate the rewrites from all parts but one."""
     kept = [part for n, part in enumerate(parts) if n != left_out]
-    dialogs = Counter[tuple[Words, Words]]()
+    dialogs = Counter[tuple[Phrase, Phrase]]()
     for part in kept:
         dialogs.update(part.dialogs)
     found = defaultdict(list)
@@ -109,14 +109,14 @@ def estimate(parts: Sequence[RewriteCounts], left_out: int | None = None) -> Cor
     )
 
 
-def _phrases(words: Words) -> Iterator[Words]:
+def _phrases(words: Phrase) -> Iterator[Phrase]:
     marked = START, *words, END
     for start in range(len(marked)):
         for end in range(start + 1, min(start + MAX_PHRASE, len(marked)) + 1):
             yield marked[start:end]
 
 
-def _phrase_pairs(heard: Words, said: Words) -> Iterator[tuple[Words, Words]]:
+def _phrase_pairs(heard: Phrase, said: Phrase) -> Iterator[tuple[Phrase, Phrase]]:
     """Yield the differing phrases that start and end where the alignment has the texts agree."""
     heard, said = (START, *heard, END), (START, *said, END)
     blocks = Levenshtein.opcodes(heard, said).as_matching_blocks()

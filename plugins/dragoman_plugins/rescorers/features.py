@@ -15,7 +15,7 @@ from rapidfuzz.process import cdist
 
 from dragoman.arrays import Floats, Ints
 from dragoman.interfaces import NBestList
-from dragoman_plugins.rescorers.corrections import END, START, Corrections, Words
+from dragoman_plugins.rescorers.corrections import END, START, Corrections, Phrase
 
 MAX_HYPOTHESES = 50  # distinct ones that compete
 MAX_GAP = 30.0  # nats behind the best, beyond which scores are alike
@@ -26,14 +26,14 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses no 
 
 
 @dataclass
-class Candidates:
+class FeatureTable:
     """A list's distinct hypotheses and then its corrections. Features are relative to the first.
 
     The sparse ones are factored: candidate c has feature keys[j] with the value
     counts[c, ngrams[j]] · values[j].
     """
 
-    words: list[Words]
+    words: list[Phrase]
     dense: Floats  # [candidates, features]
     counts: Floats  # [candidates, n-grams]
     keys: Ints
@@ -41,7 +41,7 @@ class Candidates:
     values: Floats
 
     @classmethod
-    def of(cls, nbest: NBestList, corrections: Corrections, most: int) -> Candidates:
+    def of(cls, nbest: NBestList, corrections: Corrections, most: int) -> FeatureTable:
         texts, gaps, posteriors = ranked(nbest)
         once, either = corrections.apply(posteriors)
         best = sorted(either.keys() - posteriors)
@@ -100,13 +100,13 @@ def _named(name: str, items: Iterable[str]) -> dict[str, float]:
     return {f"{name} {item}": len(kept) ** -0.5 for item in kept}
 
 
-def ranked(nbest: NBestList) -> tuple[list[str], Floats, dict[Words, float]]:
+def ranked(nbest: NBestList) -> tuple[list[str], Floats, dict[Phrase, float]]:
     """Give each distinct hypothesis's text, its gap to the best, and its posterior by its words.
 
     A recogniser may list the same words more than once, and their probabilities then add up.
     """
-    first: dict[Words, tuple[str, float]] = {}
-    odds = defaultdict[Words, float](float)
+    first: dict[Phrase, tuple[str, float]] = {}
+    odds = defaultdict[Phrase, float](float)
     for h in nbest.hypotheses:
         if (words := nbest.tokens(h.text)) in first or len(first) < MAX_HYPOTHESES:
             gap = min(max(nbest.hypotheses[0].score - h.score, 0), MAX_GAP)
@@ -118,7 +118,7 @@ def ranked(nbest: NBestList) -> tuple[list[str], Floats, dict[Words, float]]:
 
 
 def _sparse(
-    candidates: Sequence[Words], context: Mapping[str, float]
+    candidates: Sequence[Phrase], context: Mapping[str, float]
 ) -> tuple[Floats, Ints, Ints, Floats]:
     """Hash the n-grams up to trigrams, and each unigram with each word of the context."""
     tokens = np.array([_hash(w) for each in candidates for w in (START, *each, END)], np.uint64)

@@ -15,7 +15,7 @@ from dragoman.data import Hypothesis
 from dragoman.interfaces import NBestList, RescoringExample
 from dragoman.stored import Stored
 from dragoman_plugins.rescorers.corrections import Corrections, RewriteCounts, estimate
-from dragoman_plugins.rescorers.features import Candidates, ranked
+from dragoman_plugins.rescorers.features import FeatureTable, ranked
 from dragoman_plugins.rescorers.training import train
 
 FOLDS = 5  # a training list is corrected by the other folds' rewrites, as a new one would be
@@ -25,6 +25,8 @@ ALIGNED = 10  # the hypotheses of a list that rewrites are learned from
 @dataclass
 class Mwer:
     """Weighs the recogniser's score, the LM, agreement and n-grams, and adds corrections."""
+
+    fork_safe = True
 
     corrections: int = 32  # the most that are added to a list
     penalty: float = 1.0  # on the squared weights
@@ -52,7 +54,7 @@ class Mwer:
             corrections = estimate(counts, n)
             for number, turns in enumerate(fold):
                 for nbest, said in turns:
-                    found = Candidates.of(nbest, corrections, self.corrections)
+                    found = FeatureTable.of(nbest, corrections, self.corrections)
                     distances = cdist([said], found.words, scorer=Levenshtein.distance)[0]
                     if distances.min() < distances.max():
                         lists.append(found)
@@ -73,7 +75,7 @@ class LinearRescorer(Stored, tag="linear_rescorer"):
     sparse: Floats
 
     def rescore(self, nbest: NBestList) -> list[Hypothesis]:
-        found = Candidates.of(nbest, self.corrections, self.max_corrections)
+        found = FeatureTable.of(nbest, self.corrections, self.max_corrections)
         scores = found.dense @ self.dense
         if len(self.keys):
             at = np.minimum(np.searchsorted(self.keys, found.keys), len(self.keys) - 1)

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from dragoman.arrays import Floats, Ints, offsets
-from dragoman_plugins.rescorers.features import Candidates
+from dragoman_plugins.rescorers.features import FeatureTable
 
 MIN_DIALOGS = 3  # that have a sparse feature, for it to be kept
 CROSS_ENTROPY = 0.1  # its weight; it keeps a gradient where the posterior has settled wrongly
@@ -18,7 +18,7 @@ _DENSE_STEP = 0.2  # dense features are in every list, so their steps must be sh
 
 
 def train(
-    lists: Sequence[Candidates], errors: Sequence[Floats], dialogs: Sequence[int], penalty: float
+    lists: Sequence[FeatureTable], errors: Sequence[Floats], dialogs: Sequence[int], penalty: float
 ) -> tuple[Floats, Ints, Floats]:
     """Give the dense weights, the sparse features' sorted keys, and their weights.
 
@@ -57,7 +57,7 @@ def train(
     return w[:width] * scale, keys, w[width:].astype(np.float32)
 
 
-def _features(lists: Sequence[Candidates], dialogs: Sequence[int]) -> tuple[Ints, Floats]:
+def _features(lists: Sequence[FeatureTable], dialogs: Sequence[int]) -> tuple[Ints, Floats]:
     """Select the sparse features, and give their values: [every list's n-grams, features]."""
     keys, columns = np.unique_inverse(np.concatenate([each.keys for each in lists]))
     lengths = [len(each.keys) for each in lists]

@@ -30,6 +30,8 @@ _VARIANTS = {
 class Spoken(Stored, tag="spoken"):
     """Words as they are said: numbers, times, money and abbreviations are spelt out."""
 
+    fork_safe = True
+
     lang: str | None = None  # null takes each text's own, and English where that is not known
 
     def __post_init__(self) -> None:

@@ -10,5 +10,7 @@ from dragoman.stored import Stored
 class Whitespace(Stored, tag="whitespace"):
     """Splits at white space and keeps case and punctuation."""
 
+    fork_safe = True
+
     def __call__(self, text: str) -> list[str]:
         return unicodedata.normalize("NFC", text).split()

@@ -22,7 +22,9 @@ _ANY = regex.compile(
 class Words(Stored, tag="words"):
     """Lower-cased words without punctuation; single characters where a script has no spaces."""
 
-    lowercase: bool = True
+    fork_safe = True
+
+    lowercase: bool = True  # false keeps capitals
 
     def __call__(self, text: str) -> list[str]:
         if self.lowercase:

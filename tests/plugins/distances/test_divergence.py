@@ -6,8 +6,7 @@ from scipy.special import rel_entr
 
 from dragoman.clustering.item_lms import ItemLMs
 from dragoman.ngram import BOS, EOS, Query
-from dragoman_plugins.distances.jsd import Jsd
-from dragoman_plugins.distances.kld import Kld
+from dragoman_plugins.distances.between_lms import Jsd, Kld
 from dragoman_plugins.lms.kneser_ney import KneserNey
 from dragoman_plugins.lms.witten_bell import WittenBell
 

@@ -4,11 +4,9 @@ import pytest
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
 from dragoman.interfaces import Context
+from dragoman_plugins.distances.between_lms import Jsd, Kld
 from dragoman_plugins.distances.cosine import Cosine
-from dragoman_plugins.distances.jsd import Jsd
-from dragoman_plugins.distances.kld import Kld
-from dragoman_plugins.featurizers.nbest_lm import NbestLM
-from dragoman_plugins.featurizers.nbest_tfidf import NbestTfidf
+from dragoman_plugins.featurizers.nbest import NbestLM, NbestTfidf
 from dragoman_plugins.tokenizers.words import Words
 
 LISTS = {

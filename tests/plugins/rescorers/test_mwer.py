@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dragoman_plugins.rescorers.corrections import RewriteCounts, estimate
-from dragoman_plugins.rescorers.features import Candidates, _sparse
+from dragoman_plugins.rescorers.features import FeatureTable, _sparse
 from dragoman_plugins.rescorers.mwer import Mwer
 from dragoman_plugins.rescorers.training import CROSS_ENTROPY, SHARPNESS, train
 
@@ -54,7 +54,7 @@ def test_training_reaches_a_stationary_point_of_the_stated_loss():
     tables = rng.normal(size=(60, 4, 2))
     errors = [np.round(np.abs(table @ [1, -1] + rng.normal(size=4))) for table in tables]
     lists = [
-        Candidates([()] * 4, table, np.empty((4, 0)), none, none, np.empty(0)) for table in tables
+        FeatureTable([()] * 4, table, np.empty((4, 0)), none, none, np.empty(0)) for table in tables
     ]
     weights, *_ = train(lists, errors, range(60), 1.0)
     spread, cost = tables.reshape(-1, 2).std(axis=0), np.array(errors)

@@ -13,8 +13,7 @@ from dragoman.interfaces import ExpertOutput, Fold, Speaker
 from dragoman.live import replay
 from dragoman.ngram import BOS, EOS, UNK, Query, best_weights
 from dragoman.parallel import parallel_map
-from dragoman_plugins.policies.gating.expert_set import ExpertSet
-from dragoman_plugins.policies.gating.experts import side_by_side
+from dragoman_plugins.policies.gating.experts import ExpertSet, side_by_side
 from dragoman_plugins.policies.gating.network import MixtureLoss, Network, train
 
 FLOOR = 0.002  # the background's least weight, so that no known word is impossible

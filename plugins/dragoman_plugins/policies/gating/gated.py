@@ -17,14 +17,18 @@ from dragoman.ngram import UNK
 from dragoman.parallel import parallel_map
 from dragoman.registry import has_method
 from dragoman_plugins.policies.gating import gate
-from dragoman_plugins.policies.gating.expert_set import BackgroundExpert, ExpertSet
-from dragoman_plugins.policies.gating.experts import AdapterExpert, side_by_side
+from dragoman_plugins.policies.gating.experts import (
+    AdapterExpert,
+    BackgroundExpert,
+    ExpertSet,
+    side_by_side,
+)
 from dragoman_plugins.policies.gating.gate import HeldOutOutputs
 from dragoman_plugins.policies.gating.network import Network
 
 
 @dataclass
-class Settings:
+class GateSettings:
     parts: dict[str, Any]  # of the parts that tune themselves
     outputs: HeldOutOutputs  # of all folds, in order
     gate: Network
@@ -38,7 +42,7 @@ class Gated(ABC):
     def policies(self) -> dict[str, Any]:
         """Return the parts, by name."""
 
-    def tune(self, folds: Sequence[Fold]) -> Settings | None:
+    def tune(self, folds: Sequence[Fold]) -> GateSettings | None:
         if folds:
             self._prefit(folds[0].training)
         plain = {name: p for name, p in self.policies().items() if not has_method(p, "experts")}
@@ -55,18 +59,18 @@ class Gated(ABC):
         if not (live and exported):
             return None
         network = gate.train_gate(live, folds[0].training.seed)
-        return Settings(own, live, network, gate.constant_weights(exported.examples()[0]))
+        return GateSettings(own, live, network, gate.constant_weights(exported.examples()[0]))
 
-    def held_out_probabilities(self, settings: Settings) -> Floats:
+    def held_out_probabilities(self, settings: GateSettings) -> Floats:
         return gate.mix(settings.gate, settings.outputs.parts)
 
-    def fit(self, training: Training, settings: Settings | None) -> Adapter:
+    def fit(self, training: Training, settings: GateSettings | None) -> Adapter:
         if not settings:  # there was nothing to tune on
             return Unadapted(training.background)
         parts = self._expert_set(training, settings.parts).parts
         return GatedAdapter(parts, settings.gate, settings.export_weights)
 
-    def ablate(self, test: Fold, settings: Settings | None) -> dict[str, Floats]:
+    def ablate(self, test: Fold, settings: GateSettings | None) -> dict[str, Floats]:
         if not settings or not test.held_out:
             return {}
         experts = self._expert_set(test.training, settings.parts)

@@ -30,11 +30,13 @@ MAX_DIALOG = 1024  # tokens; a longer dialog is cut up for training, so that bat
 class Recurrent(Part):
     """An LSTM that has read the whole dialog. Training it needs PyTorch."""
 
-    size: int = 256
+    fork_safe = True
+
+    size: int = 256  # of the embeddings and of the hidden state
     vocabulary: int = 4000  # the commonest words; the others share one class
-    dropout: float = 0.25
-    passes: int = 9
-    max_tokens: int = 3_000_000  # that training reads, over all its passes
+    dropout: float = 0.25  # the share of units that training drops
+    passes: int = 9  # over the training dialogs, at most
+    max_tokens: int = 3_000_000  # the most that training reads, over all its passes
 
     def __post_init__(self) -> None:
         if min(self.size, self.vocabulary, self.passes, self.max_tokens) < 1:

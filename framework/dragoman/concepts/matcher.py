@@ -30,7 +30,7 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Match:
+class ConceptMatch:
     concept: int | None  # the nearest that is in scope and means the same
     in_scope: bool
     confidence: float
@@ -68,7 +68,7 @@ class Matcher(Stored, tag="matcher"):
 
     def match(
         self, texts: Sequence[str], verifier: Verifier, usable_only: bool = True
-    ) -> list[Match]:
+    ) -> list[ConceptMatch]:
         """Match each text. With `usable_only`, only concepts that may translate it can match."""
         known_share = getattr(self.ranker, "known_share", lambda texts: np.ones(len(texts)))
         rows = zip(texts, self.ranker.scores(texts), known_share(texts), strict=True)
@@ -76,11 +76,11 @@ class Matcher(Stored, tag="matcher"):
 
     def _match_one(
         self, text: str, scores: Floats, known: float, verifier: Verifier, usable_only: bool
-    ) -> Match:
+    ) -> ConceptMatch:
         order = np.argsort(-scores[self.nonempty], kind="stable")
         nearest = self.nonempty[order[:MAX_CANDIDATES]].tolist()
         if not text.strip():
-            return Match(None, False, 0.0, nearest[:MAX_ALTERNATIVES])
+            return ConceptMatch(None, False, 0.0, nearest[:MAX_ALTERNATIVES])
         concepts = self.inventory.concepts
         in_scope = [n for n in nearest if self._is_in_scope(scores[n])]
         # The classifier may know none of the words of a sentence that a reviewer added.
@@ -95,7 +95,7 @@ class Matcher(Stored, tag="matcher"):
         near = (n for n in usable if scores[n] != self._empty_scores[n] and n != matched)
         offered = [n for n in usable if n == matched]
         offered += [n for n in near if self._is_in_scope(known * scores[n])]
-        return Match(
+        return ConceptMatch(
             matched,
             bool(in_scope),
             self._confidence(scores[nearest[0] if matched is None else matched]),

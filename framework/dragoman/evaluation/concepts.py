@@ -9,7 +9,7 @@ from scipy.stats import entropy
 
 from dragoman.arrays import Ints
 from dragoman.concepts.calibration import HeldOut
-from dragoman.concepts.matcher import Match
+from dragoman.concepts.matcher import ConceptMatch
 from dragoman.data import Utterance
 
 CLUSTER_MEASURES = ("agreement", "entropy", "mutual_information", "acc", "nmi")
@@ -69,10 +69,10 @@ def accuracy(
 
 
 def scope(
-    matches: Sequence[Match],
+    matches: Sequence[ConceptMatch],
     labels: Sequence[str | None],
     concept_labels: Sequence[str | None],
-    outside: Sequence[Match],
+    outside: Sequence[ConceptMatch],
 ) -> dict[str, Any]:
     """Measure what is accepted, and what is then verified. `outside` is out of scope.
 

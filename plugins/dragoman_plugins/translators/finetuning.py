@@ -66,10 +66,10 @@ def finetune(base: Path, examples: Sequence[Example], schedule: Schedule, folder
     to_ids = tokenizer.convert_tokens_to_ids
     pairs = [(to_ids(list(e.source)), to_ids(list(e.target))) for e in examples]
     with _all_cores(torch):
-        trainer = Trainer(model, sorted({token for a, b in pairs for token in a + b}), schedule)
+        tuner = FineTuner(model, sorted({token for a, b in pairs for token in a + b}), schedule)
         batches = _batches(examples, schedule)
-        trainer.train([[pairs[row] for row in batch] for batch in batches], folder / "state.pt")
-    del trainer
+        tuner.train([[pairs[row] for row in batch] for batch in batches], folder / "state.pt")
+    del tuner
     trained = folder / "trained"
     for part in model.cpu(), tokenizer:
         part.save_pretrained(trained)
@@ -104,7 +104,7 @@ def _batches(examples: Sequence[Example], schedule: Schedule) -> list[list[int]]
     return batches
 
 
-class Trainer:
+class FineTuner:
     """AdamW on all weights but the embeddings, with no dropout.
 
     As in Adafactor (Shazeer and Stern, 2018), each tensor's learning rate is relative to its root

@@ -113,7 +113,7 @@ def test_the_same_recipe_is_not_trained_twice(plugin, fitted):
 def test_training_ends_with_its_time(plugin, monkeypatch):
     rates, clock = [], iter(range(10**6))
     monkeypatch.setattr(finetuning, "time", type("Clock", (), {"monotonic": partial(next, clock)}))
-    monkeypatch.setattr(finetuning.Trainer, "_step", lambda self, batch, rate: rates.append(rate))
+    monkeypatch.setattr(finetuning.FineTuner, "_step", lambda self, batch, rate: rates.append(rate))
     replace(plugin, minutes=2).fit(CORPUS)
     assert len(rates) == 2 * 60 and max(rates) > 0.9 and rates[59] < 0.05
 

@@ -1,14 +1,12 @@
 """Caching ONNX graphs, and loading them into ONNX Runtime."""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from dragoman.errors import DragomanError
 from dragoman.files import drafting
 from dragoman.hub import cache_dir
 
@@ -41,17 +39,3 @@ def session(graph: Path) -> Any:
     # Threads that spin while they wait waste the cores whenever those are shared.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-
-
-@contextmanager
-def loading(model: str, advice: str) -> Iterator[None]:
-    """Turn any error of the libraries that read a model's files into one DragomanError."""
-    try:
-        yield
-    except DragomanError:
-        raise
-    except Exception as error:
-        gist = str(error).partition("\n")[0]
-        raise DragomanError(
-            f"The model '{model}' cannot be loaded ({type(error).__name__}: {gist}). {advice}"
-        ) from error

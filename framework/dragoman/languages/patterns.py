@@ -1,4 +1,4 @@
-"""Finds the entries of word lists in a text's tokens. docs/verification.md has their syntax."""
+"""Finds the entries of word lists in a text's tokens. docs/languages.md has their syntax."""
 
 from __future__ import annotations
 

@@ -1,14 +1,12 @@
 """Estimates whether a translation says something else, by a linear model of weak evidence."""
 
 from collections import Counter
-from collections.abc import Iterator
 from math import sqrt
 
 import regex
 
 from dragoman.verification.adequacy import coverage
 from dragoman.verification.analysis import Analysis
-from dragoman.verification.mismatch import Mismatch
 from dragoman.verification.similarity import Encoder, cosine
 
 # A logistic regression on the development data of docs/results.md, rounded.
@@ -27,10 +25,10 @@ MAX_LETTERS = 12  # a longer word that the dictionary lacks is most likely a ter
 _GLUED = regex.compile(r"\p{Ll}{2}\p{Lu}\p{Ll}+")
 
 
-def compare_meaning(source: Analysis, target: Analysis, encoder: Encoder) -> Iterator[Mismatch]:
+def risk(source: Analysis, target: Analysis, encoder: Encoder) -> float:
+    """Score the evidence that a translation says something else, as a sum weighted by WEIGHTS."""
     found = features(source, target, encoder)
-    if sum(weight * found[name] for name, weight in WEIGHTS.items()) > MAX_RISK:
-        yield Mismatch("meaning", doubt=True)
+    return sum(weight * found[name] for name, weight in WEIGHTS.items())
 
 
 def features(source: Analysis, target: Analysis, encoder: Encoder) -> dict[str, float]:

@@ -8,7 +8,7 @@ from dragoman.verification.drugs import compare_drugs
 from dragoman.verification.mismatch import Mismatch
 from dragoman.verification.names import compare_names, without_titles
 from dragoman.verification.numbers import compare_quantities
-from dragoman.verification.quality import compare_meaning
+from dragoman.verification.quality import MAX_RISK, risk
 from dragoman.verification.similarity import Encoder
 from dragoman.verification.terms import compare_terms
 
@@ -19,28 +19,26 @@ def verify(
     source_lang: str,
     target_lang: str,
     encoder: Encoder | None = None,
+    max_risk: float = MAX_RISK,
 ) -> list[Mismatch]:
     """Return how a translation departs from its source. An empty list means that it passes.
 
     Each comparison is made as far as both languages allow, which `checked` tells. With a
-    multilingual `encoder` that knows both, what the two texts say is compared too.
+    multilingual `encoder` that knows both, what the two texts say is compared too: it is in
+    doubt if their `quality.risk` is above `max_risk`.
     """
     texts = source, translation
-    named = [
-        with_month_names(text, Language.of(lang))
-        for text, lang in zip(texts, (source_lang, target_lang), strict=True)
-    ]
+    named = (
+        with_month_names(source, Language.of(source_lang)),
+        with_month_names(translation, Language.of(target_lang)),
+    )
     # A date that may be read in two ways can only be compared as it is written.
     source, translation = without_titles(*(texts if any(map(has_numeric_date, named)) else named))
     a, b = analyse(source, source_lang), analyse(translation, target_lang)
-    found = [
-        m
-        for c in (compare_quantities, compare_drugs, compare_terms, compare_content)
-        for m in c(a, b)
-    ]
-    found += compare_names(a, b, encoder)
-    if encoder and not found:
-        found += compare_meaning(a, b, encoder)
+    found = [*compare_quantities(a, b), *compare_drugs(a, b), *compare_terms(a, b)]
+    found += [*compare_content(a, b), *compare_names(a, b, encoder)]
+    if encoder and not found and risk(a, b, encoder) > max_risk:
+        return [Mismatch("meaning", doubt=True)]
     return list(dict.fromkeys(found))
 
 

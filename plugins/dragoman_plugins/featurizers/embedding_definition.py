@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +14,7 @@ from dragoman.arrays import Floats, unit_rows
 from dragoman.errors import DragomanError
 from dragoman.hub import fetch
 from dragoman.stored import Stored
+from dragoman_plugins.model_loading import read_model_json
 
 # Each mode's flag in files from before the key `pooling_mode`, in the order of their vectors.
 _FLAGS = {
@@ -34,6 +34,7 @@ _POOLINGS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "weightedmean": lambda states, at: np.average(states, axis=1, weights=at),
     "lasttoken": lambda states, _: states[:, -1],
 }
+_LAYER_KINDS = {"Dense", "LayerNorm", "Normalize"}
 _ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "Identity": lambda x: x,
     "Tanh": np.tanh,
@@ -109,15 +110,11 @@ def read_definition(model: str) -> Definition:
     general = _settings(model, root / names[1])
     # A bare encoder, such as an ONNX export, lists no modules.
     bare = [("Transformer", ""), ("Pooling", "1_Pooling")]
-    listed = read_json(root / names[0])
+    listed = read_model_json(root / names[0])
     modules = [(_kind(module["type"]), module["path"]) for module in listed] or bare
     modules = [(kind, path) for kind, path in modules if kind != "Dropout"]
     kinds = [kind for kind, _ in modules]
-    if kinds[:2] != ["Transformer", "Pooling"] or {*kinds[2:]} - {
-        "Dense",
-        "LayerNorm",
-        "Normalize",
-    }:
+    if kinds[:2] != ["Transformer", "Pooling"] or not _LAYER_KINDS.issuperset(kinds[2:]):
         raise _unsupported(model, f"its modules are {', '.join(kinds)}")
     if any(Path(path).is_absolute() or ".." in Path(path).parts for _, path in modules):
         raise _unsupported(model, "it has a module outside its folder")
@@ -128,9 +125,9 @@ def read_definition(model: str) -> Definition:
         *(path / name for path in (pooled, *later) for name in ("config.json", "*.safetensors")),
     ]
     root = fetch(model, [file.as_posix() for file in files], "embed")
-    config = read_json(root / folder / "config.json")
+    config = read_model_json(root / folder / "config.json")
     encoder = _encoder_settings(model, root / folder)
-    pooling = read_json(root / pooled / "config.json")
+    pooling = read_model_json(root / pooled / "config.json")
     if listed and not pooling:
         raise _unsupported(model, f"it lacks {pooled / 'config.json'}")
     causal = "".join(config.get("architectures") or []).endswith("ForCausalLM")
@@ -153,18 +150,13 @@ def read_definition(model: str) -> Definition:
     )
 
 
-def read_json(path: Path) -> Any:
-    """Return the file's value, or an empty dict if there is no such file."""
-    return json.loads(path.read_bytes()) if path.is_file() else {}
-
-
 def _kind(name: str) -> str:
     """Strip the module from a class's path, since the library's classes have moved."""
     return name.rpartition(".")[2] if name.startswith("sentence_transformers.") else name
 
 
 def _settings(model: str, path: Path, **fixed: str) -> dict[str, Any]:
-    settings: dict[str, Any] = read_json(path)
+    settings: dict[str, Any] = read_model_json(path)
     for key, value in (_FIXED | fixed).items():
         if settings.get(key) and settings[key] != value:
             raise _unsupported(model, f"its {path.name} sets {key} to {settings[key]}")

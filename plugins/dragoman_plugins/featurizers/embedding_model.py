@@ -14,8 +14,9 @@ import numpy as np
 from dragoman.arrays import Floats, Ints
 from dragoman.extras import require
 from dragoman.hub import fetch, pinned
-from dragoman_plugins.featurizers.embedding_definition import Definition, read_definition, read_json
-from dragoman_plugins.onnx_running import loading, session
+from dragoman_plugins.featurizers.embedding_definition import Definition, read_definition
+from dragoman_plugins.model_loading import loading, read_model_json
+from dragoman_plugins.onnx_running import session
 
 MAX_TOKENS = 512  # BERT has no more positions
 EXTRA_MODULES = "onnxruntime", "tokenizers", "onnx", "safetensors"
@@ -48,7 +49,9 @@ class SentenceModel:
 
     def format_1_definition(self) -> Definition:
         """Return as much of the definition as models of format 1 followed: one pooling flag."""
-        first = read_json(self._folder / "1_Pooling/config.json").get("pooling_mode_cls_token")
+        first = read_model_json(self._folder / "1_Pooling/config.json").get(
+            "pooling_mode_cls_token"
+        )
         return Definition(["cls" if first else "mean"])
 
     def prompt_tokens(self, definition: Definition) -> int:
@@ -108,9 +111,8 @@ class SentenceModel:
         ids = ids.astype(np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
         values = self._session.run(None, {name: feed[name] for name in self._inputs})
-        return {
-            out.name: value for out, value in zip(self._session.get_outputs(), values, strict=True)
-        }
+        names = (output.name for output in self._session.get_outputs())
+        return dict(zip(names, values, strict=True))
 
 
 def define(model: str) -> Definition:
@@ -151,7 +153,7 @@ def _files(model: str, subfolder: str) -> tuple[Path, Path]:
         patterns = [Path(subfolder, name).as_posix() for name in (*_SETTINGS, *names)]
         return fetch(model, patterns, "embed") / subfolder
 
-    if convertible(config := read_json(fetched() / "config.json")):
+    if convertible(config := read_model_json(fetched() / "config.json")):
         weights = fetched("model.safetensors") / "model.safetensors"
         if weights.is_file():
             return weights.parent, converted(weights, config, MAX_TOKENS)

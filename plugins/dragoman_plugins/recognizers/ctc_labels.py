@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,7 @@ from dragoman.arrays import Floats
 from dragoman.data import Hypothesis
 from dragoman.hub import fetch
 from dragoman.languages import closest
-from dragoman_plugins.onnx_running import loading
+from dragoman_plugins.model_loading import loading, read_model_json
 from dragoman_plugins.translators.ranking import best
 
 NEEDS = (
@@ -36,8 +35,8 @@ class Labels:
     def of(cls, model: str, lang: str) -> Labels:
         with loading(model, NEEDS):
             folder = fetch(model, ["*.json"], "speech")
-            config = read_settings(folder / "config.json")
-            settings = read_settings(folder / "tokenizer_config.json")
+            config = read_model_json(folder / "config.json")
+            settings = read_model_json(folder / "tokenizer_config.json")
             ids, size = _vocabulary(folder), config["vocab_size"]
             if adapter := adapter_of(model, lang):
                 ids, size = ids[adapter], len(ids[adapter])
@@ -93,15 +92,10 @@ def adapter_of(model: str, lang: str) -> str | None:
     return code
 
 
-def read_settings(path: Path) -> dict[str, Any]:
-    """Parse one of a model's JSON files. It is empty if there is none."""
-    return json.loads(path.read_bytes()) if path.is_file() else {}
-
-
 def _vocabulary(folder: Path) -> dict[str, Any]:
-    if ids := read_settings(folder / "vocab.json"):
+    if ids := read_model_json(folder / "vocab.json"):
         return ids
-    if not (ids := read_settings(folder / "tokenizer.json").get("model", {}).get("vocab")):
+    if not (ids := read_model_json(folder / "tokenizer.json").get("model", {}).get("vocab")):
         raise ValueError("it has neither vocab.json nor tokenizer.json")
     return ids if isinstance(ids, dict) else {name: n for n, (name, _) in enumerate(ids)}
 

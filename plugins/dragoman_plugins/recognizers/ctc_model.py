@@ -17,9 +17,10 @@ from dragoman.extras import require
 from dragoman.hub import fetch, fetch_weights
 from dragoman.progress import tell
 from dragoman.speech.audio import resampled
-from dragoman_plugins.onnx_running import cached, loading, session
+from dragoman_plugins.model_loading import loading, read_model_json
+from dragoman_plugins.onnx_running import cached, session
 from dragoman_plugins.recognizers import ctc_export
-from dragoman_plugins.recognizers.ctc_labels import NEEDS, adapter_of, read_settings
+from dragoman_plugins.recognizers.ctc_labels import NEEDS, adapter_of
 
 _VERSION = 2  # of the exported graph
 _MIN_SAMPLES = 400  # samples that one frame spans
@@ -34,8 +35,8 @@ class AcousticModel:
             if adapter:
                 fetch(model, [f"adapter.{adapter}.safetensors"], "speech")
             # A processor that is saved whole has its feature extractor's settings inside its own.
-            inputs = read_settings(folder / "processor_config.json").get("feature_extractor")
-            inputs = inputs or read_settings(folder / "preprocessor_config.json")
+            inputs = read_model_json(folder / "processor_config.json").get("feature_extractor")
+            inputs = inputs or read_model_json(folder / "preprocessor_config.json")
             if not inputs:
                 raise ValueError("it has no preprocessor_config.json")
             self._rate, self._standardise = inputs["sampling_rate"], inputs.get("do_normalize")
@@ -46,7 +47,7 @@ class AcousticModel:
             files = [*folder.glob("model*.safetensors"), *folder.glob("pytorch_model*.bin")]
             if not files:
                 raise ValueError("it has no weights")
-            options = [read_settings(folder / "config.json"), *filter(None, [adapter])]
+            options = [read_model_json(folder / "config.json"), *filter(None, [adapter])]
             write = partial(_export, model, folder, adapter)
             self._session = session(cached("acoustic", _VERSION, write, min(files), *options))
 

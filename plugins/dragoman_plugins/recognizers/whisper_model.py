@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import finalize
 
 import numpy as np
@@ -25,10 +25,6 @@ from dragoman.speech.audio import RATE, resampled
 from dragoman.speech.segmentation import MAX_PIECE, in_pieces, split_at_pauses
 from dragoman_plugins.translators.ranking import best
 
-# The limits of Radford et al. (2023), section 4.5.
-_NO_SPEECH = 0.6
-_MIN_TOKEN_SCORE = -1.0  # the mean ln P of a transcript's tokens
-_MAX_COMPRESSION = 2.4  # text that zlib shrinks more than this is a decoding loop
 _MAX_TOKENS = 224  # half the decoder's positions, as in training
 _MAX_PROMPT = 200  # tokens; it shares the other half with the special ones
 _MAX_TOKENS_PER_SECOND = 60  # more than speech needs, even in scripts that are spelt in bytes
@@ -65,6 +61,14 @@ def _codes(tokens: list[str]) -> list[str]:
     return [found[1] for token in tokens if (found := re.fullmatch(r"<\|([a-z]{2,3})\|>", token))]
 
 
+class Thresholds(NamedTuple):
+    """The tests of a transcript, from Radford et al. (2023), section 4.5."""
+
+    log_prob: float
+    no_speech: float
+    compression_ratio: float
+
+
 @dataclass
 class _Encoded:
     """The encoder's output for some samples, and their unprompted lists by language and beam."""
@@ -77,7 +81,8 @@ class _Encoded:
 class WhisperModel:
     """A loaded model. Threads may share one."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, thresholds: Thresholds) -> None:
+        self._thresholds = thresholds
         self._ctranslate2 = require("ctranslate2", "speech")
         self._tokenizer = require("faster_whisper.tokenizer", "speech").Tokenizer
         features = require("faster_whisper.feature_extractor", "speech")
@@ -184,13 +189,14 @@ class WhisperModel:
             return_scores=True,
             return_no_speech_prob=True,
         )
-        is_guess = result.scores[0] < _MIN_TOKEN_SCORE * (len(result.sequences_ids[0]) + 1)
-        if is_guess and result.no_speech_prob > _NO_SPEECH:
+        thresholds = self._thresholds
+        is_guess = result.scores[0] < thresholds.log_prob * (len(result.sequences_ids[0]) + 1)
+        if is_guess and result.no_speech_prob > thresholds.no_speech:
             return []
         texts = [" ".join(tokenizer.decode(ids).split()) for ids in result.sequences_ids]
         # CTranslate2 leaves out the end token, so only the length shows that there was none.
         whole = [
-            len(ids) < limit and not is_loop(text)
+            len(ids) < limit and not is_loop(text, thresholds.compression_ratio)
             for ids, text in zip(result.sequences_ids, texts, strict=True)
         ]
         if not whole[0]:
@@ -223,7 +229,7 @@ def _letters(text: str) -> int:
     return sum(c.isalnum() + 3 * c.isdigit() for c in romanised(text))
 
 
-def is_loop(text: str) -> bool:
+def is_loop(text: str, max_compression: float) -> bool:
     """Tell whether a text repeats itself as a stuck decoder does.
 
     Each character counts as one byte. In UTF-8, two of every three bytes of Hindi or Tamil hardly
@@ -231,4 +237,4 @@ def is_loop(text: str) -> bool:
     """
     codes: dict[str, int] = {}
     packed = bytes(codes.setdefault(character, len(codes)) % 256 for character in text)
-    return len(packed) > _MAX_COMPRESSION * len(zlib.compress(packed))
+    return len(packed) > max_compression * len(zlib.compress(packed))

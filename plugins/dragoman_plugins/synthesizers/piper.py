@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Lock
 from time import monotonic
 from typing import Any
 
@@ -16,6 +15,7 @@ from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage, file_error, unknown
 from dragoman.extras import require
 from dragoman.languages import closest, same_language
+from dragoman_plugins.model_loading import LoadedOnce, pinned_option
 from dragoman_plugins.synthesizers.piper_voice import Voice
 
 _NAME = re.compile(r"(?P<locale>(?P<lang>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>\w+)")
@@ -56,19 +56,17 @@ class Piper:
                 raise ValueError(
                     f"'{name}' is neither a name like {_DEFAULTS[0]} nor an .onnx file"
                 )
-        self._loaded: dict[str, Voice] = {}
+        self._voices = LoadedOnce(self._load)
         self._failures: dict[str, tuple[str, float]] = {}  # why, and when to try again
-        self._locks = {name: Lock() for name in self.models}
 
     def pin(self, languages: Sequence[str]) -> dict[str, Any]:
         """Return the options to change so that voices always come from the same commit."""
-        name = hub.pinned(self.repository)
         named = any(map(_NAME.fullmatch, self.models))
-        return {"repository": name} if named and name != self.repository else {}
+        return pinned_option("repository", self.repository) if named else {}
 
     def voices(self, lang: str) -> list[str]:
         """List the language's voices. If `lang` has a region, that region's come first."""
-        locales = {name: _locale(name) for name in self._locks}
+        locales = {name: _locale(name) for name in self.models}
         found = [name for name, locale in locales.items() if same_language(locale, lang)]
         if lang.isalpha():  # it names no region
             return found
@@ -83,23 +81,20 @@ class Piper:
             )
         if voice and voice not in voices:
             raise unknown(f"voice for '{lang}':", voice, voices)
-        return self._voice(voice or voices[0]).synthesize(text)
+        return self._voices[voice or voices[0]].synthesize(text)
 
-    def _voice(self, name: str) -> Voice:
-        with self._locks[name]:
-            problem, until = self._failures.get(name, ("", 0.0))
-            if (started := monotonic()) < until:
-                raise DragomanError(problem)
-            if name not in self._loaded:
-                try:
-                    _require_piper()
-                    self._loaded[name] = Voice(_file(name, self.repository))
-                except DragomanError as error:
-                    # Kept for a while, or every turn would wait for the network.
-                    pause = MIN_PAUSE + BACK_OFF * (monotonic() - started)
-                    self._failures[name] = str(error), monotonic() + pause
-                    raise
-            return self._loaded[name]
+    def _load(self, name: str) -> Voice:
+        problem, until = self._failures.get(name, ("", 0.0))
+        if (started := monotonic()) < until:
+            raise DragomanError(problem)
+        try:
+            _require_piper()
+            return Voice(_file(name, self.repository))
+        except DragomanError as error:
+            # Kept for a while, or every turn would wait for the network.
+            pause = MIN_PAUSE + BACK_OFF * (monotonic() - started)
+            self._failures[name] = str(error), monotonic() + pause
+            raise
 
 
 def _require_piper() -> None:

@@ -42,12 +42,12 @@ class Chat:
 
     url: str | None = None  # the API's base, such as http://localhost:8080/v1
     model: str | None = None  # null takes the server's own, if it lists only one
-    api_key: str | None = None
+    api_key: str | None = None  # if the server asks for one
     timeout: float = 30.0  # seconds, for each attempt
     retries: int = 2  # after a lost connection, a time-out, or status 408, 409, 429 or 5xx
     turns: int = 8  # of the dialog so far, in the prompt
     temperature: float | None = 0.0  # null leaves it to the server, as reasoning models require
-    max_tokens: int = 1024
+    max_tokens: int = 1024  # of a reply, with any reasoning
 
     def __post_init__(self) -> None:
         if self.url and urlsplit(self.url).scheme not in ("http", "https"):

@@ -21,7 +21,7 @@ class NbestFile:
 
     cacheable: ClassVar[bool] = False  # the answers depend on `align`, and are on disk already
 
-    path: str | None = None
+    path: str | None = None  # of the file of lists
     # A text file with the sentence of id 0 on its first line, and so on.
     # Without it, ids count the training file's utterances from 0.
     source: str | None = None

@@ -13,6 +13,7 @@ from dragoman import hub
 from dragoman.data import Hypothesis
 from dragoman.errors import UnsupportedLanguage
 from dragoman.languages import language_of
+from dragoman_plugins.model_loading import check_model_names
 from dragoman_plugins.translators import pretrained
 from dragoman_plugins.translators.conventions import Conventions
 from dragoman_plugins.translators.seq2seq import Seq2Seq
@@ -36,8 +37,7 @@ class Neural:
     length_penalty: float = 1.0  # 1 ranks by the mean log probability of a token, 0 by the sum
 
     def __post_init__(self) -> None:
-        if not all(name.strip() for name in [self.model, *self.models.values()]):
-            raise ValueError("model must be a name on huggingface.co, or a folder")
+        check_model_names(self.model, *self.models.values())
         for key in self.models:
             if not (re.fullmatch(r"[^-]+-[^-]+", key) and key == direction_of(*key.split("-"))):
                 raise ValueError(f"models has '{key}', which is not a direction such as de-en")

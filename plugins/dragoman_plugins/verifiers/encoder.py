@@ -9,7 +9,7 @@ from time import monotonic
 
 import numpy as np
 
-from dragoman.arrays import Floats
+from dragoman.arrays import unit_rows
 from dragoman.errors import DragomanError
 from dragoman.hub import pinned
 from dragoman.languages import language_of
@@ -47,9 +47,8 @@ class TokenEncoder:
             tokens.append(middle[is_text])
             spans.append(own[is_text] + start)
             start += len(piece)
-        return Encoding(
-            _unit(np.sum(pooled, axis=0)), _unit(np.concatenate(tokens)), np.concatenate(spans)
-        )
+        [sentence] = unit_rows(np.sum(pooled, axis=0, keepdims=True))
+        return Encoding(sentence, unit_rows(np.concatenate(tokens)), np.concatenate(spans))
 
 
 def encoder_for(model: str, *languages: str) -> TokenEncoder | None:
@@ -74,7 +73,3 @@ def _is_installed() -> bool:
 @lru_cache(maxsize=4)
 def _loaded(model: str) -> TokenEncoder:
     return TokenEncoder(load(pinned(model)))
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

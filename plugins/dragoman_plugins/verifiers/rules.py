@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from dragoman import hub
 from dragoman.languages import language_of
 from dragoman.meaning import Difference, differences
-from dragoman.verification import Encoder, Mismatch, checked, verify
+from dragoman.verification import MAX_RISK, Encoder, Mismatch, checked, verify
 from dragoman.word_lists import added_languages
+from dragoman_plugins.model_loading import pinned_option
 from dragoman_plugins.verifiers import encoder as encoders
 
 
@@ -19,6 +19,8 @@ class Rules:
     needs: list[str] = field(default_factory=list)  # languages whose lists a package must add
     # A name on huggingface.co, or a folder. It is used if the `embed` extra is there; null never.
     encoder: str | None = encoders.DEFAULT
+    # The risk score above which the encoder doubts a translation. Lower withholds more of them.
+    max_risk: float = MAX_RISK
 
     def __post_init__(self) -> None:
         if missing := [lang for lang in self.needs if lang not in added_languages()]:
@@ -28,15 +30,13 @@ class Rules:
         """Record the added languages in use: without their lists, the check would be weaker."""
         added = {language_of(lang) for lang in languages}.intersection(added_languages())
         pins: dict[str, Any] = {"needs": sorted(added.union(self.needs))} if added else {}
-        if self.encoder and (name := hub.pinned(self.encoder)) != self.encoder:
-            pins["encoder"] = name
-        return pins
+        return pins | (pinned_option("encoder", self.encoder) if self.encoder else {})
 
     def verify(
         self, source: str, translation: str, source_lang: str, target_lang: str
     ) -> list[Mismatch]:
         languages = source_lang, target_lang
-        return verify(source, translation, *languages, self.encoder_for(*languages))
+        return verify(source, translation, *languages, self.encoder_for(*languages), self.max_risk)
 
     def checked(self, source_lang: str, target_lang: str) -> list[str]:
         return checked(source_lang, target_lang, bool(self.encoder_for(source_lang, target_lang)))

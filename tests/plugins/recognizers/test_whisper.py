@@ -105,9 +105,9 @@ def test_a_prompt_gives_a_spelling_and_leaves_the_shared_recogniser_alone(tiny):
 
 def test_nothing_of_a_turn_outlives_its_audio(tiny, speech):
     audio = Audio(speech.samples[1:].copy(), speech.rate)
-    assert tiny.listen(audio, "en") and tiny._model("en")._latest
+    assert tiny.listen(audio, "en") and tiny._models[TINY]._latest
     del audio
-    assert tiny._model("en")._latest is None
+    assert tiny._models[TINY]._latest is None
 
 
 def test_a_prompt_that_would_cut_the_transcript_short_is_left_out():
@@ -157,13 +157,17 @@ def test_a_transcript_that_was_cut_is_never_given(tiny, speech, monkeypatch):
 )
 def test_loops_are_told_from_ordinary_text_in_any_script(text):
     assert len(text.encode()) > 2.4 * len(zlib.compress(text.encode()))  # Whisper's own test
-    assert not is_loop(text)
-    assert is_loop(text[:40] + text[40:55] * 15)
+    assert not loops(text)
+    assert loops(text[:40] + text[40:55] * 15)
+
+
+def loops(text):
+    return is_loop(text, Whisper().compression_ratio_threshold)
 
 
 def test_repeating_a_word_is_no_loop():
-    assert not is_loop("No, no, no, no, no!") and not is_loop("It is 0 0 0 0 0 0 7.")
-    assert is_loop("I'm sorry. " * 12)
+    assert not loops("No, no, no, no, no!") and not loops("It is 0 0 0 0 0 0 7.")
+    assert loops("I'm sorry. " * 12)
 
 
 @pytest.mark.parametrize(

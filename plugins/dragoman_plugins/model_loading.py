@@ -1,0 +1,57 @@
+"""What the plugins that load pretrained models share."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+from typing import Any, Generic, TypeVar
+
+from dragoman import hub
+from dragoman.errors import DragomanError
+
+T = TypeVar("T")
+
+
+class LoadedOnce(Generic[T]):
+    """Loads each model when it is first asked for. A thread waits only for the one it needs."""
+
+    def __init__(self, load: Callable[[str], T]) -> None:
+        self._load = load
+        self._models: dict[str, T] = {}
+        self._locks: dict[str, Lock] = {}
+
+    def __getitem__(self, name: str) -> T:
+        with self._locks.setdefault(name, Lock()):
+            if name not in self._models:
+                self._models[name] = self._load(name)
+            return self._models[name]
+
+
+def pinned_option(option: str, model: str) -> dict[str, Any]:
+    """Give the option at the model's downloaded commit, for `pin`; {} if that changes nothing."""
+    return {} if (name := hub.pinned(model)) == model else {option: name}
+
+
+def check_model_names(*names: str) -> None:
+    if not all(name.strip() for name in names):
+        raise ValueError("model must be a name on huggingface.co, or a folder")
+
+
+def read_model_json(path: Path) -> Any:
+    """Parse one of a model's JSON files. It is an empty dict if there is no such file."""
+    return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+@contextmanager
+def loading(model: str, advice: str) -> Iterator[None]:
+    """Turn any error of the libraries that read a model's files into one DragomanError."""
+    try:
+        yield
+    except DragomanError:
+        raise
+    except Exception as error:
+        gist = str(error).partition("\n")[0]
+        raise DragomanError(
+            f"The model '{model}' cannot be loaded ({type(error).__name__}: {gist}). {advice}"
+        ) from error

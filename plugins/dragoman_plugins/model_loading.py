@@ -8,7 +8,7 @@ from threading import Lock
 from typing import Any, Generic, TypeVar
 
 from dragoman import hub
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, gist
 
 T = TypeVar("T")
 
@@ -51,7 +51,7 @@ def loading(model: str, advice: str) -> Iterator[None]:
     except DragomanError:
         raise
     except Exception as error:
-        gist = str(error).partition("\n")[0]
-        raise DragomanError(
-            f"The model '{model}' cannot be loaded ({type(error).__name__}: {gist}). {advice}"
-        ) from error
+        # A KeyError's message, for one, is only the key.
+        is_worded = isinstance(error, OSError | RuntimeError | ValueError)
+        reason = gist(error) if is_worded else f"{type(error).__name__}: {gist(error)}"
+        raise DragomanError(f"The model '{model}' cannot be loaded ({reason}). {advice}") from error

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class Translator(Protocol):
+    """An optional `is_weak(source, target)` tells whether speakers should confirm a direction."""
+
     def nbest(
         self, texts: Sequence[str], source: str, target: str, n: int
     ) -> list[list[Hypothesis]]:
@@ -27,12 +29,9 @@ class Translator(Protocol):
         """
 
 
-class Graded(Translator, Protocol):
-    def is_weak(self, source: str, target: str) -> bool:
-        """Tell whether a direction makes fluent errors so often that speakers should confirm it."""
-
-
 class Recognizer(Protocol):
+    """An optional `identify(audio, languages)` gives a dict of any of their probabilities."""
+
     def listen(self, audio: Audio, lang: str) -> list[Hypothesis] | Floats:
         """Run the acoustic model, with no LM. The result is cached. Audio may be at any rate.
 
@@ -52,11 +51,6 @@ class Decoder(Recognizer, Protocol):
 class Promptable(Recognizer, Protocol):
     def with_hints(self, hints: Hints) -> Recognizer:
         """Give a recogniser for one turn. This one is shared, and must not change."""
-
-
-class Multilingual(Recognizer, Protocol):
-    def identify(self, audio: Audio, languages: Sequence[str]) -> dict[str, float]:
-        """Give the probability that the speech is in each language. It may leave any out."""
 
 
 class Synthesizer(Protocol):

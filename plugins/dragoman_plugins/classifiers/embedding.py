@@ -12,6 +12,7 @@ from dragoman.arrays import Floats, Ints, Vectors, blocks, dense, one_hot, unit_
 from dragoman.clustering import encode
 from dragoman.interfaces import Encoder, Examples
 from dragoman.stored import Stored
+from dragoman_plugins.options import check_between
 
 
 @dataclass
@@ -23,8 +24,7 @@ class NearestMembers:
     mean_weight: float = 0.75  # the mean's share of the score; the nearest example has the rest
 
     def __post_init__(self) -> None:
-        if not 0 <= self.mean_weight <= 1:
-            raise ValueError(f"mean_weight must be from 0 to 1, not {self.mean_weight}")
+        check_between(0, 1, mean_weight=self.mean_weight)
 
     def fit(self, examples: Examples) -> MemberRanker:
         order = np.argsort(examples.concepts, kind="stable")

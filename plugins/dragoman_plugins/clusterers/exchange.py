@@ -11,7 +11,7 @@ from dragoman.arrays import Floats, Ints
 from dragoman.errors import DragomanError
 from dragoman.interfaces import Context
 from dragoman.progress import track
-from dragoman_plugins.clusterers.options import check_search
+from dragoman_plugins.options import check_at_least
 
 
 @dataclass
@@ -26,7 +26,8 @@ class Exchange:
     tolerance: float = 1e-10  # a move must gain this share of the largest distance
 
     def __post_init__(self) -> None:
-        check_search(self.restarts, self.iterations, self.tolerance)
+        check_at_least(1, restarts=self.restarts, iterations=self.iterations)
+        check_at_least(0, tolerance=self.tolerance)
 
     def cluster(self, data: Floats, k: int, context: Context) -> Ints:
         """Find labels [n] that locally minimise Φ = Σ_c (1/|c|) Σ_{x,y in c} d(x, y).

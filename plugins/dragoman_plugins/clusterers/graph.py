@@ -21,6 +21,7 @@ from dragoman.arrays import (
 )
 from dragoman.clustering import neighbour_graph, reduced, ward_cuts
 from dragoman.interfaces import Context
+from dragoman_plugins.options import check_at_least
 
 # Limits that keep the graph's memory linear in the number of items, whatever k is.
 _MAX_NEIGHBOURS, _MAX_EIGENVECTORS = 100, 320
@@ -44,9 +45,7 @@ class Graph:
     rounds: int = 2  # of self-training: learn a metric from the clusters, and cluster again
 
     def __post_init__(self) -> None:
-        for name in "neighbours", "rounds":
-            if getattr(self, name) < 0:
-                raise ValueError(f"{name} must be at least 0, not {getattr(self, name)}")
+        check_at_least(0, neighbours=self.neighbours, rounds=self.rounds)
 
     def cluster(self, data: Vectors, k: int, context: Context) -> Ints:
         """Return labels [n] for unit rows [n, d].

@@ -15,6 +15,7 @@ from dragoman.errors import DragomanError
 from dragoman.interfaces import Context
 from dragoman.progress import tell
 from dragoman_plugins.clusterers.estimators import find, make, size_parameter
+from dragoman_plugins.options import check_at_least
 
 # A covariance has d² entries, far more at TF-IDF's d than any cluster has items to estimate.
 _COVARIANCE_DIMENSIONS = 50
@@ -34,8 +35,7 @@ class ScikitLearn:
     dimensions: int | None = None
 
     def __post_init__(self) -> None:
-        if self.dimensions is not None and self.dimensions < 1:
-            raise ValueError(f"dimensions must be at least 1, or null, not {self.dimensions}")
+        check_at_least(1, dimensions=self.dimensions)
         self._class, self._told = find(self.estimator), False
         # The cache would not notice an edit to someone's own estimator.
         self.cacheable = self._class.__module__.startswith("sklearn.")

@@ -19,8 +19,8 @@ from dragoman.arrays import (
     unit_rows,
 )
 from dragoman.interfaces import Context
-from dragoman_plugins.clusterers.options import check_search
 from dragoman_plugins.clusterers.seeding import dense_product, kmeans_plus_plus
+from dragoman_plugins.options import check_at_least
 
 # Restarts compete on a sample when there are over twice this many points, in all and to a cluster.
 _SAMPLE, _SAMPLE_PER_CLUSTER = 10_000, 10
@@ -40,7 +40,8 @@ class SphericalKMeans:
     tolerance: float = 1e-4  # stop when an iteration raises the mean cosine by less than this share
 
     def __post_init__(self) -> None:
-        check_search(self.restarts, self.iterations, self.tolerance)
+        check_at_least(1, restarts=self.restarts, iterations=self.iterations)
+        check_at_least(0, tolerance=self.tolerance)
 
     def cluster(self, data: Vectors, k: int, context: Context) -> Ints:
         """Find labels [n] that locally maximise Σ_x μ_h(x)·x over the unit rows [n, d].

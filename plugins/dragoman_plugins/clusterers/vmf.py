@@ -20,8 +20,8 @@ from dragoman.arrays import (
 from dragoman.clustering import LinearPlacer
 from dragoman.interfaces import Clusters, Context
 from dragoman_plugins.clusterers.normalizer import log_normalizer
-from dragoman_plugins.clusterers.options import check_search
 from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
+from dragoman_plugins.options import check_at_least
 
 # The least count of items in a component, which keeps an empty one's log α finite.
 _MIN_MASS = 1e-30
@@ -41,7 +41,8 @@ class VonMisesFisher:
     tolerance: float = 1e-4  # stop when the log-likelihood changes by fewer nats for each item
 
     def __post_init__(self) -> None:
-        check_search(self.restarts, self.iterations, self.tolerance)
+        check_at_least(1, restarts=self.restarts, iterations=self.iterations)
+        check_at_least(0, tolerance=self.tolerance)
         if not 0 < self.kappa_start <= self.kappa_max < np.inf:
             raise ValueError(
                 "kappa_start and kappa_max must be finite, with 0 < kappa_start <= kappa_max, "

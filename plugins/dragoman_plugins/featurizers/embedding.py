@@ -13,6 +13,8 @@ from dragoman.interfaces import Context
 from dragoman.stored import Stored
 from dragoman_plugins.featurizers.embedding_definition import Definition
 from dragoman_plugins.featurizers.embedding_model import MAX_TOKENS, define, load
+from dragoman_plugins.model_loading import check_model_names
+from dragoman_plugins.options import check_between
 
 
 @dataclass
@@ -27,10 +29,8 @@ class Embedding:
     prefix: str | None = None  # put before each text, in place of the model's default prompt
 
     def __post_init__(self) -> None:
-        if not self.model.strip():
-            raise ValueError("model must name a model on huggingface.co, or a folder")
-        if self.max_tokens is not None and not 3 <= self.max_tokens <= MAX_TOKENS:
-            raise ValueError(f"max_tokens must be from 3 to {MAX_TOKENS}, not {self.max_tokens}")
+        check_model_names(self.model)
+        check_between(3, MAX_TOKENS, max_tokens=self.max_tokens)
 
     def fit(self, texts: Sequence[str], context: Context) -> EmbeddingEncoder:
         """Load the model, so that a run fails before any work. Nothing is learnt."""

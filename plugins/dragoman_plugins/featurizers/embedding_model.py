@@ -49,10 +49,8 @@ class SentenceModel:
 
     def format_1_definition(self) -> Definition:
         """Return as much of the definition as models of format 1 followed: one pooling flag."""
-        first = read_model_json(self._folder / "1_Pooling/config.json").get(
-            "pooling_mode_cls_token"
-        )
-        return Definition(["cls" if first else "mean"])
+        pooling = read_model_json(self._folder / "1_Pooling/config.json")
+        return Definition(["cls" if pooling.get("pooling_mode_cls_token") else "mean"])
 
     def prompt_tokens(self, definition: Definition) -> int:
         """Count the prompt's tokens, with any start marker."""

@@ -11,6 +11,7 @@ from dragoman.clustering import principal_directions
 from dragoman.interfaces import Context
 from dragoman.stored import Stored
 from dragoman_plugins.featurizers.tfidf import Tfidf, TfidfEncoder
+from dragoman_plugins.options import check_at_least
 
 
 @dataclass
@@ -23,8 +24,7 @@ class Lsa:
     dimensions: int = 20  # the singular vectors that are kept
 
     def __post_init__(self) -> None:
-        if self.dimensions < 1:
-            raise ValueError(f"dimensions must be at least 1, not {self.dimensions}")
+        check_at_least(1, dimensions=self.dimensions)
 
     def fit(self, texts: Sequence[str], context: Context) -> LsaEncoder:
         tfidf = Tfidf().fit(texts, context)

@@ -20,6 +20,7 @@ from dragoman.arrays import Floats, Mask, Sparse
 from dragoman.interfaces import Context, Tokenizer
 from dragoman.stored import Stored
 from dragoman_plugins.featurizers.analyzer import Analyzer
+from dragoman_plugins.options import check_at_least
 
 # A term in this few items is not common, however few items there are.
 _MIN_DF_CEILING = 5
@@ -46,8 +47,7 @@ class Tfidf:
                 "min_df and max_df are shares of the items, with 0 <= min_df <= max_df <= 1, "
                 f"not {self.min_df} and {self.max_df}"
             )
-        if self.min_terms < 0:
-            raise ValueError(f"min_terms must be at least 0, not {self.min_terms}")
+        check_at_least(0, min_terms=self.min_terms)
 
     def fit(self, texts: Sequence[str], context: Context) -> TfidfEncoder:
         """Choose the terms. One in df of n items has idf = ln((n + 1)/df), which is positive."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 from dragoman.arrays import Floats, Sparse
 from dragoman.interfaces import LM
 from dragoman.ngram import Text
+from dragoman_plugins.options import check_between
 
 if TYPE_CHECKING:
     from dragoman.ngram.counting import Counts
@@ -24,8 +25,7 @@ class Smoothing(ABC):
     order: int = 3  # the longest n-gram, from 1 to 6
 
     def __post_init__(self) -> None:
-        if not 1 <= self.order <= 6:
-            raise ValueError(f"order must be from 1 to 6, not {self.order}")
+        check_between(1, 6, order=self.order)
 
     @abstractmethod
     def discount(self, counts: Counts) -> tuple[Floats, Floats]:

@@ -11,9 +11,9 @@ from dragoman.arrays import Floats, Ints
 from dragoman.interfaces import EncodedTurn, ExpertOutput, ExpertScorer, Speaker, Training
 from dragoman.live import Unadapted
 from dragoman.ngram import EOS, UNK, Query
+from dragoman_plugins.options import check_between
 from dragoman_plugins.policies.gating.experts import memoised
 from dragoman_plugins.policies.gating.gated import Part
-from dragoman_plugins.policies.interpolation import check_shares
 
 AGES = np.array([1, 2, 3, 5, 9, 17])  # in turns: where each group of a word's last use starts
 PRIOR_COUNT = 2.0  # repeats that a word needs to outweigh the rate of words that are as common
@@ -29,7 +29,7 @@ class Cache(Part):
     size: int = 2000  # the most tokens that it keeps
 
     def __post_init__(self) -> None:
-        check_shares(decay=self.decay)
+        check_between(0, 1, decay=self.decay)
         if self.size < 1 or not self.decay:
             raise ValueError("size and decay must be above 0")
 

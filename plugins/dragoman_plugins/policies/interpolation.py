@@ -89,9 +89,3 @@ def _dialogs(folds: Sequence[HeldOutRatios]) -> Ints:
     """Number each word's dialog, across the folds."""
     keys = np.concatenate([fold.dialog_of * len(folds) + i for i, fold in enumerate(folds)])
     return np.unique_inverse(keys).inverse_indices
-
-
-def check_shares(**options: float | None) -> None:
-    for name, value in options.items():
-        if value is not None and not 0 <= value <= 1:
-            raise ValueError(f"{name} must be from 0 to 1, or null to tune it, not {value}")

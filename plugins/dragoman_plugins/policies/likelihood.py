@@ -10,9 +10,9 @@ from dragoman.arrays import Floats, softmax
 from dragoman.interfaces import LM, EncodedTurn, ExpertScorer, Speaker, Training
 from dragoman.live import Unadapted
 from dragoman.ngram import Query
+from dragoman_plugins.options import check_between
 from dragoman_plugins.policies.bayes import bayes_scorer, log_likelihoods
 from dragoman_plugins.policies.gating.gated import Part
-from dragoman_plugins.policies.interpolation import check_shares
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Likelihood(Part):
     sharpness: float = 0.4  # the power of an earlier turn's likelihood
 
     def __post_init__(self) -> None:
-        check_shares(decay=self.decay, sharpness=self.sharpness)
+        check_between(0, 1, decay=self.decay, sharpness=self.sharpness)
         if not self.scales or min(self.scales) < 1:
             raise ValueError(f"scales must be one or more numbers from 1, not {self.scales}")
 

@@ -10,12 +10,8 @@ import numpy as np
 
 from dragoman.arrays import Floats, dense, softmax
 from dragoman.interfaces import EncodedTurn, Encoder, Fold, Placer, Training
-from dragoman_plugins.policies.interpolation import (
-    HeldOutRatios,
-    Interpolated,
-    check_shares,
-    tune_weight,
-)
+from dragoman_plugins.options import check_between
+from dragoman_plugins.policies.interpolation import HeldOutRatios, Interpolated, tune_weight
 
 DECAYS = (1.0, 0.8, 0.6, 0.4)
 
@@ -40,7 +36,7 @@ class Posterior:
     clusterer_posteriors: bool = False  # take a clusterer's own posteriors, if it has any
 
     def __post_init__(self) -> None:
-        check_shares(weight=self.weight, decay=self.decay)
+        check_between(0, 1, weight=self.weight, decay=self.decay)
 
     def tune(self, folds: Sequence[Fold]) -> PosteriorSettings:
         """Hill-climb in sharpness for each decay, and lower the decay while that pays."""

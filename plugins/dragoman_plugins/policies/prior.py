@@ -8,12 +8,8 @@ from typing import Any
 
 from dragoman.arrays import Floats
 from dragoman.interfaces import Fold, Training
-from dragoman_plugins.policies.interpolation import (
-    HeldOutRatios,
-    Interpolated,
-    check_shares,
-    tune_weight,
-)
+from dragoman_plugins.options import check_between
+from dragoman_plugins.policies.interpolation import HeldOutRatios, Interpolated, tune_weight
 
 
 @dataclass
@@ -25,7 +21,7 @@ class Prior:
     weight: float | None = None  # the sub-domains' share against the background; null tunes it
 
     def __post_init__(self) -> None:
-        check_shares(weight=self.weight)
+        check_between(0, 1, weight=self.weight)
 
     def tune(self, folds: Sequence[Fold]) -> float:
         if self.weight is not None:

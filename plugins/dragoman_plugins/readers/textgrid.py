@@ -15,6 +15,7 @@ from typing import ClassVar
 from dragoman.corpus import name_key, normalise_text
 from dragoman.errors import file_error, unknown
 from dragoman.files import decode, read_bytes
+from dragoman_plugins.options import check_at_least
 from dragoman_plugins.readers.common.segments import Segment, SegmentReader, audio_beside
 from dragoman_plugins.readers.common.tags import without_tags
 
@@ -43,8 +44,7 @@ class TextGrid(SegmentReader):
     pause: float = 0.5  # seconds of silence that end a turn, in a tier of single words
 
     def __post_init__(self) -> None:
-        if not self.pause >= 0:
-            raise ValueError(f"pause must be at least 0, not {self.pause}")
+        check_at_least(0, pause=self.pause)
 
     def segments(self, path: Path) -> list[Segment]:
         tiers, audio = _read(path), audio_beside(path)

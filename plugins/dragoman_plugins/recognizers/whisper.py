@@ -15,6 +15,7 @@ from dragoman.languages import closest, language_of
 from dragoman.speech.audio import check_length
 from dragoman.speech.segmentation import has_speech
 from dragoman_plugins.model_loading import LoadedOnce, check_model_names, pinned_option
+from dragoman_plugins.options import check_at_least
 from dragoman_plugins.recognizers.whisper_model import Thresholds, WhisperModel, languages_of
 
 AUTO = "auto"
@@ -52,8 +53,7 @@ class Whisper:
 
     def __post_init__(self) -> None:
         check_model_names(self.model, *self.models.values())
-        if self.beam < 1:
-            raise ValueError("beam must be at least 1")
+        check_at_least(1, beam=self.beam)
         limits = Thresholds(
             self.log_prob_threshold, self.no_speech_threshold, self.compression_ratio_threshold
         )

@@ -23,6 +23,7 @@ from dragoman.extras import require
 from dragoman.languages import romanised
 from dragoman.speech.audio import RATE, resampled
 from dragoman.speech.segmentation import MAX_PIECE, in_pieces, split_at_pauses
+from dragoman_plugins.model_loading import loading
 from dragoman_plugins.translators.ranking import best
 
 _MAX_TOKENS = 224  # half the decoder's positions, as in training
@@ -90,16 +91,11 @@ class WhisperModel:
         folder = hub.fetch(name, ["model.bin", "*.json", "vocabulary.*"], "speech")
         if not (folder / "model.bin").is_file():
             folder = hub.converted(name, "speech")
-        try:
+        with loading(name, _ADVICE):
             self._model = self._ctranslate2.models.Whisper(
                 str(folder), compute_type="auto", inter_threads=_WORKERS
             )
             self._vocabulary = tokenizers.Tokenizer.from_file(str(self._tokenizer_file(folder)))
-        except DragomanError:
-            raise
-        except Exception as error:  # tokenizers raises plain exceptions
-            problem = f"The model '{name}' cannot be loaded from {folder} ({error})."
-            raise DragomanError(f"{problem} {_ADVICE}") from error
         self._features = features.FeatureExtractor(feature_size=self._model.n_mels)
         self._latest: _Encoded | None = None  # an evaluation hears a turn with and without hints
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from dragoman import hub
-from dragoman.errors import DragomanError, UnsupportedLanguage, gist
+from dragoman.errors import UnsupportedLanguage
 from dragoman.extras import require
 from dragoman.languages import is_one_language, language_of
 from dragoman.progress import tell
+from dragoman_plugins.model_loading import loading
 from dragoman_plugins.translators.conventions import (
     MODEL_TYPES,
     SETTINGS,
@@ -23,7 +23,10 @@ from dragoman_plugins.translators.seq2seq import Codec, Seq2Seq, load_translator
 
 T5, FLAN_T5 = "google-t5/t5-small", "google/flan-t5-base"
 _OPUS_CODES = {"fil": "tl", "nb": "no"}  # where its models' names have other codes than BCP 47
-_SUPPORTED = "an Opus-MT (Marian), NLLB, M2M-100, MADLAD or T5 model"
+_ADVICE = (
+    "Set translator.model to an Opus-MT (Marian), NLLB, M2M-100, MADLAD or T5 model, in Hugging "
+    "Face's format or CTranslate2's."
+)
 
 
 def candidates(source: str, target: str) -> list[str]:
@@ -68,13 +71,13 @@ def choose(source: str, target: str, load: Callable[[str], Seq2Seq]) -> str:
 
 def examine(name: str) -> Conventions:
     """Read a model's family and languages, without downloading its weights."""
-    with _loading(name):
+    with loading(name, _ADVICE):
         return Codec(name, settings_of(name)).conventions  # which fails if a download is partial
 
 
 def settings_of(name: str) -> dict[str, bytes]:
     """Fetch a model's config, and if its architecture is supported, its tokenizer's files."""
-    with _loading(name):
+    with loading(name, _ADVICE):
         folder = hub.fetch(name, ["config.json"])
         if not (folder / "config.json").is_file() and not (folder / "model.bin").is_file():
             raise ValueError("it has no config.json")
@@ -91,21 +94,10 @@ def settings_of(name: str) -> dict[str, bytes]:
 def load(name: str) -> Seq2Seq:
     """Download and convert a model if need be, and load it."""
     require("ctranslate2", "mt")
-    with _loading(name):
+    with loading(name, _ADVICE):
         codec = Codec(name, settings_of(name))
         if "model_type" in codec.conventions.config:
             folder = hub.converted(name)
         else:  # it is in CTranslate2's format already
             folder = hub.fetch(name, [*SETTINGS, "model.bin"])
         return Seq2Seq(codec, load_translator(str(folder)))
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, RuntimeError, ValueError) as error:
-        raise DragomanError(
-            f"The model '{name}' cannot be loaded ({gist(error)}). Set translator.model to "
-            f"{_SUPPORTED}, in Hugging Face's format or CTranslate2's."
-        ) from error

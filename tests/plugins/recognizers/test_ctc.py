@@ -155,6 +155,12 @@ def test_doubtful_stray_letters_are_noise_and_clear_ones_are_not(tmp_path):
     assert ctc.decode(clear - 2, None) == []
 
 
+def test_the_score_below_which_a_long_transcript_is_babble_is_an_option(tmp_path):
+    folder, doubtful = settings(tmp_path), np.log(np.eye(4)[[1, 2] * 30] + 1e-3) - 1
+    assert Ctc(folder).decode(doubtful, None) == []
+    assert Ctc(folder, min_speech_score=-3).decode(doubtful, None)[0].text == "ä" * 30
+
+
 def test_another_language_is_refused_before_loading():
     with pytest.raises(UnsupportedLanguage, match="'de'"):
         Ctc("no/such-model").listen(Audio(np.zeros(1600, np.float32), 16_000), "de")

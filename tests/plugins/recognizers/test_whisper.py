@@ -137,6 +137,12 @@ def test_a_plain_ctranslate2_folder_is_heard_alike(tiny, speech, tokenizer, tmp_
         Whisper(str(tmp_path)).listen(speech, "qaa")
 
 
+def test_the_tests_of_a_transcript_are_options(tiny, speech):
+    assert Whisper(TINY, log_prob_threshold=0, no_speech_threshold=0).listen(speech, "en") == []
+    with pytest.raises(UnrecognisedSpeech):
+        Whisper(TINY, compression_ratio_threshold=0.1).listen(speech, "en")
+
+
 def test_a_transcript_that_was_cut_is_never_given(tiny, speech, monkeypatch):
     monkeypatch.setattr(whisper_model, "_MAX_TOKENS", 4)
     with pytest.raises(UnrecognisedSpeech, match="ran out of tokens"):

@@ -24,23 +24,20 @@ def compare(clusters: Ints, labels: Sequence[str | None]) -> dict[str, float | N
     acc         accuracy under the best one-to-one matching of clusters to labels
     nmi         mutual information over the mean of the two entropies
     """
+    from sklearn import metrics  # here, since importing it takes most of a second
+
     rows = [row for row, label in enumerate(labels) if label is not None]
-    if (n := len(rows)) < 2:
+    if len(rows) < 2:
         return dict.fromkeys(CLUSTER_MEASURES)
-    found = np.unique_inverse(clusters[rows]).inverse_indices
     true = np.unique_inverse([str(labels[row]) for row in rows]).inverse_indices
-    table = np.zeros((found.max() + 1, true.max() + 1))
-    np.add.at(table, (found, true), 1)
-    counts = table.sum(axis=1), table.sum(axis=0), table.ravel()
-    in_found, in_true, in_both = ((c * (c - 1) / 2).sum() for c in counts)
-    h_found, h_true, h_joint = (entropy(c, base=2) for c in counts)
-    information = max(h_found + h_true - h_joint, 0.0)
+    found = clusters[rows]
+    table = metrics.cluster.contingency_matrix(true, found)  # [labels, clusters]
     values = (
-        1 - (in_found + in_true - 2 * in_both) / (n * (n - 1) / 2),
-        max(h_joint - h_found, 0.0),
-        information,
-        table[linear_sum_assignment(table, maximize=True)].sum() / n,
-        min(2 * information / (h_found + h_true), 1.0) if h_found + h_true else 1.0,
+        metrics.rand_score(true, found),
+        np.average(entropy(table, base=2), weights=table.sum(axis=0)),
+        metrics.mutual_info_score(true, found) / np.log(2),
+        table[linear_sum_assignment(table, maximize=True)].sum() / len(rows),
+        metrics.normalized_mutual_info_score(true, found),
     )
     return dict(zip(CLUSTER_MEASURES, map(float, values), strict=True))
 

@@ -1,25 +1,29 @@
 """Report sections about clusters of dialogs or utterances: map, heat map and cards."""
 
+import base64
+import io
 from collections.abc import Mapping
 from functools import partial
 from itertools import groupby
 
 import numpy as np
+from PIL import Image
 from scipy.cluster.hierarchy import leaves_list, linkage
+from threadpoolctl import threadpool_limits
 
 from dragoman.arrays import Floats, Ints, one_hot
 from dragoman.concepts.inventory import OUTLIER
 from dragoman.report.figures import Card, Cards, Dot, HeatMap, Label, Map
 from dragoman.report.items import TERM_SAMPLE, Items
-from dragoman.report.png import LEVELS, data_uri
 from dragoman.report.sections import Section, excerpt
 from dragoman.report.terms import explained, explained_in
-from dragoman.report.tsne import tsne
 
 MAP_SAMPLE = 1000
 HEAT_SAMPLE = 480
 MAX_QUOTED = 300  # clusters, on whose cards typical items are shown
 MAX_TYPICAL = 3
+LEVELS = 32  # of the heat map's colour; few, so that the image compresses
+_RAMP = np.array([(8, 38, 66), (13, 107, 107), (84, 180, 168), (198, 230, 214), (253, 253, 248)])
 
 
 def map_section(items: Items) -> Section:
@@ -55,7 +59,8 @@ def cards_caption(items: Items, clusters: int) -> str:
 def cluster_map(items: Items) -> Map:
     """Plot a sample of the items with t-SNE, and label each cluster."""
     rows = items.sample(MAP_SAMPLE)
-    perplexity = min(np.clip(2 * len(rows) / len(items.members), 10, 30), len(rows) / 2)
+    # About a cluster's size. With more neighbours than that, t-SNE spreads each cluster out.
+    perplexity = min(np.clip(len(rows) / len(items.members), 5, 30), len(rows) / 2)
     points = tsne(items.distances(rows), perplexity, items.pipeline.seed).astype(float)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     points = (50 + 90 * (points - middle) / np.maximum(np.ptp(points, axis=0), 1e-9)).round(1)
@@ -78,6 +83,26 @@ def cluster_map(items: Items) -> Map:
     return Map(dots, labels)
 
 
+def tsne(distances: Floats, perplexity: float, seed: int) -> Floats:
+    """Embed distances [n, n] as points [n, 2], with the longer side lying flat."""
+    from sklearn.manifold import TSNE  # here, since importing it takes most of a second
+
+    if len(distances) < 3:
+        return np.eye(len(distances), 2)
+    embedding = TSNE(
+        perplexity=perplexity,
+        metric="precomputed",
+        init="random",
+        early_exaggeration=4,
+        max_iter=500,
+        angle=0.8,
+        random_state=seed,
+    )
+    with threadpool_limits(1):  # or the seed's picture would depend on the number of cores
+        points = embedding.fit_transform(distances.clip(0))
+    return points @ np.linalg.svd(points - points.mean(axis=0), full_matrices=False).Vh.T
+
+
 def heat_map(items: Items) -> HeatMap | None:
     """Plot the distance matrix of a sample of the items, ordered by cluster."""
     if len(rows := items.sample(HEAT_SAMPLE)) < 2:
@@ -96,6 +121,16 @@ def heat_map(items: Items) -> HeatMap | None:
         far,
         [(cluster, len(list(run)), items.name(cluster)) for cluster, run in runs],
     )
+
+
+def data_uri(shades: Floats) -> str:
+    """Return a PNG data URI with a pixel for each of [rows, columns]: 0 darkest, 1 lightest."""
+    stops, levels = np.linspace(0, 1, len(_RAMP)), np.linspace(0, 1, LEVELS)
+    palette = np.column_stack([np.interp(levels, stops, channel) for channel in _RAMP.T])
+    image = Image.fromarray((shades.clip(0, 1) * (LEVELS - 1)).round().astype(np.uint8))
+    image.putpalette(palette.astype(np.uint8).tobytes())
+    image.save(png := io.BytesIO(), "PNG")
+    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
 
 
 def cards(items: Items, sizes: Mapping[int, int], headings: Mapping[int, list[str]]) -> Cards:

@@ -14,9 +14,6 @@ _HOMES = "sklearn.cluster", "sklearn.mixture"
 
 def find(name: str) -> type:
     """Find a class: by a bare name among scikit-learn's clusterers and mixtures, or by import."""
-    from dragoman.extras import require
-
-    require("sklearn", "sklearn")
     home, _, short = name.rpartition(".")
     members: dict[str, Any] = {}
     for module in [home] if home else _HOMES:

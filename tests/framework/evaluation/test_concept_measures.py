@@ -1,23 +1,22 @@
 import numpy as np
 import pytest
-from sklearn import metrics
 
 from dragoman.evaluation.concepts import accuracy, compare
 
 
-def test_measures_agree_with_scikit_learn():
-    rng = np.random.default_rng(0)
-    true = rng.integers(6, size=300)
-    found = np.where(rng.random(300) < 0.7, true, rng.integers(9, size=300))
-    ours = compare(found, [str(label) for label in true])
-    information = metrics.mutual_info_score(true, found) / np.log(2)
-    assert ours["agreement"] == pytest.approx(metrics.rand_score(true, found))
-    assert ours["nmi"] == pytest.approx(metrics.normalized_mutual_info_score(true, found))
-    assert ours["mutual_information"] == pytest.approx(information)
-    assert ours["entropy"] == pytest.approx(
-        metrics.mutual_info_score(true, true) / np.log(2) - information
+def test_the_measures_of_a_clustering_that_splits_one_label_and_mixes_two():
+    # The clusters are aa, ab and bb. The last item has no label, and does not count.
+    found = compare(np.array([0, 0, 1, 1, 2, 2, 2]), [*"aaabbb", None])
+    information = 1 - 1 / 3
+    assert found == pytest.approx(
+        {
+            "agreement": 10 / 15,
+            "entropy": 1 / 3,
+            "mutual_information": information,
+            "acc": 4 / 6,
+            "nmi": 2 * information / (1 + np.log2(3)),
+        }
     )
-    assert ours["acc"] == pytest.approx((true == found).mean())
 
 
 def test_accuracy_goes_by_the_representatives_label():

@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from scipy.stats import entropy
-from sklearn.manifold import TSNE, trustworthiness
+from sklearn.manifold import trustworthiness
 from sklearn.metrics import silhouette_score
 
 import dragoman
@@ -19,10 +18,10 @@ from dragoman.data import Hypothesis
 from dragoman.evaluation.concepts import confusions, held_out_curve
 from dragoman.report import clusters, terminal
 from dragoman.report.axis import Axis
+from dragoman.report.clusters import tsne
 from dragoman.report.items import Items
 from dragoman.report.page import render
 from dragoman.report.sections import Report, Section, excerpt
-from dragoman.report.tsne import neighbour_probabilities, tsne
 from dragoman_plugins.translators.neural import Neural
 from tests.samples import PHRASES, TOPICS, dialog, phrases, planted
 
@@ -44,23 +43,12 @@ def figure(report, title):
     return found() if callable(found) else found
 
 
-def test_the_projection_is_seeded_and_as_faithful_as_scikit_learns():
+def test_the_projection_is_seeded_and_keeps_neighbours_together():
     vectors, labels = blobs([10] * 12)
     table = cdist(vectors, vectors, "cosine")
-    ours = tsne(table, 20, 0)
-    theirs = TSNE(
-        perplexity=20, metric="precomputed", init="random", method="exact", random_state=0
-    )
-    trust = [trustworthiness(vectors, y) for y in (ours, theirs.fit_transform(table.copy()))]
-    assert trust[0] > trust[1] - 0.01 and silhouette_score(ours, labels) > 0.8
-    assert (ours == tsne(table, 20, 0)).all() and (ours != tsne(table, 20, 1)).any()
-
-
-def test_neighbours_have_the_perplexity_asked_for():
-    vectors, _ = blobs([30] * 3)
-    p = neighbour_probabilities(100 * cdist(vectors, vectors), 12)
-    np.testing.assert_allclose(np.exp(entropy(p, axis=1)), 12, rtol=0.01)
-    assert not p.diagonal().any()
+    points = tsne(table, 20, 0)
+    assert trustworthiness(vectors, points) > 0.98 and silhouette_score(points, labels) > 0.8
+    assert (points == tsne(table, 20, 0)).all() and (points != tsne(table, 20, 1)).any()
 
 
 @pytest.mark.parametrize("n", [1, 2, 3, 5, 60])

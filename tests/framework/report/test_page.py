@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import dragoman
+from dragoman.report.clusters import data_uri
 from dragoman.report.figures import Intervals
 from dragoman.report.page import render
-from dragoman.report.png import data_uri
 from dragoman.report.sections import Report, Section
 from tests.browser import browser, chromium, expect  # noqa: F401
 from tests.samples import dialog, phrases, planted

@@ -163,7 +163,7 @@ def test_a_failure_in_fitting_is_one_clear_error(context):
         ScikitLearn("AgglomerativeClustering", {"metric": "cosine"}).cluster(BLOBS, 3, context)
 
 
-def test_without_scikit_learn_a_model_opens_and_a_run_says_what_to_install(tmp_path):
+def test_a_model_opens_without_importing_its_estimator_or_scikit_learn(tmp_path):
     overrides = ["clusterer=sklearn", f"clusterer.estimator={__name__}.Nearest", "policy=posterior"]
     model = dragoman.run([*overrides, "k=3", f"out={tmp_path}"], train=planted(24)).model
     code = f"""
@@ -174,17 +174,11 @@ session = dragoman.load(sys.argv[1]).session()
 session.observe("fever")
 print(session.score("cough"))
 assert {__name__!r} not in sys.modules
-try:
-    dragoman.run(["clusterer=sklearn"])
-except dragoman.DragomanError as error:
-    print(error)
 """
     printed = subprocess.check_output([sys.executable, "-c", code, tmp_path / "model"], text=True)
     session = model.session()
     session.observe("fever")
-    scores, error = printed.splitlines()
-    assert scores == str(session.score("cough"))
-    assert "needs sklearn" in error and "pip install" in error
+    assert printed.strip() == str(session.score("cough"))
 
 
 class TestMixture(ClustererSuite):

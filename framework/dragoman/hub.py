@@ -77,13 +77,10 @@ def _commit(model: str) -> str | None:
 
 def _recorded(model: str, key: str) -> tuple[Path, list[Path]] | None:
     """Return the folder and the files of an earlier download, if they are all still there."""
-    commit = _commit(model)
-    # Version 0.3 recorded its downloads under the name alone.
-    for name in [model, model.partition("@")[0]] if commit else [model]:
-        with suppress(OSError, ValueError):
-            folder, *files = map(Path, json.loads(_entry("downloads", name, key).read_bytes()))
-            if commit in (None, folder.name) and all(file.is_file() for file in files):
-                return folder, files
+    with suppress(OSError, ValueError):
+        folder, *files = map(Path, json.loads(_entry("downloads", model, key).read_bytes()))
+        if all(file.is_file() for file in files):
+            return folder, files
     return None
 
 

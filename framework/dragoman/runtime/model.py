@@ -8,7 +8,6 @@ from pathlib import Path
 
 from dragoman.concepts.merge import Preference
 from dragoman.concepts.phrasebook_reader import EditedPhrasebook, read_review
-from dragoman.config.concealment import concealed, report_required_variables
 from dragoman.progress import tell
 from dragoman.runtime.components import Components, ModelFolder
 from dragoman.runtime.engines import Engines
@@ -30,10 +29,6 @@ from dragoman.stored.migrations import upgrade
 @dataclass
 class Model(Components, Stored, tag="model"):
     """Dialog LMs, concepts, or both. It never changes, so any number of sessions may share it."""
-
-    def __post_init__(self) -> None:
-        # Whoever made the configs, no secret in them may reach a file.
-        self.configs = {task: concealed(config) for task, config in self.configs.items()}
 
     def using(self, overrides: Sequence[str]) -> Model:
         """Return this model with another engine, options, glossary or fusion weights.
@@ -96,7 +91,6 @@ class Model(Components, Stored, tag="model"):
                     if home and model is not self
                     else ModelFolder.of(folder)
                 )
-        report_required_variables(self.configs)
 
 
 def load(folder: str | Path) -> Model:

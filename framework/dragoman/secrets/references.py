@@ -14,12 +14,6 @@ DEFAULT = "<default>"  # stands for a secret that is the plugin's own default
 references: dict[str, str] = {}  # secret value → the reference that stands for it
 
 
-class StandIn(str):
-    """A reference in place of a secret that an old model holds. Its `value` stays in memory."""
-
-    value: str
-
-
 def reference_for(path: KeyPath) -> str:
     """Make a reference for a secret that came from no variable, named for its option."""
     option = re.sub(r"[^A-Z0-9]+", "_", "_".join(map(str, path)).upper())
@@ -40,8 +34,6 @@ def is_reference(value: object) -> bool:
 
 def revealed(text: str, option: str) -> str | None:
     """Replace each reference in `text` with its value. Errors call the text `option`."""
-    if isinstance(text, StandIn):
-        return text.value
 
     def value_of(match: re.Match[str]) -> str:
         variable = match["variable"]

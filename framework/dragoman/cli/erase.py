@@ -117,10 +117,10 @@ def _from_model(args: argparse.Namespace, out: Path, person: Person) -> tuple[li
 def _from_outputs(out: Path, person: Person) -> None:
     """Delete the caches and the checkpoints, and any unedited sheet of proposals that has them."""
     from dragoman.cli import clear_cache
-    from dragoman.concepts.proposals import FILE
     from dragoman.erase.search import files_with
     from dragoman.experiments.engines import CHECKPOINTS
     from dragoman.files.ledger import is_edited
+    from dragoman.review.proposals import FILE
 
     clear_cache.main([str(out)])
     shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)

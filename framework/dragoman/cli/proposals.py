@@ -16,9 +16,9 @@ def main(argv: list[str]) -> None:
     parser.add_argument("file", help="the file of `dragoman serve --proposals`")
     args = parser.parse_args(argv)
 
-    from dragoman.concepts import proposals
     from dragoman.concepts.inventory import sentence_key
     from dragoman.files.ledger import write_output
+    from dragoman.review import proposals
     from dragoman.runtime.model import load
 
     folder = Path(args.model).expanduser()

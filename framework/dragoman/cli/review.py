@@ -20,9 +20,9 @@ def main(argv: list[str]) -> None:
     )
     args = parser.parse_args(argv)
 
-    from dragoman.concepts.phrasebook_reader import read_review
-    from dragoman.concepts.proposals_reader import has_proposals
     from dragoman.files.ledger import make_outputs_private
+    from dragoman.review.phrasebook_reader import read_review
+    from dragoman.review.proposals_reader import has_proposals
     from dragoman.runtime.model import load
     from dragoman.runtime.reviews import with_proposals, with_review
     from dragoman.stored import store

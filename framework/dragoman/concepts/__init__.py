@@ -1,7 +1,6 @@
-"""The concept translator: intent discovery, classification, and review of the phrasebook.
+"""The concept translator: intent discovery and classification.
 
 A concept is a cluster of utterances that share one translation. Its `wording` is the source
-sentence that stands for it, and its `canonical` is that sentence's translation. A run exports the
-concepts as a workbook. An edited copy is read (`phrasebook_reader`), compared with the export
-(`sheet_diff`), and merged (`merge`) into the `Decisions`, which outlast retraining.
+sentence that stands for it, and its `canonical` is that sentence's translation. Reviewers'
+`Decisions` are laid over the discovered concepts, and outlast retraining.
 """

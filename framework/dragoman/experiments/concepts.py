@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.concepts import phrasebook
 from dragoman.concepts.inventory import OUTLIER
 from dragoman.concepts.word_counts import count_words
 from dragoman.corpus.dialogs import Source, uses_demo
@@ -23,6 +22,7 @@ from dragoman.experiments.result import Result, signature
 from dragoman.registry import build
 from dragoman.report.concepts import conclusion, notes, sections
 from dragoman.report.items import Items
+from dragoman.review import phrasebook
 from dragoman.runtime.engines import StrictVerifier
 from dragoman.runtime.model import Model
 

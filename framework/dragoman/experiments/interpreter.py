@@ -11,7 +11,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from dragoman.concepts import phrasebook
 from dragoman.corpus.dialogs import Corpus, Source, load_dialogs, uses_demo
 from dragoman.corpus.erasing import without_erased
 from dragoman.corpus.languages import with_target
@@ -45,6 +44,7 @@ from dragoman.registry import build
 from dragoman.report.interpreter import examples, notes, sections
 from dragoman.report.items import Items
 from dragoman.report.outcomes import FILE, as_workbook, opening, worst_turns
+from dragoman.review import phrasebook
 from dragoman.runtime.engines import Engines, StrictVerifier, engine_errors
 from dragoman.runtime.model import Model
 from dragoman.runtime.reranking import Reranker

@@ -12,13 +12,9 @@ from dragoman.arrays import unit_rows
 from dragoman.cache.nbest import cached_nbest
 from dragoman.clustering.estimate_k import estimate_k
 from dragoman.clustering.pipeline import Pipeline, distance_table, encode, fit_encoder, incompatible
-from dragoman.concepts import phrasebook
 from dragoman.concepts.calibration import HeldOut
 from dragoman.concepts.discover import discover
 from dragoman.concepts.inventory import Inventory
-from dragoman.concepts.phrasebook_reader import read_review
-from dragoman.concepts.retraining import kept_reviews
-from dragoman.concepts.review_state import ReviewState
 from dragoman.concepts.trained import Concepts, DiscoveredConcepts, train
 from dragoman.concepts.translations import select_translations
 from dragoman.corpus.word_counts import WordCounts
@@ -26,6 +22,10 @@ from dragoman.data import Utterance
 from dragoman.errors import DragomanError
 from dragoman.interfaces import Encoder, Translator, Verifier
 from dragoman.registry import build
+from dragoman.review import phrasebook
+from dragoman.review.phrasebook_reader import read_review
+from dragoman.review.retraining import kept_reviews
+from dragoman.review.state import ReviewState
 from dragoman.runtime.model import Model
 from dragoman.runtime.search import translate_all
 

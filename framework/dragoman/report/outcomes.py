@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from dragoman.concepts.phrasebook import workbook
 from dragoman.corpus.summary import counted
 from dragoman.evaluation.interpreting.outcomes import Outcome, Verdict
 from dragoman.languages.tags import name_of
 from dragoman.report.examples import quoted, without_preamble
 from dragoman.report.sections import Section
+from dragoman.review.phrasebook import workbook
 
 FILE = "test_turns.xlsx"
 MAX_LISTED, SHOWN = 200, 10  # on the page, and before it is unfolded

@@ -9,8 +9,6 @@ from typing import Any, Self
 from propcache.api import cached_property
 
 from dragoman.adaptation.dialog_lms import DialogLMs
-from dragoman.concepts.merge import Preference
-from dragoman.concepts.phrasebook_reader import EditedPhrasebook
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import term_in
@@ -18,6 +16,8 @@ from dragoman.errors import DragomanError
 from dragoman.glossary.terms import Glossary
 from dragoman.languages import same_language
 from dragoman.memory.memory import TranslationMemory
+from dragoman.review.merge import Preference
+from dragoman.review.phrasebook_reader import EditedPhrasebook
 from dragoman.runtime.engines import Engines
 from dragoman.runtime.privacy import Privacy
 from dragoman.runtime.reranking import Reranker

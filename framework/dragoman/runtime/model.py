@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dragoman.concepts.merge import Preference
-from dragoman.concepts.phrasebook_reader import EditedPhrasebook, read_review
 from dragoman.progress import tell
+from dragoman.review.merge import Preference
+from dragoman.review.phrasebook_reader import EditedPhrasebook, read_review
 from dragoman.runtime.components import Components, ModelFolder
 from dragoman.runtime.engines import Engines
 from dragoman.runtime.hand_weights import is_weight, with_weights

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from dragoman.concepts.canonicals import refused_edits
-from dragoman.concepts.merge import Preference
-from dragoman.concepts.phrasebook_reader import EditedPhrasebook
-from dragoman.concepts.proposals_reader import as_edits, read_approvals
-from dragoman.concepts.review_state import MergeReport, ReviewState
 from dragoman.concepts.trained import Concepts, train
 from dragoman.corpus.languages import pair_name
 from dragoman.errors import DragomanError, unknown
+from dragoman.review.merge import Preference
+from dragoman.review.phrasebook_reader import EditedPhrasebook
+from dragoman.review.proposals_reader import as_edits, read_approvals
+from dragoman.review.state import MergeReport, ReviewState
 from dragoman.runtime.components import Components
 
 M = TypeVar("M", bound=Components)

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic_core import PydanticCustomError
 
-from dragoman.concepts.proposals import Kind
 from dragoman.corpus.nbest import checked_nbest
 from dragoman.data import Audio
 from dragoman.errors import DragomanError
 from dragoman.glossary.reader import MAX_TERM_CHARACTERS
+from dragoman.review.proposals import Kind
 from dragoman.runtime import translation
 from dragoman.runtime.interpret import Unheard
 from dragoman.server.limits import MAX_CHARACTERS, MAX_TRANSLATED_CHARACTERS, Limits

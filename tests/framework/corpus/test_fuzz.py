@@ -16,11 +16,11 @@ import pytest
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from dragoman.arpa.read import read_arpa
-from dragoman.concepts import phrasebook
-from dragoman.concepts.phrasebook_reader import read_review
 from dragoman.corpus.formats import read_items
 from dragoman.corpus.moses import read_nbest
 from dragoman.errors import DragomanError
+from dragoman.review import phrasebook
+from dragoman.review.phrasebook_reader import read_review
 from dragoman_plugins.readers import SGD, BConTrasT, Clinc150
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 80))

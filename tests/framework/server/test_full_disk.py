@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from dragoman.concepts.proposals import read_proposals
+from dragoman.review.proposals import read_proposals
 from dragoman.server.turn_log import TurnLog
 from tests.framework.server.hosting import hosted, new_session
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Review
-from dragoman.concepts.erasure import Erasure
 from dragoman.concepts.inventory import Concept, Inventory
-from dragoman.concepts.phrasebook import digest
+from dragoman.review.erasure import Erasure
+from dragoman.review.phrasebook import digest
 from dragoman.stored.packing import Fields, built
 
 

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Key, Kind, Review
 from dragoman.concepts.inventory import Inventory
-from dragoman.concepts.phrasebook import cell_hash
-from dragoman.concepts.sheet_diff import Cell, SheetDiff, hashed_value
+from dragoman.review.phrasebook import cell_hash
+from dragoman.review.sheet_diff import Cell, SheetDiff, hashed_value
 
 Preference = Literal["file", "model"] | None
 _ROW_EDITS: tuple[Kind, ...] = ("translation", "drop", "merge")

@@ -7,11 +7,11 @@ from typing import Any
 
 from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Key, Review
-from dragoman.concepts.erasure import Erasure
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
-from dragoman.concepts.phrasebook import ExportedRow, cell_hash, round_tripped, row_hash
-from dragoman.concepts.phrasebook_reader import ConceptRow, EditedPhrasebook, RowLocation
 from dragoman.errors import file_error
+from dragoman.review.erasure import Erasure
+from dragoman.review.phrasebook import ExportedRow, cell_hash, round_tripped, row_hash
+from dragoman.review.phrasebook_reader import ConceptRow, EditedPhrasebook, RowLocation
 
 
 @dataclass

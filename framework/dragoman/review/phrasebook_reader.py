@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from dragoman.concepts import phrasebook
 from dragoman.concepts.inventory import OUTLIER, Concept
 from dragoman.corpus.validation import normalise_text
 from dragoman.errors import DragomanError, file_error
@@ -14,6 +13,7 @@ from dragoman.files.tables import read_table
 from dragoman.files.text import read_bytes
 from dragoman.files.workbooks import is_workbook
 from dragoman.languages.tags import UNDETERMINED, same_writing
+from dragoman.review import phrasebook
 
 YES = {"yes", "y", "true", "x", "1", "ok", "ja", "wahr", "oui", "vrai", "sí", "si", "✓", "✔"}
 NO = {"", "no", "n", "false", "0", "-", "nein", "falsch", "non", "faux"}

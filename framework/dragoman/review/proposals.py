@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from dragoman.concepts.inventory import sentence_key
-from dragoman.concepts.phrasebook import workbook
 from dragoman.corpus.validation import normalise_text
 from dragoman.errors import file_error
 from dragoman.files.journal import Journal
 from dragoman.interfaces import Verifier
 from dragoman.progress import tell
+from dragoman.review.phrasebook import workbook
 from dragoman.verification import explain
 
 Kind = Literal["confirmed", "corrected", "chose"]

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dragoman.concepts.inventory import Concept, sentence_key
-from dragoman.concepts.phrasebook import ExportedRow, digest
-from dragoman.concepts.phrasebook_reader import ConceptRow, EditedPhrasebook, RowLocation
-from dragoman.concepts.proposals import COLUMNS, Direction
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.validation import normalise_text
 from dragoman.files.tables import open_table, read_table
+from dragoman.review.phrasebook import ExportedRow, digest
+from dragoman.review.phrasebook_reader import ConceptRow, EditedPhrasebook, RowLocation
+from dragoman.review.proposals import COLUMNS, Direction
 
 _SENTENCE = "proposed sentence"
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from dragoman.concepts.decisions import Decisions
 from dragoman.concepts.edits import Review
-from dragoman.concepts.erasure import Erasure
 from dragoman.concepts.inventory import Inventory, is_same_corpus
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.languages import agree, in_another_language, pair_name
 from dragoman.data import Utterance
 from dragoman.errors import DragomanError
+from dragoman.review.erasure import Erasure
 
 _REMEDY = "Nothing was changed. Give this run another `out`, or delete that folder to start afresh."
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from dragoman.concepts.decisions import Decisions
 from dragoman.concepts.edits import Review
 from dragoman.concepts.inventory import Inventory
-from dragoman.concepts.merge import Merge, Preference
-from dragoman.concepts.phrasebook import FILE, digest
-from dragoman.concepts.phrasebook_reader import EditedPhrasebook, read_review
-from dragoman.concepts.sheet_diff import SheetDiff
 from dragoman.corpus.languages import agree, in_another_language, pair_name
 from dragoman.errors import DragomanError, file_error
 from dragoman.files.ledger import is_edited, was_written
 from dragoman.languages.tags import UNDETERMINED
+from dragoman.review.merge import Merge, Preference
+from dragoman.review.phrasebook import FILE, digest
+from dragoman.review.phrasebook_reader import EditedPhrasebook, read_review
+from dragoman.review.sheet_diff import SheetDiff
 
 MAX_ROWS = 5  # that one note lists
 _READABLE = (".xlsx", ".csv")

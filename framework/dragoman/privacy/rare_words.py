@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from dragoman.corpus.word_counts import WordCounts, words_in
+from dragoman.corpus.word_counts import MIN_DIALOGS, WordCounts, words_in
 from dragoman.languages import Language, plain, words
 from dragoman.languages.scripts import is_unspaced
 
@@ -30,6 +30,13 @@ class RareWords:
         self._common: set[str] = set()
         for word in counts.words:
             (self._common if counts.is_common(word) else self._rare).update(words(word, True))
+
+    @classmethod
+    def only_in(cls, texts: Iterable[str], others: Iterable[str]) -> RareWords:
+        """Take as rare the words that `texts` have, however often, and that `others` lack."""
+        counts = {word: 1 for text in texts for word in words_in(text)}
+        counts |= {word: MIN_DIALOGS for text in others for word in words_in(text)}
+        return cls(WordCounts(counts, {}))
 
     def found_in(self, text: str, language: Language, or_unseen: bool = False) -> list[Word]:
         """List a text's rare words in order, and if asked, those that the corpus lacks.

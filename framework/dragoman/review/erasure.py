@@ -7,30 +7,23 @@ from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Review
 from dragoman.concepts.inventory import Concept, sentence_key
 from dragoman.corpus.erasing import is_erased
-from dragoman.languages.scripts import words
-
-
-def _words(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in words(text.casefold(), numbers=True)}
-
-
-def _names_in(text: str) -> set[str]:
-    """Return the likely identifiers: long numbers, and capitalised words after the first."""
-    return {
-        word.casefold()
-        for n, word in enumerate(words(text, numbers=True))
-        if len(word) > 2 and (word.isdigit() or (n and word[0].isupper()))
-    }
+from dragoman.languages import Language
+from dragoman.privacy.rare_words import RareWords
 
 
 class Erasure:
     """The sentences of `earlier` that `corpus` no longer has, even as a variant.
 
-    A reviewer's own text is erased too, but only if it has a name that only those sentences had.
+    A reviewer's own text is erased too, if it has a word that only those sentences had. `languages`
+    are those of the corpus and of its `translations`.
     """
 
     def __init__(
-        self, earlier: Iterable[str], corpus: Iterable[str], translations: Iterable[str] = ()
+        self,
+        earlier: Iterable[str],
+        corpus: Iterable[str],
+        translations: Iterable[str],
+        languages: Iterable[str],
     ) -> None:
         self._texts = dict.fromkeys(corpus)
         self._variants: dict[str, list[str]] = {}
@@ -38,20 +31,22 @@ class Erasure:
             self._variants.setdefault(sentence_key(text), []).append(text)
         gone = {text for text in earlier if text and sentence_key(text) not in self._variants}
         self.sentences = set(map(sentence_key, gone))
-        self._words = _words(gone) - _words([*self._texts, *translations]) if gone else set()
-        self.names = self._words & {name for text in gone for name in _names_in(text)}
+        self._languages = [Language.of(lang) for lang in languages] if gone else []
+        # A function word of one language must not count as a rare word of the other.
+        function_words = (word for each in self._languages for word in each.function_words)
+        remaining = [*self._texts, *translations, *function_words] if gone else []
+        self._rare_words = RareWords.only_in(gone, remaining)
 
     def erases(self, *texts: str | None) -> bool:
-        """Return whether any of the texts is an erased sentence, or has a name from one."""
-        if is_erased(*texts):
+        """Return whether any of the texts is an erased sentence, or has a rare word of one."""
+        return is_erased(*texts) or any(map(self._is_from_erased, filter(None, texts)))
+
+    def _is_from_erased(self, text: str) -> bool:
+        if not self.sentences or text in self._texts:
+            return False
+        if sentence_key(text) in self.sentences:
             return True
-        return bool(self.sentences) and any(
-            sentence_key(text) in self.sentences
-            or self.names & _words([text])
-            or self._words & _names_in(text)  # a transcript may have had it in lower case
-            for text in texts
-            if text
-        )
+        return any(self._rare_words.found_in(text, language) for language in self._languages)
 
     def kept(self, texts: Iterable[str]) -> list[str]:
         """Return the texts that are not erased, with the corpus's present variants of each."""
@@ -64,9 +59,7 @@ class Erasure:
 
     def remainder(self, name: str, concept: Concept, members: Sequence[str]) -> Concept | None:
         """Return what may be kept of a concept whose wording in the corpus was `name`."""
-        texts = [concept.wording, concept.canonical or ""]
-        # A reviewer may have reworded an erased sentence, so then any word of its own counts.
-        if not (self.erases(*texts) or (self.erases(name) and self._words & _words(texts))):
+        if not self.erases(concept.wording, concept.canonical):
             return replace(concept, paraphrases=self.kept(concept.paraphrases))
         if concept.dropped and (left := self.kept([name, *members])):
             return Concept(left[0], dropped=True)

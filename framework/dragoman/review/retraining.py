@@ -33,7 +33,8 @@ def kept_reviews(
         if decisions.concepts or decisions.placed:
             raise DragomanError(f"The model in `out` has been reviewed, and {change}. {_REMEDY}")
         return Decisions(), [], []  # so its phrasebooks are another model's from now on
-    erasure = Erasure([*discovered.texts, *decisions.corpus_texts()], texts, translations.values())
+    earlier_texts = [*discovered.texts, *decisions.corpus_texts()]
+    erasure = Erasure(earlier_texts, texts, translations.values(), languages)
     kept = erasure.filter_decisions(decisions)
     lost = len(decisions.concepts) - len(kept.concepts)
     if lost and not is_same_corpus(discovered.texts, texts):

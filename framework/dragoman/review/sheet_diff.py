@@ -41,6 +41,7 @@ class SheetDiff:
         discovered: Inventory,
         decisions: Decisions,
         reviews: Sequence[Review],
+        languages: Sequence[str],
     ) -> None:
         """`reviews` are those of the same phrasebook, with this copy's first."""
         self.cells: dict[Key, Cell] = {}
@@ -62,7 +63,7 @@ class SheetDiff:
             self._members.setdefault(member.before, []).append(self._text(member.text))
         self._exported = {n: self._as_exported(n, r) for n, r in sheet.rows.items() if r.origin}
         canonicals = (c.canonical for c in current.concepts if c.canonical)
-        self.erasure = Erasure(self._exported_texts(), known, canonicals)
+        self.erasure = Erasure(self._exported_texts(), known, canonicals, languages)
 
         rows = sheet.rows | self._deleted()
         named = {number: self._add_row(number, row) for number, row in rows.items()}

@@ -70,7 +70,7 @@ class ReviewState:
         untouched = bool(self.home and was_written(sheet.digest, self.home.parent))
         review = self._review_of(sheet, untouched)
         copies = [r for r in self.reviews if r.origin == sheet.origin and r is not review]
-        diff = SheetDiff(sheet, self.discovered, self.decisions, [review, *copies])
+        diff = SheetDiff(sheet, self.discovered, self.decisions, [review, *copies], self.languages)
         edits = [cell.edit for cell in diff.cells.values() if cell.edited]
         report = MergeReport(
             len({e.value if e.kind == "move" else e.concept for e in edits} - {None}),

@@ -3,6 +3,7 @@
 import pytest
 
 import dragoman
+from dragoman.review.erasure import Erasure
 from tests.framework.concepts.reviewers import (
     ARM,
     FEVER,
@@ -53,6 +54,23 @@ def test_no_edit_keeps_an_erased_name_and_the_others_stay(book, tmp_path, edit):
         assert review(tmp_path, path) == 0
         assert not holding(tmp_path / "model", NAME)
     assert said(tmp_path, FEVER) == ("Fiebern Sie?", True)
+
+
+@pytest.mark.parametrize(
+    ("lang", "gone", "staying", "erased", "kept"),
+    [
+        ("en", "my name is ingrid stone", FEVER, "any fever, ms stone", "is it a high fever"),
+        ("en", "Stone here", FEVER, "Stone, any fever?", "Any fever, Doctor?"),
+        ("en", "he has Stone's hat", FEVER, "Stones Fieber", "Er hat Fieber."),
+        ("ar", "اسمي منصور", "هل عندك حمى", "هل عندك حمى يا منصور", "هل عندك صداع"),
+        ("zh", "我叫赵敏", "你发烧吗", "赵敏发烧吗", "你头疼吗"),
+    ],
+)
+def test_a_word_of_the_erased_sentences_counts_in_any_case_and_script(
+    lang, gone, staying, erased, kept
+):
+    erasure = Erasure([gone, staying], [staying], ["Sie hat Fieber."], [lang, "de"])
+    assert erasure.kept([gone, staying, erased, kept]) == [staying, kept]
 
 
 def test_an_older_runs_files_go_too(book, tmp_path):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Review
 from dragoman.concepts.inventory import Concept, Inventory
-from dragoman.review.erasure import Erasure
+from dragoman.languages.scripts import words
 from dragoman.review.phrasebook import digest
 from dragoman.stored.packing import Fields, built
 
@@ -45,6 +45,19 @@ def _record_export(inventory: Inventory, decisions: Decisions) -> None:
     decisions.record_export(digest([inventory.concepts, inventory.members()]), inventory)
 
 
+def _has_name(text: str, corpus: set[str]) -> bool:
+    """Tell whether a text has a long number, or a capitalised word, that the corpus lacks.
+
+    Format 1 has no word counts to go by, and any unseen word would mark every row of a reviewer's.
+    """
+    known = {word for each in corpus for word in words(each.casefold(), numbers=True)}
+    return any(
+        len(word) > 2 and (word.isdigit() or (position > 0 and word[0].isupper()))
+        for position, word in enumerate(words(text, numbers=True))
+        if word.casefold() not in known
+    )
+
+
 def _add_decision(
     concept: Concept,
     members: list[str],
@@ -64,9 +77,7 @@ def _add_decision(
         or (text not in row.paraphrases and (text in corpus or text not in members))
     ]
     # A row that no corpus holds is the reviewer's own, or was left by a retraining that erased it.
-    is_own = name not in corpus and (
-        origin in decisions.handouts or not Erasure([name], corpus).names
-    )
+    is_own = name not in corpus and (origin in decisions.handouts or not _has_name(name, corpus))
     reviewed = ReviewedConcept(
         replace(concept, paraphrases=[text for text in concept.paraphrases if text not in typed]),
         list(dict.fromkeys([*(earlier.names if earlier else []), name, concept.wording])),

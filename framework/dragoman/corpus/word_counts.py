@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -87,6 +87,10 @@ class WordCounts(Stored, tag="word_counts"):
     def is_rare(self, word: str) -> bool:
         """Whether some training dialogs hold the word, but too few for it to be common."""
         return 0 < self.words.get(word, 0) < MIN_DIALOGS
+
+    def reveals(self, text: str, said: Collection[str] = ()) -> bool:
+        """Tell whether a text has a rare word that is not among the words that were `said`."""
+        return any(self.is_rare(word) and word not in said for word in words_in(text))
 
 
 def _held(turns: Sequence[Turn], tokenizers: Sequence[Tokenizer]) -> set[str]:

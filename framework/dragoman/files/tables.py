@@ -16,6 +16,9 @@ from dragoman.files.text import MAX_BYTES, decode, read_bytes
 from dragoman.files.workbooks import Sheet, Unreadable, is_workbook, read_sheets
 
 HEADER_WITHIN = 50  # lines
+# What people write in a column of flags, case-folded.
+YES = {"yes", "y", "true", "x", "1", "ok", "ja", "wahr", "oui", "vrai", "sí", "si", "✓", "✔"}
+NO = {"", "no", "n", "false", "0", "-", "nein", "falsch", "non", "faux"}
 _MAX_HEADER = 2**16  # characters; within the csv module's default limit on a cell
 # Tab comes first so that a table of one column, where all tie, keeps the commas in its text.
 _SEPARATORS = "\t,;|"

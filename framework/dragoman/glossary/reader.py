@@ -13,7 +13,7 @@ from dragoman.data import Term
 from dragoman.errors import file_error
 from dragoman.files.markup import is_xml
 from dragoman.files.omissions import Omissions
-from dragoman.files.tables import HEADER_WITHIN, Header, column_key, open_table
+from dragoman.files.tables import HEADER_WITHIN, NO, YES, Header, column_key, open_table
 from dragoman.files.text import declared_encoding, decode, read_bytes, suffix_of
 from dragoman.glossary.quantities import contradiction
 from dragoman.glossary.termbases import RawRow, omegat_entries, tbx_entries
@@ -23,8 +23,7 @@ from dragoman.languages import Language, closest, language_of
 MAX_TERMS, MAX_TERM_CHARACTERS = 50_000, 200
 _TERM, _TRANSLATION = ["term", "source", "source term"], ["translation", "target", "target term"]
 _LANG, _KEEP = ["lang", "language"], ["keep", "do not translate", "dnt"]
-_YES = {"yes", "y", "true", "x", "1", "ja", "wahr", "oui", "vrai", *_KEEP}
-_NO = {"", "no", "n", "false", "0", "-", "nein", "falsch", "non", "faux"}
+_KEPT = {*YES, *_KEEP}
 _OMEGAT_SUFFIXES = ".txt", ".tsv", ".tab", ".utf8"
 _UNTRANSLATED = {"", "-", "–", "=", "dnt", "do not translate"}
 
@@ -133,9 +132,9 @@ def _checked(
             problem = f"a term has more than {MAX_TERM_CHARACTERS} characters. Shorten it."
         elif stated and not own:
             problem = f"'{stated}' is not one of the languages. Write {' or '.join(languages)}."
-        elif mark.casefold() not in _YES | _NO:
+        elif mark.casefold() not in _KEPT | NO:
             problem = f"'keep' must be yes or no, not {mark!r}."
-        elif mark.casefold() in _YES and not untranslated:
+        elif mark.casefold() in _KEPT and not untranslated:
             problem = f"{text!r} has a translation, and is marked to be left alone. Choose one."
         else:
             rows.append(TermPair(line, text, None if untranslated else given, own))

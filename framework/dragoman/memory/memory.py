@@ -13,7 +13,7 @@ from dragoman.concepts.inventory import sentence_key
 from dragoman.concepts.translations import select_translations
 from dragoman.corpus.utterances import utterances_in
 from dragoman.corpus.validation import normalise_text
-from dragoman.corpus.word_counts import WordCounts, words_in
+from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import Dialog, Turn
 from dragoman.interfaces import Verifier
 from dragoman.languages import sentences
@@ -99,10 +99,7 @@ class TranslationMemory(Stored, tag="translation_memory"):
             Turn(match.source, None, lang, match.translation)
             for match in self.matches(text, lang, _EXAMPLE_POOL)
             if match.translation
-            and all(
-                word in said or self.word_counts.is_common(word)
-                for word in words_in(f"{match.source} {match.translation}")
-            )
+            and not self.word_counts.reveals(f"{match.source} {match.translation}", said)
         )
         return tuple(shown)[:MAX_EXAMPLES]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import json
 import tempfile
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
 from dragoman.corpus.validation import normalise_text
+from dragoman.stored.hashes import digest
 
 FILE, REVERSE_FILE = "phrasebook.xlsx", "phrasebook.reverse.xlsx"
 MAX_EXAMPLES = 5
@@ -157,7 +157,3 @@ def _cell_safe(text: str) -> str:
     """Remove the control characters that XML forbids, and truncate to the size of a cell."""
     banned = [*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF]
     return text.translate(dict.fromkeys(banned))[:MAX_CELL_LENGTH]
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:12]

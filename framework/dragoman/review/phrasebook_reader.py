@@ -9,14 +9,11 @@ from pathlib import Path
 from dragoman.concepts.inventory import OUTLIER, Concept
 from dragoman.corpus.validation import normalise_text
 from dragoman.errors import DragomanError, file_error
-from dragoman.files.tables import read_table
+from dragoman.files.tables import NO, YES, read_table
 from dragoman.files.text import read_bytes
 from dragoman.files.workbooks import is_workbook
 from dragoman.languages.tags import UNDETERMINED, same_writing
 from dragoman.review import phrasebook
-
-YES = {"yes", "y", "true", "x", "1", "ok", "ja", "wahr", "oui", "vrai", "sí", "si", "✓", "✔"}
-NO = {"", "no", "n", "false", "0", "-", "nein", "falsch", "non", "faux"}
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from dragoman.concepts.inventory import Concept, sentence_key
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.validation import normalise_text
 from dragoman.files.tables import open_table, read_table
-from dragoman.review.phrasebook import ExportedRow, digest
+from dragoman.review.phrasebook import ExportedRow
 from dragoman.review.phrasebook_reader import ConceptRow, EditedPhrasebook, RowLocation
 from dragoman.review.proposals import COLUMNS, Direction
+from dragoman.stored.hashes import digest
 
 _SENTENCE = "proposed sentence"
 

@@ -14,9 +14,10 @@ from dragoman.errors import DragomanError, file_error
 from dragoman.files.ledger import is_edited, was_written
 from dragoman.languages.tags import UNDETERMINED
 from dragoman.review.merge import Merge, Preference
-from dragoman.review.phrasebook import FILE, digest
+from dragoman.review.phrasebook import FILE
 from dragoman.review.phrasebook_reader import EditedPhrasebook, read_review
 from dragoman.review.sheet_diff import SheetDiff
+from dragoman.stored.hashes import digest
 
 MAX_ROWS = 5  # that one note lists
 _READABLE = (".xlsx", ".csv")

@@ -54,7 +54,7 @@ class Privacy:
 
     def reveals(self, text: str, said: Collection[str]) -> bool:
         """Tell whether a text has a rare word that is not among the words that were `said`."""
-        return any(self.counts.is_rare(word) and word not in said for word in words_in(text))
+        return self.counts.reveals(text, said)
 
     def without_leaks(
         self, text: str, hypotheses: Iterable[Hypothesis], lang: str, glossary: Sequence[Term]

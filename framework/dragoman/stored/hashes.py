@@ -1,4 +1,4 @@
-"""Hashes the inputs of a model's components, so that a later run can tell whether they changed."""
+"""The hashes that a model records, so that a later run can tell whether something has changed."""
 
 import hashlib
 import os
@@ -8,6 +8,11 @@ from pathlib import Path
 from dragoman.data import Dialog
 
 DEMO_FILE = "demo"  # stands for the hash of the demo's path, which differs among installations
+
+
+def digest(value: object, length: int = 12) -> str:
+    """Hash a value by its repr. Models and workbooks hold the result, so it must never change."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:length]
 
 
 def path_hash(source: object) -> str:
@@ -20,4 +25,4 @@ def path_hash(source: object) -> str:
 def text_hash(dialogs: Iterable[Dialog]) -> str:
     """Hash what dialogs say, which is what a rescorer or a restorer may hold of them."""
     texts = [(turn.text, turn.translation) for dialog in dialogs for turn in dialog.turns]
-    return hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]
+    return digest(texts, 16)

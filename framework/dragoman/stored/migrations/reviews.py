@@ -6,7 +6,7 @@ from dragoman.concepts.decisions import Decisions, ReviewedConcept
 from dragoman.concepts.edits import Edit, Review
 from dragoman.concepts.inventory import Concept, Inventory
 from dragoman.languages.scripts import words
-from dragoman.review.phrasebook import digest
+from dragoman.stored.hashes import digest
 from dragoman.stored.packing import Fields, built
 
 

@@ -14,15 +14,15 @@ from dragoman.privacy.rare_words import RareWords
 class Erasure:
     """The sentences of `earlier` that `corpus` no longer has, even as a variant.
 
-    A reviewer's own text is erased too, if it has a word that only those sentences had. `languages`
-    are those of the corpus and of its `translations`.
+    A reviewer's own text is erased too, if it has a word that only those sentences had. The words
+    of `other_texts`, such as translations, stay. `languages` are the source and the target.
     """
 
     def __init__(
         self,
         earlier: Iterable[str],
         corpus: Iterable[str],
-        translations: Iterable[str],
+        other_texts: Iterable[str],
         languages: Iterable[str],
     ) -> None:
         self._texts = dict.fromkeys(corpus)
@@ -34,7 +34,7 @@ class Erasure:
         self._languages = [Language.of(lang) for lang in languages] if gone else []
         # A function word of one language must not count as a rare word of the other.
         function_words = (word for each in self._languages for word in each.function_words)
-        remaining = [*self._texts, *translations, *function_words] if gone else []
+        remaining = [*self._texts, *other_texts, *function_words] if gone else []
         self._rare_words = RareWords.only_in(gone, remaining)
 
     def erases(self, *texts: str | None) -> bool:

@@ -63,7 +63,8 @@ class SheetDiff:
             self._members.setdefault(member.before, []).append(self._text(member.text))
         self._exported = {n: self._as_exported(n, r) for n, r in sheet.rows.items() if r.origin}
         canonicals = (c.canonical for c in current.concepts if c.canonical)
-        self.erasure = Erasure(self._exported_texts(), known, canonicals, languages)
+        other_texts = [*canonicals, *self._replaced_wordings()]
+        self.erasure = Erasure(self._exported_texts(), known, other_texts, languages)
 
         rows = sheet.rows | self._deleted()
         named = {number: self._add_row(number, row) for number, row in rows.items()}
@@ -127,6 +128,18 @@ class SheetDiff:
             listed = [t for t in row.concept.paraphrases if cell_hash(t) in exported.paraphrases]
             texts += [self._name(number, row), *map(self._text, [*row.examples, *listed])]
         return texts
+
+    def _replaced_wordings(self) -> list[str]:
+        """Return the hidden wordings that a search and replace has changed.
+
+        It changed the examples too, which so look erased. But the new words are the reviewer's.
+        """
+        rows = ((number, self._sheet.rows[number]) for number in self._exported)
+        return [
+            row.exported_wording
+            for number, row in rows
+            if self._text(row.exported_wording) != self._name(number, row)
+        ]
 
     def _deleted(self) -> dict[int, ConceptRow]:
         """Return a row for each that the reviewer deleted, with its concept marked as dropped."""

@@ -52,11 +52,13 @@ def test_a_run_killed_inside_a_stage_blocks_nobody(tmp_path, monkeypatch):
     assert [ask(tmp_path), ask(tmp_path)] == [2, 2]
 
 
-@pytest.mark.parametrize("name", ["0.npy", "manifest.json"])
-def test_a_damaged_entry_is_made_again(tmp_path, name):
+@pytest.mark.parametrize("damage", ["cut short", "a changed number"])
+def test_a_damaged_entry_is_made_again(tmp_path, damage):
     ask(tmp_path)
-    [path] = tmp_path.rglob(name)
-    path.write_bytes(path.read_bytes()[:-9])
+    [path] = tmp_path.rglob("*.zip")
+    content, nine = path.read_bytes(), np.array([4, 9]).tobytes()
+    changed = content.replace(nine, np.array([4, 8]).tobytes())
+    path.write_bytes(content[:-9] if damage == "cut short" else changed)
     assert [ask(tmp_path), ask(tmp_path)] == [2, 2]
 
 

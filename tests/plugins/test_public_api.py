@@ -54,7 +54,7 @@ def test_the_built_ins_and_the_example_import_only_public_names():
         "from dragoman.runtime.model import Model",
         "def f():\n    from dragoman.registry import registry",
         "from dragoman import hub\nhub._entry()",
-        "import dragoman.cache.disk",
+        "import dragoman.cache.entries",
     ],
 )
 def test_a_private_import_is_found(source):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from dragoman.cache.disk import DiskCache
+from dragoman.cache.entries import Cache
 from dragoman.data import Hypothesis
 from dragoman.interfaces import DialogContext, Translator
 from dragoman.interfaces.engines import in_context
@@ -40,20 +40,18 @@ def cached_nbest(
     bound = in_context(translator, context)
     if not getattr(translator, "cacheable", True):
         return bound.nbest(texts, source, target, n)
-    with DiskCache(
-        "nbest", [settled(translator, source, target)], [source, target, n, repr(context)]
-    ) as cache:
-        stored = {text: cache.get(text) for text in texts}
-        # Texts of like length make a batch with little padding.
-        missing = sorted((text for text in stored if stored[text] is None), key=len)
-        size = max(_BATCH // n, 1)
-        starts = range(0, len(missing), size)
-        for start in starts if context else track(starts, f"Translating, {n}-best"):
-            batch = missing[start : start + size]
-            for text, found in zip(batch, bound.nbest(batch, source, target, n), strict=True):
-                stored[text] = packed = pack_list(found)
-                cache.put(text, packed)
-    return [unpack_list(stored[text] or b"[]") for text in texts]
+    setting = [source, target, n, repr(context)]
+    cache = Cache.of_engine("nbest", settled(translator, source, target), setting)
+    lists = {text: cache.get(text) for text in texts}
+    # Texts of like length make a batch with little padding.
+    missing = sorted((text for text in lists if lists[text] is None), key=len)
+    size = max(_BATCH // n, 1)
+    starts = range(0, len(missing), size)
+    for start in starts if context else track(starts, f"Translating, {n}-best"):
+        batch = missing[start : start + size]
+        for text, found in zip(batch, bound.nbest(batch, source, target, n), strict=True):
+            cache[text] = lists[text] = [(each.text, float(each.score)) for each in found]
+    return [[Hypothesis(*entry) for entry in lists[text]] for text in texts]
 
 
 def pack_list(hypotheses: list[Hypothesis]) -> bytes:

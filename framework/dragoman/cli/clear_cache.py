@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from dragoman.cache.folder import clear
 from dragoman.errors import file_error
 
 
@@ -17,20 +18,12 @@ def main(argv: list[str]) -> None:
         nargs="*",
         metavar="FOLDER",
         help="also search this folder for stage caches: those that were moved or copied, or were "
-        "made on another machine or by Dragoman 0.2.0",
+        "made on another machine",
     )
     folders = [Path(name).expanduser() for name in parser.parse_args(argv).folders]
     for folder in folders:
         if not folder.is_dir():
             raise file_error(folder, None, "there is no such folder. Check the path.")
 
-    from dragoman import stage_cache
-    from dragoman.cache import disk
-
-    emptied = 0
-    for paths in disk.clear(), stage_cache.clear(folders):
-        for path in paths:
-            print(f"Cleared {path}")
-            emptied += 1
-    if not emptied:
-        print("No cache holds any text.")
+    cleared = [f"Cleared {path}" for path in clear(folders)]
+    print("\n".join(cleared) or "No cache holds any text.")

@@ -96,6 +96,5 @@ class Unavailable:
     def _raise(self, *_: object) -> NoReturn:
         raise DragomanError(self._problem)
 
-    # A stage's cache copies what it loads, and computes the stage again if that raises.
-    __deepcopy__ = __getattr__ = _raise
+    __getattr__ = _raise
     __str__ = __format__ = __add__ = __radd__ = __len__ = __getitem__ = __eq__ = __hash__ = _raise

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable
-from pathlib import Path
+from threading import RLock
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -14,6 +14,8 @@ from dragoman.errors import DragomanError
 from dragoman.secrets.fields import Withheld, public_fields, restored
 
 Fields: TypeAlias = dict[str, Any]
+# `np.load` reads a header with `ast`, which in Python 3.11 can fail if two threads use it at once.
+NUMPY_LOAD_LOCK = RLock()
 
 
 class Stored:
@@ -45,10 +47,13 @@ def full_name(cls: type) -> str:
 
 
 class Packer:
-    """Turns objects into JSON. Arrays go to `folder`, and what is shared is written once."""
+    """Turns objects into JSON. `save_array` gets each array's file name and the array.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    What is shared is written once.
+    """
+
+    def __init__(self, save_array: Callable[[str, np.ndarray], None]) -> None:
+        self._save_array = save_array
         self.objects: list[dict[str, Any]] = []
         self._seen: dict[int, tuple[int, object]] = {}  # holding the object keeps its id unique
 
@@ -70,7 +75,7 @@ class Packer:
 
     def _describe(self, value: Any) -> dict[str, Any]:
         if isinstance(value, np.ndarray):
-            np.save(self.folder / f"{len(self.objects)}.npy", value, allow_pickle=False)
+            self._save_array(f"{len(self.objects)}.npy", value)
             return {"type": "array"}
         if isinstance(value, scipy.sparse.csr_array):
             parts = [value.data, value.indices, value.indptr, value.shape]
@@ -108,13 +113,13 @@ class Record:
 def unpack(
     root: Any,
     objects: list[dict[str, Any]],
-    folder: Path,
-    mapped: bool = True,
+    load_array: Callable[[str], np.ndarray],
     upgrade: Callable[[list[Record]], None] | None = None,
+    restore: Callable[[str], Any] = restored,
 ) -> Any:
-    """Rebuild what `Packer` packed. Arrays are memory-`mapped`, or else read.
+    """Rebuild what `Packer` packed. `load_array` reads an array by its file name.
 
-    `upgrade` may change the objects before they are built.
+    `upgrade` may change the objects before they are built. `restore` fills in a secret.
     """
     unpacked: list[Any] = []
 
@@ -126,14 +131,13 @@ def unpack(
         if "object" in value:
             return unpacked[value["object"]]
         if "secret" in value:
-            return restored(value["secret"])
+            return restore(value["secret"])
         return {key: resolve(item) for key, item in value["dict"].items()}
 
     for number, entry in enumerate(objects):
         if entry["type"] == "array":
-            # Copy-on-write, because numba would compile every kernel again for read-only arrays.
-            array = np.load(folder / f"{number}.npy", mmap_mode="c" if mapped else None)
-            unpacked.append(np.asarray(array))
+            with NUMPY_LOAD_LOCK:
+                unpacked.append(np.asarray(load_array(f"{number}.npy")))
         elif entry["type"] == "csr":
             *arrays, shape = resolve(entry["parts"])
             unpacked.append(scipy.sparse.csr_array(tuple(arrays), shape=tuple(shape)))

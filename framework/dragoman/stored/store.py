@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from threading import RLock
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,15 +16,13 @@ from dragoman.errors import DamagedModel, DragomanError, file_error, gist
 from dragoman.files.fingerprints import fingerprint
 from dragoman.files.outputs import PRIVATE_FILE, drafting, make_private, make_private_folder
 from dragoman.registry import plugins_in, registry
-from dragoman.stored.packing import Packer, Record, UnknownTag, unpack
+from dragoman.stored.packing import NUMPY_LOAD_LOCK, Packer, Record, UnknownTag, unpack
 
 Upgrade: TypeAlias = Callable[[int, list[Record]], None]  # from the format of this number
 
 FORMAT = 8
 MANIFEST = "manifest.json"
 _MISSING = errno.ENOENT, errno.ENOTDIR, errno.EISDIR
-# `np.load` reads a header with `ast`, which in Python 3.11 can fail if two threads use it at once.
-_NUMPY_LOAD_LOCK = RLock()
 
 
 def check_place(folder: Path) -> None:
@@ -75,22 +72,22 @@ def _remove_old_arrays(folder: Path) -> None:
 
 
 def _write(model: object, config: Mapping[str, Any], draft: Path) -> None:
-    packer = Packer(draft / "arrays")
-    make_private_folder(packer.folder)
-    root = _pack(packer, model)
-    arrays = packer.folder.rename(draft / _name_for(packer.folder))
+    make_private_folder(arrays := draft / "arrays")
+    packed = _pack(model, arrays)
+    arrays = arrays.rename(draft / _name_for(arrays))
     plugins = [{"kind": p.kind, "name": p.name, "origin": p.origin} for p in plugins_in(config)]
     manifest = {"format": FORMAT, "plugins": plugins, "arrays": arrays.name}
-    (draft / MANIFEST).write_text(json.dumps(manifest | {"root": root, "objects": packer.objects}))
+    (draft / MANIFEST).write_text(json.dumps(manifest | packed))
     make_private(draft)
 
 
-def _pack(packer: Packer, model: object) -> Any:
+def _pack(model: object, arrays: Path) -> dict[str, Any]:
     """Pack a model, and check that the disk took all of its arrays.
 
     On a full disk `np.save` loses the cause, and says nothing if only its last buffer fails.
     """
     cut_short = OSError(errno.ENOSPC, "A file was cut short, so the disk seems to be full")
+    packer = Packer(lambda name, array: np.save(arrays / name, array, allow_pickle=False))
     try:
         root = packer.pack(model)
     except OSError as error:
@@ -98,12 +95,12 @@ def _pack(packer: Packer, model: object) -> Any:
             raise
         raise cut_short from error
     try:
-        with _NUMPY_LOAD_LOCK:
-            for path in packer.folder.iterdir():
+        with NUMPY_LOAD_LOCK:
+            for path in arrays.iterdir():
                 np.load(path, mmap_mode="r")  # which checks the file's length against its header
     except (ValueError, EOFError) as error:
         raise cut_short from error
-    return root
+    return {"root": root, "objects": packer.objects}
 
 
 def _name_for(arrays: Path) -> str:
@@ -155,8 +152,10 @@ def _read(folder: Path, verify: bool, upgrade: Upgrade | None) -> tuple[Any, str
         stamps = [*map(stamp, sorted(arrays.iterdir()))] if verify else []
         if verify and _name_for(arrays) != arrays.name:
             raise ValueError("its arrays are not those that were saved")
-        with _NUMPY_LOAD_LOCK:
-            model = unpack(manifest["root"], manifest["objects"], arrays, not verify, to_today)
+        # Copy-on-write, because numba would compile every kernel again for read-only arrays.
+        load_array = partial(np.load, mmap_mode=None if verify else "c")
+        root, objects = manifest["root"], manifest["objects"]
+        model = unpack(root, objects, lambda name: load_array(arrays / name), to_today)
         if verify and stamps != [*map(stamp, sorted(arrays.iterdir()))]:
             raise ValueError("its arrays changed while they were read")
     except UnknownTag as tag:

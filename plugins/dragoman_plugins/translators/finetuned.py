@@ -6,7 +6,7 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.interfaces import TrainingCorpus
 from dragoman.languages import name_of
 from dragoman.progress import tell
+from dragoman.stage_cache import stage
 from dragoman_plugins.translators import pretrained
 from dragoman_plugins.translators.conventions import parsed
 from dragoman_plugins.translators.domain import Domain
@@ -126,14 +127,9 @@ class Finetuned(Neural):
                 f"{base} can read none of the parallel turns. Check the corpus's languages."
             )
         rate = self.learning_rate or (T5_LEARNING_RATE if family == "t5" else OTHER_LEARNING_RATE)
-        tell(
-            f"Fine-tuning {base} on {len(examples):,} sentence pairs, for at most "
-            f"{schedule.minutes:g} minutes."
-        )
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        schedule = replace(schedule, learning_rate=rate)
-        converted = finetune(hub.fetch_weights(base), examples, schedule, folder)
-        return TunedModel.of(base, settings, converted)
+        training = _Training(Neural(base), examples, replace(schedule, learning_rate=rate))
+        training.settings, training.folder = settings, folder
+        return training.run()
 
     def _bases(self, directions: list[Direction]) -> dict[str, list[Direction]]:
         """Choose the models to start from, each with the directions that it is to learn."""
@@ -187,6 +183,28 @@ class Finetuned(Neural):
             f"{chrf[0].mean():.1f}."
         )
         return wins
+
+
+@dataclass
+class _Training:
+    """One fine-tuning. A sweep's jobs share it if they agree in the first three fields."""
+
+    base: Neural  # as a plugin, so that the key covers the files of a model in a folder
+    examples: list[Example]
+    schedule: Schedule
+    settings: dict[str, bytes] = field(init=False)  # the files of its config and its tokenizer
+    folder: Path = field(init=False)  # for its checkpoints
+
+    @stage
+    def run(self) -> TunedModel:
+        name = self.base.model
+        tell(
+            f"Fine-tuning {name} on {len(self.examples):,} sentence pairs, for at most "
+            f"{self.schedule.minutes:g} minutes."
+        )
+        self.folder.mkdir(0o700, parents=True, exist_ok=True)
+        converted = finetune(hub.fetch_weights(name), self.examples, self.schedule, self.folder)
+        return TunedModel.of(name, self.settings, converted)
 
 
 def _pairs(dialogs: Sequence[Dialog], source: str) -> list[Pair]:

@@ -5,12 +5,12 @@ import shutil
 import pytest
 
 import dragoman
-from dragoman.cache.disk import DiskCache
+from dragoman.cache.entries import Cache
 from dragoman.cache.folder import cache_dir
 from dragoman.cli import main
+from dragoman.registry import build
 from tests.samples import planted
 
-SHELVES = "nbest", "heard", "heard_in_noise"
 HASH = "0123456789abcdef" * 2
 
 
@@ -22,9 +22,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def fill():
-    for name in SHELVES:
-        with DiskCache(name, [], "en") as shelf:
-            shelf.put("key", b"tablet")
+    Cache.of_engine("nbest", build("translator", {"name": "neural"}))["key"] = "tablet"
     dragoman.run(["k=3", "policy=posterior", "cache=stages"], train=planted(30))
 
 
@@ -40,7 +38,7 @@ def open_to_others(folder):
 def test_caches_are_private_even_if_they_were_not(folder):
     fill()
     assert holding_text(folder) == {"cache", "stages"} and not open_to_others(folder)
-    for path in [*folder.glob("cache/*.sqlite"), *folder.glob("stages/*/**/*")]:
+    for path in folder.glob("stages/*/**/*"):
         path.chmod(0o755)
     (folder / "stages/threads-1").chmod(0o755)
     dragoman.run(["k=2", "policy=static", "cache=stages"], train=planted(30))
@@ -55,7 +53,14 @@ def test_one_command_deletes_all_text_and_nothing_else(folder, monkeypatch, caps
     for path in others:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("keep")
-    (cache_dir() / "nbest.sqlite-journal").write_text("tablet")
+    # As 0.9.0 left them.
+    (arrays := stage / HASH[::-1] / "arrays-0").mkdir(parents=True)
+    for path in (
+        cache_dir() / "heard.sqlite",
+        cache_dir() / "nbest.sqlite-journal",
+        arrays / "0.npy",
+    ):
+        path.write_text("tablet")
     monkeypatch.chdir(folder / "cache")  # `cache=stages` was relative to another folder
 
     assert main(["clear-cache"]) == 0

@@ -7,7 +7,6 @@ import pytest
 
 from dragoman.cache.nbest import cached_nbest
 from dragoman.data import Hypothesis
-from dragoman.errors import DragomanError
 
 
 @pytest.fixture(autouse=True)
@@ -114,7 +113,10 @@ def test_a_translator_may_opt_out():
     assert translator.asked == ["a", "a"]
 
 
-def test_a_damaged_cache_is_named(tmp_path):
-    (tmp_path / "nbest.sqlite").write_text("not a database" * 20)
-    with pytest.raises(DragomanError, match=r"nbest\.sqlite: .*Delete it"):
-        cached_nbest(Shouter(), ["a"], "en", "de", 5)
+def test_a_damaged_entry_is_translated_again(tmp_path):
+    translator = Shouter()
+    first = cached_nbest(translator, ["a"], "en", "de", 5)
+    [entry] = tmp_path.rglob("*.zip")
+    entry.write_text("not an archive")
+    assert cached_nbest(translator, ["a"], "en", "de", 5) == first
+    assert translator.asked == ["a", "a"]

@@ -45,8 +45,7 @@ def record(session, time, text, translation="Ja."):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("dragoman.cache.disk.cache_dir", lambda: tmp_path)
-    monkeypatch.setattr("dragoman.stage_cache.clear", lambda folders: [])
+    monkeypatch.setattr("dragoman.cache.folder.cache_dir", lambda: tmp_path)
     dialogs = [dialog(USUAL[: 2 + n % 3] * (1 + n // 3)) for n in range(12)]
     write_jsonl(tmp_path / "dialogs.jsonl", [*dialogs, dialog(THEIRS + USUAL[:1])])
     records = [

@@ -176,8 +176,11 @@ def test_a_sweep_does_not_resume_a_job_whose_value_has_changed(capfd, monkeypatc
     assert states == [False, True, False]
 
 
-def test_a_cached_stage_is_shared_without_its_key(leaks):
+def test_a_cached_stage_is_shared_without_its_key(leaks, monkeypatch):
     overrides = [*CONCEPTS, "featurizer=vectors", "featurizer.token=${oc.env:ACME}", "cache=stages"]
     first, second = (dragoman.run(overrides) for _ in range(2))
     assert json.dumps(first.metrics) == json.dumps(second.metrics)
     assert leaks("acme.encoder") and not leaks(TAIL)
+    monkeypatch.delenv("ACME")  # which the cached encoder refers to
+    moved = dragoman.run([*overrides, "featurizer.token=${oc.env:ACME_TOKEN}"])
+    assert moved.score == first.score

@@ -66,13 +66,13 @@ def test_clusterable_counts_remaining_tokens(least, mask):
 
 
 def test_a_stored_encoder_needs_no_stemmer_for_training_words(tmp_path):
-    encoder, packer = fit(TEXTS), Packer(tmp_path)
+    encoder, packer = fit(TEXTS), Packer(lambda name, array: np.save(tmp_path / name, array))
     stored = json.dumps([packer.pack(encoder), packer.objects])
     script = f"""
-import json, pathlib, sys
+import json, numpy, sys
 import dragoman_plugins.featurizers, dragoman_plugins.tokenizers
 from dragoman.stored.packing import unpack
-encoder = unpack(*json.load(sys.stdin), pathlib.Path(sys.argv[1]))
+encoder = unpack(*json.load(sys.stdin), lambda name: numpy.load(sys.argv[1] + "/" + name))
 print(encoder.encode({TEXTS}).toarray().tolist())
 assert "nltk" not in sys.modules
 """

@@ -12,6 +12,7 @@ import pytest
 import dragoman
 from dragoman.data import Dialog, Turn
 from dragoman.interfaces import TrainingCorpus
+from dragoman.stage_cache import caching_in
 from dragoman_plugins.translators import finetuning
 from dragoman_plugins.translators.domain import Domain
 from dragoman_plugins.translators.finetuned import Finetuned
@@ -108,6 +109,13 @@ def test_the_same_recipe_is_not_trained_twice(plugin, fitted):
     assert plugin.fit(replace(CORPUS, earlier=fitted)) is fitted
     fewer = replace(CORPUS, train=CORPUS.train[1:], earlier=fitted)
     assert replace(plugin, epochs=1).fit(fewer) is not fitted
+
+
+def test_jobs_that_differ_only_in_decoding_share_a_training(plugin, tmp_path, capsys):
+    with caching_in(tmp_path):
+        for epochs, length_penalty, trainings in (1, 1.0, 2), (1, 0.5, 0), (2, 1.0, 2):
+            replace(plugin, epochs=epochs, length_penalty=length_penalty).fit(CORPUS)
+            assert capsys.readouterr().err.count("Fine-tuning") == trainings
 
 
 def test_training_ends_with_its_time(plugin, monkeypatch):

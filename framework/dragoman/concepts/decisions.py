@@ -65,17 +65,60 @@ class Decisions(Stored, tag="decisions"):
         """
         if not (self.concepts or self.placed):
             return discovered
-        target_of = {
-            d: self.chain(d.merged_into)[-1] if self.find(d.merged_into) else d
-            for d in self.concepts
-        }
-        placed = {text: target_of.get(self.find(name)) for text, name in self.placed.items()}  # type: ignore[arg-type]
         clusters = {c.wording: (number, c) for number, c in discovered.nonempty().items()}
+        kept, owner = self._reviewed_concepts(clusters, discovered)
+
+        # A reviewed concept takes the number of the first cluster with its name, or else a new one.
+        concepts = list(discovered.concepts)
+        numbers: dict[ReviewedConcept | None, int] = {}
+        renumber = np.append(np.arange(len(concepts)), OUTLIER)
+        for reviewed, concept in kept.items():
+            own = [clusters.pop(name)[0] for name in reviewed.names if name in clusters]
+            numbers[reviewed] = number = own[0] if own else len(concepts)
+            concepts[number : number + 1] = [concept]
+            renumber[own] = number
+        number_of = {text: numbers.get(reviewed, OUTLIER) for text, reviewed in owner.items()}
+        for wording in list(clusters):
+            if number_of.get(wording, OUTLIER) != OUTLIER:
+                renumber[clusters.pop(wording)[0]] = number_of[wording]
+
+        # A text follows its cluster, unless a decision places it. The reviewers' own are added.
+        named = {text for c in kept.values() for text in [c.wording, *c.paraphrases]}
+        added = sorted(named.difference(discovered.texts))
+        texts = discovered.texts + added
+        before = renumber[discovered.concept_of].tolist() + [OUTLIER] * len(added)
+        after = [number_of.get(text, concept) for text, concept in zip(texts, before, strict=True)]
+        result = replace(discovered, texts=texts, concept_of=np.array(after), concepts=concepts)
+
+        # The clusters that nobody has reviewed lose the texts that went elsewhere.
+        members = result.members()
+        for wording, (number, concept) in clusters.items():
+            if wording in owner and number in members:  # a reviewer has set it aside
+                concepts[number] = Concept(members[number].most_common(1)[0][0])
+            else:
+                staying = [text for text in concept.paraphrases if text not in owner]
+                concepts[number] = replace(concept, paraphrases=staying)
+        return result
+
+    def _reviewed_concepts(
+        self, clusters: dict[str, tuple[int, Concept]], discovered: Inventory
+    ) -> tuple[dict[ReviewedConcept, Concept], dict[str, ReviewedConcept | None]]:
+        """Return the concepts that are left after merges, and the one that owns each decided text.
+
+        A text that was set aside has None.
+        """
+        target_of = {d: self._merge_target(d) for d in self.concepts}
+        placed = {
+            text: target_of[found] if (found := self.find(name)) else None
+            for text, name in self.placed.items()
+        }
         kept = {d: _refreshed(d, clusters, discovered) for d in self.concepts if target_of[d] is d}
         for reviewed, target in target_of.items():
             if target is not reviewed and target in kept:
                 merged = _refreshed(reviewed, clusters, discovered)
                 kept[target].paraphrases += [merged.wording, *merged.paraphrases]
+
+        # Later claims win: members, paraphrases, moves, and then wordings.
         owner: dict[str, ReviewedConcept | None]
         owner = {text: target_of[d] for d in self.concepts for text in d.members}
         for reviewed, concept in kept.items():
@@ -86,33 +129,11 @@ class Decisions(Stored, tag="decisions"):
             ]
             owner |= dict.fromkeys(concept.paraphrases, reviewed)
         owner |= placed | {concept.wording: reviewed for reviewed, concept in kept.items()}
+        return kept, owner
 
-        concepts, numbers = list(discovered.concepts), {}
-        renumber = np.append(np.arange(len(concepts)), OUTLIER)
-        for reviewed, concept in kept.items():
-            own = [clusters.pop(name)[0] for name in reviewed.names if name in clusters]
-            numbers[reviewed] = number = own[0] if own else len(concepts)
-            concepts[number : number + 1] = [concept]
-            renumber[own] = number
-        number_of = {text: numbers.get(d, OUTLIER) for text, d in owner.items()}  # type: ignore[arg-type]
-        for wording in list(clusters):
-            if number_of.get(wording, OUTLIER) != OUTLIER:
-                renumber[clusters.pop(wording)[0]] = number_of[wording]
-
-        named = {text for c in kept.values() for text in [c.wording, *c.paraphrases]}
-        added = sorted(named.difference(discovered.texts))
-        texts = discovered.texts + added
-        before = renumber[discovered.concept_of].tolist() + [OUTLIER] * len(added)
-        after = [number_of.get(text, concept) for text, concept in zip(texts, before, strict=True)]
-        result = replace(discovered, texts=texts, concept_of=np.array(after), concepts=concepts)
-        members = result.members()
-        for wording, (number, concept) in clusters.items():
-            if wording in owner and number in members:  # a reviewer has set it aside
-                concepts[number] = Concept(members[number].most_common(1)[0][0])
-            else:
-                staying = [text for text in concept.paraphrases if text not in owner]
-                concepts[number] = replace(concept, paraphrases=staying)
-        return result
+    def _merge_target(self, reviewed: ReviewedConcept) -> ReviewedConcept:
+        chain = self.chain(reviewed.merged_into)
+        return chain[-1] if chain else reviewed
 
 
 def _refreshed(

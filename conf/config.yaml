@@ -10,6 +10,7 @@ defaults:
   - policy: mixture
   - translator: null
   - verifier: null  # rules, unless the model in `out` has another
+  - stage: installed  # the options of each, as stage.NAME.OPTION
   - experiment: dialog_lm
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
@@ -25,6 +26,19 @@ cache: null  # a folder for the stages that runs share, or false; null is out/.c
 lang: null  # reported first, and a session's default; null is the corpus's main language
 cluster_lang: null  # the language that is clustered; null is the corpus's main language
 translation_lang: und  # of the translations, where no turn is spoken in it
+
+pipeline:
+  stages:  # of a turn, in order; a typed turn passes those after `recognize`
+    - recognize
+    - rescore
+    - spoken_language
+    - restore_text
+    - phrasebook
+    - memory
+    - text_language
+    - mt
+    - rerank
+    - speak
 
 hydra:
   output_subdir: null

@@ -8,6 +8,8 @@ defaults:
   - override /policy: null
 
 task: concepts
+components: [engines, concepts]
+measures: [concepts]
 speaker: null  # whose turns to keep: a name, or a list
 sentences: false  # split the training turns into sentences
 coverage: 0.9  # the share of held-out training utterances that is in scope

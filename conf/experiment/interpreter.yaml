@@ -11,6 +11,9 @@ defaults:
   - override /translator: finetuned
 
 task: interpreter
+components: [glossary, phrasebooks, engines, memory, recognition, reranking]  # beside the LMs
+measures: [translation, recognition]
+timed_turns: 20  # the test turns that are played again, with nothing cached, for latency.json
 glossary: null  # a table of terms
 memory: null  # a TMX or XLIFF file, or a list of them
 nbest: 6  # translations to rerank

@@ -13,6 +13,9 @@ defaults:
   - _self_
 
 task: speech
+components: [engines, recognition, reranking]
+measures: [speech]
+timed_turns: 20  # the test turns that are played again, with nothing cached, for latency.json
 cheating: true
 nbest: 16  # translations to rescore
 dev_dialogs: 30  # the most that are recognised or translated for tuning

@@ -84,6 +84,11 @@ def register_verifier(register: Register) -> None:
 
 
 @hookspec
+def register_stage(register: Register) -> None:
+    """A turn to the same turn, one step further on: see `dragoman.pipeline.Stage`."""
+
+
+@hookspec
 def register_experiment(register: Register) -> None:
     """A config and a corpus to a model and a report: see `dragoman.experiments.Experiment`."""
 

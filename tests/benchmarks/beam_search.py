@@ -12,23 +12,23 @@ import tempfile
 import time
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import dragoman
 from dragoman.arpa.write import write_arpa
-from dragoman.evaluation.speech.asr_outputs import listen
-from dragoman.evaluation.speech.conditions import RECOGNITION_ROUNDS, RECOGNITION_START
-from dragoman.evaluation.speech.measures import word_error_rate
-from dragoman.evaluation.speech.mert import tune
-from dragoman.evaluation.speech.simulation import Simulation
+from dragoman.evaluation.measures import word_error_rate
+from dragoman.evaluation.memoised import EnginePool
+from dragoman.evaluation.recordings import Recordings
+from dragoman.evaluation.replay import Inputs, Replay
+from dragoman.evaluation.tuning.search import hearing, tune_search
 from dragoman.registry import build
 from dragoman.runtime import export
-from dragoman.speech.settings import AsrSettings
+from dragoman.runtime.engines import Engines
 from dragoman_plugins.recognizers.ctc import Ctc
 from dragoman_plugins.recognizers.ctc_labels import Labels
-from dragoman_plugins.verifiers.rules import Rules
 from tests.benchmarks.measure import row
 
 PEER_WEIGHTS = [
@@ -57,32 +57,45 @@ def serve():
         print(json.dumps([texts, time.process_time() - start]), flush=True)
 
 
-class Timed(Ctc):
-    seconds = 0.0
-
-    def decode(self, heard, fusion):
-        start = time.process_time()
-        found = super().decode(heard, fusion)
-        self.seconds += time.process_time() - start
-        return found
-
-
 class Part:
     def __init__(self, model, dialogs, tuning, path):
-        tokenizer, voice = model.lms.lexicon.tokenizer, build("synthesizer", {"name": "piper"})
-        material = listen(dialogs, "en", Ctc(), voice, tuning, tokenizer)
-        self.model, self.path, self.turns = model, path, len(material.heard)
-        self.simulation = Simulation(material, Timed(), None, None, Rules())
-        self.measure = word_error_rate([turn.text for _, turn in material.spoken], tokenizer)
-        np.savez(path, *material.heard)
+        tokenizer, piper = model.lms.lexicon.tokenizer, build("synthesizer", {"name": "piper"})
+        voices = piper.voices("en")[-1:] if tuning else piper.voices("en")[:-1]
+        recordings = Recordings([], piper, voices, tokenizer)
+        self.inputs = Inputs(dialogs, ["en"], "audio", recordings=recordings)
+        played = self.inputs.turns["en"]
+        self.model, self.path, self.turns = model, path, len(played)
+        self.measure = word_error_rate([each.turn.text for each in played], tokenizer)
+        [recognizer] = self.searching().engines.of("recognizer")
+        audio = (recordings.audio(each.turn, each.dialog, n) for n, each in enumerate(played))
+        np.savez(path, *(recognizer.listen(each, "en") for each in audio))
+
+    def searching(self, **options):
+        """Give the model with this search. The acoustic model's output is cached."""
+        settings = [f"recognizer.{key}={value}" for key, value in options.items()]
+        model = self.model.using(["recognizer=ctc", *settings])
+        model.engines = Engines(model.configs, model.fitted, wrap=EnginePool().memoised)
+        return model
+
+    def replay(self, model):
+        return Replay.of(self.inputs, model.engines, "translating", "restore_text")
 
     def wer(self, texts):
         return self.measure.overall(texts)
 
-    def ours(self, weights, callback=None):
-        return self.simulation.recognise(
-            self.model, AsrSettings(weights), None, callback
-        ).transcripts
+    def ours(self, settings, options):
+        """Give the transcripts, and the CPU seconds of the searches."""
+        model, seconds, decode = self.searching(**options), [], Ctc.decode
+
+        def timed(recognizer, logits, fusion):
+            start = time.process_time()
+            found = decode(recognizer, logits, fusion)
+            seconds.append(time.process_time() - start)
+            return found
+
+        with patch.object(Ctc, "decode", timed):
+            played = self.replay(model).play(hearing(model, self.inputs, settings), "Testing")
+        return played["en"].transcripts, sum(seconds)
 
     def theirs(self, peer, weights):
         request = [str(self.path), weights]
@@ -91,16 +104,18 @@ class Part:
 
 
 def compare(dev, test, peer):
-    weights, _ = tune(dev.ours, dev.measure, RECOGNITION_START, RECOGNITION_ROUNDS)
+    model = dev.searching()
+    settings, _ = tune_search(dev.replay(model), model)
+    weights = settings.weights
     best = min(PEER_WEIGHTS, key=lambda w: dev.wer(dev.theirs(peer, w)[0]))
     print(f"{dev.turns} dev and {test.turns} test turns; ours has {weights}, pyctcdecode {best}")
     for name, options in OUR_SEARCHES.items():
         times, peers = [], []
         for _ in range(3):  # in turns, so that both meet the same disturbances
-            timed = test.simulation.recognizer = Timed(**options)
-            wer = test.wer(test.ours(weights))
+            transcripts, our_seconds = test.ours(settings, options)
+            wer = test.wer(transcripts)
             texts, seconds = test.theirs(peer, best)
-            times.append(1000 * timed.seconds / test.turns)
+            times.append(1000 * our_seconds / test.turns)
             peers.append(1000 * seconds / test.turns)
         row(f"{name}: CPU time for a turn", min(times), "pyctcdecode", min(peers), "ms")
         row(f"{name}: WER", 100 * wer, "pyctcdecode", 100 * test.wer(texts), "%")

@@ -15,8 +15,8 @@ from joblib import Parallel, delayed
 
 import dragoman
 from dragoman.corpus.formats import read_items
-from dragoman.evaluation.interpreting.playback import Playback
-from dragoman.evaluation.interpreting.scores import Direction
+from dragoman.evaluation.direction import Direction
+from dragoman.evaluation.replay import Inputs
 from dragoman.registry import build
 from dragoman_plugins.translators.finetuned import Finetuned, Pair
 from dragoman_plugins.translators.finetuning import Schedule
@@ -73,11 +73,12 @@ def main(folder, minutes="20"):
     ]
     outputs = dict(zip(VARIANTS, Parallel(len(jobs))(jobs), strict=True))
     for source, target in OTHER.items():
-        direction = Direction(Playback(dev, list(OTHER)), source, target)
+        direction = Direction(Inputs(dev, list(OTHER)), source, target, 0)
+        baseline = outputs["turn alone"][source]
+        alone = direction.measures["bleu"].overall(baseline)
         for name in list(VARIANTS)[1:]:
-            scores = direction.scores({n: outputs[n][source] for n in ("turn alone", name)}, 0)
-            gain, (low, high) = scores[name]["bleu_gain"], scores[name]["bleu_gain_interval"]
-            alone = scores["turn alone"]["bleu"]
+            found = direction.gain("bleu", outputs[name][source], baseline)
+            gain, (low, high) = found["change"], found["interval"]
             print(f"{direction.name} {alone:.1f}; {name}: {gain:+.1f} ({low:+.1f} to {high:+.1f})")
 
 

@@ -15,11 +15,12 @@ import numpy as np
 from dragoman.cli.model_options import add_model, open_model
 from dragoman.corpus.dialogs import DEMO
 from dragoman.data import Audio
-from dragoman.runtime.interpret import speak, transcribe
+from dragoman.runtime.turn.pipeline import say
 from dragoman.speech.audio import as_wav, read_audio
 from dragoman.watch import warm
 from tests.benchmarks.measure import best_times, row, target
 from tests.framework.server.hosting import converse, hosted, new_session
+from tests.hearing import transcribe
 
 SESSIONS, TURNS, SECONDS, REPEATS = 50, 4, 5, 5
 # Model-written. Silence makes it up to five seconds.
@@ -79,10 +80,10 @@ def beside_a_letter(http, model):
 
 def audio_to_audio(http, model):
     session, source, into = model.session(), model.lang, model.other(model.lang)
-    said, problem = speak(session, UTTERANCE, source)
+    said, problem = say(session, UTTERANCE, source)
     if problem:
         raise SystemExit(problem)
-    if problem := speak(session, UTTERANCE, into)[1]:
+    if problem := say(session, UTTERANCE, into)[1]:
         print(f"A voice for '{source}' reads the translation. {problem}")
         voices = model.engines.of("synthesizer")
         voice = voices[0]
@@ -105,9 +106,9 @@ def audio_to_audio(http, model):
     row("the first request, which loads the recogniser", first)
     stages = {
         "read the audio": lambda: read_audio(wav),
-        "recognise": lambda: transcribe(session, read_audio(next(wavs)), None, source),
+        "recognise": lambda: transcribe(session, read_audio(next(wavs)), source),
         "translate": lambda: session.translate(transcript),
-        "speak": lambda: speak(session, translation["text"], into),
+        "speak": lambda: say(session, translation["text"], into),
     }
     *times, whole = best_times([*stages.values(), interpret], REPEATS)
     for name, seconds in zip(stages, times, strict=True):

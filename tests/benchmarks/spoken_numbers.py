@@ -14,9 +14,9 @@ from dragoman.errors import DragomanError
 from dragoman.languages import Language, spoken
 from dragoman.languages.numerals import with_digits
 from dragoman.registry import build
-from dragoman.runtime.interpret import transcribe
 from dragoman.runtime.model import Model
 from dragoman.speech.audio import RATE
+from tests.hearing import transcribe
 
 NUMBERS = [*range(21), *range(30, 100, 10)]
 # What is written, and a pattern of what a listener should note down, with its numbers in digits.
@@ -70,7 +70,7 @@ def read_gsm(path):
 def outcome(session, audio, lang, number):
     """Say what became of a spoken number. Only `another number` could change a dose unnoticed."""
     try:
-        heard = transcribe(session, audio, None, lang)
+        heard = transcribe(session, audio, lang)
     except DragomanError:
         return "no transcript"
     found = re.findall(r"\d+", with_digits(heard.text.lower(), Language.of(lang)))
@@ -97,7 +97,7 @@ def own_voice():
         right = 0
         for text, pattern in SENTENCES:
             try:
-                heard = transcribe(session, synthesizer.speak(form(text), "en"), None, "en").text
+                heard = transcribe(session, synthesizer.speak(form(text), "en"), "en").text
             except DragomanError as error:
                 heard = f"[{error}]"
             readings = heard.lower(), with_digits(heard.lower(), Language.of("en"))

@@ -10,7 +10,7 @@ from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
 from dragoman.cache.nbest import cached_nbest
-from dragoman.runtime.search import translate_all
+from dragoman.runtime.turn.search import translate_all
 from dragoman.speech.itn.punctuator import Punctuator
 from dragoman.speech.itn.restorer import TextRestorer
 from dragoman.speech.itn.truecaser import Truecaser

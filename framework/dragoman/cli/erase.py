@@ -118,7 +118,7 @@ def _from_outputs(out: Path, person: Person) -> None:
     """Delete the caches and the checkpoints, and any unedited sheet of proposals that has them."""
     from dragoman.cli import clear_cache
     from dragoman.erase.search import files_with
-    from dragoman.experiments.engines import CHECKPOINTS
+    from dragoman.experiments.components.engines import CHECKPOINTS
     from dragoman.files.ledger import is_edited
     from dragoman.review.proposals import FILE
 

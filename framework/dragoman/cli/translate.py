@@ -17,9 +17,8 @@ from dragoman.progress import tell
 
 if TYPE_CHECKING:
     from dragoman.data import Audio
-    from dragoman.runtime.interpret import Transcript
     from dragoman.runtime.session import Session
-    from dragoman.runtime.translation import Translation
+    from dragoman.runtime.turn.results import Translation
 
 
 def main(argv: list[str]) -> None:
@@ -46,13 +45,10 @@ def main(argv: list[str]) -> None:
 
     session = open_model(args).session()
     if args.audio is not None:
-        text, lm_used, rivals = _transcript(session, args)
-        _translate(session, text, args, {"transcript": text, "lm_used": lm_used, "rivals": rivals})
-        for rival in () if args.json else rivals:
-            tell(f"[it may also have been: {rival}]")
+        _interpret(session, args)
     else:
         for line in _input_lines() if args.text is None else [args.text]:
-            _translate(session, line.strip(), args, {})
+            _show(session, session.translate(line.strip(), args.speaker, args.lang), args, {})
 
 
 def _input_lines() -> Iterator[str]:
@@ -64,32 +60,38 @@ def _input_lines() -> Iterator[str]:
             raise file_error("standard input", number, "it is not UTF-8. Save it so.") from None
 
 
-def _transcript(session: Session, args: argparse.Namespace) -> Transcript:
-    """Transcribe `--audio`, without the synthesizer that `Session.interpret` would load."""
-    from dragoman.runtime.interpret import transcribe
+def _interpret(session: Session, args: argparse.Namespace) -> None:
+    """Translate `--audio`, without the synthesizer that `Session.interpret` would load."""
     from dragoman.speech.audio import read_audio
 
-    return transcribe(session, read_audio(args.audio), args.speaker, _lang(session, args))
+    turn = session.start_turn(args.speaker, args.lang, audio=read_audio(args.audio))
+    result = turn.run(turn.stages()).interpretation()
+    if result.unheard not in (None, "no_speech"):
+        raise DragomanError(str(result.problem))
+    heard = {"transcript": result.transcript, "lm_used": result.lm_used, "rivals": result.rivals}
+    _show(session, result.translation, args, heard)
+    for rival in () if args.json else result.rivals:
+        tell(f"[it may also have been: {rival}]")
 
 
-def _translate(
-    session: Session, text: str, args: argparse.Namespace, transcript: dict[str, object]
+def _show(
+    session: Session, result: Translation, args: argparse.Namespace, transcript: dict[str, object]
 ) -> None:
-    result = session.translate(text, args.speaker, args.lang)
     back = {"back": result.back} if args.back else {}
     if args.json:
         print(json.dumps(transcript | asdict(result) | back, ensure_ascii=False), flush=True)
     else:
         if transcript:
+            text = transcript["transcript"]
             tell(f"[heard: {text}]" if text else "[heard nothing]")
         print(result.text or "", flush=True)
         tell(_describe_route(result))
         if back and (result.text or result.confirmable):
             tell(f"[back: {result.back}]" if result.back else "[it cannot be translated back]")
     if args.speech:
-        from dragoman.runtime.interpret import speak
+        from dragoman.runtime.turn.pipeline import say
 
-        speech, problem = speak(session, result.text, session.model.other(_lang(session, args)))
+        speech, problem = say(session, result.text, session.model.other(_lang(session, args)))
         if speech is None:
             reason = problem or f"There is no translation to speak. {result.problem}"
             raise DragomanError(f"{args.speech} was not written. {reason}")

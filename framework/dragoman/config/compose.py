@@ -12,7 +12,7 @@ from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException, MissingConfigException
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
@@ -27,6 +27,8 @@ from dragoman.secrets.references import DEFAULT, is_reference
 _HERE = Path(__file__).parents[1]
 # Inside the package when installed from a wheel, and at the top of a checkout.
 CONF = _HERE / "conf" if (_HERE / "conf").is_dir() else _HERE.parents[1] / "conf"
+# The kinds of which a config lists many, by name, and the place of each list.
+LISTED_KINDS = {"stage": ("pipeline", "stages")}
 SWEEP_EXTRAS = ("joblib", "optuna", "ray", "submitit")  # each brings Hydra's plugin of that name
 
 
@@ -44,13 +46,18 @@ class CorpusConfig:
 
 @cache
 def register_configs() -> None:
-    """Make each plugin an option of its kind's group, and each named corpus one of `corpus`."""
-    store = ConfigStore.instance()
+    """Make each plugin an option of its kind's group, and each named corpus one of `corpus`.
+
+    The group of a listed kind has one option, `installed`, which holds all its plugins by name.
+    """
+    store, listed = ConfigStore.instance(), {kind: dict[str, Any]() for kind in LISTED_KINDS}
     store.store(group="corpus", name="files", node=CorpusConfig)
     for kind, plugins in registry().plugins.items():
         for name, plugin in list(plugins.items()):
             try:
-                if kind != "experiment":
+                if kind in listed:
+                    listed[kind][name] = OmegaConf.structured(schema(plugin))
+                elif kind != "experiment":
                     store.store(name, schema(plugin), kind, provider=plugin.origin)
                 elif not (CONF / kind / f"{name}.yaml").is_file():
                     store.store(name, _preset(plugin), kind, "_global_", plugin.origin)
@@ -60,6 +67,8 @@ def register_configs() -> None:
                 registry().problems.append(f"{problem}: {str(error).splitlines()[0]}.")
             if kind == "reader" and issubclass(plugin.cls, NamedCorpus):
                 store.store(group="corpus", name=name, node=CorpusConfig(name))
+    for kind, schemas in listed.items():
+        store.store("installed", schemas, kind)
 
 
 def _preset(experiment: Plugin) -> dict[str, Any]:
@@ -117,6 +126,7 @@ def resolve(config: DictConfig) -> dict[str, Any]:
     Secrets stay references to environment variables, so the result may be written anywhere.
     """
     with clear_errors():
+        config = _only_listed(config)
         values: Any = OmegaConf.to_container(
             with_secrets_unresolved(config), resolve=True, throw_on_missing=True, enum_to_str=True
         )
@@ -126,8 +136,24 @@ def resolve(config: DictConfig) -> dict[str, Any]:
         raise DragomanError(f"seed must be a whole number from 0, not '{values['seed']}'.")
     for key in ("lang", "cluster_lang", "translation_lang"):
         values[key] = values[key] and str(values[key]).lower()
-    stages = dict.fromkeys(kind for kind in KINDS if kind != "experiment")
-    return stages | {"compare": {}} | values
+    unset = dict.fromkeys(kind for kind in KINDS if kind not in ("experiment", *LISTED_KINDS))
+    return unset | {"compare": {}} | values
+
+
+def _only_listed(config: DictConfig) -> DictConfig:
+    """Check each list of plugins, and drop the options of those that it leaves out."""
+    config = deepcopy(config)
+    for kind, (section, key) in LISTED_KINDS.items():
+        if section not in config:
+            continue
+        names = config[section][key]
+        if not OmegaConf.is_list(names) or len(set(map(str, names))) < len(names):
+            raise DragomanError(f"{section}.{key} must list names, each once, as in [a,b].")
+        plugins = [registry().get(kind, str(name)) for name in names]
+        with open_dict(config):
+            options = config.pop(kind, {})
+            config[kind] = {p.name: options.get(p.name, {"name": p.name}) for p in plugins}
+    return config
 
 
 def as_yaml(config: Mapping[str, Any]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
-from dragoman.config.compose import compose_config
+from dragoman.config.compose import LISTED_KINDS, compose_config
 from dragoman.errors import DragomanError, unknown
 from dragoman.registry import KINDS, registry
 
@@ -27,6 +27,12 @@ def refuse_unused(composed: DictConfig, overrides: Sequence[str]) -> None:
     for key in ("policy", "cluster_lang") if task in _WITHOUT_DIALOG_LMS else ():
         if config.get(key):
             raise DragomanError(f"experiment={task} would ignore '{key}'. Leave that out.")
+    for each in overrides:
+        kind, name, *_ = [*each.lstrip("+").partition("=")[0].split("."), ""]
+        if kind in LISTED_KINDS and name:
+            section, key = LISTED_KINDS[kind]
+            if name not in (config[section][key] or ()):
+                raise DragomanError(f"'{each}' would be ignored: {section}.{key} lacks '{name}'.")
     keys = (each.lstrip("+").partition("=")[0] for each in overrides if each.startswith("+"))
     added = {key.rpartition("@")[2].partition(".")[0] for key in keys} - {"compare", "experiment"}
     added = {key for key in added & config.keys() if not re.search(rf"\$\{{{key}\b", str(config))}

@@ -1,10 +1,9 @@
-"""The `experiment` kind of plugin, and the built-in tasks, each of which has a module here."""
+"""The `experiment` kind of plugin, and the presets of the built-in experiment."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
 
 from dragoman.hookspecs import Register, hookimpl
@@ -40,53 +39,58 @@ def task_of(config: Mapping[str, Any]) -> Experiment:
     return build("experiment", {"name": plugin.name, **options})
 
 
-class _BuiltIn:
-    """Its settings are in its preset, and its module is imported only when it runs."""
+class Preset:
+    """A name for the one built-in experiment. Its file in conf/experiment has its settings."""
 
-    module: ClassVar[str]
+    items: ClassVar[str]
 
     def run(
         self, config: dict[str, Any], sources: Mapping[str, Source], earlier: Model | None
     ) -> Result:
-        return import_module(f"{__name__}.{self.module}").run(config, sources, earlier)
+        from dragoman.experiments.experiment import run  # it is slow to import
+
+        return run(config, sources, earlier, self.items)
 
 
 @dataclass
-class DialogLM(_BuiltIn):
+class DialogLM(Preset):
     """Language models that adapt at every turn, scored by perplexity."""
 
-    module, items, maximised = "dialog_lm", "dialogs", False
+    items, maximised = "dialogs", False
 
 
 @dataclass
-class Speech(_BuiltIn):
+class Speech(Preset):
     """The adapted language models in a recogniser and a translator, scored by WER and BLEU."""
 
-    module, items, maximised = "speech", "dialogs", False
+    items, maximised = "dialogs", False
 
 
 @dataclass
-class Interpreter(_BuiltIn):
+class Interpreter(Preset):
     """One model for both directions, with translators that learn from the corpus; by BLEU."""
 
-    module, items, maximised = "interpreter", "dialogs", True
+    items, maximised = "dialogs", True
 
 
 @dataclass
-class Concepts(_BuiltIn):
+class Concepts(Preset):
     """A phrasebook from unlabelled utterances, scored by its classifier's accuracy."""
 
-    module, items, maximised = "concepts", "utterances", True
+    items, maximised = "utterances", True
 
 
 @dataclass
-class Robustness(_BuiltIn):
+class Robustness(Preset):
     """Concept accuracy against MT quality, as noise makes recognition worse."""
 
-    module, items, maximised = "robustness", "utterances", True
+    items, maximised = "utterances", True
 
 
 @hookimpl
 def register_experiment(register: Register) -> None:
-    for task in DialogLM, Speech, Interpreter, Concepts, Robustness:
-        register(task.module, task)
+    register("dialog_lm", DialogLM)
+    register("speech", Speech)
+    register("interpreter", Interpreter)
+    register("concepts", Concepts)
+    register("robustness", Robustness)

@@ -27,7 +27,7 @@ from dragoman.review.phrasebook_reader import read_review
 from dragoman.review.retraining import kept_reviews
 from dragoman.review.state import ReviewState
 from dragoman.runtime.model import Model
-from dragoman.runtime.search import translate_all
+from dragoman.runtime.turn.search import translate_all
 
 
 @dataclass

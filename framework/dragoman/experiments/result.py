@@ -4,15 +4,17 @@ import dataclasses
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+from dragoman.config.compose import LISTED_KINDS, compose_config, resolve
 from dragoman.evaluation.estimate import Estimate
 from dragoman.registry import KINDS, plugins_in, registry
 from dragoman.report.sections import Report, Section
+from dragoman.runtime.model import Model
 
 __all__ = ["Result", "Section"]
-from dragoman.runtime.model import Model
 
 
 @dataclass(kw_only=True)
@@ -25,6 +27,7 @@ class Result(Report):
     clusters: list[dict[str, Any]]
     estimates: Callable[[], list[Estimate]]  # the test figures that a sweep compares
     extras: dict[str, Callable[[], bytes]] = field(default_factory=dict)  # by file name
+    latency: dict[str, Any] = field(default_factory=dict)  # of a turn, as in latency.json
 
     def __repr__(self) -> str:
         return f"Result(model={self.model!r}, score={self.score!r})"
@@ -36,6 +39,9 @@ def signature(config: Mapping[str, Any], parts: Mapping[str, Sequence[object]]) 
     fields |= {key: config.get(key) for key in ("nbest", "coverage", "outliers", "dev_dialogs")}
     fields |= {key: config.get(key) for key in ("noise", "snr") if config.get("snr") is not None}
     fields |= {kind: _spell(config[kind]) for kind in KINDS if config.get(kind)}
+    for kind in filter(config.get, LISTED_KINDS):
+        if fields[kind] == _spell(_default_config()[kind]):
+            del fields[kind]  # the version says what these are
     task = registry().get("experiment", config["task"])
     fields |= {option.name: config.get(option.name) for option in dataclasses.fields(task.cls)}
     for part, items in parts.items():
@@ -50,6 +56,11 @@ def signature(config: Mapping[str, Any], parts: Mapping[str, Sequence[object]]) 
     }
     fields["version"] = ",".join(sorted(origin.replace(" ", "-") for origin in origins))
     return "|".join(f"{key}:{value}" for key, value in fields.items() if value is not None)
+
+
+@cache
+def _default_config() -> dict[str, Any]:
+    return resolve(compose_config([]))
 
 
 def _spell(value: Any) -> str:

@@ -18,7 +18,7 @@ from dragoman.config.unused import refuse_unused
 from dragoman.corpus.dialogs import Source, with_stated_languages
 from dragoman.errors import DamagedModel, DragomanError, file_error, secrets_removed, unwritable
 from dragoman.experiments import task_of
-from dragoman.experiments.engines import CHECKPOINTS, sole_use_of_checkpoints
+from dragoman.experiments.components.engines import CHECKPOINTS, sole_use_of_checkpoints
 from dragoman.experiments.model_update import ModelUpdate
 from dragoman.experiments.result import Result
 from dragoman.files.ledger import writing_outputs

@@ -1,7 +1,7 @@
 """Languages: their tags, words, numbers and sentences, and how their text is said."""
 
 from dragoman.languages.files import languages_with_files
-from dragoman.languages.identification import is_in
+from dragoman.languages.identification import has_words_of, is_in
 from dragoman.languages.language import Language
 from dragoman.languages.scripts import UNSPACED, plain, romanised, words
 from dragoman.languages.segmentation import sentences
@@ -12,6 +12,7 @@ __all__ = [
     "UNSPACED",
     "Language",
     "closest",
+    "has_words_of",
     "is_in",
     "is_one_language",
     "language_of",

@@ -8,8 +8,9 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from dragoman.corpus.summary import counted
-from dragoman.evaluation.refusals import Refusal
-from dragoman.evaluation.speech.measures import Measure
+from dragoman.evaluation.direction import Direction, Texts
+from dragoman.evaluation.measures import Measure
+from dragoman.evaluation.replay import Outputs, Refusal
 from dragoman.report.figures import Example, Examples
 from dragoman.report.sections import Section, excerpt
 from dragoman.report.terms import explained
@@ -19,13 +20,35 @@ MAX_REFUSALS = 200
 SHOWN_REFUSALS = 8
 MAX_CHARACTERS = 400
 
-Texts = Sequence[str | None]
-
 
 class Change(NamedTuple):
     turn: int
     gain: float  # above 0 if it got better
     error: float  # how far its score now is from a perfect one
+
+
+def transcripts(test: Direction, before: Outputs, after: Outputs) -> Section:
+    said, wer = {"said": [turn.text for turn in test.turns]}, test.measures["wer"]
+    title = "Transcripts, before and after"
+    return before_and_after(title, "WER", wer, said, before.transcripts, after.transcripts)
+
+
+def translations(
+    test: Direction, before: Outputs, after: Outputs, titles: tuple[str, str]
+) -> list[Section]:
+    """Quote translations before and after adapting, and then those refused, under two titles."""
+    turns, found = test.turns, []
+    if chrf := test.measures.get("chrf"):
+        given = {
+            "said": [t.text or None for t in turns],
+            "reference": [t.translation for t in turns],
+        }
+        texts = before.translations, after.translations
+        found.append(before_and_after(titles[0], "chrF", chrf, given, *texts))
+    if turns:
+        refusals = {"after adapting": after.withheld, "before": before.withheld}
+        found.append(refused(titles[1], refusals, len(turns)))
+    return found
 
 
 def before_and_after(

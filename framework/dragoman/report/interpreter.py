@@ -1,15 +1,12 @@
 """The report of `experiment=interpreter`, from its metrics."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from dragoman.corpus.dialogs import Corpus
-from dragoman.evaluation.interpreting.scores import Direction, Outputs
-from dragoman.evaluation.refusals import Refusal
 from dragoman.languages.tags import name_of
 from dragoman.report.clusters import map_section
 from dragoman.report.dialog_lm import subdomains
-from dragoman.report.examples import before_and_after, refused
 from dragoman.report.figures import Intervals
 from dragoman.report.items import Items
 from dragoman.report.sections import (
@@ -21,7 +18,6 @@ from dragoman.report.sections import (
     number,
     signed,
 )
-from dragoman.report.speech import parts_section
 from dragoman.report.terms import explained, explained_in
 from dragoman.runtime.reranking import FEATURES
 
@@ -70,22 +66,6 @@ def _gain(metrics: dict[str, Any]) -> str:
     return f"Adapting takes BLEU, where higher is better, {', and '.join(clauses)}."
 
 
-def examples(
-    direction: Direction, before: Outputs, after: Outputs, refusals: Mapping[str, Sequence[Refusal]]
-) -> list[Section]:
-    """Return a direction's turns before and after adapting, and those that were refused."""
-    turns, found = direction.turns, []
-    if chrf := direction.measures.get("chrf"):
-        given = {
-            "said": [t.text or None for t in turns],
-            "reference": [t.translation for t in turns],
-        }
-        title = f"Before and after, {direction.name}"
-        found.append(before_and_after(title, "chrF", chrf, given, before, after))
-    named = {"after adapting": refusals["adapted"], "before": refusals["alone"]}
-    return found + [refused(f"Refused, {direction.name}", named, len(turns))] * bool(turns)
-
-
 def sections(metrics: dict[str, Any], quoting: list[Section], items: Items) -> list[Section]:
     weights = [
         [direction, *(number(values.get(name)) for name in FEATURES)]
@@ -98,10 +78,6 @@ def sections(metrics: dict[str, Any], quoting: list[Section], items: Items) -> l
         ),
         _ablation(metrics),
         *quoting,
-        *(
-            parts_section(rows, f"Recognition, {lang}")
-            for lang, rows in metrics["recognition"].items()
-        ),
         Section(
             "Reranking weights",
             ["direction", *FEATURES],

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dragoman.corpus.summary import counted
-from dragoman.evaluation.interpreting.outcomes import Outcome, Verdict
+from dragoman.evaluation.outcomes import Outcome, Verdict
 from dragoman.languages.tags import name_of
 from dragoman.report.examples import quoted, without_preamble
 from dragoman.report.sections import Section

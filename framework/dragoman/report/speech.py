@@ -1,6 +1,6 @@
 """The report of `experiment=speech`, from its metrics and models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -10,13 +10,9 @@ from dragoman.corpus.dialogs import SPLIT_SEED
 from dragoman.data import Dialog
 from dragoman.evaluation.by_turn import by_turn
 from dragoman.evaluation.perplexity import score_dialogs
-from dragoman.evaluation.refusals import Refusal
-from dragoman.evaluation.speech.conditions import SpeechEvaluation
-from dragoman.evaluation.speech.simulation import Output
 from dragoman.report import gain
 from dragoman.report.clusters import heat_section, map_section
 from dragoman.report.dialog_lm import subdomains
-from dragoman.report.examples import before_and_after, refused
 from dragoman.report.figures import Chart
 from dragoman.report.items import Items
 from dragoman.report.replay import replay_section
@@ -45,31 +41,6 @@ def conclusion(metrics: dict[str, Any]) -> str:
             else f"leaves {name} at {new}"
         )
     return f"Adapting {', and '.join(clauses)}."
-
-
-def examples(
-    test: SpeechEvaluation, transcripts: Mapping[str, list[str]], outputs: Mapping[str, Output]
-) -> list[Section]:
-    """Return the transcripts and translations before and after adapting, and those refused."""
-    said, found = {"said": test.texts}, []
-    if transcripts:
-        texts = transcripts["none"], transcripts["adapted"]
-        found.append(
-            before_and_after("Transcripts, before and after", "WER", test.wer, said, *texts)
-        )
-    if outputs:
-        before, after = outputs["none"], outputs["adapted"]
-        given = said | {"reference": [turn.translation for _, turn in test.simulation.asr.spoken]}
-        title, chrf = "Translations, before and after", test.quality["chrf"]
-        found.append(
-            before_and_after(title, "chrF", chrf, given, before.translations, after.translations)
-        )
-        refusals = {
-            name: [Refusal(*fields) for fields in output.refusals]
-            for name, output in [("after adapting", after), ("before", before)]
-        }
-        found.append(refused("Refused", refusals, len(test.texts)))
-    return found
 
 
 def notes(metrics: dict[str, Any], demo: bool) -> list[str]:

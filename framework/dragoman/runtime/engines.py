@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from propcache.api import cached_property
 
@@ -25,6 +25,19 @@ Config: TypeAlias = Mapping[str, Any]
 ENGINES = ("recognizer", "translator", "synthesizer", "external_lm", "verifier")
 PRESETS = "presets"  # the key of a model's config for the engines that no run named
 DEFAULT_VERIFIER = {"name": "rules"}
+DEFAULT_STAGES = (  # as in config.yaml, for a model whose config has no pipeline
+    *("recognize", "rescore", "spoken_language", "restore_text"),
+    *("phrasebook", "memory", "text_language", "mt", "rerank", "speak"),
+)
+
+
+class NamedStage(NamedTuple):
+    name: str
+    plugin: Any
+
+    @property
+    def phase(self) -> str | None:
+        return getattr(self.plugin, "phase", None)
 
 
 def speech_config(overrides: Sequence[str] = ()) -> dict[str, Any]:
@@ -34,6 +47,13 @@ def speech_config(overrides: Sequence[str] = ()) -> dict[str, Any]:
     composed = compose_config(["experiment=speech", *overrides])
     refuse_unused(composed, overrides)
     return resolve(composed)
+
+
+def config_at(config: Any, path: Sequence[str]) -> Any:
+    """Give what a config has at a path of keys, or None."""
+    for key in path:
+        config = config[int(key)] if isinstance(config, list) else (config or {}).get(key)
+    return config
 
 
 @contextmanager
@@ -88,6 +108,8 @@ class Engines:
     configs: Mapping[str, Config]
     fitted: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # keyed as `configs`
     revisions: Revisions = field(default_factory=Revisions)
+    # Is given each engine with its kind, and gives what is to be called in its place.
+    wrap: Callable[[str, Any], Any] = lambda kind, engine: engine
 
     def __post_init__(self) -> None:
         self.built: dict[str, list[Any]] = {}
@@ -102,15 +124,37 @@ class Engines:
         if kind not in self.built:  # one that is built must not wait for one that is being built
             with self._lock, engine_errors(kind):
                 if kind not in self.built:
-                    self.built[kind] = [self._build(kind, c) for c in self.chosen(kind) if c]
+                    engines = (self._build(kind, config) for config in self.chosen(kind) if config)
+                    self.built[kind] = [self.wrap(kind, engine) for engine in engines]
         return self.built[kind]
+
+    @cached_property
+    def stages(self) -> list[NamedStage]:
+        """The stages of a turn, in order."""
+        stages = []
+        for name, config in self.stage_configs().items():
+            with engine_errors(f"stage '{name}'"):
+                fitted = self.learned(f"stage.{name}", config)
+                stages.append(NamedStage(name, fitted or build("stage", config)))
+        return stages
+
+    def options_of(self, cls: type[T]) -> T | None:
+        """Give the first stage that has the options of this class, if any does."""
+        return next((each.plugin for each in self.stages if isinstance(each.plugin, cls)), None)
+
+    def stage_configs(self) -> dict[str, Config]:
+        """Give each stage's config, by name and in order. The latest pipeline holds."""
+        latest = next((c for c in reversed(list(self.configs.values())) if "pipeline" in c), None)
+        if latest is None:
+            return {name: {"name": name} for name in DEFAULT_STAGES}
+        return {name: latest["stage"][name] for name in latest["pipeline"]["stages"]}
 
     @cached_property
     def in_domain(self) -> Any:
         """The fitted translator that serves beside its plugin, if there is one."""
         config = self.chosen("translator")[0]
         learned = config and self.learned("translator", config)
-        return learned if is_in_domain(learned) else None
+        return self.wrap("translator", learned) if is_in_domain(learned) else None
 
     def has_learned(self, kind: str) -> bool:
         """Tell whether the engine that `of` gives has been fitted to the corpus."""
@@ -169,9 +213,13 @@ class Engines:
         return pinned
 
     def learned(self, kind: str, config: Config) -> Any:
-        """Give what this plugin learned in the latest run that it learned in, or else None."""
+        """Give what this plugin learned in the latest run that it learned in, or else None.
+
+        `kind` is its place in a config: "translator", say, or "stage.NAME".
+        """
         for key in reversed(list(self.configs)):
-            if self.configs[key].get(kind) == config and kind in self.fitted.get(key, {}):
+            is_same = config_at(self.configs[key], kind.split(".")) == config
+            if is_same and kind in self.fitted.get(key, {}):
                 return self.fitted[key][kind]
         return None
 

@@ -13,16 +13,16 @@ from dragoman.interfaces import LM, Exportable, Scorer, Speaker
 from dragoman.live.added_words import with_words
 from dragoman.ngram.bank import Bank
 from dragoman.ngram.text import Vocabulary, escape
-from dragoman.runtime.model import Model
+from dragoman.runtime.components import Components
 from dragoman.runtime.session import Session
 
 
-def background(model: Model, lang: str | None = None) -> BackoffTable:
+def background(model: Components, lang: str | None = None) -> BackoffTable:
     lang = _language(model, lang)
     return _member(model.lms.backgrounds[lang], 0, model.lms.lexicon.vocabularies[lang])
 
 
-def cluster(model: Model, number: int, lang: str | None = None) -> BackoffTable:
+def cluster(model: Components, number: int, lang: str | None = None) -> BackoffTable:
     lang = _language(model, lang)
     bank = model.lms.banks[lang]
     if not 0 <= number < bank.size:
@@ -54,7 +54,7 @@ def outlook(session: Session, speaker: str | None, lang: str) -> Scorer:
     return ask(session.states[lang], who)
 
 
-def _language(model: Model, lang: str | None) -> str:
+def _language(model: Components, lang: str | None) -> str:
     if (lang := (lang or model.lang).lower()) not in model.lms.adapters:
         raise unknown("language", lang, model.lms.adapters)
     return lang

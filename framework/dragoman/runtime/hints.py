@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import regex
 
@@ -14,10 +13,8 @@ from dragoman.data import Hints, Term, term_in, texts_of
 from dragoman.languages import Language, sentences
 from dragoman.languages.numerals import is_number
 from dragoman.languages.scripts import plain
+from dragoman.runtime.dialog import DialogState
 from dragoman.runtime.privacy import words_said
-
-if TYPE_CHECKING:
-    from dragoman.runtime.session import Session
 
 MAX_WORDS = 50
 MAX_SAID, MAX_GLOSSARY = 15, 25  # of those
@@ -27,20 +24,20 @@ TURNS = 20  # the latest, that hints are drawn from
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\p{N}]*(?:['’-][\p{L}\p{M}\p{N}]+)*")
 
 
-def hints(session: Session, lang: str) -> Hints:
+def hints(dialog: DialogState, lang: str) -> Hints:
     """Make the hints for a turn in `lang`.
 
     No number is taken from the dialog or the corpus, since it could tip "fifteen" into "fifty".
     """
     ranked = [
-        *_terms(reversed(session.glossary), lang),
-        *islice(_distinct(_said(session, lang)), MAX_SAID),
-        *islice(_glossary(session, lang), MAX_GLOSSARY),
-        *_keywords(session, lang),
+        *_terms(reversed(dialog.glossary), lang),
+        *islice(_distinct(_said(dialog, lang)), MAX_SAID),
+        *islice(_glossary(dialog, lang), MAX_GLOSSARY),
+        *_keywords(dialog, lang),
     ]
     words = list(islice(_distinct(ranked), MAX_WORDS))
     listed = ", ".join(_within(words[:PROMPT_WORDS], MAX_LIST))
-    history = reversed(_within(_sentences(session, lang), MAX_HISTORY))
+    history = reversed(_within(_sentences(dialog, lang), MAX_HISTORY))
     return Hints(words, " ".join([listed and f"{listed}.", *history]).strip())
 
 
@@ -48,11 +45,11 @@ def _terms(terms: Iterable[Term], lang: str) -> Iterator[str]:
     return (term_in(term, lang) for term in terms)
 
 
-def _said(session: Session, lang: str) -> Iterator[str]:
+def _said(dialog: DialogState, lang: str) -> Iterator[str]:
     """Yield the dialog's content words, the latest first. Of another language, only its names."""
-    lms = session.model.dialog_lms
-    for turn in reversed(session.turns[-TURNS:]):
-        text = texts_of(turn, session.model.pair).get(lang)
+    lms = dialog.model.dialog_lms
+    for turn in reversed(dialog.turns[-TURNS:]):
+        text = texts_of(turn, dialog.model.pair).get(lang)
         gloss = lms.lexicon.glosses.get(str(turn.lang), {}) if lms else {}
         for word in _WORD.findall(text or turn.text):
             is_name = word[0].isupper() and word.lower() not in gloss
@@ -60,24 +57,24 @@ def _said(session: Session, lang: str) -> Iterator[str]:
                 yield word
 
 
-def _glossary(session: Session, lang: str) -> Iterator[str]:
+def _glossary(dialog: DialogState, lang: str) -> Iterator[str]:
     """Yield the model's terms. One with a rare word of the corpus waits until that is said."""
-    model = session.model
+    model = dialog.model
     if not (terms := model.glossary.terms if model.glossary else []):
         return
-    said = words_said(session.turns)
+    said = words_said(dialog.turns)
     mentioned = (term for term in terms if not said.isdisjoint(words_in(term.text)))
     for text in _distinct(_terms([*mentioned, *terms], lang)):
         if not model.privacy.reveals(text, said):
             yield text
 
 
-def _keywords(session: Session, lang: str) -> list[str]:
+def _keywords(dialog: DialogState, lang: str) -> list[str]:
     """List the sub-domains' keywords, by the sub-domains' weights now."""
-    model, weights = session.model, Counter[str]()
+    model, weights = dialog.model, Counter[str]()
     if not (model.dialog_lms and (keywords := model.dialog_lms.keywords.get(lang))):
         return []
-    for share, words in zip(session.weights, keywords, strict=False):
+    for share, words in zip(dialog.weights, keywords, strict=False):
         weights.update({word: share * weight for word, weight in words.items()})
     restorer = model.speech.writing.get(lang) if model.speech else None
     forms = restorer.forms.usual if restorer else {}
@@ -85,10 +82,10 @@ def _keywords(session: Session, lang: str) -> list[str]:
     return [forms.get(word, word) for word in best]
 
 
-def _sentences(session: Session, lang: str) -> Iterator[str]:
+def _sentences(dialog: DialogState, lang: str) -> Iterator[str]:
     """Yield the dialog's sentences in `lang` that have no number, the latest first."""
-    for turn in reversed(session.turns[-TURNS:]):
-        text = texts_of(turn, session.model.pair).get(lang)
+    for turn in reversed(dialog.turns[-TURNS:]):
+        text = texts_of(turn, dialog.model.pair).get(lang)
         for sentence in reversed(sentences(text, lang) if text else []):
             if not any(is_number(word, Language.of(lang)) for word in words_in(sentence)):
                 yield sentence.strip()

@@ -12,10 +12,11 @@ from dragoman.glossary.reader import read_glossary
 from dragoman.glossary.terms import Glossary
 from dragoman.languages import closest
 from dragoman.registry import registry
-from dragoman.runtime.engines import ENGINES, Config, Engines, speech_config
+from dragoman.runtime.engines import ENGINES, Config, Engines, config_at, speech_config
 from dragoman.speech.settings import SpeechSettings
 
 CHANGEABLE = ("recognizer", "translator", "synthesizer", "verifier", "fallback", "translation_lang")
+PIPELINE_KEYS = "pipeline", "stage"
 Keys = tuple[str, ...]  # a path in a config, such as ("fallback", "recognizer", "model")
 
 
@@ -41,30 +42,50 @@ def overridden(engines: Engines, overrides: Sequence[str]) -> dict[str, Any]:
     `translator=NAME` starts from that plugin's defaults. An option alone changes the model's own
     engine, which keeps its other options and its revision.
     """
+    changes = dict(engines.configs.get("changes", {}))
+    if of_stages := [override for override in overrides if _path(override)[0] in PIPELINE_KEYS]:
+        changes |= _with_stages(engines, of_stages)
+    overrides = [override for override in overrides if override not in of_stages]
     paths = [_path(override) for override in overrides]
     own = _named(engines)
-    options = {stage: [p for p in paths if _stage(p) == stage] for stage in map(_stage, paths)}
-    kept = [stage for stage, named in options.items() if stage in own and stage not in named]
-    composed = speech_config([*(_choice(stage, own[stage]["name"]) for stage in kept), *overrides])
+    options = {place: [p for p in paths if _place(p) == place] for place in map(_place, paths)}
+    kept = [place for place, named in options.items() if place in own and place not in named]
+    composed = speech_config([*(_choice(place, own[place]["name"]) for place in kept), *overrides])
 
-    changes = dict(engines.configs.get("changes", {}))
-    for stage, named in options.items():
-        config = own[stage] if stage in kept else _at(composed, stage)
-        for path in named if stage in kept else ():
-            config = _replaced(config, path[len(stage) :], _at(composed, path))
-        if stage in own and not _differences(own[stage], config):
+    for place, named in options.items():
+        config = own[place] if place in kept else config_at(composed, place)
+        for path in named if place in kept else ():
+            config = _replaced(config, path[len(place) :], config_at(composed, path))
+        if place in own and not _differences(own[place], config):
             continue
-        if stage in kept and len(stage) == 1 and engines.learned(stage[0], own[stage]) is not None:
+        if place in kept and len(place) == 1 and engines.learned(place[0], own[place]) is not None:
             raise DragomanError(
-                f"This model's {stage[0]} learned from the corpus, so its options are fixed. "
-                f"Train it again with them, or add {stage[0]}={config['name']} to use one "
+                f"This model's {place[0]} learned from the corpus, so its options are fixed. "
+                f"Train it again with them, or add {place[0]}={config['name']} to use one "
                 "that has learned nothing."
             )
-        changes = _replaced(changes, stage, config)
-        fallback = ("fallback", *stage)
+        changes = _replaced(changes, place, config)
+        fallback = ("fallback", *place)
         if fallback in own and fallback not in options:  # it may have come from the presets
             changes = _replaced(changes, fallback, own[fallback])
     return changes
+
+
+def _with_stages(engines: Engines, overrides: Sequence[str]) -> dict[str, Any]:
+    """Give the pipeline after these overrides. A stage that it had keeps its other options."""
+    own = engines.stage_configs()
+    composed = speech_config([f"pipeline.stages=[{','.join(own)}]", *overrides])
+    stages = {name: own.get(name, config) for name, config in composed["stage"].items()}
+    for _, name, *option in (path for path in map(_path, overrides) if path[0] == "stage"):
+        if name in own and engines.learned(f"stage.{name}", own[name]) is not None:
+            raise DragomanError(
+                f"This model's stage '{name}' learned from the corpus, so its options are fixed. "
+                "Train it again with them."
+            )
+        stages[name] = _replaced(
+            stages[name], tuple(option), config_at(composed["stage"][name], option)
+        )
+    return {"pipeline": composed["pipeline"], "stage": stages}
 
 
 def check_target(overrides: Sequence[str], target: str, changes: Config) -> None:
@@ -118,12 +139,16 @@ def _differences(old: Config | None, new: Config | None) -> set[str]:
 def _path(override: str) -> Keys:
     """Give the place in the config that an override sets."""
     path = tuple(override.lstrip("+~").partition("=")[0].rpartition("@")[2].split("."))
-    if path[0] not in CHANGEABLE:
-        raise unknown("stage", path[0], [*CHANGEABLE, "glossary", "weights"])
+    if path[0] not in (*CHANGEABLE, *PIPELINE_KEYS) or path == ("stage",):
+        raise unknown(
+            "setting",
+            path[0],
+            [*CHANGEABLE, "glossary", "weights", "pipeline.stages", "stage.NAME"],
+        )
     return path
 
 
-def _stage(path: Keys) -> Keys:
+def _place(path: Keys) -> Keys:
     return path[: 2 if path[0] == "fallback" else 1]
 
 
@@ -132,20 +157,14 @@ def _named(engines: Engines) -> dict[Keys, Any]:
     named: dict[Keys, Any] = {}
     for kind in ENGINES:
         named[kind,], named["fallback", kind] = engines.chosen(kind)
-    return {stage: config for stage, config in named.items() if config}
+    return {place: config for place, config in named.items() if config}
 
 
-def _choice(stage: Keys, name: str) -> str:
+def _choice(place: Keys, name: str) -> str:
     """Write the override that puts a plugin in this place of the speech preset."""
-    if len(stage) == 1:
-        return f"{stage[0]}={name}"
-    return f"{'' if _at(speech_config(), stage) else '+'}{stage[1]}@{'.'.join(stage)}={name}"
-
-
-def _at(config: Any, path: Keys) -> Any:
-    for key in path:
-        config = config[int(key)] if isinstance(config, list) else (config or {}).get(key)
-    return config
+    if len(place) == 1:
+        return f"{place[0]}={name}"
+    return f"{'' if config_at(speech_config(), place) else '+'}{place[1]}@{'.'.join(place)}={name}"
 
 
 def _replaced(config: Any, path: Keys, value: Any) -> Any:
@@ -154,5 +173,9 @@ def _replaced(config: Any, path: Keys, value: Any) -> Any:
         return value
     if isinstance(config, list):
         at = int(path[0])
-        return [*config[:at], _replaced(_at(config, path[:1]), path[1:], value), *config[at + 1 :]]
-    return {**(config or {}), path[0]: _replaced(_at(config, path[:1]), path[1:], value)}
+        return [
+            *config[:at],
+            _replaced(config_at(config, path[:1]), path[1:], value),
+            *config[at + 1 :],
+        ]
+    return {**(config or {}), path[0]: _replaced(config_at(config, path[:1]), path[1:], value)}

@@ -2,6 +2,9 @@
 
 from collections import Counter
 from contextlib import ExitStack
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Annotated, Any
 
 from anyio import CapacityLimiter, to_thread
@@ -9,9 +12,9 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 
 from dragoman.languages import spoken
 from dragoman.languages.tags import require_closest
-from dragoman.runtime import interpret as speech
-from dragoman.runtime.machine import translate_back
 from dragoman.runtime.session import Session
+from dragoman.runtime.turn.machine import translate_back
+from dragoman.runtime.turn.pipeline import TurnRun, say
 from dragoman.server import schemas
 from dragoman.server.caller import Call, Caller, caller_of
 from dragoman.server.directions import directions
@@ -85,7 +88,9 @@ def routes(
         """Transcribe the audio file in the body, translate it, and speak the translation."""
         audio, speaker, run = await request.body(), options.speaker, call.caller.run
 
-        def reply(result: speech.Interpretation, back: str | None) -> schemas.InterpretResponse:
+        def reply(turn: TurnRun) -> schemas.InterpretResponse:
+            result = turn.interpretation()
+            back = result.translation.back if options.back else None
             return schemas.InterpretResponse(
                 transcript=result.transcript,
                 unheard=result.unheard,
@@ -96,17 +101,16 @@ def routes(
                 problem=result.problem,
             )
 
-        # A stage at a time, so that no place among the speech jobs is held during translation.
+        # A phase at a time, so that no place among the speech jobs is held during translation.
+        limiters: dict[str | None, CapacityLimiter] = {"listening": listening, "speaking": speaking}
         async with call.reading() as session:
-            lang = require_closest(options.lang or session.model.lang, session.model.languages)
-            heard = await run(
-                lambda: speech.recognised(session, read_audio(audio), speaker, lang), listening
+            turn = await run(
+                lambda: session.start_turn(speaker, options.lang, audio=read_audio(audio)),
+                listening,
             )
-            result = await run(lambda: speech.translated(session, heard, speaker, lang), text_jobs)
-            back = await run(lambda: result.translation.back, text_jobs) if options.back else None
-            return await run(
-                lambda: reply(speech.with_speech(session, result, lang), back), speaking
-            )
+            for phase, stages in groupby(turn.stages(speak=True), attrgetter("phase")):
+                await run(partial(turn.run, list(stages)), limiters.get(phase, text_jobs))
+            return await run(partial(reply, turn), text_jobs)
 
     @api.post("/sessions/{session}/rescore")
     async def rescore(body: schemas.RescoreRequest, call: Call = by_id) -> schemas.RescoreResponse:
@@ -142,7 +146,7 @@ def routes(
         lang = _language(call.entry.session, body.lang)
 
         def work(session: Session) -> schemas.SpeakResponse:
-            audio, problem = speech.speak(session, body.text.strip(), lang)
+            audio, problem = say(session, body.text.strip(), lang)
             return schemas.SpeakResponse(speech=schemas.as_base64_wav(audio), problem=problem)
 
         return await call.read(work, speaking)

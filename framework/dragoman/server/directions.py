@@ -6,8 +6,8 @@ from typing import Literal
 
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.languages import spoken
-from dragoman.runtime.machine import has_weak_translator
 from dragoman.runtime.model import Model
+from dragoman.runtime.turn.machine import has_weak_translator
 from dragoman.server.schemas import Direction
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dragoman.corpus.word_counts import MIN_DIALOGS, unfinished_word, words_in
 from dragoman.ngram import MARKERS, UNK
+from dragoman.runtime.components import Components
 from dragoman.runtime.model import Model
 from dragoman.runtime.privacy import HIDDEN, words_said
 from dragoman.runtime.session import Session
@@ -18,7 +19,7 @@ def common_roles(model: Model) -> list[str]:
     return [name for name in names if lms.word_counts.speakers.get(name, 0) >= MIN_DIALOGS]
 
 
-def common_terms(model: Model) -> list[list[str]]:
+def common_terms(model: Components) -> list[list[str]]:
     """Return each sub-domain's top terms that are common. Stems and subwords have no count."""
     is_common = model.privacy.counts.is_common
     return [

@@ -12,8 +12,8 @@ from dragoman.data import Audio
 from dragoman.errors import DragomanError
 from dragoman.glossary.reader import MAX_TERM_CHARACTERS
 from dragoman.review.proposals import Kind
-from dragoman.runtime import translation
-from dragoman.runtime.interpret import Unheard
+from dragoman.runtime.turn import results
+from dragoman.runtime.turn.live_turn import Unheard
 from dragoman.server.limits import MAX_CHARACTERS, MAX_TRANSLATED_CHARACTERS, Limits
 from dragoman.server.privacy_filter import common_roles
 from dragoman.speech.audio import MAX_BYTES, MAX_SECONDS, as_wav
@@ -218,9 +218,12 @@ class Translation(BaseModel):
         description="The concept used, if any, and then the nearest others that may be offered. "
         "Those may mean something else: only the speaker can tell."
     )
+    stage: str | None = Field(description="The stage of the pipeline that gave the text.")
+    overruled: list[str] = Field(description="The stages whose change failed the check.")
+    timings: dict[str, float] = Field(description="The seconds that each stage took.")
 
     @classmethod
-    def of(cls, result: translation.Translation, back: str | None) -> Self:
+    def of(cls, result: results.Translation, back: str | None) -> Self:
         return cls(**asdict(result), back=back)
 
 

@@ -12,7 +12,6 @@ from dragoman.languages.scripts import normalised, plain
 from dragoman.verification.analysis import analyse
 from dragoman.verification.drugs import drugs
 
-MAX_GAP = 1.5  # nats behind the recogniser's best, within which a hypothesis is a rival
 MAX_RIVALS = 3
 
 
@@ -43,8 +42,8 @@ def keeps(first: Sequence[str], other: Sequence[str], lang: str) -> bool:
     return ours == tuple(sense for sense in theirs if sense in ours or sense not in terms)
 
 
-def rivals(chosen: str, hypotheses: Sequence[Hypothesis], lang: str) -> list[str]:
-    """List the nearly best hypotheses that differ from the chosen text in a critical word."""
+def rivals(chosen: str, hypotheses: Sequence[Hypothesis], lang: str, gap: float) -> list[str]:
+    """List the hypotheses within `gap` of the best that differ from `chosen` in critical words."""
 
     def key(text: str) -> tuple[str, ...]:
         tokens = with_digits(normalised(text), Language.of(lang)).lower().split()
@@ -52,7 +51,7 @@ def rivals(chosen: str, hypotheses: Sequence[Hypothesis], lang: str) -> list[str
             [word for token in tokens if (word := token.strip('.,;:!?"¿¡'))], lang, False
         )
 
-    floor = max((h.score for h in hypotheses), default=0.0) - MAX_GAP
+    floor = max((h.score for h in hypotheses), default=0.0) - gap
     found = {key(chosen): chosen}
     for hypothesis in hypotheses:
         if hypothesis.score >= floor and hypothesis.text.strip():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import pairwise
 
@@ -21,7 +21,7 @@ from dragoman.ngram import BOS, EOS
 from dragoman.speech.critical_words import critical_words, keeps
 from dragoman.speech.itn.editing import written_like
 from dragoman.speech.out_of_domain import (
-    DOMAIN_PRIOR,
+    RescoringOptions,
     contenders,
     domain_odds,
     open_vocabulary_scores,
@@ -30,7 +30,6 @@ from dragoman.speech.settings import AsrSettings
 
 MAX_CORRECTIONS = 3  # that are returned, of those that beat the whole list
 MIN_LETTERS_KEPT = 0.8
-NEAR_TIE = 0.25  # nats within which known words may beat OOV ones, outside the domain too
 _START, _END = "\t", "\n"  # no token has white space
 
 
@@ -46,6 +45,7 @@ class TurnList:
     counts: WordCounts
     dialog_odds: Callable[[], float]  # that the latest turns are of the domain; 0 if there are none
     is_given: bool = False  # whether it is from a recogniser that the guard was not tuned on
+    options: RescoringOptions = field(default_factory=RescoringOptions)
 
     def __post_init__(self) -> None:
         self.fusion = replace(self.fusion, tokenizer=cache(self.fusion.tokenizer))
@@ -86,14 +86,14 @@ class TurnList:
     def contenders(self) -> list[Hypothesis]:
         """The hypotheses that fusion may put first, by the guard on speech outside the domain."""
         own = self.distinct
-        kept = contenders(own, own[0], self.fusion)
+        kept = contenders(own, own[0], self.fusion, self.options.domain_prior)
         if not self.is_given:
             return kept
         first, dialog = self.tokens(own[0].text), self.dialog_odds()
         if dialog < 0 or (dialog == 0 and self.fusion.scorer.unknown(first)):
             kept = [h for h in kept if not _drops_words(first, self.tokens(h.text))]
-        close = (h for h in own if h not in kept and own[0].score - h.score < NEAR_TIE)
-        return kept + [h for h in close if self._is_better_known(h.text)]
+        close = (h for h in own if own[0].score - h.score < self.options.near_tie)
+        return kept + [h for h in close if h not in kept and self._is_better_known(h.text)]
 
     def _is_better_known(self, text: str) -> bool:
         """Tell whether a text has all of the first hypothesis's length, and less of it is OOV."""
@@ -127,16 +127,18 @@ class TurnList:
     def _allowed(self, texts: Collection[str], usual_words: Collection[str]) -> list[str]:
         """List the texts that a rescorer may put first, by how surely the turn is of the domain.
 
-        Inside it a rescorer learns to drop and replace unlikely words, which outside it are right.
+        A rescorer deletes or replaces words that are rare in its training data. Outside that
+        domain such words are often correct, so it is restricted there.
         """
         own, first = self.distinct, self.tokens(self.distinct[0].text)
         unknown = self.fusion.scorer.unknown(first)
-        is_usual = all(word in usual_words for word in unknown)
-        odds, dialog = domain_odds(own, self.fusion), self.dialog_odds()
-        is_unsure = any(self.tokens(h.text) != first for h in own)
-        if is_usual and is_unsure and dialog > 0 and odds > -DOMAIN_PRIOR:
+        has_no_new_word = all(word in usual_words for word in unknown)
+        list_odds, dialog_odds = domain_odds(own, self.fusion), self.dialog_odds()
+        is_in_domain = dialog_odds > 0 and list_odds + self.options.domain_prior > 0
+        has_choice = any(self.tokens(h.text) != first for h in own)
+        if has_no_new_word and is_in_domain and has_choice:
             return list(texts)
-        may_correct = is_usual and dialog >= 0 and odds > 0
+        may_correct = has_no_new_word and dialog_odds >= 0 and list_odds > 0
         allowed = texts if may_correct else (h.text for h in self.contenders)
         needed = set(critical_words([word for word in first if word not in unknown], self.lang))
         needed &= set(self.critical(own[0].text))

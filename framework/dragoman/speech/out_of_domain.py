@@ -9,6 +9,7 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,12 +22,26 @@ from dragoman.ngram import BOS, EOS, UNK, Query, Vocabulary
 # Chosen on BConTrasT's dev turns, and on model-written sentences about other things.
 _NATS_PER_LETTER = 1.3
 _LETTERS_PER_WIDE_CHARACTER = 3  # a Han character or a Hangul block is a whole syllable
-DOMAIN_PRIOR = 7.0  # the log odds that a turn is of the domain
 _EXPECTED_DISCOUNT = 0.5  # of the cost of spelling a word that the dialog or the glossary has
 
 
+@dataclass
+class RescoringOptions:
+    """How far rescoring may depart from the recogniser's own best."""
+
+    # The log odds that a turn is of the domain. Lower them where much speech is not.
+    domain_prior: float = 7.0
+    recent_turns: int = 3  # that tell whether the dialog is of the domain
+    near_tie: float = 0.25  # nats within which known words may beat OOV ones, in any domain
+    rival_gap: float = 1.5  # nats within which a hypothesis with other critical words is a rival
+
+    def __post_init__(self) -> None:
+        if self.recent_turns < 1:
+            raise ValueError("recent_turns must be at least 1")
+
+
 def admissible(
-    hypotheses: Sequence[Hypothesis], unfused: Hypothesis, fusion: Fusion
+    hypotheses: Sequence[Hypothesis], unfused: Hypothesis, fusion: Fusion, prior: float
 ) -> list[Hypothesis]:
     """Return `unfused`, the recogniser's own best, and the hypotheses that the LM may prefer.
 
@@ -42,7 +57,7 @@ def admissible(
     found = [unfused, *(h for h in hypotheses if h.text != unfused.text)]
     turns = [fusion.tokenizer(h.text) for h in found]
     unknown = fusion.scorer.unknown({token for turn in turns for token in turn})
-    inside, outside = _log_probs(found, fusion)
+    inside, outside = _log_probs(found, fusion, prior)
     floor, expected = max(inside[0], outside[0]), set(fusion.scorer.words[1]) - unknown
     allowed, kept = Counter(token for token in turns[0] if token in unknown), [unfused]
     for n, turn in enumerate(turns[1:], 1):
@@ -55,13 +70,13 @@ def admissible(
 
 
 def contenders(
-    hypotheses: Sequence[Hypothesis], unfused: Hypothesis, fusion: LMFusion
+    hypotheses: Sequence[Hypothesis], unfused: Hypothesis, fusion: LMFusion, prior: float
 ) -> list[Hypothesis]:
     """Return the admissible hypotheses, and those that the external LM prefers to `unfused`.
 
     That LM is evidence from outside the domain.
     """
-    kept = admissible(hypotheses, unfused, fusion)
+    kept = admissible(hypotheses, unfused, fusion, prior)
     if not fusion.external_lm:
         return kept
     others = [h for h in hypotheses if all(h.text != each.text for each in kept)]
@@ -71,8 +86,8 @@ def contenders(
 
 def domain_odds(hypotheses: Sequence[Hypothesis], fusion: Fusion) -> float:
     """Return the best inside(h) of a list less outside(its first), without the prior."""
-    inside, outside = _log_probs(hypotheses, fusion)
-    return float(inside.max() - outside[0]) - DOMAIN_PRIOR
+    inside, outside = _log_probs(hypotheses, fusion, 0.0)
+    return float(inside.max() - outside[0])
 
 
 def text_odds(tokens: Sequence[str], background: LM, vocabulary: Vocabulary) -> float:
@@ -94,10 +109,12 @@ def open_vocabulary_scores(texts: Sequence[str], fusion: Fusion) -> tuple[Floats
     return log_probs, counts
 
 
-def _log_probs(hypotheses: Sequence[Hypothesis], fusion: Fusion) -> tuple[Floats, Floats]:
+def _log_probs(
+    hypotheses: Sequence[Hypothesis], fusion: Fusion, prior: float
+) -> tuple[Floats, Floats]:
     """Return inside(h) and outside(h)."""
     texts, acoustic = [h.text for h in hypotheses], np.array([h.score for h in hypotheses])
-    inside = acoustic + DOMAIN_PRIOR + open_vocabulary_scores(texts, fusion)[0]
+    inside = acoustic + prior + open_vocabulary_scores(texts, fusion)[0]
     return inside, acoustic + [_background_log_prob(fusion.tokenizer(text)) for text in texts]
 
 

@@ -18,10 +18,11 @@ class Domain(Stored, tag="translation_domain"):
     """The training sources' vocabulary. A text is in the domain if few of its words are new."""
 
     words: list[str]
+    max_oov_rate: float = MAX_OOV_RATE
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> Domain:
-        return cls(sorted({word for text in texts for word in words(text.lower())}))
+    def of(cls, texts: Iterable[str], max_oov_rate: float = MAX_OOV_RATE) -> Domain:
+        return cls(sorted({word for text in texts for word in words(text.lower())}), max_oov_rate)
 
     @cached_property
     def _known(self) -> frozenset[str]:
@@ -29,4 +30,4 @@ class Domain(Stored, tag="translation_domain"):
 
     def __contains__(self, text: str) -> bool:
         said = words(text.lower())
-        return sum(word not in self._known for word in said) <= MAX_OOV_RATE * len(said)
+        return sum(word not in self._known for word in said) <= self.max_oov_rate * len(said)

@@ -21,7 +21,7 @@ from dragoman.progress import tell
 from dragoman.stage_cache import stage
 from dragoman_plugins.translators import pretrained
 from dragoman_plugins.translators.conventions import parsed
-from dragoman_plugins.translators.domain import Domain
+from dragoman_plugins.translators.domain import MAX_OOV_RATE, Domain
 from dragoman_plugins.translators.finetuning import Example, Schedule, TooLarge, finetune
 from dragoman_plugins.translators.in_domain import InDomain, TunedModel
 from dragoman_plugins.translators.neural import AUTO, Neural, direction_of
@@ -48,6 +48,8 @@ class Finetuned(Neural):
     minutes: float = 20.0  # the most that training takes, for both directions together
     epochs: int = 4  # the most passes; after the first, only in the direction that was spoken
     learning_rate: float | None = None  # relative to each tensor's size; null is the family's
+    # The share of a turn's words that may be new to the corpus. With more, the plain model leads.
+    max_oov_rate: float = MAX_OOV_RATE
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -74,7 +76,7 @@ class Finetuned(Neural):
             return None
         a, b = corpus.languages
         pairs = {direction: _pairs(train, direction[0]) for direction in [(a, b), (b, a)]}
-        domains = {d: Domain.of(pair.source for pair in pairs[d]) for d in pairs}
+        domains = {d: Domain.of((p.source for p in pairs[d]), self.max_oov_rate) for d in pairs}
         unseen = {d: _unseen(dev, d, pairs[d], domains[d]) for d in pairs}
         if max(map(len, unseen.values())) < MIN_DEV_PAIRS:
             tell(
@@ -85,9 +87,9 @@ class Finetuned(Neural):
         bases = self._bases(list(pairs))
         schedule = Schedule(self.minutes / max(len(bases), 1), self.epochs, 0, corpus.seed)
         recipe = _digest(bases, pairs, dev, schedule, self.learning_rate, self.length_penalty)
-        if isinstance(corpus.earlier, InDomain) and corpus.earlier.recipe == recipe:
+        if isinstance(old := corpus.earlier, InDomain) and old.is_from(recipe, self.max_oov_rate):
             tell("The earlier model's translator was fine-tuned on the same turns, and is kept.")
-            return corpus.earlier
+            return old
         fitted = InDomain({}, {}, self.length_penalty, recipe)
         with tempfile.TemporaryDirectory() as scratch:
             for base, directions in bases.items():

@@ -18,6 +18,8 @@ from dragoman_plugins.translators.domain import Domain
 from dragoman_plugins.translators.neural import direction_of
 from dragoman_plugins.translators.seq2seq import Codec, Seq2Seq, load_translator
 
+_LOADING = Lock()  # not a model's own, since a sweep's cache copies models
+
 
 @dataclass(eq=False)
 class TunedModel(Stored, tag="tuned_translation_model"):
@@ -29,7 +31,6 @@ class TunedModel(Stored, tag="tuned_translation_model"):
 
     def __post_init__(self) -> None:
         self._loaded: Seq2Seq | None = None
-        self._lock = Lock()
 
     @classmethod
     def of(cls, base: str, settings: Mapping[str, bytes], converted: Path) -> TunedModel:
@@ -37,7 +38,9 @@ class TunedModel(Stored, tag="tuned_translation_model"):
         return cls(base, _as_arrays(settings), _as_arrays(files))
 
     def load(self) -> Seq2Seq:
-        with self._lock:
+        if self._loaded:  # one that is loaded must not wait for one that is being loaded
+            return self._loaded
+        with _LOADING:
             if not self._loaded:
                 files = {name: io.BytesIO(content) for name, content in self.converted.items()}
                 translator = load_translator(self.base, files=files)
@@ -65,6 +68,11 @@ class InDomain(Stored, tag="in_domain_translator"):
         if (direction := direction_of(source, target)) not in self.models:
             raise UnsupportedLanguage(f"No model is fine-tuned from {source} to {target}.")
         return self.models[direction].load().nbest(texts, source, target, n, self.length_penalty)
+
+    def is_from(self, recipe: str, max_oov_rate: float) -> bool:
+        """Tell whether it was trained by this recipe, and judged on this domain."""
+        rates = {domain.max_oov_rate for domain in self.domains.values()}
+        return self.recipe == recipe and rates == {max_oov_rate}
 
     def in_domain(self, text: str, source: str, target: str) -> bool:
         return text in self.domains.get(direction_of(source, target), ())

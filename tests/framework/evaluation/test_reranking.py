@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from dragoman.data import Hypothesis
-from dragoman.evaluation.interpreting.tuning import tuned_weights
-from dragoman.evaluation.speech.measures import translation_measures
+from dragoman.evaluation.measures import translation_measures
+from dragoman.evaluation.tuning.rerankers import tuned_weights
 from dragoman.memory.memory import Match
 from dragoman.runtime.reranking import FEATURES, features
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import sacrebleu
 
-from dragoman.evaluation.speech.measures import signatures, translation_measures, word_error_rate
+from dragoman.evaluation.measures import signatures, translation_measures, word_error_rate
 from dragoman_plugins.tokenizers.words import Words
 
 # Each reference, and the same with one character changed.

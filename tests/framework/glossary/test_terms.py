@@ -4,7 +4,7 @@ import pytest
 
 from dragoman.data import Hypothesis, Term
 from dragoman.glossary.terms import GlossaryVerifier, occurrences
-from dragoman.runtime.search import translate_all
+from dragoman.runtime.turn.search import translate_all
 from dragoman_plugins.verifiers.rules import Rules
 from tests.plugins.translators.test_neural import t5  # noqa: F401
 

@@ -1,5 +1,5 @@
-from dragoman.evaluation.refusals import Refusal
-from dragoman.evaluation.speech.measures import translation_measures, word_error_rate
+from dragoman.evaluation.measures import translation_measures, word_error_rate
+from dragoman.evaluation.replay import Refusal
 from dragoman.report.examples import before_and_after, refused
 from dragoman.report.page import render
 from dragoman.report.sections import Report

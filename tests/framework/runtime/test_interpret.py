@@ -9,7 +9,7 @@ import dragoman
 from dragoman.corpus.dialogs import DEMO
 from dragoman.data import Audio, Hypothesis
 from dragoman.registry import build
-from dragoman.runtime.interpret import NO_SPEECH, speak
+from dragoman.runtime.turn.pipeline import NO_SPEECH, say
 from dragoman.speech.audio import as_wav, is_silent
 from dragoman_plugins.recognizers.ctc import Ctc
 from dragoman_plugins.recognizers.whisper import Whisper
@@ -112,10 +112,10 @@ def test_speech_in_the_other_language_is_not_translated(session):
 
 
 def test_the_voice_is_given_words_and_drops_no_sign(session, german_voice):
-    audio, problem = speak(session, "1/2 Tablette", "de")
+    audio, problem = say(session, "1/2 Tablette", "de")
     words = Piper([str(german_voice)]).speak("eine halbe Tablette", "de")
     assert problem is None and np.array_equal(audio.samples, words.samples)
-    audio, problem = speak(session, "5 ⊕ 3", "de")
+    audio, problem = say(session, "5 ⊕ 3", "de")
     assert audio is None and "cannot say '⊕'" in problem
 
 

@@ -6,8 +6,8 @@ import pytest
 
 import dragoman
 from dragoman.data import Hypothesis
-from dragoman.runtime.search import translate_all
-from dragoman.runtime.translation import MAX_CHARACTERS
+from dragoman.runtime.turn.pipeline import MAX_CHARACTERS
+from dragoman.runtime.turn.search import translate_all
 from dragoman_plugins.translators.nbest_file import NbestFile
 from dragoman_plugins.verifiers.rules import Rules
 from tests.plugins.translators.test_neural import t5  # noqa: F401

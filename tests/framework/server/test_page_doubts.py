@@ -2,7 +2,6 @@
 
 import pytest
 
-from dragoman.runtime import interpret
 from dragoman.server.turn_log import TurnLog
 from dragoman_plugins.translators.nbest_file import NbestFile
 from tests.browser import browser, chromium, expect  # noqa: F401
@@ -19,6 +18,7 @@ from tests.framework.server.visitors import (
     until_sent,
     write,
 )
+from tests.hearing import always_hear
 
 
 @pytest.fixture
@@ -73,11 +73,10 @@ def test_text_in_both_languages_stays_in_its_box(page):
 
 
 def test_the_speaker_chooses_between_rival_transcripts(microphone, model, monkeypatch):
-    heard = interpret.Transcript("my room is 246", False, [LUGGAGE])
-    monkeypatch.setattr(interpret, "transcribe", lambda *_: heard)
+    always_hear(monkeypatch, "my room is 246", (LUGGAGE,))
     with hosted(model) as http, opened(microphone, http) as page:
         talk(page)
-        expect(page.locator(".choice .wording")).to_have_text([heard.text, LUGGAGE])
+        expect(page.locator(".choice .wording")).to_have_text(["my room is 246", LUGGAGE])
         page.locator(".choice").nth(1).click()
         expect(page.locator("#turns .translation")).to_have_text(GEPAECK)
         until_sent(page)

@@ -9,10 +9,10 @@ import pytest
 
 from dragoman.data import Audio
 from dragoman.errors import DragomanError
-from dragoman.runtime import interpret
 from dragoman.runtime.session import Session
 from dragoman.server import schemas
 from dragoman.server.turn_log import TurnLog
+from dragoman_plugins.stages.listening import Recognize
 from tests.browser import browser, chromium, expect  # noqa: F401
 from tests.framework.server.hosting import hosted, new_session
 from tests.framework.server.visitors import (
@@ -25,6 +25,7 @@ from tests.framework.server.visitors import (
     until_sent,
     write,
 )
+from tests.hearing import always_hear
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,7 @@ def hears(monkeypatch):
     """Gives any recording this transcript. The real recogniser is in test_page."""
 
     def hears(text):
-        monkeypatch.setattr(interpret, "transcribe", lambda *_: interpret.Transcript(text))
+        always_hear(monkeypatch, text)
 
     hears(LUGGAGE)
     return hears
@@ -170,7 +171,7 @@ def test_a_failing_recogniser_is_no_visitors_business(microphone, model, monkeyp
     def fail(*_):
         raise DragomanError("pip install something")
 
-    monkeypatch.setattr(interpret, "transcribe", fail)
+    monkeypatch.setattr(Recognize, "__call__", fail)
     with hosted(model) as http, opened(microphone, http) as page:
         talk(page, side=1)
         message = "Sprache kann gerade nicht erkannt werden. Bitte tippen Sie."

@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 from dragoman.data import Audio
-from dragoman.runtime import interpret
-from dragoman.runtime.search import Search
+from dragoman.runtime.turn.search import Search
 from dragoman.server.limits import MAX_SPEECH_JOBS
 from dragoman.speech.audio import as_wav
 from tests.framework.server.hosting import hosted, new_session
+from tests.hearing import always_hear
 
 SLOW, QUICK = "my room is 246", "my luggage is in the lobby"  # the first is tried again and again
 WAV = as_wav(Audio(np.zeros(1600, np.float32), 16_000))
@@ -43,7 +43,7 @@ def translator(model, monkeypatch):
 
     monkeypatch.setattr(engine, "nbest", held)
     monkeypatch.setattr(Search, "run", watched)
-    monkeypatch.setattr(interpret, "transcribe", lambda *args: interpret.Transcript(SLOW))
+    always_hear(monkeypatch, SLOW)
     return state
 
 

@@ -1,14 +1,17 @@
 """What a correction may change, and how it is written."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from dragoman.data import Audio
+from dragoman.data import Audio, Hypothesis
+from dragoman.pipeline import LiveTurn
 from dragoman.registry import build
-from dragoman.runtime.interpret import written_form
 from dragoman.speech.critical_words import critical_words, keeps
 from dragoman.speech.itn.editing import written_like
 from dragoman.speech.noise import babble, with_noise
+from dragoman_plugins.stages.listening import RestoreText
 
 
 @pytest.mark.parametrize(
@@ -76,7 +79,10 @@ def test_a_correction_is_written_like_its_hypothesis(text, corrected, written):
     ],
 )
 def test_a_question_gets_its_mark_with_no_restorer(lang, written):
-    assert written_form(written[:-1].lower(), None, lang) == written
+    raw = written[:-1].lower()
+    turn = LiveTurn(lang, "und", text=raw, hypotheses=(Hypothesis(raw, 0.0),))
+    context = SimpleNamespace(lang=lang, restore=lambda text: None)
+    assert RestoreText()(turn, context).text == written
 
 
 def test_babble_is_added_at_the_given_ratio():

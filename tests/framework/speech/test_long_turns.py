@@ -10,11 +10,11 @@ import pytest
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import UnrecognisedSpeech
 from dragoman.registry import build
-from dragoman.runtime.interpret import candidates
 from dragoman.speech.audio import RATE, resampled
 from dragoman.speech.listening import listen_to
 from dragoman.speech.noise import babble
 from dragoman.speech.segmentation import joined, split_at_pauses
+from tests.hearing import candidates
 from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 

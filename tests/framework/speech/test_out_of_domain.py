@@ -6,15 +6,14 @@ import pytest
 
 import dragoman
 from dragoman.data import Hypothesis
-from dragoman.evaluation.speech.mert import AXES
 from dragoman.interfaces import Weights
 from dragoman.live.fusion import rescore
-from dragoman.runtime.interpret import candidates
 from dragoman_plugins.recognizers.ctc import Ctc
+from tests.hearing import candidates
 from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 
-CORNERS = [Weights(*corner) for corner in product(*((axis[0], axis[-1]) for axis in AXES[:3]))]
+CORNERS = [Weights(*corner) for corner in product((0.02, 5), (-1, 14), (-36, 0))]
 USUAL = Weights(1.6, 4.0, -16.0)
 
 

@@ -20,7 +20,7 @@ import pytest
 import dragoman
 from dragoman.cli import main
 from dragoman.config.compose import compose_config, resolve
-from dragoman.experiments import dialog_lm, runner
+from dragoman.experiments import experiment, runner
 from dragoman.files.ledger import write_output
 from tests.samples import phrases, planted, write_jsonl
 
@@ -82,7 +82,7 @@ def run(monkeypatch, earlier=True):
         trained(0)[0].model.save("out/model")
         write_output(Path("out/report.html"), b"earlier")
     result, page, config = trained(1)
-    monkeypatch.setattr(dialog_lm, "run", lambda *_: result)
+    monkeypatch.setattr(experiment, "run", lambda *_: result)
     monkeypatch.setattr(runner, "render", lambda *_: page)
     sources = {"train": planted(9, 1)}
     monkeypatch.setattr("dragoman.cli.run.main", lambda _: runner.execute(config, sources))

@@ -1,1 +1,0 @@
-"""Tunes and evaluates translation in both directions, by playing dialogs through sessions."""

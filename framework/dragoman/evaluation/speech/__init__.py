@@ -1,1 +1,0 @@
-"""Tunes and evaluates speech translation, by playing dialogs through sessions."""

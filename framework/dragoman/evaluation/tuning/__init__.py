@@ -1,0 +1,1 @@
+"""Tunes how hypotheses are chosen from n-best lists, on dev dialogs."""

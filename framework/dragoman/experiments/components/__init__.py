@@ -1,0 +1,1 @@
+"""What an experiment can train. Each adds its component to the run's model."""

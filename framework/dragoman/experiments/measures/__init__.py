@@ -1,0 +1,1 @@
+"""What an experiment can measure of the model that it has trained."""

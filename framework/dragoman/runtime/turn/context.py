@@ -1,0 +1,204 @@
+"""What a stage may know of the dialog, and ask of the model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from propcache.api import cached_property
+
+from dragoman.arrays import Floats
+from dragoman.data import Audio, Hints, Hypothesis, Term, Turn
+from dragoman.interfaces import DialogContext
+from dragoman.live.fusion import LMFusion
+from dragoman.runtime.components import Components
+from dragoman.runtime.dialog import DialogState
+from dragoman.runtime.hints import hints
+from dragoman.runtime.reranking import features
+from dragoman.runtime.turn import rescoring
+from dragoman.runtime.turn.attempts import SearchOptions
+from dragoman.runtime.turn.check import TurnCheck
+from dragoman.runtime.turn.live_turn import ListOrigin, LiveTurn, PhraseMatch
+from dragoman.runtime.turn.machine import (
+    has_weak_translator,
+    machine_translations,
+    reranker_into,
+    with_examples,
+)
+from dragoman.runtime.turn.search import Verified
+from dragoman.runtime.turn.stored_translations import PhrasebookLookup, remembered
+from dragoman.speech.audio import is_silent
+from dragoman.speech.listening import listen_to
+from dragoman.speech.nbest_list import TurnList
+from dragoman.speech.out_of_domain import RescoringOptions
+from dragoman.speech.settings import SpeechSettings
+from dragoman.verification import Mismatch
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class StageContext:
+    """The dialog before one turn, and the model's components. Nothing here changes either.
+
+    A translation that it gives has been through the rule of privacy. An engine's failure is raised
+    as a `DragomanError`.
+    """
+
+    _dialog: DialogState = field(repr=False)
+    _lm_dialog: DialogState = field(repr=False)  # what the LMs adapt to; only an oracle's differs
+    _check: TurnCheck = field(repr=False)
+    speaker: str | None
+    lang: str
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        """The dialog's earlier turns."""
+        return self._engine_context.turns
+
+    @property
+    def glossary(self) -> tuple[Term, ...]:
+        return self._engine_context.glossary
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The languages that are spoken to the model."""
+        return tuple(self._model.languages)
+
+    def hints(self) -> Hints:
+        """Give hot words and a prompt for a recogniser."""
+        return hints(self._dialog, self.lang)
+
+    def lms(self, lang: str) -> LMFusion | None:
+        """Give the adapted LM of either language, as a `Fusion`; None if the model has none."""
+        return self._lm_dialog.lms(self.speaker, lang) if lang in self._dialog.states else None
+
+    def engines(self, kind: str) -> list[Any]:
+        """Give the engine of a kind, such as "recognizer", and then its fallback."""
+        return list(self._model.engines.of(kind))
+
+    def use(self, kind: str, call: Callable[[Any], T]) -> T:
+        """Apply `call` to the first engine of a kind that supports the language."""
+        return self._model.engines.first(kind, call, self._engine_context)
+
+    def check(self, text: str, translation: str) -> list[Mismatch]:
+        """List why the framework would refuse a translation. It is empty if it would not."""
+        return self._check(text, translation)
+
+    def recognize(
+        self, audio: Audio, use_hints: bool | None = None
+    ) -> tuple[list[Hypothesis], ListOrigin]:
+        """Give the recogniser's n-best list, with its own best first, and the list's origin.
+
+        Hints are used if tuning showed a gain, unless `use_hints` decides.
+        """
+        if is_silent(audio):
+            return [], "recognizer"
+        return self.use("recognizer", partial(self._listen, audio, use_hints))
+
+    def _listen(
+        self, audio: Audio, use_hints: bool | None, recognizer: Any
+    ) -> tuple[list[Hypothesis], ListOrigin]:
+        tuned = self._model.speech or SpeechSettings()
+        has_only_corpus_settings = self.lang in tuned.lists and self.lang not in tuned.recognition
+        origin: ListOrigin = "recognizer"
+        if has_only_corpus_settings and getattr(recognizer, "gives_corpus_lists", True):
+            origin = "corpus"
+        if use_hints is None:
+            use_hints = rescoring.settings_for(self._model, self.lang, origin).hints
+        output = listen_to(recognizer, audio, self.lang, self.hints() if use_hints else None)
+        if isinstance(output, list):
+            return output, origin
+        unfused = recognizer.decode(output, None)
+        if not (unfused and self.search_fusion):
+            return unfused, "recognizer"
+        return [unfused[0], *recognizer.decode(output, self.search_fusion)], "fusion"
+
+    @cached_property
+    def search_fusion(self) -> LMFusion | None:
+        """The LMs for a recogniser's own search, at the tuned weights; None if those are off.
+
+        They lack the corpus's rare words, which a search could otherwise bring in.
+        """
+        settings = rescoring.settings_for(self._model, self.lang, "fusion")
+        if not settings.uses_lm:
+            return None
+        dialog = self._lm_dialog.without_rare_words()
+        return dialog.fusion(settings.weights, self.speaker, self.lang)
+
+    def rescore(self, turn: LiveTurn, options: RescoringOptions) -> rescoring.Rescored:
+        """Rank a turn's `hypotheses` as tuning found best."""
+        hypotheses = turn.hypotheses
+        settings = rescoring.settings_for(self._model, self.lang, turn.origin, hypotheses)
+        if turn.origin == "fusion" and self.search_fusion:
+            return rescoring.fused(hypotheses, self.search_fusion, settings, self.lang, options)
+        uses_lm = settings.uses_lm and self.lang in self._dialog.states
+        nbest = self.nbest_list(turn, options) if uses_lm else None
+        return rescoring.rescored(nbest, hypotheses, settings, self.lang, options)
+
+    def nbest_list(self, turn: LiveTurn, options: RescoringOptions) -> TurnList:
+        """Give a turn's `hypotheses` as the `NBestList` that a rescorer takes."""
+        scale = rescoring.settings_for(self._model, self.lang, turn.origin, turn.hypotheses).scale
+        return rescoring.turn_list(
+            self._lm_dialog, self._engine_context, turn.hypotheses, scale, self.lang, options
+        )
+
+    def restore(self, text: str) -> str | None:
+        """Give a raw transcript the corpus's case, punctuation and digits; None with no corpus."""
+        restorer = self._model.speech.writing.get(self.lang) if self._model.speech else None
+        return restorer.restore(text) if restorer else None
+
+    def match_phrasebook(self, text: str) -> PhraseMatch:
+        """Find the concept that means the same as a text, and suggestions, all checked."""
+        if not (phrasebook := self._model.concepts_in(self.lang)):
+            return PhraseMatch()
+        context = self._engine_context
+        match = PhrasebookLookup(self._model, phrasebook.matcher, context, text, self.lang).run()
+        if match.canonical:
+            self._check.add_stored(text, match.canonical)
+        for suggestion in match.suggestions:
+            self._check.add_verdict(suggestion.source, suggestion.text, list)
+        return match
+
+    def match_memory(
+        self, text: str, min_lead: float, declined: Collection[str] = ()
+    ) -> tuple[str, bool] | None:
+        """Find the memory's checked translation of a text, and whether the match is exact."""
+        found = remembered(self._model, text, self.lang, self.glossary, min_lead, declined)
+        if found:
+            self._check.add_stored(text, found[0])
+        return found
+
+    def translate(
+        self, text: str, options: SearchOptions, declined: Collection[str] = ()
+    ) -> Verified:
+        """Give MT's `candidates`, of which the first passes the check; or a `draft` that fails."""
+        context = with_examples(self._model, self._engine_context, text, self.lang)
+        [found] = machine_translations(self._model, [text], self.lang, options, context, declined)
+        for translation in [*(h.text for h in found.candidates), *filter(None, [found.draft])]:
+            self._check.add_verdict(text, translation, partial(found.check, translation))
+        return found
+
+    def has_weak_translator(self) -> bool:
+        """Tell whether the translator says that it makes fluent errors in this direction."""
+        return has_weak_translator(self._model, self.lang)
+
+    def rerank(self, text: str, candidates: Sequence[Hypothesis]) -> list[float] | None:
+        """Score a text's translations by the tuned reranker; None if there is none."""
+        reranker = reranker_into(self._model, self._model.other(self.lang))
+        return reranker.scores(self.features(text, candidates)) if reranker else None
+
+    def features(self, text: str, candidates: Sequence[Hypothesis]) -> Floats:
+        model = self._model
+        matches = model.memory.matches(text, self.lang) if model.memory else []
+        return features(candidates, matches, self.lms(model.other(self.lang)))
+
+    @property
+    def _model(self) -> Components:
+        return self._dialog.model
+
+    @cached_property
+    def _engine_context(self) -> DialogContext:
+        return self._dialog.context(self.speaker)

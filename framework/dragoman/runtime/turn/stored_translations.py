@@ -1,0 +1,135 @@
+"""Looks a text up in the phrasebook and in the translation memory, and checks what they hold."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from propcache.api import cached_property
+
+from dragoman.concepts.canonicals import mismatches
+from dragoman.concepts.inventory import Concept, sentence_key
+from dragoman.concepts.matcher import Matcher, Suggestion
+from dragoman.data import Term
+from dragoman.glossary.terms import GlossaryVerifier, missing_terms, occurrences
+from dragoman.interfaces import DialogContext
+from dragoman.memory.memory import equivalents
+from dragoman.runtime.components import Components
+from dragoman.runtime.engines import engine_errors
+from dragoman.runtime.privacy import words_said
+from dragoman.runtime.turn.check import LEAK
+from dragoman.runtime.turn.live_turn import PhraseMatch
+from dragoman.runtime.turn.machine import has_weak_translator
+from dragoman.verification.mismatch import Mismatch, as_for_a_person
+
+
+@dataclass
+class PhrasebookLookup:
+    """Finds the concept that means the same as a text, and those that come near it."""
+
+    model: Components
+    matcher: Matcher
+    dialog: DialogContext
+    text: str
+    lang: str
+
+    def run(self) -> PhraseMatch:
+        with engine_errors("classifier"):
+            [match] = self.matcher.match([self.text], self.model.engines.verifier)
+        offered = (self._offered(each, match.concept) for each in match.suggestions)
+        result = PhraseMatch(
+            in_scope=match.in_scope,
+            confidence=match.confidence,
+            alternatives=match.alternatives,
+            suggestions=[each for each in offered if each],
+        )
+        if match.concept is None:
+            return result
+        concept = self.matcher.inventory.concepts[match.concept]
+        if found := self._mismatches(concept, self.text):
+            # The words concerned are left out, since they may be rare.
+            kinds = ", ".join(dict.fromkeys(mismatch.kind for mismatch in found))
+            return replace(result, problem=f"The stored translation fails the check ({kinds}).")
+        return replace(
+            result,
+            canonical=concept.canonical,
+            concept=match.concept,
+            source=concept.wording if self._may_show_wording(concept) else self.text,
+            approved=concept.approved,
+            weak=self._is_weak(concept),
+            provisional=bool(self.model.memory) and not _is_reviewed(concept),
+        )
+
+    def _offered(self, suggestion: Suggestion, matching: int | None) -> Suggestion | None:
+        """Give a suggestion as the speaker may see it, or None if they may not."""
+        concept = self.matcher.inventory.concepts[suggestion.concept]
+        if not self._may_show_wording(concept):
+            if suggestion.concept != matching:
+                return None
+            # The matching concept means what was said, so the speaker's words stand for its own.
+            suggestion = replace(suggestion, source=self.text, differences=[])
+        if self._mismatches(concept, suggestion.source):
+            return None
+        return replace(suggestion, weak=self._is_weak(concept))
+
+    def _mismatches(self, concept: Concept, source: str) -> list[Mismatch]:
+        model, lang, glossary = self.model, self.lang, self.dialog.glossary
+        canonical, target = concept.canonical or "", model.other(lang)
+        found = mismatches(concept, source, lang, target, model.engines.verifier)
+        found += missing_terms(occurrences(source, glossary, lang, target), canonical, target)
+        if found or _is_reviewed(concept):
+            return found
+        return [LEAK] if model.privacy.leaks(source, canonical, lang, glossary) else []
+
+    def _may_show_wording(self, concept: Concept) -> bool:
+        reveals = self.model.privacy.reveals
+        is_private = not concept.approved and reveals(concept.wording, ())
+        return not (is_private and reveals(concept.wording, self._said))
+
+    @cached_property
+    def _said(self) -> set[str]:
+        return words_said(self.dialog.turns, self.text)
+
+    def _is_weak(self, concept: Concept) -> bool:
+        """Tell whether a weak translator may have made the canonical: no person, nor the corpus."""
+        known = self.model.memory.entries.get(self.lang, {}) if self.model.memory else {}
+        is_human = _is_reviewed(concept) or known.get(concept.wording) == concept.canonical
+        return not is_human and has_weak_translator(self.model, self.lang)
+
+
+def _is_reviewed(concept: Concept) -> bool:
+    return concept.approved or concept.translated
+
+
+def remembered(
+    model: Components,
+    text: str,
+    lang: str,
+    glossary: Sequence[Term],
+    min_lead: float,
+    declined: Collection[str],
+) -> tuple[str, bool] | None:
+    """Find the memory's translation of a text, and whether the match is exact.
+
+    The matches that mean the same as the text vote. The winner needs more than `min_lead` votes
+    for each that is against it.
+    """
+    if not (model.memory and (matches := model.memory.matches(text, lang))):
+        return None
+    verifier = GlossaryVerifier(model.engines.verifier, glossary)
+    if not (same := equivalents(text, lang, matches, verifier)):
+        return None
+    votes = Counter(sentence_key(str(match.translation)) for match in same)
+    [(winner, count)] = votes.most_common(1)
+    match = next(each for each in same if sentence_key(str(each.translation)) == winner)
+    translation, phrasebook = str(match.translation), model.concepts_in(lang)
+    if (
+        count <= min_lead * (len(same) - count)
+        or (phrasebook and phrasebook.overrules(match.source, translation))
+        or winner in map(sentence_key, declined)
+        or as_for_a_person(verifier.verify(text, translation, lang, model.other(lang)))
+        or model.privacy.leaks(text, translation, lang, glossary)
+    ):
+        return None
+    return translation, match.similarity == 1

@@ -11,6 +11,7 @@ defaults:
   - translator: null
   - verifier: null  # rules, unless the model in `out` has another
   - stage: installed  # the options of each, as stage.NAME.OPTION
+  - feature: installed  # and of each of these, as feature.NAME.OPTION
   - experiment: dialog_lm
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
@@ -39,6 +40,9 @@ pipeline:
     - mt
     - rerank
     - speak
+
+reranker:
+  features: [lm, word, unknown, external, consensus, fuzzy]  # that tuning weighs, in ASR and MT
 
 hydra:
   output_subdir: null

@@ -34,3 +34,10 @@ def candidates(recognizer, output, fusion):
         return unfused
     found = output if is_list else recognizer.decode(output, fusion)
     return contenders(found, unfused[0], fusion, RescoringOptions.domain_prior)
+
+
+def rescore(hypotheses, fusion):
+    """Pick the best of a list by the fusion's own weights; with no fusion, the first."""
+    if fusion is None or len(hypotheses) < 2:
+        return hypotheses[0].text if hypotheses else None
+    return hypotheses[(fusion.features(hypotheses) @ fusion.weights.vector).argmax()].text

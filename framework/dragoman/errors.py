@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from os import PathLike
 
+from dragoman.cancellation import stop_if_cancelled
 from dragoman.redaction import redacted
 
 __all__ = [
@@ -93,3 +94,16 @@ def secrets_removed() -> Iterator[None]:
             raise error from None  # only its cause quotes the secret
         frame = traceback.extract_tb(error.__traceback__)[-1]
         raise DragomanError(f"{with_type(error)} ({frame.filename}, line {frame.lineno})") from None
+
+
+@contextmanager
+def engine_errors(kind: str) -> Iterator[None]:
+    """Turn any exception from building or using a plugin into a `DragomanError` with no secret."""
+    stop_if_cancelled()
+    with secrets_removed():
+        try:
+            yield
+        except DragomanError:
+            raise
+        except Exception as error:  # third-party code may raise anything
+            raise DragomanError(f"The {kind} failed ({with_type(error)}).") from error

@@ -89,6 +89,11 @@ def register_stage(register: Register) -> None:
 
 
 @hookspec
+def register_feature(register: Register) -> None:
+    """An n-best list to a number for each hypothesis: see `dragoman.reranking.Feature`."""
+
+
+@hookspec
 def register_experiment(register: Register) -> None:
     """A config and a corpus to a model and a report: see `dragoman.experiments.Experiment`."""
 

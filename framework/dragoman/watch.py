@@ -10,9 +10,9 @@ from operator import methodcaller
 from pathlib import Path
 from threading import Event, Lock, Thread
 
-from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.errors import DragomanError, UnsupportedLanguage, engine_errors
 from dragoman.progress import tell
-from dragoman.runtime.engines import ENGINES, engine_errors
+from dragoman.runtime.engines import ENGINES
 from dragoman.runtime.model import Model, read
 from dragoman.stored import Stored, store
 

@@ -105,7 +105,7 @@ class Part:
 
 def compare(dev, test, peer):
     model = dev.searching()
-    settings, _ = tune_search(dev.replay(model), model)
+    settings, _ = tune_search(dev.replay(model), model, 0)
     weights = settings.weights
     best = min(PEER_WEIGHTS, key=lambda w: dev.wer(dev.theirs(peer, w)[0]))
     print(f"{dev.turns} dev and {test.turns} test turns; ours has {weights}, pyctcdecode {best}")

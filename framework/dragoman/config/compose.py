@@ -28,7 +28,7 @@ _HERE = Path(__file__).parents[1]
 # Inside the package when installed from a wheel, and at the top of a checkout.
 CONF = _HERE / "conf" if (_HERE / "conf").is_dir() else _HERE.parents[1] / "conf"
 # The kinds of which a config lists many, by name, and the place of each list.
-LISTED_KINDS = {"stage": ("pipeline", "stages")}
+LISTED_KINDS = {"stage": ("pipeline", "stages"), "feature": ("reranker", "features")}
 SWEEP_EXTRAS = ("joblib", "optuna", "ray", "submitit")  # each brings Hydra's plugin of that name
 
 

@@ -27,7 +27,7 @@ from dragoman.runtime.engines import ENGINES, Engines
 from dragoman.runtime.model import Model
 
 # The keys of a config that a turn reads. Runs that differ in others can share a replay.
-_LIVE_KEYS = *ENGINES, "fallback", "pipeline", "stage", "translation_lang", "nbest"
+_LIVE_KEYS = *ENGINES, "fallback", "pipeline", "stage", "feature", "translation_lang", "nbest"
 
 
 class Run:

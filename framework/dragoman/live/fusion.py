@@ -45,17 +45,3 @@ class LMFusion:
                 raise DragomanError("The external LM must give one finite score for each text.")
             self.external_scores |= zip(new, scores.tolist(), strict=True)
         return np.array([self.external_scores.get(h.text, 0.0) for h in hypotheses])
-
-    def scores(self, hypotheses: Sequence[Hypothesis], weights: Weights) -> Floats:
-        """Give each hypothesis's weighted sum. The external LM is asked only if it has weight."""
-        scores = self.features(hypotheses) @ weights.vector
-        if weights.external:
-            scores += weights.external * self.external(hypotheses)
-        return scores
-
-
-def rescore(hypotheses: Sequence[Hypothesis], fusion: LMFusion | None) -> str | None:
-    """Pick the best of an n-best list; with no fusion, the system's own first."""
-    if fusion is None or len(hypotheses) < 2:
-        return hypotheses[0].text if hypotheses else None
-    return hypotheses[int(np.argmax(fusion.scores(hypotheses, fusion.weights)))].text

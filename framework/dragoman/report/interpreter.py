@@ -19,7 +19,6 @@ from dragoman.report.sections import (
     signed,
 )
 from dragoman.report.terms import explained, explained_in
-from dragoman.runtime.reranking import FEATURES
 
 CONDITIONS = {
     "alone": "the plain translator",
@@ -67,8 +66,9 @@ def _gain(metrics: dict[str, Any]) -> str:
 
 
 def sections(metrics: dict[str, Any], quoting: list[Section], items: Items) -> list[Section]:
+    features = list(dict.fromkeys(name for each in metrics["weights"].values() for name in each))
     weights = [
-        [direction, *(number(values.get(name)) for name in FEATURES)]
+        [direction, *(number(values.get(name)) for name in features)]
         for direction, values in metrics["weights"].items()
     ]
     return [
@@ -80,7 +80,7 @@ def sections(metrics: dict[str, Any], quoting: list[Section], items: Items) -> l
         *quoting,
         Section(
             "Reranking weights",
-            ["direction", *FEATURES],
+            ["direction", *features],
             weights,
             "Tuned on dev dialogs. A direction has none where reranking did not gain there.",
             terms=explained("reranking", "dev"),

@@ -26,6 +26,13 @@ NOISES = {"babble": "babble", "white": "white noise"}
 CAPTION = "p is against the baseline, by a paired bootstrap over dialogs."
 DIALOG_SAMPLE = 30  # test dialogs, for the gain by turn
 
+_FEATURES = {
+    "lm": "LM",
+    "word": "each word",
+    "unknown": "each unknown word",
+    "external": "external LM",
+}
+
 
 def conclusion(metrics: dict[str, Any]) -> str:
     before, after = (metrics["conditions"][name] for name in ("none", "adapted"))
@@ -77,8 +84,10 @@ def sections(
     adapted: Model,
     test: Sequence[Dialog],
 ) -> list[Section]:
+    tuned = (values for stages in metrics["weights"].values() for values in stages.values())
+    features = list(dict.fromkeys(name for values in tuned for name in values))
     weights = [
-        [condition, stage, *(number(value) for value in values.values())]
+        [condition, stage, *(number(values.get(name, 0)) for name in features)]
         for condition, stages in metrics["weights"].items()
         for stage, values in stages.items()
     ]
@@ -94,7 +103,7 @@ def sections(
         *quoting,
         Section(
             "Weights",
-            ["condition", "stage", "LM", "each word", "each unknown word", "external LM"],
+            ["condition", "stage", *(_FEATURES.get(name, name) for name in features)],
             weights,
             "Tuned on dev dialogs. All zero means that the LM did not help.",
             text_columns=(0, 1),

@@ -16,11 +16,11 @@ from dragoman.errors import DragomanError
 from dragoman.glossary.terms import Glossary
 from dragoman.languages import same_language
 from dragoman.memory.memory import TranslationMemory
+from dragoman.reranking import Reranker
 from dragoman.review.merge import Preference
 from dragoman.review.phrasebook_reader import EditedPhrasebook
 from dragoman.runtime.engines import Engines
 from dragoman.runtime.privacy import Privacy
-from dragoman.runtime.reranking import Reranker
 from dragoman.runtime.revisions import Revisions
 from dragoman.speech.settings import SpeechSettings
 from dragoman.stored import store

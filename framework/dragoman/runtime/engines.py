@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from propcache.api import cached_property
 
-from dragoman.cancellation import stop_if_cancelled
-from dragoman.errors import DragomanError, UnsupportedLanguage, secrets_removed, with_type
+from dragoman.errors import DragomanError, UnsupportedLanguage, engine_errors
 from dragoman.interfaces import DialogContext
 from dragoman.interfaces.engines import in_context, is_in_domain
 from dragoman.meaning import Difference
 from dragoman.registry import build, has_method
+from dragoman.reranking import Feature
 from dragoman.runtime.revisions import Revisions
 from dragoman.verification import Encoder, Mismatch
 
@@ -29,6 +29,7 @@ DEFAULT_STAGES = (  # as in config.yaml, for a model whose config has no pipelin
     *("recognize", "rescore", "spoken_language", "restore_text"),
     *("phrasebook", "memory", "text_language", "mt", "rerank", "speak"),
 )
+DEFAULT_FEATURES = "lm", "word", "unknown", "external", "consensus", "fuzzy"
 
 
 class NamedStage(NamedTuple):
@@ -54,19 +55,6 @@ def config_at(config: Any, path: Sequence[str]) -> Any:
     for key in path:
         config = config[int(key)] if isinstance(config, list) else (config or {}).get(key)
     return config
-
-
-@contextmanager
-def engine_errors(kind: str) -> Iterator[None]:
-    """Turn any exception from building or using an engine into a `DragomanError` with no secret."""
-    stop_if_cancelled()
-    with secrets_removed():
-        try:
-            yield
-        except DragomanError:
-            raise
-        except Exception as error:  # third-party code may raise anything
-            raise DragomanError(f"The {kind} failed ({with_type(error)}).") from error
 
 
 @dataclass
@@ -137,6 +125,21 @@ class Engines:
                 fitted = self.learned(f"stage.{name}", config)
                 stages.append(NamedStage(name, fitted or build("stage", config)))
         return stages
+
+    @cached_property
+    def features(self) -> dict[str, Feature]:
+        """The reranker's features by name: the built-in ones, and any other that a run listed."""
+        configs = {name: {"name": name} for name in DEFAULT_FEATURES} | self._feature_configs()
+        with engine_errors("feature"):
+            return {name: build("feature", config) for name, config in configs.items()}
+
+    @property
+    def tuned_features(self) -> dict[str, Feature]:
+        """Those of `features` that the config lists, for tuning to weigh."""
+        return {name: self.features[name] for name in self._feature_configs()}
+
+    def _feature_configs(self) -> dict[str, Config]:
+        return dict(self.configs.get("dialog_lm", {}).get("feature", {}))
 
     def options_of(self, cls: type[T]) -> T | None:
         """Give the first stage that has the options of this class, if any does."""

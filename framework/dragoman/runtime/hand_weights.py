@@ -40,6 +40,7 @@ def with_weights(
         lang: replace(
             speech.recognition.get(lang, AsrSettings()),
             weights=each,
+            other_weights={},
             rescorer=None,
             changes_critical_words=False,
         )

@@ -110,10 +110,7 @@ def still_valid(speech: SpeechSettings, before: Engines, after: Engines) -> Spee
         for lang, each in speech.recognition.items()
         if first and (fallback or not each.fallback)
     }
-    same = is_same_engine(
-        "translator", before.chosen("translator")[0], after.chosen("translator")[0]
-    )
-    return replace(speech, recognition=recognition, translation=speech.translation if same else {})
+    return replace(speech, recognition=recognition)
 
 
 def is_same_engine(kind: str, old: Config | None, new: Config | None) -> bool:

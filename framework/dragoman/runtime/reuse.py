@@ -15,7 +15,10 @@ M = TypeVar("M", bound=Components)
 
 # The components that have a run of their own, and the fields that hold each. The name is also that
 # run's key in a model's `configs`, `fitted` and `inputs`.
-TRAINED = {"dialog_lm": ("dialog_lms", "speech"), "concepts": ("concepts", "reverse_concepts")}
+TRAINED = {
+    "dialog_lm": ("dialog_lms", "speech", "rerankers"),
+    "concepts": ("concepts", "reverse_concepts"),
+}
 # The engines that a component may be tuned for: each one's kind, and its place in `Engines.chosen`.
 ENGINE_INPUTS = {
     "recognizer": ("recognizer", 0),
@@ -55,7 +58,7 @@ def components(model: Components) -> dict[str, Component]:
 
 
 def _tuned(model: Components) -> Iterator[tuple[str, Component]]:
-    """Yield what was tuned for each language, named by its field of `SpeechSettings`.
+    """Yield what was tuned for each language, named by the field that holds it.
 
     Weights need the engine that they were tuned for. Rescorers and restorers hold the corpus's
     words, and someone may have been erased from it, so they need the same text.
@@ -70,8 +73,8 @@ def _tuned(model: Components) -> Iterator[tuple[str, Component]]:
             weights_alone = replace(settings, rescorer=None, usual_words=[])
             yield f"{kind}.{lang}", Component(weights_alone, engines)
             yield f"{kind}.{lang}.rescorer", Component(settings, (*engines, "text"))
-    for lang, weights in speech.translation.items():
-        yield f"translation.{lang}", Component(weights, ("translator",))
+    for lang, reranker in model.rerankers.items():
+        yield f"rerankers.{lang}", Component(reranker, ("translator",))
     for lang, restorer in speech.writing.items():
         yield f"writing.{lang}", Component(restorer, ("text",))
 
@@ -104,9 +107,10 @@ def _with_trained(model: M, name: str, earlier: Components) -> M:
 def _with_tuned(model: M, name: str, value: Any) -> M:
     """Add one language's settings, unless the model has no use for them."""
     kind, lang = name.split(".")[:2]
-    is_reranked = kind == "translation" and model.rerankers
-    if is_reranked or not (model.speech and model.dialog_lms and lang in model.lms.adapters):
+    if not (model.speech and model.dialog_lms and lang in model.lms.adapters):
         return model
+    if kind == "rerankers":
+        return replace(model, rerankers=model.rerankers | {lang: value})
     speech = copy(model.speech)
     setattr(speech, kind, getattr(speech, kind) | {lang: value})
     return replace(model, speech=speech)

@@ -18,6 +18,7 @@ from dragoman.errors import DragomanError
 from dragoman.interfaces import DialogContext, FittedRescorer
 from dragoman.live.fusion import LMFusion
 from dragoman.ngram import BOS, EOS
+from dragoman.reranking import Feature, FeatureInput, reranked_scores
 from dragoman.speech.critical_words import critical_words, keeps
 from dragoman.speech.itn.editing import written_like
 from dragoman.speech.out_of_domain import (
@@ -46,6 +47,7 @@ class TurnList:
     dialog_odds: Callable[[], float]  # that the latest turns are of the domain; 0 if there are none
     is_given: bool = False  # whether it is from a recogniser that the guard was not tuned on
     options: RescoringOptions = field(default_factory=RescoringOptions)
+    features: Mapping[str, Feature] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.fusion = replace(self.fusion, tokenizer=cache(self.fusion.tokenizer))
@@ -83,6 +85,10 @@ class TurnList:
         return distinct(self.hypotheses)
 
     @cached_property
+    def feature_input(self) -> FeatureInput:
+        return FeatureInput(self.distinct, self.lang, self.context, self.fusion)
+
+    @cached_property
     def contenders(self) -> list[Hypothesis]:
         """The hypotheses that fusion may put first, by the guard on speech outside the domain."""
         own = self.distinct
@@ -105,8 +111,8 @@ class TurnList:
         """Rescore the list. What the guard keeps from winning follows the recogniser's own best."""
         own, corrections = self.distinct, []
         if settings.rescorer is None:
-            totals = self.fusion.scores(own, settings.weights)
-            scores = dict(zip((h.text for h in own), totals.tolist(), strict=True))
+            totals = reranked_scores(self.feature_input, self.features, settings.all_weights)
+            scores = dict(zip((h.text for h in own), totals, strict=True))
             allowed = [h.text for h in self.contenders]
         else:
             scores = self._scores(settings.rescorer)

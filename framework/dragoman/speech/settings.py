@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dragoman.interfaces import Weights
@@ -24,10 +25,23 @@ class AsrSettings(Stored, tag="asr_settings"):
     fallback: bool = False  # whether they were tuned for the fallback recogniser
     # Whether tuning showed fewer errors in critical words, which may otherwise not be changed.
     changes_critical_words: bool = False
+    # By name, the weights of the features that a search cannot use, since they need whole lists.
+    other_weights: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def weighing(cls, weights: Mapping[str, float]) -> AsrSettings:
+        """Make the settings that have these weights, by the features' names."""
+        of_lms = {name: weights.get(name, 0.0) for name in asdict(OFF)}
+        others = {name: w for name, w in weights.items() if w and name not in of_lms}
+        return cls(Weights(**of_lms), other_weights=others)
+
+    @property
+    def all_weights(self) -> dict[str, float]:
+        return asdict(self.weights) | self.other_weights
 
     @property
     def uses_lm(self) -> bool:
-        return self.rescorer is not None or self.weights != OFF
+        return self.rescorer is not None or self.weights != OFF or bool(self.other_weights)
 
 
 @dataclass
@@ -35,7 +49,6 @@ class SpeechSettings(Stored, tag="speech"):
     """Tuned settings and text restorers, by language."""
 
     recognition: dict[str, AsrSettings] = field(default_factory=dict)  # of the model's recogniser
-    translation: dict[str, Weights] = field(default_factory=dict)
     writing: dict[str, TextRestorer] = field(default_factory=dict)  # inverse text normalisation
     lists: dict[str, AsrSettings] = field(default_factory=dict)  # of the user's own recogniser
     corpus: str = ""  # a hash of the text that the rescorers and restorers learned from

@@ -8,12 +8,14 @@ from dragoman.testing.classifier import ClassifierSuite
 from dragoman.testing.clusterer import ClustererSuite
 from dragoman.testing.distance import DistanceSuite
 from dragoman.testing.external_lm import ExternalLMSuite
+from dragoman.testing.feature import FeatureSuite
 from dragoman.testing.featurizer import FeaturizerSuite
 from dragoman.testing.lm import LMSuite
 from dragoman.testing.policy import PolicySuite
 from dragoman.testing.reader import ReaderSuite
 from dragoman.testing.recognizer import RecognizerSuite
 from dragoman.testing.rescorer import RescorerSuite
+from dragoman.testing.stage import StageSuite
 from dragoman.testing.synthesizer import SynthesizerSuite
 from dragoman.testing.tokenizer import TokenizerSuite
 from dragoman.testing.translator import TranslatorSuite
@@ -27,12 +29,14 @@ __all__ = [
     "ClustererSuite",
     "DistanceSuite",
     "ExternalLMSuite",
+    "FeatureSuite",
     "FeaturizerSuite",
     "LMSuite",
     "PolicySuite",
     "ReaderSuite",
     "RecognizerSuite",
     "RescorerSuite",
+    "StageSuite",
     "SynthesizerSuite",
     "TokenizerSuite",
     "TranslatorSuite",

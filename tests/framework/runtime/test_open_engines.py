@@ -235,7 +235,7 @@ def test_a_session_rescores_translations_with_the_external_lm(tmp_path):
     for session in model.session(), model.using(files).session():  # which changes nothing
         assert [session.translate(turn["text"]).text for turn in turns] == references != firsts
     moved = shutil.copy(tmp_path / "lists", tmp_path / "moved")
-    assert model.speech.translation != model.using([f"translator.path={moved}"]).speech.translation
+    assert model.rerankers and not model.using([f"translator.path={moved}"]).rerankers
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,13 @@ import pytest
 
 import dragoman
 from dragoman.interfaces import Weights
+from dragoman.reranking import Reranker
 from dragoman.runtime.reuse import components, with_kept
 from dragoman.speech.settings import AsrSettings, SpeechSettings
 from tests.samples import planted
 
 WEIGHTS = Weights(0.5)
+RERANKER = Reranker(4, {"lm": 0.5})
 TUNED = AsrSettings(WEIGHTS, rescorer="a fitted one", usual_words=["quokka"])
 ENGINES = {
     "recognizer": {"name": "ctc", "model": "first"},
@@ -33,8 +35,8 @@ def tuned(model, speech, **engines):
 @pytest.fixture
 def earlier(model):
     recognition = {"en": TUNED, "xx": replace(TUNED, fallback=True)}
-    speech = SpeechSettings(recognition, {"xx": WEIGHTS}, {"en": "restorer"}, {"en": TUNED}, "text")
-    return tuned(model, speech)
+    speech = SpeechSettings(recognition, {"en": "restorer"}, {"en": TUNED}, "text")
+    return replace(tuned(model, speech), rerankers={"xx": RERANKER})
 
 
 def values(model):
@@ -48,7 +50,7 @@ def values(model):
         ({"recognizer": {"name": "ctc", "model": "second"}}, ("recognition.",)),
         ({"recognizer": ENGINES["recognizer"] | {"beam": 3}}, ()),
         ({"fallback": {"recognizer": {"name": "whisper", "model": "b"}}}, ("recognition.xx",)),
-        ({"translator": {"name": "nbest_file", "path": "second"}}, ("translation.",)),
+        ({"translator": {"name": "nbest_file", "path": "second"}}, ("rerankers.",)),
     ],
 )
 def test_weights_stay_with_the_engine_that_they_were_tuned_for(model, earlier, changed, lost):
@@ -61,9 +63,10 @@ def test_weights_stay_with_the_engine_that_they_were_tuned_for(model, earlier, c
 @pytest.mark.parametrize(("before", "now"), [("text", "other text"), ("", "")])
 def test_what_holds_words_stays_only_with_the_same_text(model, earlier, before, now):
     earlier.speech.corpus = before
-    speech = with_kept(tuned(model, SpeechSettings(corpus=now)), earlier).speech
+    kept = with_kept(tuned(model, SpeechSettings(corpus=now)), earlier)
+    speech = kept.speech
     assert speech.lists["en"] == speech.recognition["en"] == AsrSettings(WEIGHTS)
-    assert speech.translation == {"xx": WEIGHTS} and not speech.writing
+    assert kept.rerankers == {"xx": RERANKER} and not speech.writing
 
 
 def test_what_the_run_tuned_itself_gets_no_earlier_rescorer(model, earlier):

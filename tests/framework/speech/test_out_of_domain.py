@@ -7,9 +7,8 @@ import pytest
 import dragoman
 from dragoman.data import Hypothesis
 from dragoman.interfaces import Weights
-from dragoman.live.fusion import rescore
 from dragoman_plugins.recognizers.ctc import Ctc
-from tests.hearing import candidates
+from tests.hearing import candidates, rescore
 from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 

@@ -117,7 +117,7 @@ def test_format_3_keeps_the_scores_that_its_weights_were_tuned_on(tmp_path):
     for model in old_and_new(tmp_path / "model", 3, tmp_path / "saved"):
         [translator] = model.engines.of("translator")
         assert translator.length_penalty == 0 and translator.model.startswith("google-t5/t5-small@")
-        assert asdict(model.speech.translation["de"]) == expected["weights"]["de"]
+        assert model.rerankers["de"].weights == expected["weights"]["de"]
         session = model.session(expected["session"])
         assert [term.text for term in session.terms] == ["quokka"]
         # The LM knows a glossary's words, which that release's did not.

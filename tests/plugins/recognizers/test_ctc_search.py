@@ -9,8 +9,8 @@ import pytest
 import dragoman
 from dragoman.data import Hypothesis
 from dragoman.interfaces import Weights
-from dragoman.live.fusion import rescore
 from dragoman_plugins.recognizers.ctc_search import MAX_HYPOTHESES, PrefixBeamSearch
+from tests.hearing import rescore
 from tests.samples import dialog, planted
 
 TINY = ["a", "", "b", " ", "<unk>"]

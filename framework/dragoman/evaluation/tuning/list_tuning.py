@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,23 +14,28 @@ from rapidfuzz.distance import Levenshtein
 from dragoman.arrays import Floats
 from dragoman.corpus.word_counts import MIN_DIALOGS
 from dragoman.data import Hypothesis
-from dragoman.errors import DragomanError
-from dragoman.evaluation.measures import Measure
-from dragoman.evaluation.tuning.mert import best_weights, features_by_text, is_gain
+from dragoman.errors import DragomanError, engine_errors
+from dragoman.evaluation.tuning.weights import (
+    FOLDS,
+    TuningList,
+    folds,
+    is_gain,
+    log_errors,
+    tuned_weights,
+)
 from dragoman.interfaces import DialogContext, Rescorer, RescoringExample
 from dragoman.progress import track
 from dragoman.registry import has_method
-from dragoman.runtime.engines import engine_errors
+from dragoman.reranking import Feature, feature_table
 from dragoman.speech.nbest_list import TurnList
 from dragoman.speech.settings import AsrSettings
 from dragoman.stored import Stored
 
 MIN_DEV = 300  # lists; fewer are pooled with the training lists
-FOLDS = 4
 
 
 @dataclass(frozen=True)
-class Example(RescoringExample):
+class ScoredList(RescoringExample):
     nbest: TurnList
     turn: int  # its number among the spoken turns
 
@@ -42,12 +47,16 @@ class Example(RescoringExample):
 
     def chosen(self, settings: AsrSettings) -> str:
         with engine_errors("rescorer"):
-            return (self.nbest.ranked(settings) if settings.uses_lm else self.nbest.hypotheses)[
-                0
-            ].text
+            ranked = self.nbest.ranked(settings) if settings.uses_lm else self.nbest.hypotheses
+        return ranked[0].text
 
-    def errors_under(self, settings: AsrSettings) -> int:
-        return self.errors(self.chosen(settings))
+    def for_tuning(self, features: Mapping[str, Feature]) -> TuningList:
+        """Give the hypotheses that weights may choose from, with their features and errors."""
+        nbest, texts = self.nbest, [h.text for h in self.nbest.contenders]
+        table = feature_table(nbest.feature_input, features)
+        rows = dict(zip((h.text for h in nbest.distinct), table, strict=True))
+        errors = np.array([[self.errors(text)] for text in texts], float)
+        return TuningList(self.dialog, np.array([rows[text] for text in texts]), errors)
 
 
 @dataclass
@@ -56,7 +65,7 @@ class WithoutDialog:
 
     rescorer: Any
 
-    def fit(self, examples: Sequence[Example], seed: int) -> WithoutDialog | None:
+    def fit(self, examples: Sequence[ScoredList], seed: int) -> WithoutDialog | None:
         alone = [replace(each, nbest=self._alone(each.nbest)) for each in examples]
         fitted = self.rescorer.fit(alone, seed)
         return None if fitted is None else WithoutDialog(fitted)
@@ -82,13 +91,16 @@ class ListTuning:
     by cross-validation over dialogs.
     """
 
-    train: list[Example]
-    dev: list[Example]
+    train: list[ScoredList]
+    dev: list[ScoredList]
+    features: Mapping[str, Feature]
     seed: int
 
     def __post_init__(self) -> None:
         self._holds_out = MIN_DEV <= len(self.dev) <= len(self.train)
         self.checked = self.dev if self._holds_out else [*self.train, *self.dev]
+        self._dialog_of = [each.dialog for each in self.checked]
+        self._folds = folds(self._dialog_of)
 
     @cached_property
     def alone(self) -> Tuned:
@@ -97,15 +109,15 @@ class ListTuning:
     @cached_property
     def fusion(self) -> Tuned:
         """The best fusion weights, or none unless they gain."""
-        if not (examples := self.checked):
+        if not self.checked:
             return self.alone
-        pool = {
-            n: features_by_text(each.nbest.contenders, each.nbest.fusion)
-            for n, each in enumerate(track(examples, "Tuning"))
-        }
-        errors = Measure(lambda n, text: np.array([examples[n].errors(text)]), lambda sums: sums[0])
-        tuned = self._check(AsrSettings(best_weights(pool, errors)))
-        return tuned if is_gain(self.alone.errors, tuned.errors) else self.alone
+        lists = [each.for_tuning(self.features) for each in track(self.checked, "Tuning")]
+        weights, _ = tuned_weights(lists, log_errors, self.seed)
+        if weights is None:
+            return self.alone
+        named = dict(zip(self.features, weights.tolist(), strict=True))
+        tuned = self._check(AsrSettings.weighing(named))  # which may now keep critical words
+        return tuned if self._is_gain(self.alone.errors, tuned.errors) else self.alone
 
     def best(self, rescorer: Rescorer | WithoutDialog | None) -> Tuned:
         """Add the rescorer to the fusion weights, if it does better than they do."""
@@ -116,7 +128,7 @@ class ListTuning:
             tuned = self._check(self._with(self._fit(rescorer, self.train)))
         else:
             tuned = self._check(*self._cross_validated(rescorer))
-        if not is_gain(fusion.errors, tuned.errors):
+        if not self._is_gain(fusion.errors, tuned.errors):
             return fusion
         if self._holds_out:
             return tuned
@@ -139,10 +151,8 @@ class ListTuning:
                 dialogs[word].add(each.dialog)
         return sorted(word for word, held in dialogs.items() if len(held) >= MIN_DIALOGS)
 
-    @cached_property
-    def _folds(self) -> list[int]:
-        dialogs = [each.dialog for each in self.checked]
-        return (np.unique_inverse(dialogs).inverse_indices % FOLDS).tolist()
+    def _is_gain(self, before: Floats, after: Floats) -> bool:
+        return is_gain(before, after, self._dialog_of, self.seed)
 
     def _cross_validated(self, rescorer: Rescorer | WithoutDialog) -> list[AsrSettings]:
         """Give for each fold the settings with a rescorer that learned from the others."""
@@ -150,7 +160,7 @@ class ListTuning:
         others = ([each for each, own in examples if own != fold] for fold in range(FOLDS))
         return [self._with(self._fit(rescorer, each)) for each in others]
 
-    def _fit(self, rescorer: Rescorer | WithoutDialog, examples: Sequence[Example]) -> Any:
+    def _fit(self, rescorer: Rescorer | WithoutDialog, examples: Sequence[ScoredList]) -> Any:
         with engine_errors("rescorer"):
             fitted = rescorer.fit(examples, self.seed)
         own = fitted.rescorer if isinstance(fitted, WithoutDialog) else fitted
@@ -171,12 +181,12 @@ class ListTuning:
         texts = [each.chosen(free[fold]) for each, fold in track(examples, "Checking")]
         firsts = [each.nbest.hypotheses[0].text for each in self.checked]
         before, after = (
-            np.array([*map(Example.critical_errors, self.checked, t)]) for t in (firsts, texts)
+            np.array([*map(ScoredList.critical_errors, self.checked, t)]) for t in (firsts, texts)
         )
-        if is_gain(before, after):
-            return Tuned(free[0], np.array([*map(Example.errors, self.checked, texts)], float))
+        if self._is_gain(before, after):
+            return Tuned(free[0], np.array([*map(ScoredList.errors, self.checked, texts)], float))
         guarded = [replace(settings, changes_critical_words=False) for settings in by_fold]
         for n, (each, fold) in enumerate(examples):
             if each.nbest.critical(texts[n]) != each.nbest.critical(firsts[n]):
                 texts[n] = each.chosen(guarded[fold])
-        return Tuned(guarded[0], np.array([*map(Example.errors, self.checked, texts)], float))
+        return Tuned(guarded[0], np.array([*map(ScoredList.errors, self.checked, texts)], float))

@@ -8,11 +8,10 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from dragoman.arrays import Floats
-from dragoman.evaluation.measures import Measure, word_error_rate
+from dragoman.evaluation.measures import word_error_rate
 from dragoman.evaluation.replay import Inputs, Replay, variant
-from dragoman.evaluation.tuning.mert import TurnCallback, is_gain, tune
-from dragoman.interfaces import Weights
-from dragoman.live.fusion import OFF
+from dragoman.evaluation.tuning.weights import TuningList, fit_weights, is_gain, log_errors
+from dragoman.reranking import FeatureInput, feature_table
 from dragoman.runtime.model import Model
 from dragoman.runtime.turn.pipeline import TurnRun
 from dragoman.speech.critical_words import critical_words
@@ -20,9 +19,8 @@ from dragoman.speech.nbest_list import distinct
 from dragoman.speech.settings import AsrSettings, SpeechSettings
 from dragoman.stage_cache import stage
 
-RECOGNITION_START, RECOGNITION_ROUNDS = Weights(1.6, 4.0, -16.0), 3
-TRANSLATION_START, TRANSLATION_ROUNDS = Weights(0.55, 1.5, -4.0), 3
-EXTERNAL_START = 0.3
+START = {"lm": 1.6, "word": 4.0, "unknown": -16.0}  # the weights of the first search
+ROUNDS = 3
 
 
 def hearing(model: Model, inputs: Inputs, settings: AsrSettings) -> Model:
@@ -33,25 +31,33 @@ def hearing(model: Model, inputs: Inputs, settings: AsrSettings) -> Model:
 
 
 @stage
-def tune_search(replay: Replay, model: Model) -> tuple[AsrSettings, float]:
-    """Tune shallow fusion by MERT, and give its WER. It is off unless it gains.
+def tune_search(replay: Replay, model: Model, seed: int) -> tuple[AsrSettings, float]:
+    """Tune shallow fusion, and give its WER. It is off unless the paired test shows a gain.
 
-    It may change critical words only if it makes fewer errors in those.
+    What a search finds depends on its weights. So each round plays the dev dialogs, pools the
+    hypotheses with those of earlier rounds, and fits weights to the pool (Och, 2003). The weights
+    that did best when played are kept. They may change critical words only for a gain in those.
     """
     [(lang, played)] = replay.inputs.turns.items()
     texts, tokenizer = [each.turn.text for each in played], model.lms.lexicon.tokenizer_for(lang)
-    wer, outputs = word_error_rate(texts, tokenizer), {}
+    wer, dialog_of = word_error_rate(texts, tokenizer), [each.dialog for each in played]
+    features = model.engines.tuned_features
+    pool: dict[int, dict[str, Floats]] = {}
 
-    def play(weights: Weights, callback: TurnCallback | None) -> list[str]:
-        def watch(number: int, run: TurnRun) -> None:
-            allowed = {h.text for h in run.turn.ranked if run.turn.origin == "fusion"}
+    def add(number: int, run: TurnRun) -> None:
+        if run.turn.origin == "fusion":
+            allowed = {h.text for h in run.turn.ranked}
             found = [h for h in distinct(run.turn.hypotheses) if h.text in allowed]
-            assert callback
-            callback(number, found, run.context.search_fusion)
+            nbest = FeatureInput(found, lang, run.context.engine_context, run.context.search_fusion)
+            rows = zip((h.text for h in found), feature_table(nbest, features), strict=True)
+            pool.setdefault(number, {}).update(rows)
 
-        free = hearing(model, replay.inputs, AsrSettings(weights, changes_critical_words=True))
-        outputs[weights] = replay.play(free, "Tuning", None, callback and watch)[lang].transcripts
-        return outputs[weights]
+    def play(settings: AsrSettings, pools: bool = False) -> list[str]:
+        listening = hearing(model, replay.inputs, settings)
+        return replay.play(listening, "Tuning", watch=add if pools else None)[lang].transcripts
+
+    def errors(transcripts: list[str]) -> Floats:
+        return np.array([wer.statistics(turn, text)[0] for turn, text in enumerate(transcripts)])
 
     def critical_errors(transcripts: list[str]) -> Floats:
         sides = (
@@ -59,39 +65,24 @@ def tune_search(replay: Replay, model: Model) -> tuple[AsrSettings, float]:
         )
         return np.array(list(map(Levenshtein.distance, *sides)))
 
-    has_external = bool(model.engines.of("external_lm"))
-    start = replace(RECOGNITION_START, external=EXTERNAL_START * has_external)
-    weights, _ = tune(play, wer, start, RECOGNITION_ROUNDS)
-    alone, fused = outputs[OFF], outputs[weights]
-    earned = is_gain(critical_errors(alone), critical_errors(fused))
-    settings = AsrSettings(weights, changes_critical_words=earned)
-    if not earned:
-        fused = replay.play(hearing(model, replay.inputs, settings), "Tuning")[lang].transcripts
-    errors = (wer.by_dialog(each, range(len(texts)))[:, 0] for each in (alone, fused))
-    return (
-        (settings, wer.overall(fused)) if is_gain(*errors) else (AsrSettings(), wer.overall(alone))
-    )
-
-
-def tune_translation(replay: Replay, model: Model, bleu: Measure) -> tuple[Weights, float]:
-    """Tune the weights of MT rescoring by MERT, on reference text, and give their BLEU."""
-    [lang] = replay.inputs.languages
-    target = model.other(lang)
-
-    def play(weights: Weights, callback: TurnCallback | None) -> list[str | None]:
-        def watch(number: int, run: TurnRun) -> None:
-            turn, context = run.turn, run.context
-            passing = [
-                h for h in turn.candidates if h.text and not context.check(turn.text, h.text)
-            ]
-            assert callback
-            callback(number, passing, context.lms(target))
-
-        weighted = variant(model, speech=SpeechSettings(translation={target: weights}))
-        return replay.play(weighted, "Tuning", None, callback and watch)[lang].translations
-
-    has_external = bool(model.engines.of("external_lm"))
-    start = replace(TRANSLATION_START, external=EXTERNAL_START * has_external)
-    loss = Measure(bleu.statistics, lambda total: -bleu.score(total))
-    weights, least = tune(play, loss, start, TRANSLATION_ROUNDS)
-    return weights, -least
+    trials, weights = [], {name: START.get(name, 0.0) for name in features}
+    for _ in range(ROUNDS):
+        settings = replace(AsrSettings.weighing(weights), changes_critical_words=True)
+        trials.append((settings, play(settings, pools=True)))
+        if not pool:
+            break
+        lists = [
+            TuningList(
+                0, np.array([*rows.values()]), np.array([wer.statistics(n, t) for t in rows])
+            )
+            for n, rows in pool.items()
+        ]
+        weights = dict(zip(features, fit_weights(lists, log_errors).tolist(), strict=True))
+    settings, fused = min(trials, key=lambda trial: wer.overall(trial[1]))
+    alone = play(AsrSettings())
+    if not is_gain(critical_errors(alone), critical_errors(fused), dialog_of, seed):
+        settings = replace(settings, changes_critical_words=False)
+        fused = play(settings)
+    if is_gain(errors(alone), errors(fused), dialog_of, seed):
+        return settings, wer.overall(fused)
+    return AsrSettings(), wer.overall(alone)

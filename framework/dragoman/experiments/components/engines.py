@@ -12,13 +12,12 @@ from filelock import FileLock, Timeout
 
 from dragoman.cache.folder import cache_dir
 from dragoman.corpus.languages import with_target
-from dragoman.errors import DragomanError, unwritable
+from dragoman.errors import DragomanError, engine_errors, unwritable
 from dragoman.experiments.run import Part, Run
 from dragoman.files.outputs import make_private_folder
 from dragoman.interfaces import TrainingCorpus
 from dragoman.progress import tell
 from dragoman.registry import build, flaw, has_method, plugins_in
-from dragoman.runtime.engines import engine_errors
 from dragoman.stage_cache import stage
 from dragoman.stored import Stored
 

@@ -15,11 +15,11 @@ from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.adaptation.subdomains import turn_texts
 from dragoman.adaptation.training import TrainingSet
 from dragoman.data import Audio
-from dragoman.errors import DragomanError, UnsupportedLanguage
+from dragoman.errors import DragomanError, UnsupportedLanguage, engine_errors
 from dragoman.evaluation.replay import Inputs, Replay
-from dragoman.evaluation.tuning.list_tuning import Example, ListTuning, Tuned, WithoutDialog
-from dragoman.evaluation.tuning.mert import is_gain
+from dragoman.evaluation.tuning.list_tuning import ListTuning, ScoredList, Tuned, WithoutDialog
 from dragoman.evaluation.tuning.search import hearing, tune_search
+from dragoman.evaluation.tuning.weights import is_gain
 from dragoman.experiments.languages import has_lists
 from dragoman.experiments.run import DialogRun, Part
 from dragoman.experiments.speech_inputs import (
@@ -32,7 +32,6 @@ from dragoman.experiments.speech_inputs import (
 from dragoman.parallel import parallel_map
 from dragoman.progress import tell
 from dragoman.registry import build, has_method
-from dragoman.runtime.engines import engine_errors
 from dragoman.runtime.model import Model
 from dragoman.runtime.turn.pipeline import TurnRun
 from dragoman.speech.audio import RATE
@@ -137,7 +136,7 @@ class RecognitionTuner:
         """
         model = self.run.condition(dialog_lms=self.run.adapted_lms(self._trainer.tuning))
         if has_method(self._recognizer, "decode"):
-            settings, wer = tune_search(transcribing(self.dev, model), model)
+            settings, wer = tune_search(transcribing(self.dev, model), model, self.run.seed)
             return {DIALOG: settings}, wer
         hinted = []
         if has_method(self._recognizer, "with_hints"):
@@ -146,8 +145,9 @@ class RecognitionTuner:
         tuned = tuning.best(self.rescorer)
         steps, errors = {DIALOG: self._scaled(tuned)}, self._by_turn(tuning.dev, tuned)
         if hinted:
-            tuned = ListTuning([], hinted, tuning.seed).best(self.rescorer)
-            if is_gain(errors, fewer := self._by_turn(hinted, tuned)):
+            tuned = ListTuning([], hinted, tuning.features, tuning.seed).best(self.rescorer)
+            dialog_of = [each.dialog for each in self.dev.turns[self._lang]]
+            if is_gain(errors, fewer := self._by_turn(hinted, tuned), dialog_of, tuning.seed):
                 steps["hints"], errors = replace(tuned.settings, hints=True), fewer
         return steps, float(errors.sum() / words) if (words := self._words.sum()) else None
 
@@ -155,7 +155,7 @@ class RecognitionTuner:
         """Tune with no use of the dialog. For an ablation, the rescorer's parts are steps too."""
         model = self.run.condition(dialog_lms=self.run.baseline_lms(self._trainer.tuning))
         if has_method(self._recognizer, "decode"):
-            return {BACKGROUND: tune_search(transcribing(self.dev, model), model)[0]}
+            return {BACKGROUND: tune_search(transcribing(self.dev, model), model, self.run.seed)[0]}
         tuning = self._tuning(self.run.baseline_lms, model)
         steps = {"rescorer": self.rescorer} if self.rescorer else {}
         if self.run.config["ablation"] and has_method(self.rescorer, "parts"):
@@ -182,11 +182,12 @@ class RecognitionTuner:
                 if (inputs := first_lists(held, self._lang, MAX_LISTS // JACKKNIFE)).dialogs:
                     unseen = self.run.condition(dialog_lms=lms_on(whole))
                     train += self._examples(unseen, inputs, settings, part << 24)
-        return ListTuning(train, self._examples(model, self.dev, settings), self.run.seed)
+        dev = self._examples(model, self.dev, settings)
+        return ListTuning(train, dev, model.engines.tuned_features, self.run.seed)
 
     def _examples(
         self, model: Model, inputs: Inputs, settings: AsrSettings, first: int = 0
-    ) -> list[Example]:
+    ) -> list[ScoredList]:
         """Play dialogs with the recogniser's own output as history. They count from `first`."""
         options = model.engines.options_of(RescoringOptions) or RescoringOptions()
         examples, played = [], inputs.turns[self._lang]
@@ -194,12 +195,12 @@ class RecognitionTuner:
         def add(number: int, run: TurnRun) -> None:
             if run.turn.hypotheses:
                 nbest, (dialog, _, turn) = run.context.nbest_list(run.turn, options), played[number]
-                examples.append(Example(nbest, turn.text, first + dialog, number))
+                examples.append(ScoredList(nbest, turn.text, first + dialog, number))
 
         transcribing(inputs, model).play(hearing(model, inputs, settings), "Listening", watch=add)
         return examples
 
-    def _by_turn(self, dev: Sequence[Example], tuned: Tuned) -> np.ndarray:
+    def _by_turn(self, dev: Sequence[ScoredList], tuned: Tuned) -> np.ndarray:
         """Count each dev turn's errors. A turn with no list loses all its words."""
         errors = self._words.copy()
         errors[[each.turn for each in dev]] = tuned.errors[len(tuned.errors) - len(dev) :]

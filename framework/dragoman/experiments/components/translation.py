@@ -13,19 +13,16 @@ from dragoman.corpus.selection import in_sentences, of_speakers
 from dragoman.corpus.utterances import utterances_in
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import Dialog, Turn, Utterance
-from dragoman.errors import UnsupportedLanguage
-from dragoman.evaluation.direction import Direction
+from dragoman.errors import UnsupportedLanguage, engine_errors
 from dragoman.evaluation.replay import Inputs, Replay
 from dragoman.evaluation.tuning.rerankers import tune_rerankers
-from dragoman.evaluation.tuning.search import tune_translation
 from dragoman.experiments.phrasebooks import PhrasebookTrainer
 from dragoman.experiments.run import DialogRun, Part
 from dragoman.glossary.reader import read_glossary
 from dragoman.memory.exchange import read_memory, tell_unused
 from dragoman.memory.memory import TranslationMemory
+from dragoman.reranking import Reranker
 from dragoman.review import phrasebook
-from dragoman.runtime.engines import engine_errors
-from dragoman.speech.settings import SpeechSettings
 
 NO_PHRASEBOOKS: dict[str, Any] = {"concepts": None, "reverse_concepts": None}
 
@@ -125,25 +122,21 @@ class RerankerTuning(Part):
 
     def train(self) -> None:
         run = self.run
-        changes, self.dev_bleu = self.tuned(run.adapted_lms(run.trainer.tuning))
-        vars(run.model).update(changes)
+        run.model.rerankers, self.dev_bleu = self.tuned(run.adapted_lms(run.trainer.tuning))
 
-    def tuned(self, lms: DialogLMs) -> tuple[dict[str, Any], dict[str, float]]:
-        """Give the model's components as tuned with these LMs, and the dev BLEU by target."""
+    def tuned(self, lms: DialogLMs) -> tuple[dict[str, Reranker], dict[str, float]]:
+        """Give the rerankers that are tuned with these LMs, and their dev BLEU, by target."""
         run = self.run
         model = run.condition(dialog_lms=lms, **NO_PHRASEBOOKS)
         if "speech" not in run.config["measures"]:
-            replay = Replay.of(in_both_directions(run.corpus.dev, model.languages), model.engines)
-            rerankers, bleu = tune_rerankers(replay, model, run.config["nbest"])
-            return {"rerankers": rerankers}, bleu
-        if not run.parts["recognition"].inputs.translates:
+            inputs = in_both_directions(run.corpus.dev, model.languages)
+        elif run.parts["recognition"].inputs.translates:
+            inputs = Inputs(run.corpus.dev[: run.config["dev_dialogs"]], [model.lang])
+        else:
             return {}, {}
-        inputs = Inputs(run.corpus.dev[: run.config["dev_dialogs"]], [model.lang])
-        target = model.other(model.lang)
-        measure = Direction(inputs, model.lang, target, run.seed).measures["bleu"]
-        weights, score = tune_translation(Replay.of(inputs, model.engines), model, measure)
-        speech = replace(model.speech or SpeechSettings(), translation={target: weights})
-        return {"speech": speech}, {target: score}
+        return tune_rerankers(
+            Replay.of(inputs, model.engines), model, run.config["nbest"], run.seed
+        )
 
 
 def in_both_directions(dialogs: list[Dialog], languages: list[str]) -> Inputs:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from dragoman.adaptation.dialog_lms import DialogLMs
@@ -13,14 +13,14 @@ from dragoman.evaluation.replay import Inputs, Outputs, Replay
 from dragoman.evaluation.tuning.search import hearing
 from dragoman.experiments.components.recognition import last, transcribing
 from dragoman.experiments.run import DialogRun, Findings, Part
-from dragoman.interfaces import Weights
 from dragoman.live.fusion import OFF
 from dragoman.parallel import parallel_map
 from dragoman.registry import build
 from dragoman.report import examples
 from dragoman.report.speech import conclusion, notes, sections
+from dragoman.reranking import Reranker
 from dragoman.runtime.model import Model
-from dragoman.speech.settings import AsrSettings, SpeechSettings
+from dragoman.speech.settings import AsrSettings
 
 QUALITY = "bleu", "chrf", "ter"
 
@@ -29,7 +29,7 @@ QUALITY = "bleu", "chrf", "ter"
 class Condition:
     lms: DialogLMs
     recognition: AsrSettings
-    translation: Weights = OFF
+    rerankers: dict[str, Reranker] = field(default_factory=dict)
 
 
 class SpeechConditions(Part):
@@ -104,9 +104,8 @@ class SpeechConditions(Part):
             baseline.recognition = last(tuned.baseline_steps)
             adapted.recognition = last(tuned.adapted_steps)
         if self._translates:
-            unadapted, _ = run.parts["reranking"].tuned(run.baseline_lms(trainer.tuning))
-            baseline.translation = unadapted["speech"].translation[self._target]
-            adapted.translation = self._speech.translation[self._target]
+            baseline.rerankers, _ = run.parts["reranking"].tuned(run.baseline_lms(trainer.tuning))
+            adapted.rerankers = run.model.rerankers
         others = {
             name: replace(
                 baseline, lms=trainer.fit(policy, trainer.tune(policy), trainer.final).lms
@@ -114,10 +113,6 @@ class SpeechConditions(Part):
             for name, policy in self._policies.items()
         }
         return {"none": none, "baseline": baseline, **others, "adapted": adapted}
-
-    @property
-    def _speech(self) -> SpeechSettings:
-        return self.run.model.speech or SpeechSettings()
 
     def _replay(self, inputs: Inputs, model: Model, translates: bool) -> Replay:
         return Replay.of(inputs, model.engines) if translates else transcribing(inputs, model)
@@ -129,8 +124,7 @@ class SpeechConditions(Part):
 
         def play(name: str) -> dict[str, Outputs]:
             condition = conditions[name]
-            speech = replace(self._speech, translation={self._target: condition.translation})
-            model = self.run.condition(dialog_lms=condition.lms, speech=speech)
+            model = self.run.condition(dialog_lms=condition.lms, rerankers=condition.rerankers)
             model = hearing(model, inputs, condition.recognition)
             replay = self._replay(inputs, model, translates)
             outputs = {name: replay.play(model, "Testing")}
@@ -198,10 +192,10 @@ def _voices(inputs: Inputs) -> list[str]:
 
 
 def _weights(condition: Condition) -> dict[str, Any]:
-    return {
-        "recognition": asdict(condition.recognition.weights),
-        "translation": asdict(condition.translation),
-    }
+    translation = asdict(OFF)
+    for reranker in condition.rerankers.values():
+        translation |= reranker.weights
+    return {"recognition": condition.recognition.all_weights, "translation": translation}
 
 
 def _used(settings: AsrSettings) -> dict[str, bool]:

@@ -9,14 +9,13 @@ from typing import Any, TypeVar
 
 from propcache.api import cached_property
 
-from dragoman.arrays import Floats
 from dragoman.data import Audio, Hints, Hypothesis, Term, Turn
 from dragoman.interfaces import DialogContext
 from dragoman.live.fusion import LMFusion
+from dragoman.reranking import FeatureInput, reranked_scores
 from dragoman.runtime.components import Components
 from dragoman.runtime.dialog import DialogState
 from dragoman.runtime.hints import hints
-from dragoman.runtime.reranking import features
 from dragoman.runtime.turn import rescoring
 from dragoman.runtime.turn.attempts import SearchOptions
 from dragoman.runtime.turn.check import TurnCheck
@@ -24,7 +23,6 @@ from dragoman.runtime.turn.live_turn import ListOrigin, LiveTurn, PhraseMatch
 from dragoman.runtime.turn.machine import (
     has_weak_translator,
     machine_translations,
-    reranker_into,
     with_examples,
 )
 from dragoman.runtime.turn.search import Verified
@@ -56,11 +54,11 @@ class StageContext:
     @property
     def turns(self) -> tuple[Turn, ...]:
         """The dialog's earlier turns."""
-        return self._engine_context.turns
+        return self.engine_context.turns
 
     @property
     def glossary(self) -> tuple[Term, ...]:
-        return self._engine_context.glossary
+        return self.engine_context.glossary
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -81,7 +79,7 @@ class StageContext:
 
     def use(self, kind: str, call: Callable[[Any], T]) -> T:
         """Apply `call` to the first engine of a kind that supports the language."""
-        return self._model.engines.first(kind, call, self._engine_context)
+        return self._model.engines.first(kind, call, self.engine_context)
 
     def check(self, text: str, translation: str) -> list[Mismatch]:
         """List why the framework would refuse a translation. It is empty if it would not."""
@@ -133,7 +131,8 @@ class StageContext:
         hypotheses = turn.hypotheses
         settings = rescoring.settings_for(self._model, self.lang, turn.origin, hypotheses)
         if turn.origin == "fusion" and self.search_fusion:
-            return rescoring.fused(hypotheses, self.search_fusion, settings, self.lang, options)
+            found = FeatureInput(hypotheses, self.lang, self.engine_context, self.search_fusion)
+            return rescoring.fused(found, self._model.engines.features, settings, options)
         uses_lm = settings.uses_lm and self.lang in self._dialog.states
         nbest = self.nbest_list(turn, options) if uses_lm else None
         return rescoring.rescored(nbest, hypotheses, settings, self.lang, options)
@@ -142,7 +141,7 @@ class StageContext:
         """Give a turn's `hypotheses` as the `NBestList` that a rescorer takes."""
         scale = rescoring.settings_for(self._model, self.lang, turn.origin, turn.hypotheses).scale
         return rescoring.turn_list(
-            self._lm_dialog, self._engine_context, turn.hypotheses, scale, self.lang, options
+            self._lm_dialog, self.engine_context, turn.hypotheses, scale, self.lang, options
         )
 
     def restore(self, text: str) -> str | None:
@@ -154,7 +153,7 @@ class StageContext:
         """Find the concept that means the same as a text, and suggestions, all checked."""
         if not (phrasebook := self._model.concepts_in(self.lang)):
             return PhraseMatch()
-        context = self._engine_context
+        context = self.engine_context
         match = PhrasebookLookup(self._model, phrasebook.matcher, context, text, self.lang).run()
         if match.canonical:
             self._check.add_stored(text, match.canonical)
@@ -175,7 +174,7 @@ class StageContext:
         self, text: str, options: SearchOptions, declined: Collection[str] = ()
     ) -> Verified:
         """Give MT's `candidates`, of which the first passes the check; or a `draft` that fails."""
-        context = with_examples(self._model, self._engine_context, text, self.lang)
+        context = with_examples(self._model, self.engine_context, text, self.lang)
         [found] = machine_translations(self._model, [text], self.lang, options, context, declined)
         for translation in [*(h.text for h in found.candidates), *filter(None, [found.draft])]:
             self._check.add_verdict(text, translation, partial(found.check, translation))
@@ -187,18 +186,25 @@ class StageContext:
 
     def rerank(self, text: str, candidates: Sequence[Hypothesis]) -> list[float] | None:
         """Score a text's translations by the tuned reranker; None if there is none."""
-        reranker = reranker_into(self._model, self._model.other(self.lang))
-        return reranker.scores(self.features(text, candidates)) if reranker else None
+        reranker = self._model.rerankers.get(self._model.other(self.lang))
+        if not (reranker and reranker.weights):
+            return None
+        nbest = self.feature_input(text, candidates)
+        return reranked_scores(nbest, self._model.engines.features, reranker.weights)
 
-    def features(self, text: str, candidates: Sequence[Hypothesis]) -> Floats:
-        model = self._model
-        matches = model.memory.matches(text, self.lang) if model.memory else []
-        return features(candidates, matches, self.lms(model.other(self.lang)))
+    def feature_input(self, text: str, candidates: Sequence[Hypothesis]) -> FeatureInput:
+        """Give a text's translations as the reranker's features take them."""
+        memory, target = self._model.memory, self._model.other(self.lang)
+        matches = memory.matches(text, self.lang) if memory else []
+        similar = [(each.translation, each.similarity) for each in matches if each.translation]
+        lms = self.lms(target)
+        return FeatureInput(candidates, target, self.engine_context, lms, text, similar)
 
     @property
     def _model(self) -> Components:
         return self._dialog.model
 
     @cached_property
-    def _engine_context(self) -> DialogContext:
+    def engine_context(self) -> DialogContext:
+        """The dialog as an engine's `with_context` gets it."""
         return self._dialog.context(self.speaker)

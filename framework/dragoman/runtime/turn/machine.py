@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from dragoman.concepts.inventory import sentence_key
 from dragoman.data import Hypothesis
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, engine_errors
 from dragoman.interfaces import DialogContext
 from dragoman.interfaces.engines import in_context
-from dragoman.live.fusion import OFF
 from dragoman.registry import has_method
 from dragoman.runtime.components import Components
-from dragoman.runtime.engines import engine_errors
 from dragoman.runtime.privacy import words_said
-from dragoman.runtime.reranking import Reranker
 from dragoman.runtime.turn.attempts import SearchOptions
 from dragoman.runtime.turn.fine_tuned import FineTuned
 from dragoman.runtime.turn.search import Verified, translate_all
@@ -60,18 +57,11 @@ def machine_translations(
     fine_tuned = None
     if engines.in_domain and not general_only:
         fine_tuned = FineTuned(model, lang, learned, general, options.min_round_trip)
-    if not general_only and (reranker := reranker_into(model, target)):
+    if not general_only and (reranker := model.rerankers.get(target)) and reranker.weights:
         options = replace(options, beam=reranker.n)
     with engine_errors("translator"):
         verifier = engines.verifier
         return translate_all(general, verifier, texts, lang, target, options, fine_tuned, glossary)
-
-
-def reranker_into(model: Components, target: str) -> Reranker | None:
-    weights = model.speech.translation.get(target) if model.speech else None
-    if target not in model.rerankers and weights and weights != OFF:
-        return Reranker(model.configs["dialog_lm"]["nbest"], asdict(weights))
-    return model.rerankers.get(target)
 
 
 def with_examples(model: Components, context: DialogContext, text: str, lang: str) -> DialogContext:

@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any, Protocol
 
 from dragoman.data import Audio
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, engine_errors
 from dragoman.runtime.dialog import DialogState
-from dragoman.runtime.engines import NamedStage, engine_errors
+from dragoman.runtime.engines import NamedStage
 from dragoman.runtime.turn.check import LEAK, TurnCheck, are_doubts, changes_critical_words
 from dragoman.runtime.turn.context import StageContext
 from dragoman.runtime.turn.live_turn import LiveTurn, PhraseMatch

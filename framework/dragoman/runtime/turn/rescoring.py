@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.data import Hypothesis, Turn
+from dragoman.errors import engine_errors
 from dragoman.interfaces import DialogContext, Weights
-from dragoman.live.fusion import LMFusion
+from dragoman.reranking import Feature, FeatureInput, reranked_scores
 from dragoman.runtime.components import Components
 from dragoman.runtime.dialog import DialogState
-from dragoman.runtime.engines import engine_errors
 from dragoman.runtime.turn.live_turn import ListOrigin
 from dragoman.speech.critical_words import keeps, rivals
 from dragoman.speech.nbest_list import TurnList, distinct
@@ -70,15 +71,16 @@ def rescored(
 
 
 def fused(
-    hypotheses: Sequence[Hypothesis],
-    fusion: LMFusion,
+    nbest: FeatureInput,
+    features: Mapping[str, Feature],
     settings: AsrSettings,
-    lang: str,
     options: RescoringOptions,
 ) -> Rescored:
     """Rank what a search with shallow fusion found. The first hypothesis is the best without it."""
+    hypotheses, fusion, lang = nbest.hypotheses, nbest.lms, nbest.lang
+    assert fusion
     found = contenders(hypotheses, hypotheses[0], fusion, options.domain_prior)
-    scores = fusion.scores(found, settings.weights).tolist()
+    scores = reranked_scores(replace(nbest, hypotheses=found), features, settings.all_weights)
     # The acoustic scores alone would make rivals of misspellings.
     scored = [Hypothesis(h.text, score) for h, score in zip(found, scores, strict=True)]
     first = fusion.tokenizer(found[0].text)
@@ -117,6 +119,7 @@ def turn_list(
         dialog_odds=cache(partial(_dialog_odds, model.lms, recent)),
         is_given=bool(scale),
         options=options,
+        features=model.engines.features,
     )
 
 

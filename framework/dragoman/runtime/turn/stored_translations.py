@@ -12,11 +12,11 @@ from dragoman.concepts.canonicals import mismatches
 from dragoman.concepts.inventory import Concept, sentence_key
 from dragoman.concepts.matcher import Matcher, Suggestion
 from dragoman.data import Term
+from dragoman.errors import engine_errors
 from dragoman.glossary.terms import GlossaryVerifier, missing_terms, occurrences
 from dragoman.interfaces import DialogContext
 from dragoman.memory.memory import equivalents
 from dragoman.runtime.components import Components
-from dragoman.runtime.engines import engine_errors
 from dragoman.runtime.privacy import words_said
 from dragoman.runtime.turn.check import LEAK
 from dragoman.runtime.turn.live_turn import PhraseMatch

@@ -42,6 +42,17 @@ def _weights_as_settings(speech: Fields) -> None:
     }
 
 
+def _weights_as_rerankers(model: Fields) -> None:
+    """Move the fusion weights for MT, which `experiment=speech` kept apart, to the rerankers."""
+    tuned = model["speech"].fields.pop("translation") if model["speech"] else {}
+    for lang, weights in tuned.items():
+        named = weights.fields if any(weights.fields.values()) else {}
+        n = model["configs"]["dialog_lm"].get("nbest", 16)
+        model.setdefault("rerankers", {}).setdefault(
+            lang, Record("reranker", {"n": n, "weights": named})
+        )
+
+
 def _drop_names(memory: Fields) -> None:
     """Drop the list of the corpus's capitalised words, whose job the word counts do."""
     del memory["names"]
@@ -99,4 +110,5 @@ STEPS: list[tuple[int, str, Callable[[Fields], None]]] = [
     (8, "model", _add_corpus_settings),
     (8, "model", add_word_counts),
     (8, "model", _record_inputs),
+    (8, "model", _weights_as_rerankers),
 ]

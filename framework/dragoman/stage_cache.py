@@ -9,7 +9,7 @@ from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from dragoman.cache.entries import Cache
+from dragoman.cache.entries import ResultCache
 from dragoman.cache.folder import prepare_stage_cache
 from dragoman.cache.keys import Unhashable, digest
 from dragoman.errors import unwritable
@@ -52,7 +52,7 @@ def stage(function: Callable[P, T]) -> Callable[P, T]:
             return function(*args, **kwargs)
         results = folder / function.__name__.strip("_")
         with _locked(results / f"{key[:32]}.lock"):
-            return Cache(results).memoised(key, lambda: function(*args, **kwargs))
+            return ResultCache(results).memoised(key, lambda: function(*args, **kwargs))
 
     return cached
 

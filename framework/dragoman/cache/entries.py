@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Cache:
+class ResultCache:
     """Results in a `folder`, a file each. With no folder, nothing is kept.
 
     A result is anything that a model can store, and comes back as from a stored model: a copy,
@@ -39,7 +39,7 @@ class Cache:
     setting: str = ""
 
     @classmethod
-    def of_engine(cls, name: str, engine: Any, setting: object = None) -> Cache:
+    def of_engine(cls, name: str, engine: Any, setting: object = None) -> ResultCache:
         """Return the cache of an engine's outputs under a `setting`, which all runs share.
 
         An option that cannot change the outputs says so: `field(metadata={"cached": False})`.

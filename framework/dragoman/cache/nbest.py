@@ -1,11 +1,10 @@
 """N-best lists, kept on disk so that no text is translated twice and an interrupted run resumes."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from dragoman.cache.entries import Cache
+from dragoman.cache.entries import ResultCache
 from dragoman.data import Hypothesis
 from dragoman.interfaces import DialogContext, Translator
 from dragoman.interfaces.engines import in_context
@@ -41,7 +40,7 @@ def cached_nbest(
     if not getattr(translator, "cacheable", True):
         return bound.nbest(texts, source, target, n)
     setting = [source, target, n, repr(context)]
-    cache = Cache.of_engine("nbest", settled(translator, source, target), setting)
+    cache = ResultCache.of_engine("nbest", settled(translator, source, target), setting)
     lists = {text: cache.get(text) for text in texts}
     # Texts of like length make a batch with little padding.
     missing = sorted((text for text in lists if lists[text] is None), key=len)
@@ -52,11 +51,3 @@ def cached_nbest(
         for text, found in zip(batch, bound.nbest(batch, source, target, n), strict=True):
             cache[text] = lists[text] = [(each.text, float(each.score)) for each in found]
     return [[Hypothesis(*entry) for entry in lists[text]] for text in texts]
-
-
-def pack_list(hypotheses: list[Hypothesis]) -> bytes:
-    return json.dumps([(h.text, float(h.score)) for h in hypotheses]).encode()
-
-
-def unpack_list(packed: bytes) -> list[Hypothesis]:
-    return [Hypothesis(*entry) for entry in json.loads(packed)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,8 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from dragoman.cache.disk import DiskCache
-from dragoman.cache.nbest import cached_nbest, pack_list, unpack_list
+from dragoman.cache.entries import ResultCache
+from dragoman.cache.nbest import cached_nbest
 from dragoman.data import Audio, Hypothesis
 from dragoman.errors import UnrecognisedSpeech
 from dragoman.interfaces import DialogContext
@@ -84,22 +83,25 @@ class MemoisedRecognizer(Memoised):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._disk = cache(lambda: DiskCache("heard", [self.engine], None))
+        self._disk = cache(lambda: ResultCache.of_engine("heard", self.engine))
 
     def listen(self, audio: Audio, lang: str) -> Any:
         samples = hashlib.sha256(np.ascontiguousarray(audio.samples).data).hexdigest()
         key = [samples, audio.rate, lang, repr(self.context)]
         engine = in_context(self.engine, self.context)
-        with self._disk() as disk:
-            if (stored := disk.get([*key, repr(self.hints)])) is None:
-                hinted = engine.with_hints(self.hints) if self.hints else engine
-                disk.put([*key, repr(self.hints)], stored := _packed(hinted, audio, lang))
-                # Other conditions hear it without hints, which costs least while it is at hand.
-                if self.hints and not self.context and disk.get([*key, repr(None)]) is None:
-                    disk.put([*key, repr(None)], _packed(engine, audio, lang))
-        if stored.startswith(b"!"):
-            raise UnrecognisedSpeech(stored[1:].decode())
-        return unpack_list(stored) if stored.startswith(b"[") else np.load(io.BytesIO(stored))
+
+        def heard(hints: Any) -> Any:
+            return self._disk().memoised(
+                [*key, repr(hints)],
+                lambda: _storable(engine.with_hints(hints) if hints else engine, audio, lang),
+            )
+
+        output = heard(self.hints)
+        if self.hints and not self.context:
+            heard(None)  # for other conditions, which costs least while the audio is at hand
+        if isinstance(output, str):
+            raise UnrecognisedSpeech(output)
+        return [Hypothesis(*entry) for entry in output] if isinstance(output, list) else output
 
     def __getattr__(self, name: str) -> Any:
         if name == "decode":
@@ -107,16 +109,15 @@ class MemoisedRecognizer(Memoised):
         return super().__getattr__(name)
 
 
-def _packed(recognizer: Any, audio: Audio, lang: str) -> bytes:
-    """Listen, and give the list as JSON, the array as .npy, or "!" and why there is neither."""
+def _storable(recognizer: Any, audio: Audio, lang: str) -> Any:
+    """Listen, and give the array, the list as (text, score) pairs, or why there is neither."""
     try:
         output = recognizer.listen(audio, lang)
     except UnrecognisedSpeech as error:
-        return f"!{error}".encode()
+        return str(error)
     if isinstance(output, list):
-        return pack_list(output)
-    np.save(file := io.BytesIO(), output, allow_pickle=False)
-    return file.getvalue()
+        return [(each.text, float(each.score)) for each in output]
+    return np.asarray(output)
 
 
 _BY_KIND = {

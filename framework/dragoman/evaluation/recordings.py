@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +12,8 @@ import numpy as np
 import regex
 from propcache.api import cached_property
 
-from dragoman.cache.disk import DiskCache
+from dragoman.arrays import Floats
+from dragoman.cache.entries import ResultCache
 from dragoman.data import Audio, Clip, Turn
 from dragoman.errors import DragomanError, file_error
 from dragoman.files.fingerprints import fingerprint
@@ -65,19 +65,18 @@ class Recordings:
 
     def _say(self, text: str, lang: str, voice: str) -> Audio:
         """Synthesise a text once, so that every condition and run hears the same."""
-        with self._disk as disk:
-            if (stored := disk.get([text, lang, voice])) is None:
-                # A sign that has no words is passed over, as a speaker would do.
-                words = regex.sub(r"[\p{S}\p{No}/]", " ", spoken(text, lang))
-                audio, file = self.synthesizer.speak(words, lang, voice), io.BytesIO()
-                np.savez(file, samples=audio.samples.astype(np.float32), rate=audio.rate)
-                disk.put([text, lang, voice], stored := file.getvalue())
-        arrays = np.load(io.BytesIO(stored))
-        return Audio(arrays["samples"], int(arrays["rate"]))
+
+        def say() -> tuple[Floats, int]:
+            # A sign that has no words is passed over, as a speaker would do.
+            words = regex.sub(r"[\p{S}\p{No}/]", " ", spoken(text, lang))
+            audio = self.synthesizer.speak(words, lang, voice)
+            return audio.samples.astype(np.float32), audio.rate
+
+        return Audio(*self._disk.memoised([text, lang, voice], say))
 
     @cached_property
-    def _disk(self) -> DiskCache:
-        return DiskCache("heard", [self.synthesizer], "speech")
+    def _disk(self) -> ResultCache:
+        return ResultCache.of_engine("speech", self.synthesizer)
 
     def _babble(self, lang: str) -> Audio | None:
         if not (self.noise and self.noise.texts):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import dragoman
-from dragoman.cache.entries import Cache
+from dragoman.cache.entries import ResultCache
 from dragoman.cache.folder import cache_dir
 from dragoman.cli import main
 from dragoman.registry import build
@@ -22,7 +22,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def fill():
-    Cache.of_engine("nbest", build("translator", {"name": "neural"}))["key"] = "tablet"
+    ResultCache.of_engine("nbest", build("translator", {"name": "neural"}))["key"] = "tablet"
     dragoman.run(["k=3", "policy=posterior", "cache=stages"], train=planted(30))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dragoman import hub
-from dragoman.cache.entries import Cache
+from dragoman.cache.entries import ResultCache
 from dragoman.data import Audio
 from dragoman.errors import DragomanError, UnsupportedLanguage
 from dragoman.extras import require
@@ -187,6 +187,6 @@ def test_bad_options(options):
 
 def test_search_options_keep_the_cached_scores(tmp_path, monkeypatch):
     monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path))
-    Cache.of_engine("heard", Ctc())["turn"] = "scores"
+    ResultCache.of_engine("heard", Ctc())["turn"] = "scores"
     for ctc, kept in (Ctc(beam=3, margin=5), "scores"), (Ctc(lang="de"), None):
-        assert Cache.of_engine("heard", ctc).get("turn") == kept
+        assert ResultCache.of_engine("heard", ctc).get("turn") == kept

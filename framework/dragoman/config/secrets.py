@@ -14,8 +14,8 @@ from omegaconf import DictConfig, ListConfig, OmegaConf, read_write
 
 from dragoman.errors import DragomanError
 from dragoman.registry import KINDS, plugin_at, registry
-from dragoman.secrets.names import KeyPath, declared, is_secret, is_secret_name, leaves
-from dragoman.secrets.references import DEFAULT, REFERENCE, escaped, is_reference, variables_in
+from dragoman.secrets.names import KeyPath, declared, is_secret, is_secret_name, leaves, map_leaves
+from dragoman.secrets.references import DEFAULT, REFERENCE, escaped, is_reference, reference_for, variables_in
 
 _OTHER_SETTING = re.compile(r"\$\{[\w.]+\}")
 
@@ -75,6 +75,14 @@ def with_secrets_unresolved(config: DictConfig) -> DictConfig:
         if value and value != DEFAULT and not is_reference(value):
             raise _literal_secret(path)
     return config
+
+
+def without_literal_secrets(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Copy a config for storing, with a reference in the place of any secret's own value."""
+    literal = {
+        path for path, value in secrets_in(config) if value != DEFAULT and not is_reference(value)
+    }
+    return map_leaves(config, lambda path, value: reference_for(path) if path in literal else value)
 
 
 def secret_variables(config: Mapping[str, Any]) -> set[str]:

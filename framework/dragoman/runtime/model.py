@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from dragoman.progress import tell
 from dragoman.review.merge import Preference
@@ -82,8 +83,8 @@ class Model(Components, Stored, tag="model"):
                 model = load(folder)
                 for sheet, prefer in home.unsaved:
                     model = model._with_edits(sheet, prefer)
-            resolved = replace(model, configs=model.engines.resolved())
-            store.save(resolved, model.configs, folder)
+            resolved = replace(model, configs=_public(model.engines.resolved()))
+            store.save(resolved, _public(model.configs), folder)
             if not home or home.folder == folder:
                 # If others' reviews were joined, this model is still behind the stored one.
                 self.home = (
@@ -91,6 +92,12 @@ class Model(Components, Stored, tag="model"):
                     if home and model is not self
                     else ModelFolder.of(folder)
                 )
+
+
+def _public(configs: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    from dragoman.config.secrets import without_literal_secrets  # Hydra is slow to import
+
+    return {run: without_literal_secrets(config) for run, config in configs.items()}
 
 
 def load(folder: str | Path) -> Model:

@@ -14,7 +14,7 @@ from dragoman_plugins.synthesizers.piper import Piper
 from tests.samples import PHRASES, phrases
 from tests.voices import loaded_piper
 
-ROBUSTNESS = ["experiment=robustness", "featurizer=tfidf", "k=5", "recognizer=whisper"]
+ROBUSTNESS = ["experiment=robustness", "featurizer=tfidf", "k=5", "recognizer=whisper", "timed_turns=0"]
 TEST = [{"text": t[0], "label": t[0], "translation": de} for de, t in PHRASES.items()]
 TEXTS, GERMAN = [u["text"] for u in TEST], list(PHRASES)
 
@@ -45,7 +45,7 @@ def scripted(monkeypatch, tmp_path):
 
 def translated(text):
     [number] = [n for n, known in enumerate(TEXTS) if known.lower() in text.lower()]
-    return GERMAN[number].replace("Sie", "wir")
+    return GERMAN[number].replace(" ", " denn ", 1)
 
 
 def test_each_level_is_scored_and_reported(scripted, tmp_path):

@@ -18,6 +18,8 @@ from dragoman.secrets.names import KeyPath
 __all__ = ["build", "has_method"]
 
 KINDS = [name.removeprefix("register_") for name in vars(hookspecs) if name.startswith("register_")]
+# The kinds of which a config lists many, by name, and the place of each list.
+LISTED_KINDS = {"stage": ("pipeline", "stages"), "feature": ("reranker", "features")}
 
 # What each kind's protocol cannot do without. A reader needs either of its methods.
 _METHODS = {
@@ -186,13 +188,18 @@ def configured(plugin: Plugin, options: Mapping[str, Any]) -> Any:
         raise DragomanError(f"{where}: {str(error).splitlines()[0]}") from error
 
 
+def kind_under(key: object, outer: str | None) -> str | None:
+    """Give the kind of the plugins under a config's key. In `feature.lm`, "lm" is only a name."""
+    return str(key) if key in KINDS and outer not in LISTED_KINDS else outer
+
+
 def plugins_in(config: Mapping[str, Any], kind: str | None = None) -> list[Plugin]:
     """List the plugins that a config names, at any depth, such as the parts of a policy."""
     plugin = registry().plugins[kind].get(str(config.get("name"))) if kind else None
     found = [plugin] if plugin else []
     for key, value in config.items():
         if isinstance(value, Mapping):
-            found += plugins_in(value, key if key in KINDS else kind)
+            found += plugins_in(value, kind_under(key, kind))
     return list(dict.fromkeys(found))
 
 
@@ -202,7 +209,7 @@ def plugin_at(config: Mapping[str, Any], path: KeyPath) -> tuple[type | None, Ke
     node: Any = config
     kind = None
     for depth, key in enumerate(path[:-1], 1):
-        node, kind = node[key], key if key in KINDS else kind
+        node, kind = node[key], kind_under(key, kind)
         name = node.get("name") if isinstance(node, Mapping) else None
         if kind and (plugin := registry().plugins[kind].get(str(name))):
             innermost = plugin.cls, path[depth:]

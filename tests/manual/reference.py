@@ -4,8 +4,8 @@ import inspect
 import re
 import textwrap
 
-from dragoman.cli.plugins import LISTED_KINDS, defaults, option_prefix
-from dragoman.registry import KINDS, registry
+from dragoman.cli.plugins import defaults, option_prefix
+from dragoman.registry import KINDS, LISTED_KINDS, registry
 from tests.manual.pages import ROOT
 
 PAGE = ROOT / "docs/plugins.md"

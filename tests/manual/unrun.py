@@ -10,7 +10,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from dragoman.cli import COMMANDS
 from dragoman.config.compose import compose_config, resolve
 from dragoman.errors import DragomanError
-from dragoman.registry import KINDS, build
+from dragoman.registry import build, kind_under
 
 ROOT = Path(__file__).parents[2]
 _FLAGS_WITH_VALUES = {"--config-dir", "-cd", "--cfg", "-c", "--package", "-p"}
@@ -85,4 +85,4 @@ def _build(config, kind=None):
         build(kind, config)
     for key, value in config.items():
         if isinstance(value, Mapping):
-            _build(value, key if key in KINDS else kind)
+            _build(value, kind_under(key, kind))

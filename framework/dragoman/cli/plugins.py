@@ -9,8 +9,8 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from dragoman.config.compose import LISTED_KINDS, register_configs, schema
-from dragoman.registry import KINDS, Plugin, registry
+from dragoman.config.compose import register_configs, schema
+from dragoman.registry import KINDS, LISTED_KINDS, Plugin, registry
 
 # An option in a class's source: the comments above it, its name, and the comment after it.
 _OPTION = re.compile(r"^((?: {4}# .*\n)*) {4}(\w+): (?:.*  # (.*))?", re.MULTILINE)

@@ -20,15 +20,13 @@ from dragoman.config.secrets import refuse_literal_overrides, with_secrets_unres
 from dragoman.errors import DragomanError, secrets_removed, unknown
 from dragoman.extras import how_to_install
 from dragoman.interfaces import NamedCorpus
-from dragoman.registry import KINDS, Plugin, registry
+from dragoman.registry import KINDS, LISTED_KINDS, Plugin, registry
 from dragoman.secrets.names import KeyPath, is_secret, map_leaves
 from dragoman.secrets.references import DEFAULT, is_reference
 
 _HERE = Path(__file__).parents[1]
 # Inside the package when installed from a wheel, and at the top of a checkout.
 CONF = _HERE / "conf" if (_HERE / "conf").is_dir() else _HERE.parents[1] / "conf"
-# The kinds of which a config lists many, by name, and the place of each list.
-LISTED_KINDS = {"stage": ("pipeline", "stages"), "feature": ("reranker", "features")}
 SWEEP_EXTRAS = ("joblib", "optuna", "ray", "submitit")  # each brings Hydra's plugin of that name
 
 

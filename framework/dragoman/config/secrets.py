@@ -15,7 +15,14 @@ from omegaconf import DictConfig, ListConfig, OmegaConf, read_write
 from dragoman.errors import DragomanError
 from dragoman.registry import KINDS, plugin_at, registry
 from dragoman.secrets.names import KeyPath, declared, is_secret, is_secret_name, leaves, map_leaves
-from dragoman.secrets.references import DEFAULT, REFERENCE, escaped, is_reference, reference_for, variables_in
+from dragoman.secrets.references import (
+    DEFAULT,
+    REFERENCE,
+    escaped,
+    is_reference,
+    reference_for,
+    variables_in,
+)
 
 _OTHER_SETTING = re.compile(r"\$\{[\w.]+\}")
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
-from dragoman.config.compose import LISTED_KINDS, compose_config
+from dragoman.config.compose import compose_config
 from dragoman.errors import DragomanError, unknown
-from dragoman.registry import KINDS, registry
+from dragoman.registry import KINDS, LISTED_KINDS, registry
 
 # Any model keeps these for its sessions, whether or not its experiment calls them.
 _ENGINES = "recognizer", "translator", "synthesizer", "external_lm", "verifier"

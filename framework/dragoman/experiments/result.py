@@ -8,9 +8,9 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from dragoman.config.compose import LISTED_KINDS, compose_config, resolve
+from dragoman.config.compose import compose_config, resolve
 from dragoman.evaluation.estimate import Estimate
-from dragoman.registry import KINDS, plugins_in, registry
+from dragoman.registry import KINDS, LISTED_KINDS, plugins_in, registry
 from dragoman.report.sections import Report, Section
 from dragoman.runtime.model import Model
 

@@ -34,6 +34,8 @@ from dragoman.stored import store
 MAX_ATTEMPTS = 3  # to train while others write; after those, they wait
 MAX_WORKERS = 8  # by default; each may hold a fold's LMs
 FORKED_KINDS = (
+    "stage",
+    "feature",
     "tokenizer",
     "featurizer",
     "distance",

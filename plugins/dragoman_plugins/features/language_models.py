@@ -12,6 +12,8 @@ from dragoman.reranking import FeatureInput
 class LogProbability:
     """The natural log of a hypothesis's probability under the adapted LM."""
 
+    fork_safe = True
+
     def __call__(self, nbest: FeatureInput) -> Floats:
         return nbest.lm_scores[:, 0]
 
@@ -19,6 +21,8 @@ class LogProbability:
 @dataclass
 class Words:
     """The number of words, which offsets an LM's liking for short hypotheses."""
+
+    fork_safe = True
 
     def __call__(self, nbest: FeatureInput) -> Floats:
         return nbest.lm_scores[:, 1]
@@ -28,6 +32,8 @@ class Words:
 class Unknown:
     """The number of words that the adapted LM scores as `<unk>`."""
 
+    fork_safe = True
+
     def __call__(self, nbest: FeatureInput) -> Floats:
         return nbest.lm_scores[:, 2]
 
@@ -35,6 +41,8 @@ class Unknown:
 @dataclass
 class External:
     """The external LM's score, if the model has one for the language."""
+
+    fork_safe = True
 
     def __call__(self, nbest: FeatureInput) -> Floats:
         if not nbest.lms:

@@ -20,6 +20,7 @@ class Consensus:
     It is Σ_h' P(h') · |G(h) ∩ G(h')|.
     """
 
+    fork_safe = True
     temperature: float = 2.0  # of P, which is a softmax of the system's own scores
 
     def __post_init__(self) -> None:
@@ -44,6 +45,8 @@ class Fuzzy:
 
     It sums, over G(h), the similarity of the nearest text whose translation has that n-gram.
     """
+
+    fork_safe = True
 
     def __call__(self, nbest: FeatureInput) -> Floats:
         nearest = {

@@ -13,6 +13,7 @@ class SpokenLanguage:
     """Refuses speech that the recogniser finds to be in the listener's language."""
 
     phase = "listening"
+    fork_safe = True
     min_odds: float = 9.0  # for that language; lower ones refuse more speakers who have an accent
     short_answer: int = 2  # words; so few may sound like any language
     min_odds_of_short_answer: float = 200.0
@@ -46,6 +47,7 @@ class TextLanguage:
     """Passes on a text that is in the listener's language, and refuses one that is partly so."""
 
     phase = "translating"
+    fork_safe = True
     min_words: int = 4  # of a sentence that is judged apart from the rest of its turn
 
     def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:

@@ -17,6 +17,7 @@ class Recognize:
     """Runs the recogniser, with the adapted LM in its search if it has one of its own."""
 
     phase = "listening"
+    fork_safe = True
     hints: bool | None = None  # whether it gets hints; null goes by their gain on dev
 
     def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
@@ -35,6 +36,7 @@ class Rescore(RescoringOptions):
     """Chooses the transcript from the n-best list, by the weights or rescorer that were tuned."""
 
     phase = "listening"
+    fork_safe = True
 
     def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
         if not turn.hypotheses:
@@ -54,6 +56,7 @@ class RestoreText:
     """Gives a raw transcript case, punctuation and digits, since MT expects written text."""
 
     phase = "listening"
+    fork_safe = True
 
     def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
         if not turn.hypotheses:

@@ -13,6 +13,7 @@ class Speak:
     """Synthesises the spoken form of the translation."""
 
     phase = "speaking"
+    fork_safe = True
 
     def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
         if not turn.translation:

@@ -12,6 +12,7 @@ class Phrasebook:
     """Answers with the canonical of a concept that means the same, and suggests near ones."""
 
     phase = "translating"
+    fork_safe = True
 
     def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
         if turn.is_answered:
@@ -36,6 +37,7 @@ class Memory:
     """Answers with the translation memory's exact match, or offers a near one to reranking."""
 
     phase = "translating"
+    fork_safe = True
     min_lead: float = 2.0  # the matches for a translation that each one against it calls for
 
     def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
@@ -55,6 +57,7 @@ class MT(SearchOptions):
     """Asks the translators, in one attempt after another, until a hypothesis passes the check."""
 
     phase = "translating"
+    fork_safe = True
 
     def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
         if turn.is_answered or turn.other_language:
@@ -82,6 +85,7 @@ class Rerank:
     """Chooses among the candidates that pass the check, by the reranker that was tuned on dev."""
 
     phase = "translating"
+    fork_safe = True
 
     def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
         # A translation that is not the first candidate is some stage's own choice, or its edit.

@@ -12,7 +12,7 @@ from dragoman.errors import DragomanError
 from dragoman.registry import Plugin, registry
 
 GOOD = Dialog("a", (Turn("Hi"),))
-CORPUS = dict.fromkeys([*PARTS, "name", "root"])
+CORPUS = dict.fromkeys([*PARTS, "name", "root", "encoding", "speaker_files"])
 
 
 @dataclass

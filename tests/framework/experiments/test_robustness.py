@@ -14,7 +14,13 @@ from dragoman_plugins.synthesizers.piper import Piper
 from tests.samples import PHRASES, phrases
 from tests.voices import loaded_piper
 
-ROBUSTNESS = ["experiment=robustness", "featurizer=tfidf", "k=5", "recognizer=whisper", "timed_turns=0"]
+ROBUSTNESS = [
+    "experiment=robustness",
+    "featurizer=tfidf",
+    "k=5",
+    "recognizer=whisper",
+    "timed_turns=0",
+]
 TEST = [{"text": t[0], "label": t[0], "translation": de} for de, t in PHRASES.items()]
 TEXTS, GERMAN = [u["text"] for u in TEST], list(PHRASES)
 

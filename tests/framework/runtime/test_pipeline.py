@@ -9,10 +9,10 @@ import dragoman
 from dragoman import hookimpl
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
+from dragoman.registry import plugins_in
 from dragoman.runtime.engines import DEFAULT_FEATURES, DEFAULT_STAGES, speech_config
 from dragoman.runtime.model import Model
 from dragoman.stored import Stored
-from dragoman.testing import FeatureSuite, StageSuite
 from tests.samples import planted
 from tests.third_party import installed
 
@@ -185,36 +185,6 @@ def test_a_feature_is_tuned_for_recognition_and_stored(model, tmp_path):
     assert ranked[0].text == text
 
 
-@dataclass
-class Remembering:
-    """Keeps the turns that it has seen."""
-
-    def __post_init__(self):
-        self.seen = 0
-
-    def __call__(self, turn, context):
-        self.seen += 1
-        return replace(turn, problem=str(self.seen))
-
-
-@pytest.mark.parametrize(
-    ("suite", "plugin", "check", "message"),
-    [
-        (StageSuite, Edit("not ", ""), "is_not_overruled", "took back"),
-        (StageSuite, Edit("400", "40", "translation"), "is_not_overruled", "took back"),
-        (StageSuite, Broken(), "copes_with_any_turn", "KeyError"),
-        (StageSuite, Remembering(), "keeps_nothing_between_turns", "calls before"),
-        (FeatureSuite, lambda nbest: [1.0], "gives_a_number_for_any_hypothesis", "shape"),
-        (
-            FeatureSuite,
-            lambda nbest: list(range(len(nbest.hypotheses))),
-            "a_number_stays_with_its_hypothesis",
-            "order",
-        ),
-    ],
-)
-def test_the_suites_find_each_fault(suite, plugin, check, message):
-    tested = suite()
-    tested.plugin = plugin
-    with pytest.raises(AssertionError, match=message):
-        getattr(tested, f"test_{check}")()
+def test_a_feature_may_have_the_name_of_a_kind():
+    found = plugins_in({"feature": {"lm": {"name": "lm"}}})
+    assert [(plugin.kind, plugin.name) for plugin in found] == [("feature", "lm")]

@@ -122,6 +122,8 @@ def test_a_model_that_holds_a_secret_works_and_does_not_show_it(monkeypatch, lea
     monkeypatch.delenv("ACME")
     assert translated().text == "Guten Morgen."
     assert leaks(TAIL) == [str(manifest)]
+    dragoman.load("out/model").save("again")
+    assert leaks(TAIL) == [str(manifest)]
 
 
 def test_an_engines_own_exception_is_a_dragoman_error():

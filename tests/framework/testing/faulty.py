@@ -511,3 +511,35 @@ class UntaggedTokenizer(Tokenizer):
 @dataclass
 class Undocumented(Distance):
     pass
+
+
+@dataclass
+class Stage(Faulty, Stored, tag="faulty.stage"):
+    """Takes a filler out."""
+
+    def __post_init__(self):
+        self.calls = 0
+
+    def fit(self, corpus):
+        return corpus if self.fault == "fits no stage" else replace(self)
+
+    def __call__(self, turn, context):
+        self.calls += 1
+        if self.fault == "needs a word":
+            return replace(turn, problem=turn.text.split()[0])
+        if self.fault == "counts its calls":
+            return replace(turn, problem=str(self.calls))
+        if self.fault == "changes a dose":
+            return replace(turn, translation=(turn.translation or "").replace("400", "40") or None)
+        dropped = "not " if self.fault == "drops a negation" else " um,"
+        return replace(turn, text=turn.text.replace(dropped, ""))
+
+
+@dataclass
+class Feature(Faulty):
+    """Counts letters."""
+
+    def __call__(self, nbest):
+        if self.fault == "gives the rank":
+            return list(range(len(nbest.hypotheses)))
+        return [len(h.text) for h in nbest.hypotheses if h.text or self.fault != "skips blanks"]

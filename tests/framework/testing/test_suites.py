@@ -39,6 +39,17 @@ ADAPTABLE = [
 ]
 # By kind: the fault, the check that finds it, and what that check says.
 FAULTS = {
+    "Stage": [
+        ("needs a word", "copes_with_any_turn", "IndexError"),
+        ("counts its calls", "keeps_nothing_between_turns", "calls before"),
+        ("changes a dose", "is_not_overruled", "took back"),
+        ("drops a negation", "is_not_overruled", "took back"),
+        ("fits no stage", "fit_gives_a_stage_that_survives_saving", "is no stage"),
+    ],
+    "Feature": [
+        ("skips blanks", "gives_a_number_for_any_hypothesis", "shape"),
+        ("gives the rank", "a_number_stays_with_its_hypothesis", "order"),
+    ],
     "Clusterer": [
         ("unseeded", "repeats", "Two runs with one seed differ"),
         ("counts its calls", "repeats", "Two runs with one seed differ"),

@@ -99,7 +99,7 @@ def schema(plugin: Plugin) -> type:
 def compose_config(
     overrides: Sequence[str],
     config_dir: str | Path | None = None,
-    primary: Path = CONF / "config",
+    primary: Path | None = None,
     with_hydra: bool = False,
 ) -> DictConfig:
     """Compose the `primary` config with the overrides, and with the user's own in `config_dir`.
@@ -108,6 +108,7 @@ def compose_config(
     """
     register_configs()
     refuse_literal_overrides(overrides)
+    primary = primary or CONF / "config"
     folders = [f"file://{Path(folder).absolute()}" for folder in (CONF, config_dir) if folder]
     outer = GlobalHydra.instance().hydra  # the caller may be a Hydra application itself
     GlobalHydra.instance().clear()

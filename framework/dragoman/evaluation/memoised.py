@@ -132,11 +132,12 @@ _BY_KIND = {
 class EnginePool:
     """One run's engines. Its methods are for `Engines.wrap`: equal engines load and work once."""
 
-    _engines: list[Memoised] = field(default_factory=list)
+    _by_kind: dict[str, list[Memoised]] = field(default_factory=dict)
 
     def memoised(self, kind: str, engine: Any) -> Memoised:
-        if not (same := next((each for each in self._engines if _same(each.engine, engine)), None)):
-            self._engines.append(same := _BY_KIND.get(kind, Memoised)(engine))
+        known = self._by_kind.setdefault(kind, [])
+        if not (same := next((each for each in known if _same(each.engine, engine)), None)):
+            known.append(same := _BY_KIND.get(kind, Memoised)(engine))
         return same
 
     def loaded(self, kind: str, engine: Any) -> Any:

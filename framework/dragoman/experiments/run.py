@@ -95,13 +95,16 @@ class DialogRun(Run):
             lang = first if first in self.corpus.languages else None
         elif "speech" in config["measures"]:
             lang = spoken_language(config, self.corpus)
-        self.trainer = Trainer(self.config | {"lang": lang}, self.corpus, self.pipeline)
-        self.clusters = self.trainer.assignments
+        self._lang, self.clusters = lang, lambda: self.trainer.assignments()
         if self.is_two_way:
             self.model = Model([first, second], {"dialog_lm": self.config | {"out": None}})
         else:
             stored = self.trainer.config | {"out": None}
             self.model = Model(self.trainer.languages, {"dialog_lm": stored})
+
+    @cached_property
+    def trainer(self) -> Trainer:
+        return Trainer(self.config | {"lang": self._lang}, self.corpus, self.pipeline)
 
     @cached_property
     def settings(self) -> dict[str, Any]:

@@ -56,8 +56,6 @@ def opening(metrics: dict[str, Any], outcomes: Sequence[Outcome]) -> str:
         f"{counted(dialogs, 'dialog')}, "
         f"{' and '.join(f'{n:,} from {name}' for name, n in by_language.items())}."
     )
-    if heard := " and ".join(map(name_of, metrics["recognition"])):
-        tested += f" The corpus's {heard} transcripts by a recogniser were scored separately."
     # With a chance of 5%, none of n dialogs has what a share of 1 − 0.05^(1/n) of all have.
     size = "That is very little: it" if dialogs < FEW_DIALOGS else "A test of this size"
     limits = (

@@ -1,11 +1,17 @@
 """The stages that notice a turn in the listener's language."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from dragoman.data import Audio
 from dragoman.languages import Language, has_words_of, is_in, name_of, sentences, words
-from dragoman.pipeline import LiveTurn, StageContext
+from dragoman.pipeline import LiveTurn
 from dragoman.registry import has_method
+
+if TYPE_CHECKING:
+    from dragoman.pipeline import StageContext
 
 
 @dataclass

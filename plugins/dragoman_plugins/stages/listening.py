@@ -1,15 +1,20 @@
 """The stages that make a transcript."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from dragoman.errors import UnrecognisedSpeech
 from dragoman.pipeline import (
     LiveTurn,
     RescoringOptions,
-    StageContext,
     with_mark_of,
     with_question_marks,
 )
+
+if TYPE_CHECKING:
+    from dragoman.pipeline import StageContext
 
 
 @dataclass

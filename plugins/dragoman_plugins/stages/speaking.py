@@ -1,11 +1,17 @@
 """The stage that speaks."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from operator import methodcaller
+from typing import TYPE_CHECKING
 
 from dragoman.errors import DragomanError
 from dragoman.languages import spoken
-from dragoman.pipeline import LiveTurn, StageContext
+from dragoman.pipeline import LiveTurn
+
+if TYPE_CHECKING:
+    from dragoman.pipeline import StageContext
 
 
 @dataclass

@@ -1,10 +1,16 @@
 """The stages that give a translation. Each passes on a turn that an earlier one has answered."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
-from dragoman.pipeline import LiveTurn, PhraseMatch, SearchOptions, StageContext
+from dragoman.pipeline import LiveTurn, PhraseMatch, SearchOptions
+
+if TYPE_CHECKING:
+    from dragoman.pipeline import StageContext
 
 
 @dataclass

@@ -45,4 +45,10 @@ def converse(http, turns):
             http.get(f"{session}/weights"),
         ]
     http.delete(session).raise_for_status()
-    return [reply.raise_for_status().json() for reply in replies]
+    return [untimed(reply.raise_for_status().json()) for reply in replies]
+
+
+def untimed(reply):
+    """A reply without its stages' seconds, which differ from call to call."""
+    has_timings = isinstance(reply, dict) and "timings" in reply
+    return reply | {"timings": list(reply["timings"])} if has_timings else reply

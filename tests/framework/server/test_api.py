@@ -13,7 +13,7 @@ from dragoman.runtime.session import Session
 from dragoman.server import sessions
 from dragoman.server.turn_log import TurnLog
 from dragoman.speech.audio import MAX_BYTES, as_wav, is_silent, read_audio
-from tests.framework.server.hosting import converse, hosted, new_session
+from tests.framework.server.hosting import converse, hosted, new_session, untimed
 from tests.samples import phrases, planted
 
 
@@ -45,7 +45,8 @@ def test_replies_are_those_of_a_session_in_python(http, model):
     assert list(best.values()) == sorted(words.values(), reverse=True)[:3]
     for text, route in ("where does it hurt", "concept"), ("my luggage is in the lobby", "mt"):
         found = http.post(f"{path}/translate", json={"text": text}).json()
-        assert found.items() >= json.loads(json.dumps(asdict(session.translate(text)))).items()
+        expected = json.loads(json.dumps(asdict(session.translate(text))))
+        assert untimed(found).items() >= untimed(expected).items()
         assert found["route"] == route
     assert http.post(f"{path}/observe", json=turn).json() == {"turns": 2}
 
@@ -76,7 +77,8 @@ def test_a_tag_with_a_region_reaches_the_models_language(http):
         path, said = new_session(http), {"text": "where does it hurt", "lang": english}
         calls = [(call, said) for call in ("translate", "observe", "score")]
         calls += [("next-words", {"lang": german}), ("speak", {"text": "Hallo", "lang": german})]
-        return [http.post(f"{path}/{c}", json=body).raise_for_status().json() for c, body in calls]
+        replies = (http.post(f"{path}/{c}", json=body).raise_for_status() for c, body in calls)
+        return [untimed(reply.json()) for reply in replies]
 
     assert replies("en-US", "de_AT") == replies("eng", "DE") == replies("en", "de")
 

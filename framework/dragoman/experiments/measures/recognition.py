@@ -13,6 +13,7 @@ from dragoman.experiments.languages import has_lists
 from dragoman.experiments.measures.translation import untested
 from dragoman.experiments.run import DialogRun, Findings, Part
 from dragoman.experiments.speech_inputs import recorded
+from dragoman.languages import name_of
 from dragoman.progress import tell
 from dragoman.report.speech import parts_section
 from dragoman.runtime.turn.rescoring import settings_for
@@ -42,7 +43,9 @@ class FromSpeech(Part):
             for lang, rows in scores.items()
             if (row := rows["adapted"]).get("bleu") is not None
         ]
-        return Findings("Speech recognition", "", notes, tables, scores)
+        heard = " and ".join(map(name_of, scores))
+        conclusion = heard and f"The corpus's {heard} transcripts by a recogniser were scored too."
+        return Findings("Speech recognition", conclusion, notes, tables, scores)
 
     def _scores(self, inputs: Inputs) -> dict[str, dict[str, Any]]:
         """Give the WER with and without rescoring; and with it, the BLEU and the share withheld."""
@@ -60,9 +63,8 @@ class FromSpeech(Part):
         if "bleu" in test.measures:
             replay = Replay.of(inputs, model.engines)
             translations = replay.play(model, "Testing")[lang].translations
-            rows["adapted"] |= test.scores(["bleu"], {"adapted": translations}, "adapted")[
-                "adapted"
-            ]
+            quality = test.scores(["bleu"], {"adapted": translations}, "adapted")
+            rows["adapted"] |= quality["adapted"]
             rows["adapted"]["refused"] = share_withheld(translations)
             run.time(replay, **untested(run))
         return rows

@@ -113,7 +113,8 @@ class TranslationConditions(Part):
         added = {"alone": play("alone", run.condition(learned=False, **nothing))}
         ablated = {}
         if run.config["ablation"]:
-            unadapted, _ = run.parts["reranking"].tuned(run.baseline_lms(trainer.tuning))
+            rerankers, _ = run.parts["reranking"].tuned(run.baseline_lms(trainer.tuning))
+            unadapted: dict[str, Any] = {"rerankers": rerankers}
             unadapted["dialog_lms"] = run.baseline_lms(trainer.final)
             model = run.condition(memory=None, **NO_PHRASEBOOKS)
             added["finetuned"] = play("fine-tuning", model, "rerank")

@@ -87,7 +87,7 @@ def test_listing_plugins_imports_no_heavy_library():
     output = subprocess.check_output([sys.executable, "-c", code], text=True)
     *listing, modules = output.splitlines()
     assert any(line.startswith("clusterer=vmf  (dragoman ") for line in listing)
-    assert "    lm.order=3" in listing
+    assert any(line.startswith("    lm.order=3") for line in listing)
     heavy = {"numba", "nltk", "scipy.sparse", "sklearn", "kenlm", "onnxruntime", "ctranslate2"}
     assert not heavy & set(modules.split())
 

@@ -14,6 +14,8 @@ from dragoman.cli import COMMANDS
 from tests.manual.desk import Desk
 from tests.needs import DOES_NOT_APPLY
 
+pytestmark = pytest.mark.slow  # they install packages
+
 ROOT = Path(__file__).parents[2]
 # Each folder of the checkout that is installed, and where it goes.
 PLACES = {

@@ -9,6 +9,8 @@ import pytest
 from tests.manual.follow import follow
 from tests.manual.test_pages import broken_links
 
+pytestmark = pytest.mark.slow  # they follow the manual
+
 PROJECT = """
 project = { name = "from-a-page", version = "1" }
 build-system = { requires = ["hatchling"], build-backend = "hatchling.build" }

@@ -7,6 +7,8 @@ import pytest
 import dragoman
 from tests.manual.pages import ROOT
 
+pytestmark = pytest.mark.slow  # they follow the manual
+
 
 def test_the_perplexity_on_bcontrast(shared_data):
     lines = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()

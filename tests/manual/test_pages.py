@@ -8,6 +8,8 @@ import pytest
 from tests.manual.follow import follow
 from tests.manual.pages import PAGES, inlines, tokens
 
+pytestmark = pytest.mark.slow  # they follow the manual
+
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 

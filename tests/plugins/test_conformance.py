@@ -24,6 +24,8 @@ SMALL_MODELS = {
     ("featurizer", "embedding"): {"model": "sentence-transformers/all-MiniLM-L12-v2"},
     ("recognizer", "whisper"): {"model": "openai/whisper-tiny", "beam": 2},
 }
+WITH_MODELS = {"embedding", "whisper", "ctc", "neural", "finetuned", "piper", "rules"}
+WITH_MODELS |= {"recurrent", "mixture_recurrent"}
 # The built-ins whose results on the samples vary with the seed.
 RANDOM = {
     "featurizer": "lsa",
@@ -150,7 +152,12 @@ def suite_of(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("kind", "name", "check"),
-    [(k, n, check) for k, n in BUILT_INS for check in dir(SUITES[k]) if check.startswith("test_")],
+    [
+        pytest.param(kind, name, check, marks=[pytest.mark.slow] * (name in WITH_MODELS))
+        for kind, name in BUILT_INS
+        for check in dir(SUITES[kind])
+        if check.startswith("test_")
+    ],
 )
 def test_built_in(suite_of, kind, name, check):
     getattr(suite_of(kind, name), check)()

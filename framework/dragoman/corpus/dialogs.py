@@ -106,8 +106,8 @@ def _read(
         root = Path(corpus["root"]).expanduser() if corpus["root"] else None
         parts = read_named(named, root, items)
         origins.append(f"corpus={corpus['name']}")
-    files = CorpusFiles(_chosen(config) or named, corpus["speaker_files"])
-    with corpus_encoding(corpus["encoding"]):
+    files = CorpusFiles(_chosen(config) or named, corpus.get("speaker_files"))
+    with corpus_encoding(corpus.get("encoding")):
         for part, source in sources.items():
             if isinstance(source, str | Path):
                 parts[part] = files.read(path := Path(source).expanduser(), items)
@@ -128,7 +128,7 @@ def with_stated_languages(
         # A turn carries its own language, so dialogs may go either way.
         if isinstance(source, str | Path) and (items == "utterances" or part == "train"):
             path = Path(source).expanduser()
-            with corpus_encoding(config["corpus"]["encoding"]):
+            with corpus_encoding(config["corpus"].get("encoding")):
                 reader = _chosen(config) or reader_for(path)
                 if not hasattr(reader, "languages_of"):
                     continue

@@ -97,6 +97,7 @@ def test_a_name_in_three_sentences_of_one_row_stays_rare():
     assert model.concepts.found.word_counts.is_rare("zed")
 
 
+@pytest.mark.slow
 def test_an_interpreters_phrasebooks_take_the_same_settings():
     settings = ["experiment=interpreter", "~translator", "k=2", "ablation=false", "policy=static"]
     whole, staff = (

@@ -115,6 +115,7 @@ def test_k_may_be_as_large_as_the_training_file():
     assert dragoman.run(["k=10"], train=planted(10)).metrics["clustering"]["k"] == 9
 
 
+@pytest.mark.slow
 def test_bcontrast_gains_from_clusters_alone(shared_data):
     overrides = ["corpus=bcontrast", f"corpus.root={shared_data}", "policy=posterior", "k=30"]
     languages = dragoman.run([*overrides, "lang=de"]).metrics["languages"]

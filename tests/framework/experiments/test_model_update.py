@@ -103,6 +103,7 @@ def test_concepts_take_each_turn_in_its_own_language(tmp_path):
         run("null", "translation_lang=fr", train=path)
 
 
+@pytest.mark.slow
 def test_the_demo_gives_way_to_a_real_model_but_never_replaces_one(tmp_path):
     demo = ["experiment=concepts", "featurizer=tfidf", "k=5", f"out={tmp_path}"]
     dragoman.run(demo)
@@ -144,6 +145,7 @@ def test_a_review_or_a_half_that_arrives_during_a_run_is_kept(tmp_path, monkeypa
     assert Book(tmp_path / "phrasebook.xlsx").row("concepts", HURT)["approved"].value == "yes"
 
 
+@pytest.mark.slow
 def test_processes_at_once_lose_no_review_and_no_half(tmp_path):
     out, texts = tmp_path / "out", [HURT, FEVER, ALLERGIC]
     run(out)

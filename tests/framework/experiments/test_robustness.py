@@ -14,6 +14,8 @@ from dragoman_plugins.synthesizers.piper import Piper
 from tests.samples import PHRASES, phrases
 from tests.voices import loaded_piper
 
+pytestmark = pytest.mark.slow  # they need models
+
 ROBUSTNESS = [
     "experiment=robustness",
     "featurizer=tfidf",

@@ -8,7 +8,7 @@ import dragoman
 from dragoman.runtime.session import Session
 from tests.samples import TOPICS, planted
 
-TRAIN, DEV, TEST = (planted(n, seed, bilingual=True) for n, seed in [(60, 0), (21, 1), (21, 2)])
+TRAIN, DEV, TEST = (planted(n, seed, bilingual=True) for n, seed in [(60, 0), (60, 1), (21, 2)])
 WORDS = [word for words in TOPICS.values() for word in words.split()]
 
 

@@ -13,6 +13,8 @@ from dragoman.privacy.accounting import Accounting
 from dragoman.privacy.rare_words import RareWords
 from dragoman_plugins.verifiers.encoder import DEFAULT, encoder_for
 
+pytestmark = pytest.mark.slow  # they need models
+
 USUAL = {
     "de": [("Good morning.", "Guten Morgen."), ("Please wait here.", "Bitte warten Sie hier.")],
     "es": [("Good morning.", "Buenos días."), ("Please wait here.", "Espere aquí, por favor.")],

@@ -15,6 +15,8 @@ from dragoman.report.sections import Report, Section
 from tests.browser import browser, chromium, expect  # noqa: F401
 from tests.samples import dialog, phrases, planted
 
+pytestmark = pytest.mark.slow  # they need a browser
+
 TRAIN, TEST = planted(), planted(9, seed=1)
 DIALOGS = ["policy=posterior", "k=3"]
 CONCEPTS = ["experiment=concepts", "featurizer=tfidf"]

@@ -16,6 +16,8 @@ from tests.browser import browser, chromium, expect  # noqa: F401
 from tests.framework.report.test_figures import blobs, items_of
 from tests.samples import planted, write_jsonl
 
+pytestmark = pytest.mark.slow  # they need a browser
+
 K = 60
 
 

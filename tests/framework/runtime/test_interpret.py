@@ -17,6 +17,8 @@ from dragoman_plugins.synthesizers.piper import Piper
 from tests.needs import shared, skip_if_missing
 from tests.voices import loaded_piper
 
+pytestmark = pytest.mark.slow  # they need models
+
 
 @pytest.fixture(scope="module")
 def session(german_voice):

@@ -13,6 +13,8 @@ import dragoman
 from dragoman import DragomanError
 from dragoman.cli import main
 
+pytestmark = pytest.mark.slow  # they start many processes
+
 TAIL = "Zq7madeUp41x"
 KEY = f"good-{TAIL}"
 LMS = ["corpus.train=dialogs.jsonl", "k=2", "policy=static", "ablation=false"]

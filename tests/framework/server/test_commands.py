@@ -43,7 +43,7 @@ def test_a_port_in_use_is_one_clear_error(stored, capsys):
 
 @pytest.mark.parametrize(
     ("flag", "problem"),
-    [("--set=clusterer=vmf", "Unknown stage"), ("--log=no/such/folder", "cannot be written")],
+    [("--set=clusterer=vmf", "Unknown setting"), ("--log=no/such/folder", "cannot be written")],
 )
 def test_serve_refuses_bad_options(stored, flag, problem, capsys):
     assert main(["serve", str(stored), "--port=0", flag]) == 1

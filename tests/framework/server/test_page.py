@@ -24,6 +24,8 @@ from tests.framework.server.visitors import (
     write,
 )
 
+pytestmark = pytest.mark.slow  # they need a browser
+
 
 @pytest.fixture
 def page(browser, model):

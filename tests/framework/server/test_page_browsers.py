@@ -25,6 +25,8 @@ from tests.framework.server.visitors import (
     write,
 )
 
+pytestmark = pytest.mark.slow  # they need a browser
+
 ENTER = "\ue006"  # in WebDriver
 # Takes away what Safari 15.0 lacks, by MDN's compatibility data, and a page like ours might use.
 SAFARI_15 = """

@@ -20,6 +20,8 @@ from tests.framework.server.visitors import (
 )
 from tests.hearing import always_hear
 
+pytestmark = pytest.mark.slow  # they need a browser
+
 
 @pytest.fixture
 def weak(monkeypatch):

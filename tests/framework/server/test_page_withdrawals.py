@@ -24,6 +24,8 @@ from tests.framework.server.visitors import (
     write,
 )
 
+pytestmark = pytest.mark.slow  # they need a browser
+
 NOTICE = f"Diese Nachricht wurde zurückgenommen: „{GEPAECK}“ Bitte beachten Sie sie nicht."
 ASKS = "where does it not hurt"
 

@@ -18,6 +18,8 @@ from tests.hearing import candidates
 from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 
+pytestmark = pytest.mark.slow  # they need models
+
 pytest.importorskip("faster_whisper")
 
 SENTENCES = [

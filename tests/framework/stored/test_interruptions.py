@@ -24,6 +24,8 @@ from dragoman.experiments import experiment, runner
 from dragoman.files.ledger import write_output
 from tests.samples import phrases, planted, write_jsonl
 
+pytestmark = pytest.mark.slow  # they start many processes
+
 SMALL = ["policy=static", "k=2", "lm.order=2", "out=out"]
 CONCEPTS = ["experiment=concepts", "featurizer=tfidf", "k=5", "out=out"]
 CHANGES = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "fcntl.flock"}

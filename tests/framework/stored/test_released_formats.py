@@ -69,9 +69,7 @@ def test_a_new_process_opens_every_model(every_tag):
 
 
 def test_a_new_process_opens_what_only_the_stage_cache_stores(every_tag):
-    script = (
-        "import dragoman.evaluation.replay, sys; print(dragoman.load(sys.argv[1])[0])"
-    )
+    script = "import dragoman.evaluation.replay, sys; print(dragoman.load(sys.argv[1])[0])"
     command = [sys.executable, "-c", script, every_tag / "stages/model"]
     assert "ym revef" in subprocess.run(command, check=True, capture_output=True, text=True).stdout
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests.samples import phrases, planted, write_jsonl
 
-pytestmark = pytest.mark.usefixtures("nothing_downloaded")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("nothing_downloaded")]
 
 # Each `out` has its own cache, so that each launcher's workers compute every figure themselves.
 SWEEP = ["corpus.train=train.jsonl", "clusterer=spkmeans,exchange", "k=3", "seed=0,1", "-m"]

@@ -14,7 +14,7 @@ from dragoman_plugins.clusterers.spkmeans import SphericalKMeans
 from dragoman_plugins.featurizers.tfidf import Tfidf
 from tests.samples import phrases, planted, write_jsonl
 
-pytestmark = pytest.mark.usefixtures("nothing_downloaded")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("nothing_downloaded")]
 
 QUICK = ["run", "corpus.train=train.jsonl", "corpus.dev=dev.jsonl", "corpus.test=test.jsonl"]
 QUICK += ["policy=posterior", "policy.weight=0.5", "policy.decay=1"]

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow  # they install packages
+
 HOOK = """
 from pathlib import Path
 from dragoman import hookimpl

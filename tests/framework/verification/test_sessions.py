@@ -6,6 +6,8 @@ from dragoman.verification.source_text import as_meant
 from dragoman_plugins.verifiers.rules import Rules
 from tests.scripted import scripted
 
+pytestmark = pytest.mark.slow  # they need models
+
 ORDER = "Do not take more than 20 mg of this medicine."
 # A right translation, and one without the negation.
 ORDERS = {

@@ -13,6 +13,8 @@ import pytest
 
 from tests.samples import planted, write_jsonl
 
+pytestmark = pytest.mark.slow  # they install packages
+
 ROOT = Path(__file__).parents[3]
 EXAMPLE = ROOT / "plugins/example"
 FILES = ["pyproject.toml", "dragoman_chargrams.py", "test_chargrams.py"]

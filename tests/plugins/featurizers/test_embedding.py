@@ -13,6 +13,8 @@ from dragoman.errors import DragomanError
 from dragoman.stored import store
 from dragoman_plugins.featurizers.embedding import Embedding
 
+pytestmark = pytest.mark.slow  # they need models
+
 WORDS = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "my", "head", "knee", "hurts", "a", "lot"]
 TEXTS = ["my head hurts", "my knee hurts", "hurts my head", "a lot", "my knee hurts a lot " * 20]
 

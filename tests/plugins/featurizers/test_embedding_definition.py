@@ -10,6 +10,8 @@ from dragoman.errors import DragomanError
 from dragoman.stored import store
 from dragoman_plugins.featurizers.embedding import Embedding, EmbeddingEncoder
 
+pytestmark = pytest.mark.slow  # they need models
+
 for name in "onnx", "onnxruntime":
     pytest.importorskip(name)
 library, torch, transformers = map(

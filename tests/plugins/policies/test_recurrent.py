@@ -9,6 +9,8 @@ import dragoman
 from dragoman_plugins.policies.recurrent import Recurrent
 from dragoman_plugins.policies.recurrent.lstm import Lstm
 
+pytestmark = pytest.mark.slow  # they need models
+
 torch = pytest.importorskip("torch")
 
 ANSWERS = {"red": "stop", "green": "go", "amber": "wait"}

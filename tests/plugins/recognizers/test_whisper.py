@@ -21,6 +21,8 @@ from dragoman_plugins.recognizers.whisper_model import WhisperModel, is_loop
 from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 
+pytestmark = pytest.mark.slow  # they need models
+
 TINY = "openai/whisper-tiny"
 TEXT = "I would like a table for two in London."
 WHITE = np.random.default_rng(0).standard_normal(3 * RATE)

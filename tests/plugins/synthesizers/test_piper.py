@@ -15,6 +15,8 @@ from dragoman_plugins.synthesizers.piper import Piper
 from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 
+pytestmark = pytest.mark.slow  # they need models
+
 
 @pytest.fixture
 def piper():

@@ -17,6 +17,8 @@ from dragoman_plugins.translators.chat import Chat
 from tests.needs import skip_if_missing
 from tests.plugins.translators.chat_server import chat_server, completion
 
+pytestmark = pytest.mark.slow  # they need models
+
 pytest.importorskip("openai")
 
 CONTEXT = DialogContext(

@@ -19,7 +19,7 @@ TOKENIZERS = {
     "nllb": ["tokenizer.json"],
     "madlad": ["spiece.model"],
 }
-pytestmark = pytest.mark.usefixtures("nothing_downloaded")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("nothing_downloaded")]
 
 
 @pytest.fixture(scope="module")

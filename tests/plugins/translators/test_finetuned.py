@@ -29,7 +29,7 @@ SLOTS = [
 ]
 WORDS = {"en": [word for slot in SLOTS for word in slot]}
 WORDS["eo"] = [word[::-1] for word in WORDS["en"]]
-pytestmark = pytest.mark.usefixtures("nothing_downloaded")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("nothing_downloaded")]
 
 
 def cipher(text):

@@ -11,6 +11,8 @@ from dragoman_plugins.translators.neural import Neural
 from dragoman_plugins.translators.pretrained import T5
 from tests.needs import skip_if_missing
 
+pytestmark = pytest.mark.slow  # they need models
+
 
 @pytest.fixture(scope="module")
 def t5():

@@ -19,6 +19,8 @@ from dragoman_plugins.translators.subwords import SOURCE_FILES, Subwords
 from tests.local_server import serving
 from tests.plugins.translators import tiny
 
+pytestmark = pytest.mark.slow  # they need models
+
 COMMIT = "c" * 40
 CHOOSE = "print(Neural().model_for({!r}, {!r}))"
 PROBES = tomllib.loads(Path(probes.__file__).with_suffix(".toml").read_text("utf-8"))

@@ -65,13 +65,6 @@ def _keep_terms_unstemmed(analyzer: Fields) -> None:
         analyzer["lang"] = UNDETERMINED
 
 
-def _add_corpus_settings(model: Fields) -> None:
-    """Give each run's config the corpus settings that it may lack, so that it can be run again."""
-    for config in model["configs"].values():
-        if "corpus" in config:
-            config["corpus"] = {"encoding": None, "speaker_files": None} | config["corpus"]
-
-
 def _record_inputs(model: Fields) -> None:
     """Record the training file of the dialog LMs and of the concepts. Format 1 had no hash."""
     known = model.pop("corpora", {})
@@ -107,7 +100,6 @@ STEPS: list[tuple[int, str, Callable[[Fields], None]]] = [
     (5, "speech", _weights_as_settings),
     (7, "translation_memory", _drop_names),
     (8, "tfidf.analyzer", _keep_terms_unstemmed),
-    (8, "model", _add_corpus_settings),
     (8, "model", add_word_counts),
     (8, "model", _record_inputs),
     (8, "model", _weights_as_rerankers),

@@ -41,6 +41,7 @@ def main(argv: list[str]) -> None:
         ("--sessions", Limits.sessions, "the most sessions at a time"),
         ("--turns", Limits.turns, "the most turns in a session"),
         ("--idle-minutes", Limits.idle_minutes, "how long an unused session lasts"),
+        ("--streams", Limits.streams, "the most live streams at a time"),
     ]:
         parser.add_argument(
             flag, type=_positive, default=default, metavar="N", help=f"{meaning}; default {default}"
@@ -49,7 +50,7 @@ def main(argv: list[str]) -> None:
     if args.log and args.proposals and Path(args.log).resolve() == Path(args.proposals).resolve():
         parser.error("--log and --proposals need a file each")
 
-    for module in "fastapi", "fastapi_offline", "uvicorn":
+    for module in "fastapi", "fastapi_offline", "uvicorn", "websockets":
         require(module, "serve")
     from dragoman.server import launch
     from dragoman.server.messages import Messages
@@ -60,7 +61,7 @@ def main(argv: list[str]) -> None:
         messages = Messages(args.messages or ())
         watched = Watched(args.model, args.set or ())
         log, proposals = (TurnLog(path) if path else None for path in (args.log, args.proposals))
-        limits = Limits(args.sessions, args.turns, args.idle_minutes)
+        limits = Limits(args.sessions, args.turns, args.idle_minutes, args.streams)
         server = launch.server(
             lambda: watched.serving, listener, limits, log, proposals, messages, not args.no_confirm
         )

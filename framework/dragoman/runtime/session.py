@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,12 @@ from typing import Any
 from dragoman.corpus.nbest import checked_nbest
 from dragoman.corpus.validation import normalise_text
 from dragoman.data import Audio, Hints, Term
-from dragoman.errors import DragomanError, secrets_removed
+from dragoman.errors import DragomanError, engine_errors, secrets_removed
 from dragoman.runtime.components import Components
 from dragoman.runtime.dialog import DialogState
 from dragoman.runtime.hints import hints
+from dragoman.runtime.stream.events import Event, SettledEvent
+from dragoman.runtime.stream.stream import Stream, StreamOptions
 from dragoman.runtime.turn.pipeline import TurnRun
 from dragoman.runtime.turn.rescoring import Rescored
 from dragoman.runtime.turn.results import Interpretation, Translation
@@ -25,7 +27,7 @@ FORMAT = 1
 
 
 class Session(DialogState):
-    """One dialog. Only `observe` adds a turn, so a misrecognised one need never enter it.
+    """One dialog. Only `observe` and `stream` add turns, so a misrecognised one need not enter it.
 
     Every call takes `lang`, the language of its text, and `speaker`, who may be new or unknown.
     """
@@ -51,6 +53,15 @@ class Session(DialogState):
         audio = audio if isinstance(audio, Audio) else read_audio(audio)
         turn = self.start_turn(speaker, lang, audio=audio)
         return turn.run(turn.stages(speak=True)).interpretation()
+
+    def stream(self, frames: Iterable[bytes], rate: int = 16_000, **options: Any) -> Stream:
+        """Interpret a microphone's frames of 16-bit mono PCM, as they come.
+
+        Iterate over the result for its events. Each turn that stands is observed, as its event is
+        taken. `options` are the fields of `StreamOptions`.
+        """
+        with engine_errors("stream"):
+            return _SessionStream(self, frames, rate, StreamOptions(**options))
 
     def start_turn(self, speaker: str | None, lang: str | None, **given: Any) -> TurnRun:
         """Make the next turn from fields of a `LiveTurn`, for a caller that runs its stages."""
@@ -96,3 +107,21 @@ class Session(DialogState):
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise DragomanError("This is not a saved session: pass what to_json gave.") from error
         return session
+
+
+class _SessionStream(Stream):
+    """Observes a stream's turns in the thread that takes its events. Its own threads get copies."""
+
+    def __init__(
+        self, session: Session, frames: Iterable[bytes], rate: int, options: StreamOptions
+    ) -> None:
+        self._session, self._copy = session, session.copy()
+        super().__init__(lambda: self._copy, frames, rate, options)
+
+    def __iter__(self) -> Iterator[Event]:
+        for event in super().__iter__():
+            if isinstance(event, SettledEvent):
+                said = event.said
+                self._session.observe(said.text, said.speaker, said.lang, said.translation)
+            yield event
+            self._copy = self._session.copy()

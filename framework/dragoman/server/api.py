@@ -1,7 +1,6 @@
 """The session API. A route's docstring is its entry on the OpenAPI page."""
 
 from collections import Counter
-from contextlib import ExitStack
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
@@ -20,7 +19,9 @@ from dragoman.server.caller import Call, Caller, caller_of
 from dragoman.server.directions import directions
 from dragoman.server.limits import MAX_SPEECH_JOBS
 from dragoman.server.privacy_filter import common_next_words, common_terms
+from dragoman.server.recording import Recorder
 from dragoman.server.sessions import SessionPool
+from dragoman.server.streaming import Streams
 from dragoman.server.turn_log import TurnLog
 from dragoman.speech.audio import read_audio
 
@@ -42,6 +43,10 @@ def routes(
         return Call(sessions.find(session), caller, text_jobs)
 
     by_id = Depends(find)
+    recorder = Recorder(log, proposals, limits.turns)
+    api.add_api_websocket_route(
+        "/sessions/{session}/stream", Streams(sessions, recorder, confirms).serve
+    )
 
     @api.get("/model")
     async def about() -> schemas.ModelInfo:
@@ -161,29 +166,9 @@ def routes(
 
     @api.post("/sessions/{session}/observe", responses=_UNWRITTEN)
     async def observe(body: schemas.ObserveRequest, call: Call = by_id) -> schemas.ObserveResponse:
-        """Add a finished turn. No other call does."""
-        entry = call.entry
-
-        def work(session: Session) -> schemas.ObserveResponse:
-            if body.id and body.id in entry.turn_ids:
-                return schemas.ObserveResponse(turns=len(session.turns))
-            if len(session.turns) >= limits.turns:
-                problem = f"A session holds {limits.turns} turns at most. Start a new one."
-                raise HTTPException(409, problem)
-            after = session.copy()
-            after.observe(body.text, body.speaker, body.lang, body.translation)
-            turn = after.turns[-1]
-            with ExitStack() as written:  # to both files, or to neither
-                if log and not body.restored:
-                    written.enter_context(log.writing(entry.number, turn, body.id))
-                if proposals and body.feedback and not body.restored:
-                    more = {"into": after.model.other(str(turn.lang)), **body.feedback.model_dump()}
-                    written.enter_context(proposals.writing(entry.number, turn, body.id, **more))
-            entry.session = after
-            entry.turn_ids.append(body.id)
-            return schemas.ObserveResponse(turns=len(after.turns))
-
-        return await call.change(work)
+        """Add a finished turn. No other call does, but for a stream."""
+        turns = await call.change(lambda _: recorder.observe(call.entry, body))
+        return schemas.ObserveResponse(turns=turns)
 
     @api.delete("/sessions/{session}/turns/{turn}", responses=_UNWRITTEN)
     async def withdraw(

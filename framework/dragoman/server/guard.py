@@ -25,6 +25,12 @@ def error_response(status: int, problem: str) -> JSONResponse:
     return JSONResponse({"detail": problem}, status)
 
 
+def tell_failure(error: BaseException) -> None:
+    """Print an exception's frames alone, since its message may quote what was said."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    tell(f"A request failed with {type(error).__name__}:\n{frames}")
+
+
 class Guard:
     """ASGI middleware for every request. `hosts` are the allowed host names; None allows any."""
 
@@ -32,6 +38,9 @@ class Guard:
         self.app, self.hosts = app, hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket" and (problem := self._origin_problem(Headers(scope=scope))):
+            await error_response(403, problem)(scope, receive, send)
+            return
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
@@ -44,9 +53,7 @@ class Guard:
         except ClientDisconnect:
             pass
         except Exception as error:
-            # An exception's message may quote what was said, so only its frames are printed.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            tell(f"A request failed with {type(error).__name__}:\n{frames}")
+            tell_failure(error)
             await error_response(500, "The server failed. The session goes on.")(
                 scope, receive, send
             )

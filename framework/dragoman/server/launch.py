@@ -9,7 +9,7 @@ import uvicorn
 
 from dragoman.errors import DragomanError
 from dragoman.server.app import create_app
-from dragoman.server.limits import Limits
+from dragoman.server.limits import MAX_FRAME_BYTES, Limits
 from dragoman.server.messages import Messages
 from dragoman.server.turn_log import TurnLog
 from dragoman.watch import Serving
@@ -61,4 +61,13 @@ def server(
     hosts = {"localhost", _host(listener)} if is_local(listener) else None
     app = create_app(serving, limits, hosts, log, proposals, messages, confirms)
     # An access log would hold the sessions' ids and the speakers' names.
-    return uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning", ws="none"))
+    config = uvicorn.Config(
+        app,
+        access_log=False,
+        log_level="warning",
+        ws="websockets-sansio",
+        ws_max_size=MAX_FRAME_BYTES,
+        ws_per_message_deflate=False,  # audio hardly shrinks
+        ws_ping_timeout=None,  # a pong may wait behind audio that came faster than speech
+    )
+    return uvicorn.Server(config)

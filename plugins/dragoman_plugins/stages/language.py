@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from dragoman.data import Audio
 from dragoman.languages import Language, has_words_of, is_in, name_of, sentences, words
 from dragoman.pipeline import LiveTurn
-from dragoman.registry import has_method
 
 if TYPE_CHECKING:
     from dragoman.pipeline import StageContext
@@ -29,23 +27,10 @@ class SpokenLanguage:
             return turn
         is_short = turn.text and len(words(turn.text)) <= self.short_answer
         odds = self.min_odds_of_short_answer if is_short else self.min_odds
-        found = _probabilities(turn.audio, [turn.lang, turn.target], context)
+        found = context.identify(turn.audio)
         if turn.lang in found and found.get(turn.target, 0) > odds * found[turn.lang]:
             return replace(turn, text="", unheard="other_language", problem=_advice(turn))
         return turn
-
-
-def _probabilities(audio: Audio, pair: list[str], context: StageContext) -> dict[str, float]:
-    """Ask the first recogniser that can tell which of two languages is spoken."""
-    # The fallback is loaded for this only where the listener's language is spoken too.
-    recognizers = context.engines("recognizer")[: 2 if pair[1] in context.languages else 1]
-    for recognizer in recognizers:
-        if has_method(recognizer, "identify"):
-            try:
-                return recognizer.identify(audio, pair)
-            except Exception:  # a plugin may raise anything, and the transcript is still of use
-                break
-    return {}
 
 
 @dataclass

@@ -13,6 +13,7 @@ from joblib import cpu_count
 from dragoman.data import Hypothesis
 from dragoman.extras import require
 from dragoman.languages import sentences
+from dragoman.turn_memo import once_per_turn
 from dragoman_plugins.translators.conventions import Conventions, Prompt
 from dragoman_plugins.translators.ranking import best
 from dragoman_plugins.translators.subwords import SOURCE_FILES, TARGET_FILES, Subwords
@@ -71,7 +72,13 @@ class Seq2Seq:
         """Translate each text whole, sentence by sentence, or give it []."""
         prompt = self.codec.conventions.prompt(source, target)
         parts = [self._sentences(text, source) for text in texts]
-        found = iter(self.search([p for text in parts for p in text], prompt, n, length_penalty))
+        found = iter(
+            once_per_turn(
+                (id(self), source, target, n, length_penalty),
+                [tuple(tokens) for text in parts for tokens in text],
+                lambda new: self.search(list(map(list, new)), prompt, n, length_penalty),
+            )
+        )
         return [_concatenated(list(islice(found, len(text))), n) for text in parts]
 
     def _sentences(self, text: str, lang: str) -> list[list[str]]:

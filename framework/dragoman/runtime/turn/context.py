@@ -12,6 +12,7 @@ from propcache.api import cached_property
 from dragoman.data import Audio, Hints, Hypothesis, Term, Turn
 from dragoman.interfaces import DialogContext
 from dragoman.live.fusion import LMFusion
+from dragoman.registry import has_method
 from dragoman.reranking import FeatureInput, reranked_scores
 from dragoman.runtime.components import Components
 from dragoman.runtime.dialog import DialogState
@@ -95,6 +96,18 @@ class StageContext:
         if is_silent(audio):
             return [], "recognizer"
         return self.use("recognizer", partial(self._listen, audio, use_hints))
+
+    def identify(self, audio: Audio) -> dict[str, float]:
+        """Give the probabilities that audio is in either language; none if no recogniser tells."""
+        pair = [self.lang, self._model.other(self.lang)]
+        # The fallback is loaded for this only where the listener's language is spoken too.
+        for recognizer in self.engines("recognizer")[: 2 if pair[1] in self.languages else 1]:
+            if has_method(recognizer, "identify"):
+                try:
+                    return recognizer.identify(audio, pair)
+                except Exception:  # a plugin may raise anything, and a transcript is still of use
+                    break
+        return {}
 
     def _listen(
         self, audio: Audio, use_hints: bool | None, recognizer: Any

@@ -74,6 +74,12 @@ class TurnRun:
             stages = stages[names.index("recognize") + 1 :]
         return [stage for stage in stages if speak or stage.phase != "speaking"]
 
+    def stages_until_transcript(self) -> list[NamedStage]:
+        """List this turn's stages up to the last that listens."""
+        stages = self.stages()
+        ends = [n for n, stage in enumerate(stages, 1) if stage.phase == "listening"]
+        return stages[: max(ends, default=0)]
+
     def run(self, stages: Iterable[NamedStage]) -> TurnRun:
         """Pass the turn through these stages. It raises nothing for a stage that fails."""
         for stage in stages:

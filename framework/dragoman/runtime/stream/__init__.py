@@ -1,0 +1,1 @@
+"""A live conversation: frames of audio in; transcripts, translations and speech out."""

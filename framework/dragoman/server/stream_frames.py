@@ -70,6 +70,7 @@ def as_frame(event: Event) -> dict[str, Any]:
         said = frame.pop("said")
         frame |= {key: getattr(said, key) for key in ("lang", "text", "speaker", "translation")}
     elif isinstance(event, SpeechEvent):
-        audio = frame.pop("audio")
+        audio = event.audio
+        del frame["audio"]
         frame["seconds"] = len(audio.samples) / audio.rate if audio else 0
     return frame

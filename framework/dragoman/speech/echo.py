@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from statistics import median
 
 import numpy as np
 import scipy
@@ -13,10 +12,10 @@ from dragoman.speech.audio import RATE
 
 MAX_DELAY = 3 * RATE // 2  # samples, from sending the voice to hearing it
 _BAND = 200, 3800  # Hz, which any loudspeaker and microphone carry
-_MIN_PEAK = 9.0  # standard deviations of the cross-correlation
-_DOUBLE_TALK = 3.0  # times the echo's usual power
+_MIN_PEAK = 5.0  # standard deviations of the cross-correlation
+_DOUBLE_TALK = 2.5  # times the echo's level, in both ways
+_MIN_WINDOWS = 8  # of echo, before that level counts as known
 _LATEST = RATE // 5  # the samples in which a person may have joined in
-_REVERBERATION = RATE // 5  # samples
 
 
 class EchoDetector:
@@ -28,7 +27,8 @@ class EchoDetector:
 
     def __init__(self) -> None:
         self._played: list[tuple[int, Floats]] = []  # each with its start
-        self._gains: deque[float] = deque(maxlen=25)  # of the echo's power, lately
+        # The echo's power in its latest windows, as it is and relative to what was played.
+        self._levels: deque[tuple[float, float]] = deque(maxlen=100)
 
     def add(self, start: int, samples: Floats) -> None:
         self._played.append((start, samples))
@@ -45,15 +45,21 @@ class EchoDetector:
     def is_echo(self, heard: Floats, now: int) -> bool:
         """Tell whether the audio that ends now is the loudspeaker's alone."""
         played = self._between(now - len(heard) - MAX_DELAY, now)
-        if not played.any() or (offset := _offset(heard, played)) is None:
+        offset, peak = _strongest_echo(heard, played) if played.any() else (0, 0.0)
+        if peak < _MIN_PEAK:
             return False
-        source = played[: offset + len(heard)][-_LATEST - _REVERBERATION :]
-        loudest = max(np.mean(source[:_LATEST] ** 2), np.mean(source[-_LATEST:] ** 2))
-        gain = float(np.var(heard[-_LATEST:]) / (loudest + 1e-6))
-        if self._gains and gain > _DOUBLE_TALK * max(median(self._gains), self._gains[-1]):
+        source = played[: offset + len(heard)][-2 * _LATEST :]  # with what still reverberates
+        power = float(np.var(heard[-_LATEST:]))
+        level = power, power / float(max(np.var(source[:_LATEST]), np.var(source[-_LATEST:]), 1e-6))
+        is_known = len(self._levels) >= _MIN_WINDOWS
+        if is_known and all(level > _DOUBLE_TALK * np.percentile(self._levels, 90, axis=0)):
             return False
-        self._gains.append(gain)
+        self._levels.append(level)
         return True
+
+    def forget_level(self) -> None:
+        """Learn the echo's level anew, as when the loudspeaker has been turned up."""
+        self._levels.clear()
 
     def _between(self, start: int, end: int) -> Floats:
         played = np.zeros(end - start, np.float32)
@@ -63,8 +69,8 @@ class EchoDetector:
         return played
 
 
-def _offset(heard: Floats, played: Floats) -> int | None:
-    """Find where in `played` the echo in `heard` starts; None if there is no echo."""
+def _strongest_echo(heard: Floats, played: Floats) -> tuple[int, float]:
+    """Find where in `played` an echo in `heard` starts, and its peak in standard deviations."""
     size = scipy.fft.next_fast_len(len(played) + len(heard), real=True)
     tapered = heard * scipy.signal.windows.tukey(len(heard), 0.05)
     cross = scipy.fft.rfft(played, size) * scipy.fft.rfft(tapered, size).conj()
@@ -74,4 +80,4 @@ def _offset(heard: Floats, played: Floats) -> int | None:
     offset = int(strength[: len(played) - len(heard) + 1].argmax())
     nearby = np.take(strength, range(offset - RATE // 20, offset + RATE // 20), mode="wrap")
     # For noise, the median of |x| is 0.675 standard deviations.
-    return offset if strength[offset] > _MIN_PEAK * np.median(nearby) / 0.675 else None
+    return offset, float(0.675 * strength[offset] / (np.median(nearby) + 1e-12))

@@ -118,6 +118,7 @@ class Voice:
             if not cut:
                 return
             if target is None:
+                self._echo.forget_level()
                 # Only once, or an echo that passes for a person would never let it finish.
                 cut = cut[1:] if cut[0].is_repeat else cut
                 for sentence in cut[:1]:

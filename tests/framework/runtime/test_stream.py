@@ -46,8 +46,14 @@ def test_it_finds_the_turns_their_languages_and_their_speakers(model, rate):
     events = list(session.stream(audio, rate, speakers={"en-GB": "staff"}))
     heard = [(e.turn, e.lang, e.speaker, e.text) for e in of(events, "transcript")]
     assert heard == [(1, "en", "staff", HURT), (2, "de", "de", PAIRS[DOSE])]
-    assert [(e.lang, e.text) for e in of(events, "translation")] == [("de", PAIRS[HURT]), ("en", DOSE)]
-    assert session.turns == [Turn(HURT, "staff", "en", PAIRS[HURT]), Turn(PAIRS[DOSE], "de", "de", DOSE)]
+    assert [(e.lang, e.text) for e in of(events, "translation")] == [
+        ("de", PAIRS[HURT]),
+        ("en", DOSE),
+    ]
+    assert session.turns == [
+        Turn(HURT, "staff", "en", PAIRS[HURT]),
+        Turn(PAIRS[DOSE], "de", "de", DOSE),
+    ]
     last = of(events, "speech")[-1]
     assert (last.text, last.audio.rate, len(last.audio.samples)) == (DOSE, rate, 3 * rate)
 

@@ -36,6 +36,7 @@ from dragoman.speech.pcm import BLOCK, BlockReader
 MAX_EVENTS = 64  # that nobody has taken; then the work waits
 MAX_BACKLOG = 2  # finished turns that are not yet interpreted; then the frames wait
 MAX_UNCONFIRMED = 20  # turns; the oldest is then discarded
+MAX_UNSPOKEN = 200  # sentences and jobs; `say` then refuses more
 _POLL = 0.1  # seconds between a waiting thread's looks at whether the stream is closed
 
 
@@ -125,6 +126,8 @@ class Stream:
     def say(self, text: str, lang: str) -> None:
         """Speak a text of your own, unchecked, so that the stream knows its echo."""
         lang = require_closest(lang, self._model.pair)
+        if len(self._unfinished) + self._voice.backlog() > MAX_UNSPOKEN:
+            raise DragomanError("Too much waits to be spoken. Say this again once that has come.")
         self._speak(in_sentences(self._dialog(), None, lang, text))
 
     def close(self) -> None:

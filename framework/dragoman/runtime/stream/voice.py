@@ -63,6 +63,10 @@ class Voice:
         with self._lock:
             self._waiting.extend(more)
 
+    def backlog(self) -> int:
+        """Count the sentences that have not been sent."""
+        return len(self._waiting)
+
     def speak(self) -> None:
         """Send the sentences that wait, until someone talks. One thread at a time may call this."""
         while sentence := self._next():

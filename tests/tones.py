@@ -1,4 +1,4 @@
-"""A made-up spoken language, in which each word is a tone, and engines for it. None needs a model."""
+"""Speech in which each word is a tone, and engines for it that need no model."""
 
 import time
 from contextlib import contextmanager

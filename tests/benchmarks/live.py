@@ -137,7 +137,7 @@ class Cascade:
 
 
 def streamed(http, said):
-    """Speak a turn at its own pace. Give the wait, or None if it is withheld; and the transcript."""
+    """Speak a turn at its own pace. Give the wait (None if withheld) and the transcript."""
     url = f"ws://127.0.0.1:{http.base_url.port}{new_session(http)}/stream"
     pcm = as_pcm(Audio(np.concatenate([quiet(0.5), said.samples, quiet(20)]), RATE), RATE)
     done, heard = Event(), []
@@ -192,7 +192,7 @@ def compare(name, turns, http, cascade):
     tokenizer = build("tokenizer", {"name": "spoken", "lang": turns[0].lang})
     wer = word_error_rate([said.text for said in turns], tokenizer)
     rates = [100 * wer.overall([text for _, text in each]) for each in (ours, theirs)]
-    row("  WER", rates[0], "cascade", rates[1], "%")
+    print(f"  WER {rates[0]:.1f}%, and the cascade's {rates[1]:.1f}%")
     return median_wait(ours)
 
 

@@ -20,6 +20,7 @@ class StreamQuery(_Strict):
     lang: schemas.Name | None = None
     pause: float = Field(StreamOptions.pause, ge=0.1, le=10)
     speakers: schemas.Name | None = None  # as "en:staff,de:visitor"
+    back: bool = False  # whether a turn that waits comes with its back-translation
     observe: bool = True  # False leaves it to the client to observe the turns
 
     def options(self, confirm_weak: bool) -> StreamOptions:
@@ -60,11 +61,11 @@ COMMAND: TypeAdapter[Confirm | Discard | Say | End] = TypeAdapter(
 )
 
 
-def as_frame(event: Event) -> dict[str, Any]:
+def as_frame(event: Event, back: str | None = None) -> dict[str, Any]:
     """Give an event as JSON. Its audio goes in a frame of its own."""
     frame = {"type": event.type} | {f.name: getattr(event, f.name) for f in fields(event)}
     if isinstance(event, TranslationEvent):
-        result = schemas.Translation.of(event.result, event.back).model_dump(mode="json")
+        result = schemas.Translation.of(event.result, back).model_dump(mode="json")
         frame["result"] = result | {"draft": result["draft"] if result["confirmable"] else None}
     elif isinstance(event, SettledEvent):
         said = frame.pop("said")

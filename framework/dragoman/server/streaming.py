@@ -13,7 +13,7 @@ from fastapi import HTTPException, WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 
 from dragoman.errors import DragomanError
-from dragoman.runtime.stream.events import Event, SettledEvent, SpeechEvent
+from dragoman.runtime.stream.events import Event, SettledEvent, SpeechEvent, TranslationEvent
 from dragoman.runtime.stream.stream import Stream
 from dragoman.server.guard import tell_failure
 from dragoman.server.limits import SEND_SECONDS
@@ -151,7 +151,12 @@ class Connection:
         while event := await to_thread.run_sync(
             next, events, None, abandon_on_cancel=True, limiter=self._threads
         ):
-            frame = as_frame(event)
+            back = None
+            if isinstance(event, TranslationEvent) and event.waits and self._query.back:
+                back = await to_thread.run_sync(
+                    getattr, event.result, "back", limiter=self._threads
+                )
+            frame = as_frame(event, back)
             if isinstance(event, SettledEvent) and self._query.observe:
                 frame["id"] = await self._observe(event)
             await self._put(frame)

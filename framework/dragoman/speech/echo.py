@@ -50,7 +50,8 @@ class EchoDetector:
             return False
         source = played[: offset + len(heard)][-2 * _LATEST :]  # with what still reverberates
         power = float(np.var(heard[-_LATEST:]))
-        level = power, power / float(max(np.var(source[:_LATEST]), np.var(source[-_LATEST:]), 1e-6))
+        source_power = float(np.max([np.var(source[:_LATEST]), np.var(source[-_LATEST:]), 1e-6]))
+        level = power, power / source_power
         is_known = len(self._levels) >= _MIN_WINDOWS
         if is_known and all(level > _DOUBLE_TALK * np.percentile(self._levels, 90, axis=0)):
             return False

@@ -99,7 +99,7 @@ def test_a_weak_translation_waits_for_its_speaker(model, answer):
     for event in stream:
         events.append(event)
         if event.type == "translation":
-            assert (event.waits, event.back) == (True, DOSE) and not of(events, "speech")
+            assert (event.waits, event.result.back) == (True, DOSE) and not of(events, "speech")
             if answer:
                 getattr(stream, answer)(event.turn)
                 with pytest.raises(DragomanError, match="does not wait"):

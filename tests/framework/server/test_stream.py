@@ -74,12 +74,12 @@ def test_every_turn_gets_a_translation_frame_and_is_logged(model, tmp_path):
 
 def test_speech_waits_for_a_confirmation_even_after_the_last_frame(model):
     with hosted(model.using(["translator.weak=true"])) as http:
-        with opened(http, new_session(http)) as client:
+        with opened(http, new_session(http), "back=true") as client:
             for frame in [*frames(tones(DOSE)), '{"type": "end"}']:
                 client.send(frame)
             while (frame := json.loads(client.recv(60)))["type"] != "translation":
                 assert frame["type"] in ("ready", "partial", "transcript")
-            assert frame["waits"] and frame["back"] == DOSE
+            assert frame["waits"] and frame["result"]["back"] == DOSE
             client.send('{"type": "confirm", "turn": 7}')
             client.send('{"type": "confirm", "turn": 1}')
             texts, audio = rest(client)

@@ -42,8 +42,7 @@ class TranslationEvent:
     lang: str
     text: str | None  # None if it is withheld
     waits: bool  # for its speaker's `confirm` or `discard`; until then, show the listener nothing
-    back: str | None  # for that speaker to read
-    result: Translation
+    result: Translation  # its `back` is for that speaker to read
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,6 @@ class Prepared:
     result: Interpretation
     sentences: list[Sentence]  # of its translation, or of a draft that the speaker may release
     waits: bool  # for the speaker's confirmation
-    back: str | None = None
 
     @property
     def translation(self) -> str | None:
@@ -75,7 +74,6 @@ class OpenTurn:
             prepared.sentences = self._sentences(prepared.translation or "", turn.target)
             for first in prepared.sentences[:1]:
                 synthesise(first)
-            prepared.back = found.back if prepared.waits else None
         self._prepared = prepared
         return prepared
 

@@ -239,7 +239,7 @@ class Stream:
                 self._unconfirmed.pop(oldest, None)
         heard = result.transcript, speaker, result.rivals, result.unheard
         self._emit(TranscriptEvent(turn.number, transcript.lang, *heard))
-        found = result.translation.text, prepared.waits, prepared.back, result.translation
+        found = result.translation.text, prepared.waits, result.translation
         self._emit(TranslationEvent(turn.number, transcript.target, *found))
         if result.transcript and not prepared.waits:
             self._settle(turn, prepared)

@@ -6,15 +6,20 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from operator import methodcaller
 from pathlib import Path
 from threading import Event, Lock, Thread
+from typing import Any
 
 from dragoman.errors import DragomanError, UnsupportedLanguage, engine_errors
 from dragoman.progress import tell
+from dragoman.registry import has_method
 from dragoman.runtime.engines import ENGINES
 from dragoman.runtime.model import Model, read
 from dragoman.stored import Stored, store
+
+_LOADING = Lock()  # one model at a time, since Hydra's state is global
 
 
 @dataclass(frozen=True)
@@ -28,13 +33,17 @@ class Watched:
     """The latest valid model in a folder.
 
     Start each dialog on `.model`. A session keeps its model, whatever happens to the folder.
-    `overrides` are as for `Model.using`, and hold for every model that is taken.
+    `overrides` are as for `Model.using`, and hold for every model that is taken. `beside` are
+    the program's other folders, with whose models it shares engines. That list may grow later.
     """
 
-    def __init__(self, folder: str | Path, overrides: Sequence[str] = ()) -> None:
-        self.folder, self._overrides, self._lock = Path(folder).expanduser(), overrides, Lock()
+    def __init__(
+        self, folder: str | Path, overrides: Sequence[str] = (), beside: Sequence[Watched] = ()
+    ) -> None:
+        self.folder, self._overrides, self._beside = Path(folder).expanduser(), overrides, beside
         self._seen = self._stamps(every_file=False)
-        self.serving = self._open(None)
+        with _LOADING:
+            self.serving = self._open(None)
 
     @property
     def model(self) -> Model:
@@ -42,7 +51,7 @@ class Watched:
 
     def refresh(self) -> bool:
         """Load the folder's model if it is new and valid, and say whether it was."""
-        with self._lock:
+        with _LOADING:
             old = self.serving
             # A model that failed may be a copy in progress, whose manifest came first.
             if (stamps := self._stamps(every_file=bool(old.problem))) == self._seen:
@@ -86,7 +95,8 @@ class Watched:
         if old and old.id == name:
             return replace(old, problem=None)
         model = model.using(self._overrides) if self._overrides else model
-        _build_engines(model, old.model if old else None)
+        others = [each.model for each in self._beside if each is not self]
+        _build_engines(model, [old.model] if old else [], others)
         warm(model)
         return Serving(model, name)
 
@@ -97,17 +107,27 @@ def _without_text(error: Exception) -> str:
     return f"It failed with {type(error).__name__} ({place.filename}, line {place.lineno})."
 
 
-def _build_engines(model: Model, old: Model | None) -> None:
-    """Build the engines, reusing any of the old model's that have the same options.
+def _build_engines(model: Model, replaced: list[Model], others: list[Model]) -> None:
+    """Build the engines, reusing any of the replaced and the other models' with the same options.
 
+    An engine whose options differ may still `share_with` one of the others' what both load.
     Building now also keeps Hydra, whose state is global, out of the sessions' threads.
     """
     for kind in ENGINES:
         with suppress(DragomanError):  # text is still served; a call that needs this stage says why
             plugins = model.engines.of(kind)
-            # What an engine learned belongs to its own model.
-            loaded = [p for p in old.engines.of(kind) if not isinstance(p, Stored)] if old else []
+            # The earliest comes last, so that all which can share end up with the same one.
+            for new, other in product(plugins, reversed(_shareable(others, kind))):
+                if type(new) is type(other) and has_method(new, "share_with"):
+                    new.share_with(other)
+            loaded = _shareable(replaced + others, kind)
             plugins[:] = [next((same for same in loaded if same == new), new) for new in plugins]
+
+
+def _shareable(models: list[Model], kind: str) -> list[Any]:
+    """List the models' engines of a kind, but for those that have learned from a corpus."""
+    built = (engine for model in models for engine in model.engines.built.get(kind, []))
+    return [engine for engine in built if not isinstance(engine, Stored)]
 
 
 def warm(model: Model) -> None:

@@ -1,10 +1,10 @@
-"""`dragoman serve`: serves a stored model over HTTP."""
+"""`dragoman serve`: serves stored models over HTTP."""
 
 import argparse
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 
-from dragoman.cli.model_options import add_model
+from dragoman.cli.model_options import add_overrides
 from dragoman.extras import require
 from dragoman.progress import tell
 from dragoman.server.limits import Limits
@@ -14,7 +14,10 @@ def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(
         "dragoman serve", description="Serve a session API, and an interpreter's page."
     )
-    add_model(parser)
+    parser.add_argument(
+        "models", nargs="+", metavar="model", help="a model folder; the first is the default"
+    )
+    add_overrides(parser)
     parser.add_argument("--port", type=int, default=8000, help="default 8000; 0 takes a free one")
     parser.add_argument("--host", default="127.0.0.1", help="by default, this computer alone")
     parser.add_argument("--log", metavar="FILE", help="add each observed turn to this file")
@@ -30,7 +33,7 @@ def main(argv: list[str]) -> None:
         help="the page's texts in another language, or in your own words; repeatable",
     )
     parser.add_argument(
-        "--no-reload", action="store_true", help="keep this model, even if its folder gets another"
+        "--no-reload", action="store_true", help="keep a model, even if its folder gets another"
     )
     parser.add_argument(
         "--no-confirm",
@@ -46,7 +49,7 @@ def main(argv: list[str]) -> None:
         parser.add_argument(
             flag, type=_positive, default=default, metavar="N", help=f"{meaning}; default {default}"
         )
-    args = parser.parse_args(argv)
+    args = parser.parse_intermixed_args(argv)
     if args.log and args.proposals and Path(args.log).resolve() == Path(args.proposals).resolve():
         parser.error("--log and --proposals need a file each")
 
@@ -59,22 +62,34 @@ def main(argv: list[str]) -> None:
 
     with launch.listen(args.host, args.port) as listener:
         messages = Messages(args.messages or ())
-        watched = Watched(args.model, args.set or ())
+        watched: list[Watched] = []
+        for folder in args.models:
+            watched.append(Watched(folder, args.set or (), beside=watched))
         log, proposals = (TurnLog(path) if path else None for path in (args.log, args.proposals))
         limits = Limits(args.sessions, args.turns, args.idle_minutes, args.streams)
         server = launch.server(
-            lambda: watched.serving, listener, limits, log, proposals, messages, not args.no_confirm
+            lambda: [each.serving for each in watched],
+            listener,
+            limits,
+            log,
+            proposals,
+            messages,
+            not args.no_confirm,
         )
         if not launch.is_local(listener):
             tell("Anyone who can reach this address can use it, and nothing is encrypted.")
-        if watched.model.privacy.counts.are_lower_bounds:
-            tell(
-                "This model does not record which of its words are rare, so the server hides all "
-                "that may be. Train it again for its suggestions, roles and next words."
-            )
+        for each in watched:
+            if each.model.privacy.counts.are_lower_bounds:
+                tell(
+                    f"{each.folder} does not record which of its words are rare, so the server "
+                    "hides all that may be. Train it again for its suggestions, roles and next "
+                    "words."
+                )
         url = launch.url(listener)
         tell(f"The interpreter is at {url} and the API at {url}/docs. Ctrl+C stops it.")
-        with nullcontext() if args.no_reload else watched.refreshing():
+        with ExitStack() as watching:
+            for each in [] if args.no_reload else watched:
+                watching.enter_context(each.refreshing())
             server.run([listener])
 
 

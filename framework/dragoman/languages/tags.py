@@ -102,3 +102,11 @@ def name_of(tag: str) -> str:
     from babel import Locale
 
     return Locale("en").languages.get(language_of(tag), tag)
+
+
+def own_name_of(tag: str) -> str:
+    """Name a tag's language, with any script or region, in itself; or give the tag, as above."""
+    from babel import Locale
+
+    locale = locale_of(tag)
+    return (locale and Locale.parse(locale).display_name) or tag

@@ -18,19 +18,25 @@ from dragoman.server import schemas
 from dragoman.server.caller import Call, Caller, caller_of
 from dragoman.server.directions import directions
 from dragoman.server.limits import MAX_SPEECH_JOBS
+from dragoman.server.models import Models
 from dragoman.server.privacy_filter import common_next_words, common_terms
 from dragoman.server.recording import Recorder
 from dragoman.server.sessions import SessionPool
 from dragoman.server.streaming import Streams
 from dragoman.server.turn_log import TurnLog
 from dragoman.speech.audio import read_audio
+from dragoman.watch import Serving
 
 _AUDIO = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _UNWRITTEN: dict[int | str, dict[str, Any]] = {507: {"model": schemas.ErrorResponse}}
 
 
 def routes(
-    sessions: SessionPool, log: TurnLog | None, proposals: TurnLog | None, confirms: bool
+    models: Models,
+    sessions: SessionPool,
+    log: TurnLog | None,
+    proposals: TurnLog | None,
+    confirms: bool,
 ) -> APIRouter:
     limits = sessions.limits
     files = {name: file for name, file in [("log", log), ("proposals", proposals)] if file}
@@ -42,29 +48,34 @@ def routes(
     async def find(session: str, caller: Annotated[Caller, Depends(caller_of)]) -> Call:
         return Call(sessions.find(session), caller, text_jobs)
 
-    by_id = Depends(find)
+    async def find_model(model: schemas.ModelId = None) -> Serving:
+        return models.find(model)
+
+    by_id, chosen = Depends(find), Depends(find_model)
     recorder = Recorder(log, proposals, limits.turns)
     api.add_api_websocket_route(
         "/sessions/{session}/stream", Streams(sessions, recorder, confirms).serve
     )
 
+    @api.get("/models")
+    async def listed() -> list[schemas.ListedModel]:
+        """List the models, the default first, for a visitor to choose their language from."""
+        return [schemas.ListedModel.of(*each) for each in models.by_id().items()]
+
     @api.get("/model")
-    async def about() -> schemas.ModelInfo:
+    async def about(serving: Serving = chosen) -> schemas.ModelInfo:
         """Describe the model that new sessions get, and the server's limits."""
-        return schemas.ModelInfo.of(
-            sessions.serving(), sessions.by_model(), limits, list(files), confirms
-        )
+        return schemas.ModelInfo.of(serving, sessions.by_model(), limits, list(files), confirms)
 
     @api.get("/directions")
-    async def tried() -> list[schemas.Direction]:
+    async def tried(serving: Serving = chosen) -> list[schemas.Direction]:
         """Say what each direction can translate, check and speak. This loads the voices."""
-        return await to_thread.run_sync(directions, sessions.serving().model, limiter=text_jobs)
+        return await to_thread.run_sync(directions, serving.model, limiter=text_jobs)
 
     @api.post("/sessions", status_code=201, responses={503: {"model": schemas.ErrorResponse}})
-    async def create() -> schemas.CreateResponse:
+    async def create(serving: Serving = chosen) -> schemas.CreateResponse:
         """Start a dialog, which keeps its model to the end. A full server refuses."""
-        key = sessions.create()
-        return schemas.CreateResponse(id=key, model=sessions.find(key).model_id)
+        return schemas.CreateResponse(id=sessions.create(serving), model=serving.id)
 
     @api.delete("/sessions/{session}", status_code=204)
     async def delete(session: str) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import mimetypes
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -18,9 +18,9 @@ from dragoman.server.api import routes
 from dragoman.server.guard import Guard, error_response
 from dragoman.server.limits import Limits
 from dragoman.server.messages import Messages
+from dragoman.server.models import Models
 from dragoman.server.sessions import SessionPool
 from dragoman.server.turn_log import TurnLog
-from dragoman.watch import Serving
 
 STATIC = Path(__file__).parent / "static"
 # Python takes these from Windows's registry, where .js may be text/plain, which does not run.
@@ -33,7 +33,7 @@ MEDIA_TYPES = {
 
 
 def create_app(
-    serving: Callable[[], Serving],
+    models: Models,
     limits: Limits,
     hosts: Collection[str] | None,
     log: TurnLog | None = None,
@@ -42,7 +42,7 @@ def create_app(
     confirms: bool = True,
 ) -> FastAPI:
     last = max((file.last_session for file in (log, proposals) if file), default=0)
-    sessions, texts = SessionPool(serving, limits, last), messages or Messages()
+    sessions, texts = SessionPool(limits, last), messages or Messages()
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
 
@@ -62,7 +62,7 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.add_middleware(Guard, hosts=hosts)
-    app.include_router(routes(sessions, log, proposals, confirms))
+    app.include_router(routes(models, sessions, log, proposals, confirms))
     app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.get("/", include_in_schema=False)

@@ -2,7 +2,7 @@
 
 import os
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ipaddress import ip_address
 
 import uvicorn
@@ -11,6 +11,7 @@ from dragoman.errors import DragomanError
 from dragoman.server.app import create_app
 from dragoman.server.limits import MAX_FRAME_BYTES, Limits
 from dragoman.server.messages import Messages
+from dragoman.server.models import Models
 from dragoman.server.turn_log import TurnLog
 from dragoman.watch import Serving
 
@@ -45,7 +46,7 @@ def _host(listener: socket.socket) -> str:
 
 
 def server(
-    serving: Callable[[], Serving],
+    serving: Callable[[], Sequence[Serving]],
     listener: socket.socket,
     limits: Limits,
     log: TurnLog | None = None,
@@ -55,11 +56,11 @@ def server(
 ) -> uvicorn.Server:
     """Build a server, to be started with `.run([listener])`.
 
-    `serving` returns the model for each new session. With `confirms`, the page has speakers
-    confirm a weak translator's output.
+    `serving` returns the models for new sessions, the default first. With `confirms`, the page
+    has speakers confirm a weak translator's output.
     """
     hosts = {"localhost", _host(listener)} if is_local(listener) else None
-    app = create_app(serving, limits, hosts, log, proposals, messages, confirms)
+    app = create_app(Models(serving), limits, hosts, log, proposals, messages, confirms)
     # An access log would hold the sessions' ids and the speakers' names.
     config = uvicorn.Config(
         app,

@@ -4,6 +4,7 @@ from base64 import b64encode
 from dataclasses import asdict
 from typing import Annotated, Any, Literal, Self
 
+from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic_core import PydanticCustomError
 
@@ -11,10 +12,12 @@ from dragoman.corpus.nbest import checked_nbest
 from dragoman.data import Audio
 from dragoman.errors import DragomanError
 from dragoman.glossary.reader import MAX_TERM_CHARACTERS
+from dragoman.languages.tags import own_name_of
 from dragoman.review.proposals import Kind
 from dragoman.runtime.turn import results
 from dragoman.runtime.turn.live_turn import Unheard
 from dragoman.server.limits import MAX_CHARACTERS, MAX_TRANSLATED_CHARACTERS, Limits
+from dragoman.server.models import pair_of
 from dragoman.server.privacy_filter import common_roles
 from dragoman.speech.audio import MAX_BYTES, MAX_SECONDS, as_wav
 from dragoman.watch import Serving
@@ -32,6 +35,9 @@ Checked = Annotated[
 ]
 Weak = Annotated[
     bool, Field(description="A weak translator's. Have the speaker confirm the back-translation.")
+]
+ModelId = Annotated[
+    Name | None, Query(description="An id from `GET /api/models`. By default, the first.")
 ]
 TURN_ID = r"^[A-Za-z0-9_-]{16,64}$"
 
@@ -259,6 +265,17 @@ class Direction(BaseModel):
     checked: Checked
     weak: bool = Field(description="Whether MT runs on a weak model, such as a T5.")
     problems: list[str] = Field(description="Why something is missing, for the operator.")
+
+
+class ListedModel(BaseModel):
+    id: str = Field(description="For `?model=`. It lasts while the model's languages do.")
+    pair: list[str] = Field(description="Its first language, and the one it is translated into.")
+    names: dict[str, str] = Field(description="Each language's name in that language.")
+
+    @classmethod
+    def of(cls, model_id: str, serving: Serving) -> Self:
+        pair = pair_of(serving)
+        return cls(id=model_id, pair=pair, names={lang: own_name_of(lang) for lang in pair})
 
 
 class ModelInfo(BaseModel):

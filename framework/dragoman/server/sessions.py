@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from itertools import count
@@ -49,18 +49,18 @@ class OpenSession:
 
 
 class SessionPool:
-    def __init__(self, serving: Callable[[], Serving], limits: Limits, last: int = 0) -> None:
+    def __init__(self, limits: Limits, last: int = 0) -> None:
         """The sessions' numbers go on from `last`."""
-        self.serving, self.limits = serving, limits
+        self.limits = limits
         self._open: dict[str, OpenSession] = {}
         self._numbers = count(last + 1)
 
-    def create(self) -> str:
+    def create(self, serving: Serving) -> str:
         self._expire()
         if len(self._open) >= self.limits.sessions:
             problem = f"The server is full, with {self.limits.sessions} sessions. Try again later."
             raise HTTPException(503, problem, {"Retry-After": "60"})
-        key, serving = secrets.token_urlsafe(24), self.serving()
+        key = secrets.token_urlsafe(24)
         self._open[key] = OpenSession(serving.model.session(), serving.id, next(self._numbers))
         return key
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -69,6 +69,11 @@ class Whisper:
         names = {language_of(lang): self.model_for(lang) for lang in languages}
         new = {code: pin for code, name in names.items() if (pin := hub.pinned(name)) != name}
         return {"models": self.models | new} if new else {}
+
+    def share_with(self, other: Whisper) -> None:
+        """Load each model once with a recogniser that differs only in its languages' models."""
+        if replace(self, models=other.models) == other:
+            self._models = other._models
 
     def model_for(self, lang: str) -> str:
         if self.model != AUTO:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 from threading import RLock
 from typing import Any
@@ -54,6 +54,11 @@ class Neural:
         models |= {direction: hub.pinned(name) for direction, name in self.models.items()}
         pinned = {"model": hub.pinned(self.model), "models": models}
         return {option: value for option, value in pinned.items() if value != getattr(self, option)}
+
+    def share_with(self, other: Neural) -> None:
+        """Load each model once with a translator that differs only in its directions' models."""
+        if replace(self, models=other.models) == other:
+            self._loaded = other._loaded
 
     def nbest(
         self, texts: Sequence[str], source: str, target: str, n: int

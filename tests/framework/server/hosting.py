@@ -12,10 +12,11 @@ from dragoman.watch import Serving, Watched
 
 @contextmanager
 def hosted(model, log=None, proposals=None, messages=None, port=0, **limits):
-    """`model` may be a `Watched`."""
+    """`model` may be a `Watched`, or a list of either kind."""
 
     def serving():
-        return model.serving if isinstance(model, Watched) else Serving(model, "fixed")
+        models = model if isinstance(model, list) else [model]
+        return [m.serving if isinstance(m, Watched) else Serving(m, "fixed") for m in models]
 
     with launch.listen("127.0.0.1", port) as listener:
         server = launch.server(serving, listener, Limits(**limits), log, proposals, messages)

@@ -15,7 +15,7 @@ EXTRAS = {
     "mt": ("ctranslate2 torch transformers", {"translator": "neural"}),
     "speech": ("av ctranslate2 faster_whisper onnxruntime onnxscript", {"recognizer": "ctc"}),
     "voice": ("piper", {"synthesizer": "piper"}),
-    "serve": ("fastapi_offline uvicorn", {}),
+    "serve": ("fastapi_offline python_multipart uvicorn", {}),
 }
 HYDRA = {"joblib": "launcher", "optuna": "sweeper", "ray": "launcher", "submitit": "launcher"}
 EXTRAS |= {

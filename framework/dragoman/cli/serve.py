@@ -53,7 +53,7 @@ def main(argv: list[str]) -> None:
     if args.log and args.proposals and Path(args.log).resolve() == Path(args.proposals).resolve():
         parser.error("--log and --proposals need a file each")
 
-    for module in "fastapi", "fastapi_offline", "uvicorn", "websockets":
+    for module in "fastapi", "fastapi_offline", "python_multipart", "uvicorn", "websockets":
         require(module, "serve")
     from dragoman.server import launch
     from dragoman.server.messages import Messages

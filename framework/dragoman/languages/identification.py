@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import sqrt
+from math import exp, sqrt
 
 import regex
 
 from dragoman.languages.files import languages_with_files
 from dragoman.languages.language import Language
 from dragoman.languages.scripts import ADDRESS, is_unspaced, words
+from dragoman.languages.tags import language_of
 
 # How far another language must lead in langid's log probability, over the root of the text's bytes.
 MIN_LEAD, MIN_LEAD_WITH_A_FOREIGN_WORD = 3.0, 1.5
@@ -59,6 +60,21 @@ def is_in_another_language(translation: str, target: Language, source: Language)
     return _lead(own, source.code, target.code) > MIN_LEAD or any(
         _lead(own, code, target.code) > MIN_LEAD_OF_A_THIRD_LANGUAGE for code in others
     )
+
+
+def language_probabilities(text: str, tags: Sequence[str]) -> dict[str, float]:
+    """Give the probability of each of these languages, and of any other that clearly leads them.
+
+    It is the softmax of langid's scores. With no word to go by, all are equally likely.
+    """
+    scores = _scores(own) if (own := _own_words(text)) else {}
+    found = {tag: scores[language_of(tag)] for tag in tags if language_of(tag) in scores}
+    if not found:
+        return {tag: 1 / len(tags) for tag in tags}
+    if (lowered := scores[_likeliest(own)] - MIN_LEAD_OF_A_THIRD_LANGUAGE) > max(found.values()):
+        found[_likeliest(own)] = lowered
+    odds = {tag: exp(score - max(found.values())) for tag, score in found.items()}
+    return dict.fromkeys(tags, 0.0) | {tag: each / sum(odds.values()) for tag, each in odds.items()}
 
 
 def _own_words(text: str) -> tuple[str, ...]:

@@ -15,9 +15,8 @@ from dragoman.runtime.session import Session
 from dragoman.runtime.turn.machine import translate_back
 from dragoman.runtime.turn.pipeline import TurnRun, say
 from dragoman.server import schemas
-from dragoman.server.caller import Call, Caller, caller_of
+from dragoman.server.caller import Call, Caller, Jobs, caller_of
 from dragoman.server.directions import directions
-from dragoman.server.limits import MAX_SPEECH_JOBS
 from dragoman.server.models import Models
 from dragoman.server.privacy_filter import common_next_words, common_terms
 from dragoman.server.recording import Recorder
@@ -34,6 +33,7 @@ _UNWRITTEN: dict[int | str, dict[str, Any]] = {507: {"model": schemas.ErrorRespo
 def routes(
     models: Models,
     sessions: SessionPool,
+    jobs: Jobs,
     log: TurnLog | None,
     proposals: TurnLog | None,
     confirms: bool,
@@ -41,9 +41,7 @@ def routes(
     limits = sessions.limits
     files = {name: file for name, file in [("log", log), ("proposals", proposals)] if file}
     api = APIRouter(prefix="/api", responses={"4XX": {"model": schemas.ErrorResponse}})
-    # Each session can have a thread, so that none waits for another's translation.
-    text_jobs = CapacityLimiter(limits.sessions)
-    listening, speaking = CapacityLimiter(MAX_SPEECH_JOBS), CapacityLimiter(MAX_SPEECH_JOBS)
+    text_jobs, listening, speaking = jobs.text, jobs.listening, jobs.speaking
 
     async def find(session: str, caller: Annotated[Caller, Depends(caller_of)]) -> Call:
         return Call(sessions.find(session), caller, text_jobs)

@@ -1,4 +1,4 @@
-"""The FastAPI application: the API, the pages, and one JSON format for every error."""
+"""The FastAPI application: the APIs, the pages, and a JSON reply for every error."""
 
 import asyncio
 import mimetypes
@@ -12,14 +12,18 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
 
 from dragoman.errors import DragomanError
-from dragoman.server.api import routes
-from dragoman.server.guard import Guard, error_response
+from dragoman.server import api, libretranslate_api, openai_api
+from dragoman.server.caller import Jobs
+from dragoman.server.errors import error_response
+from dragoman.server.guard import Guard
 from dragoman.server.limits import Limits
 from dragoman.server.messages import Messages
 from dragoman.server.models import Models
 from dragoman.server.sessions import SessionPool
+from dragoman.server.stateless import Stateless
 from dragoman.server.turn_log import TurnLog
 
 STATIC = Path(__file__).parent / "static"
@@ -62,7 +66,10 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.add_middleware(Guard, hosts=hosts)
-    app.include_router(routes(models, sessions, log, proposals, confirms))
+    jobs = Jobs(limits)
+    app.include_router(api.routes(models, sessions, jobs, log, proposals, confirms))
+    for other in openai_api, libretranslate_api:
+        app.include_router(other.routes(Stateless(models, sessions, jobs)))
     app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.get("/", include_in_schema=False)
@@ -76,13 +83,19 @@ def create_app(
 
     @app.exception_handler(DragomanError)
     async def refused(request: Request, error: DragomanError) -> Response:
-        return error_response(400, str(error))
+        return error_response(request.url.path, 400, str(error))
+
+    @app.exception_handler(HTTPException)
+    async def failed(request: Request, error: HTTPException) -> Response:
+        return error_response(request.url.path, error.status_code, error.detail, error.headers)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         problem = error.errors()[0]
         if problem["type"] == "json_invalid" or len(problem["loc"]) == 1:
-            return error_response(422, "Send a JSON object, with Content-Type: application/json.")
-        return error_response(422, f"{problem['loc'][1]!r}: {problem['msg']}.")
+            why = "Send a JSON object, with Content-Type: application/json."
+        else:
+            why = f"{problem['loc'][1]!r}: {problem['msg']}."
+        return error_response(request.url.path, 422, why)
 
     return app

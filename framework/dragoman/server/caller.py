@@ -13,11 +13,22 @@ from starlette.requests import ClientDisconnect
 
 from dragoman.cancellation import Cancelled, cancelled_by
 from dragoman.runtime.session import Session
+from dragoman.server.limits import MAX_SPEECH_JOBS, Limits
 from dragoman.server.sessions import OpenSession
 
 T = TypeVar("T")
 
 _running: set[asyncio.Task[object]] = set()  # the event loop holds a task only weakly
+
+
+class Jobs:
+    """The places for each kind of work, which all routes share."""
+
+    def __init__(self, limits: Limits) -> None:
+        # Each session can have a thread, so that none waits for another's translation.
+        self.text = CapacityLimiter(limits.sessions)
+        self.listening = CapacityLimiter(MAX_SPEECH_JOBS)
+        self.speaking = CapacityLimiter(MAX_SPEECH_JOBS)
 
 
 class Caller:

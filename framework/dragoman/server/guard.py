@@ -6,11 +6,11 @@ from collections.abc import Collection
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dragoman.progress import tell
-from dragoman.server.limits import MAX_JSON_BYTES
+from dragoman.server.errors import error_response
+from dragoman.server.limits import MAX_DIALOG_BYTES, MAX_JSON_BYTES
 from dragoman.speech.audio import MAX_BYTES
 
 _BASE_CSP = "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -19,10 +19,6 @@ _PAGE_CSP = (
     f"connect-src 'self'; media-src blob:; require-trusted-types-for 'script'; {_BASE_CSP}"
 )
 _SWAGGER_CSP = f"default-src 'self' 'unsafe-inline'; img-src 'self' data:; {_BASE_CSP}"
-
-
-def error_response(status: int, problem: str) -> JSONResponse:
-    return JSONResponse({"detail": problem}, status)
 
 
 def tell_failure(error: BaseException) -> None:
@@ -39,14 +35,14 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket" and (problem := self._origin_problem(Headers(scope=scope))):
-            await error_response(403, problem)(scope, receive, send)
+            await error_response(scope["path"], 403, problem)(scope, receive, send)
             return
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
         send = _with_headers(send, _SWAGGER_CSP if scope["path"] == "/docs" else _PAGE_CSP)
         if problem := self._origin_problem(Headers(scope=scope)):
-            await error_response(403, problem)(scope, receive, send)
+            await error_response(scope["path"], 403, problem)(scope, receive, send)
             return
         try:
             await self.app(scope, _with_size_limit(scope, receive), send)
@@ -54,7 +50,7 @@ class Guard:
             pass
         except Exception as error:
             tell_failure(error)
-            await error_response(500, "The server failed. The session goes on.")(
+            await error_response(scope["path"], 500, "The server failed. The session goes on.")(
                 scope, receive, send
             )
 
@@ -73,6 +69,10 @@ def _with_size_limit(scope: Scope, receive: Receive) -> Receive:
     """Wrap `receive` to reject a body whose declared or received size is over the limit."""
     if scope["path"].endswith("/interpret"):
         limit, size = MAX_BYTES, f"{MAX_BYTES // 2**20} MiB"
+    elif scope["path"] == "/v1/audio/transcriptions":  # a form, with a few fields beside the audio
+        limit, size = MAX_BYTES + MAX_JSON_BYTES, f"{MAX_BYTES // 2**20} MiB"
+    elif scope["path"] == "/v1/chat/completions":
+        limit, size = MAX_DIALOG_BYTES, f"{MAX_DIALOG_BYTES // 2**20} MiB"
     else:
         limit, size = MAX_JSON_BYTES, f"{MAX_JSON_BYTES // 2**10} KiB"
     declared, received = int(Headers(scope=scope).get("content-length", 0)), 0

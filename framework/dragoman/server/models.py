@@ -53,6 +53,11 @@ class Models:
                     found.setdefault(f"{lang}-{direction.into}{suffix}", direction)
         return found
 
+    def languages(self) -> list[str]:
+        """List the languages of all models, the first model's first."""
+        tags = (lang for serving in self.current() for lang in serving.model.pair)
+        return [lang for lang in dict.fromkeys(tags) if lang != UNDETERMINED]
+
     def _with_suffixes(self) -> Iterator[tuple[Serving, str]]:
         seen = Counter[frozenset[str]]()
         for serving in self.current():

@@ -3,10 +3,10 @@
 import asyncio
 import secrets
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, repeat
 from time import monotonic
 
 from fastapi import HTTPException
@@ -56,12 +56,24 @@ class SessionPool:
         self._numbers = count(last + 1)
 
     def create(self, serving: Serving) -> str:
+        return self._add(serving, self._numbers)
+
+    @contextmanager
+    def temporary(self, serving: Serving) -> Iterator[Session]:
+        """Give a session for one request. It counts towards the limit, and is never logged."""
+        key = self._add(serving, repeat(0))
+        try:
+            yield self._open[key].session
+        finally:
+            self._open.pop(key, None)
+
+    def _add(self, serving: Serving, numbers: Iterator[int]) -> str:
         self._expire()
         if len(self._open) >= self.limits.sessions:
             problem = f"The server is full, with {self.limits.sessions} sessions. Try again later."
             raise HTTPException(503, problem, {"Retry-After": "60"})
         key = secrets.token_urlsafe(24)
-        self._open[key] = OpenSession(serving.model.session(), serving.id, next(self._numbers))
+        self._open[key] = OpenSession(serving.model.session(), serving.id, next(numbers))
         return key
 
     def by_model(self) -> dict[str, int]:

@@ -102,6 +102,11 @@ def test_no_reply_has_a_rare_word_though_the_model_has_them(clinic, has_counts, 
                     post(http, f"{path}/next-words", prefix=text, lang=lang, top=None),
                     http.get(f"{path}/weights").json(),
                 ]
+            chat = {"model": "en-de", "messages": [{"role": "user", "content": text}]}
+            replies += [
+                post(http, "/v1/chat/completions", **chat),
+                http.post("/translate", json={"q": text, "source": "en", "target": "de"}).json(),
+            ]
     assert not secrets_in(*replies)
 
 

@@ -1,5 +1,6 @@
 """No session waits for another, or for a caller who has hung up."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Event, Semaphore
@@ -84,3 +85,26 @@ def test_hanging_up_cancels_the_work_and_frees_the_session(model, translator, ca
         assert translator.ended.wait(PATIENCE) and translator.calls == 1
         http.post(f"{path}/{call}", **body).raise_for_status()
         assert translator.calls > 2  # so the first would have gone on
+
+
+@pytest.mark.parametrize(
+    "path, body",
+    [
+        ("/translate", {"q": SLOW, "source": "en", "target": "de"}),
+        (
+            "/v1/chat/completions",
+            {"model": "en-de", "messages": [{"role": "user", "content": SLOW}]},
+        ),
+    ],
+)
+def test_hanging_up_cancels_the_work_of_the_other_apis(model, translator, path, body):
+    with serving(model, translator) as http:
+        with pytest.raises(httpx.ReadTimeout):
+            http.post(path, json=body, timeout=1)
+        assert translator.entered.acquire(timeout=PATIENCE)
+        for _ in range(100 * PATIENCE):
+            if not (sessions := http.get("/api/model").json()["sessions"]):
+                break
+            time.sleep(0.01)
+        translator.released.set()
+        assert not sessions and translator.ended.wait(PATIENCE) and translator.calls == 1

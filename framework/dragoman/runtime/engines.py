@@ -101,6 +101,7 @@ class Engines:
 
     def __post_init__(self) -> None:
         self.built: dict[str, list[Any]] = {}
+        self.has_streamed = False  # whether a stream has had them load their models
         self._lock = Lock()
 
     @property

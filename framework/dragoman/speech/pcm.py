@@ -10,6 +10,8 @@ from dragoman.errors import DragomanError
 from dragoman.extras import require
 from dragoman.speech.audio import RATE, resampled
 
+__all__ = ["as_pcm"]
+
 RATES = 8000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000, 88_200, 96_000
 BLOCK = 512  # samples at 16 kHz, which is what the voice detector takes at a time
 
@@ -21,6 +23,7 @@ def check_rate(rate: object) -> None:
 
 
 def as_pcm(audio: Audio, rate: int) -> bytes:
+    """Give audio as 16-bit mono PCM at a rate."""
     return (resampled(audio, rate).clip(-1, 1) * 32767).astype("<i2").tobytes()
 
 

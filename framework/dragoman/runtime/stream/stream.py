@@ -12,10 +12,12 @@ from threading import Lock, Semaphore, Thread
 from time import monotonic
 from typing import Any, Self
 
+import numpy as np
+
 from dragoman.arrays import Floats
 from dragoman.cancellation import Cancelled, cancelled_by, stop_if_cancelled
 from dragoman.corpus.validation import normalise_text
-from dragoman.data import Turn
+from dragoman.data import Audio, Turn
 from dragoman.errors import DragomanError
 from dragoman.languages.tags import require_closest
 from dragoman.runtime.dialog import DialogState
@@ -30,6 +32,8 @@ from dragoman.runtime.stream.open_turn import OpenTurn, Prepared
 from dragoman.runtime.stream.transcriber import Transcriber
 from dragoman.runtime.stream.voice import Sentence, Voice, in_sentences, repeats
 from dragoman.runtime.turn.live_turn import LiveTurn
+from dragoman.runtime.turn.pipeline import TurnRun, say
+from dragoman.speech.audio import RATE
 from dragoman.speech.endpointing import BLOCK_SECONDS, Endpointer, EndpointOptions
 from dragoman.speech.pcm import BLOCK, BlockReader
 
@@ -84,6 +88,9 @@ class Stream:
         self._latest_work: Future[Any] | None = None
         self._captioned = 0  # the turn's length when work last started
         self._caption_seconds = 0.0  # that the latest caption took
+        if not model.engines.has_streamed:
+            model.engines.has_streamed = True
+            self._submit(self._interpreting, self._load_models)
         Thread(target=self._guarded, args=[self._listen, frames], daemon=True).start()
 
     def __iter__(self) -> Iterator[Event]:
@@ -204,6 +211,14 @@ class Stream:
         self._latest_work = self._submit(self._interpreting, self._finish, turn, length)
 
     # Interpreting.
+
+    def _load_models(self) -> None:
+        """Load the recognisers and the voices now, so that the first speaker need not wait."""
+        dialog, silence = self._dialog().copy(), Audio(np.zeros(RATE, np.float32), RATE)
+        for lang in self._languages:
+            with suppress(DragomanError):  # a turn that needs it will say why
+                TurnRun(dialog, None, lang).context.identify(silence)
+            say(dialog, "1", self._model.other(lang))
 
     def _prepare(self, turn: OpenTurn, length: int, is_pause: bool, outdated: Flag) -> None:
         """Give a caption. At a pause, do all that the turn's end would need."""

@@ -1,16 +1,20 @@
 """What the plugins that load pretrained models share."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import Any, Generic, TypeVar
 
+from joblib import cpu_count
+
 from dragoman import hub
 from dragoman.errors import DragomanError, gist
 
 T = TypeVar("T")
+_MAX_THREADS = 4  # as by CTranslate2's default
 
 
 class LoadedOnce(Generic[T]):
@@ -26,6 +30,14 @@ class LoadedOnce(Generic[T]):
             if name not in self._models:
                 self._models[name] = self._load(name)
             return self._models[name]
+
+
+def worker_threads() -> int:
+    """Give a CTranslate2 worker half of the cores, which leaves room for another.
+
+    It is 0 if $OMP_NUM_THREADS is set, which CTranslate2 then follows.
+    """
+    return 0 if os.environ.get("OMP_NUM_THREADS") else min(_MAX_THREADS, cpu_count() // 2 or 1)
 
 
 def pinned_option(option: str, model: str) -> dict[str, Any]:

@@ -50,15 +50,17 @@ class Whisper:
     no_speech_threshold: float = field(default=0.6, metadata=_OF_SEARCH)
     # A transcript that zlib shrinks by a larger factor is a loop, and is tried again in pieces.
     compression_ratio_threshold: float = field(default=2.4, metadata=_OF_SEARCH)
+    # The fewest seconds that are encoded. Whisper's own 30 is slower, and is used where this fails.
+    window: int = field(default=15, metadata=_OF_SEARCH)
 
     def __post_init__(self) -> None:
         check_model_names(self.model, *self.models.values())
-        check_at_least(1, beam=self.beam)
+        check_at_least(1, beam=self.beam, window=self.window)
         limits = Thresholds(
             self.log_prob_threshold, self.no_speech_threshold, self.compression_ratio_threshold
         )
         # Its prompted copies share these.
-        self._models = LoadedOnce(partial(WhisperModel, thresholds=limits))
+        self._models = LoadedOnce(partial(WhisperModel, thresholds=limits, window=self.window))
         self._languages = LoadedOnce(languages_of)
         self._prompt = ""
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import math
 import re
+import threading
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,7 +25,7 @@ from dragoman.extras import require
 from dragoman.languages import romanised
 from dragoman.speech.audio import RATE, resampled
 from dragoman.speech.segmentation import MAX_PIECE, in_pieces, split_at_pauses
-from dragoman_plugins.model_loading import loading
+from dragoman_plugins.model_loading import loading, worker_threads
 from dragoman_plugins.translators.ranking import best
 
 _MAX_TOKENS = 224  # half the decoder's positions, as in training
@@ -34,6 +36,8 @@ _MIN_SECONDS_TO_SPLIT = 4
 _MIN_LETTERS_PER_SECOND = 7  # of speech; people say about twice as many
 _SENTENCE = 6  # seconds
 _MAX_SHORT_ANSWER = 2.5  # seconds; a word or two may score low and still be right
+_MIN_PADDING = 3  # seconds of silence that end a short window, without which the decoder runs on
+_SURE = -0.7  # the mean ln P of tokens under which a short window's transcript is not trusted
 _ENGLISH_ONLY = 51_864  # the most tokens of a model that knows no other language
 _WORKERS = 2  # turns at a time, so that a short one need not wait for a long one
 _GENERATION = "generation_config.json"
@@ -75,6 +79,7 @@ class _Encoded:
     """The encoder's output for some samples, and their unprompted lists by language and beam."""
 
     samples: Floats
+    window: int  # seconds
     output: Any
     plain: dict[tuple[str, int], list[Hypothesis] | None] = field(default_factory=dict)
 
@@ -82,8 +87,8 @@ class _Encoded:
 class WhisperModel:
     """A loaded model. Threads may share one."""
 
-    def __init__(self, name: str, thresholds: Thresholds) -> None:
-        self._thresholds = thresholds
+    def __init__(self, name: str, thresholds: Thresholds, window: int = MAX_PIECE) -> None:
+        self._thresholds, self._window = thresholds, window
         self._ctranslate2 = require("ctranslate2", "speech")
         self._tokenizer = require("faster_whisper.tokenizer", "speech").Tokenizer
         features = require("faster_whisper.feature_extractor", "speech")
@@ -93,11 +98,15 @@ class WhisperModel:
             folder = hub.converted(name, "speech")
         with loading(name, _ADVICE):
             self._model = self._ctranslate2.models.Whisper(
-                str(folder), compute_type="auto", inter_threads=_WORKERS
+                str(folder),
+                compute_type="auto",
+                inter_threads=_WORKERS,
+                intra_threads=worker_threads(),
             )
             self._vocabulary = tokenizers.Tokenizer.from_file(str(self._tokenizer_file(folder)))
         self._features = features.FeatureExtractor(feature_size=self._model.n_mels)
-        self._latest: _Encoded | None = None  # an evaluation hears a turn with and without hints
+        # Each thread's latest `heard`: a turn's language is identified, and it may be heard twice.
+        self._latest = threading.local()
 
     def _tokenizer_file(self, folder: Path) -> Path:
         """Find the folder's tokenizer. CTranslate2's converter copies none, so take Whisper's."""
@@ -121,7 +130,7 @@ class WhisperModel:
             return in_pieces(each, audio)
         heard = self._encoded(audio, samples)
         if (code, beam) not in heard.plain:
-            heard.plain[code, beam] = self._search(heard, code, "", beam)
+            heard.plain[code, beam] = self._plain_search(heard, code, beam)
         if (plain := heard.plain[code, beam]) is not None:
             if plain and _is_sparse(plain[0].text, samples):
                 with suppress(UnrecognisedSpeech):
@@ -146,25 +155,35 @@ class WhisperModel:
         return {token.strip("<|>"): probability for token, probability in found}
 
     def _encoded(self, audio: Audio, samples: Floats) -> _Encoded:
-        if not ((heard := self._latest) and np.array_equal(heard.samples, samples)):
-            heard = self._latest = _Encoded(samples, self._encode(samples))
-            finalize(audio.samples, self._forget, id(heard))
+        """Encode samples in a window that is just long enough, unless this thread just has."""
+        latest = vars(self._latest)
+        if not ((heard := latest.get("heard")) and np.array_equal(heard.samples, samples)):
+            needed = math.ceil(len(samples) / RATE) + _MIN_PADDING
+            window = min(max(self._window, needed), MAX_PIECE)
+            heard = latest["heard"] = _Encoded(samples, window, self._encode(samples, window))
+            finalize(audio.samples, _forget, latest, id(heard))
         return heard
 
-    def _forget(self, encoded: int) -> None:
-        """Keep nothing of a turn once its caller has let go of the audio."""
-        if id(self._latest) == encoded:
-            self._latest = None
-
-    def _encode(self, samples: Floats) -> Any:
-        padded = np.pad(samples, (0, MAX_PIECE * RATE - len(samples)))
+    def _encode(self, samples: Floats, window: int) -> Any:
+        padded = np.pad(samples, (0, window * RATE - len(samples)))
         features = np.ascontiguousarray(self._features(padded, padding=0)[None])
         return self._model.encode(self._ctranslate2.StorageView.from_array(features))
+
+    def _plain_search(self, heard: _Encoded, code: str, beam: int) -> list[Hypothesis] | None:
+        """Search with no prompt. If a short window fails, take the full one, as in training."""
+        if heard.window < MAX_PIECE:
+            if found := self._search(heard, code, "", beam):
+                return found
+            heard.window, heard.output = MAX_PIECE, self._encode(heard.samples, MAX_PIECE)
+        return self._search(heard, code, "", beam)
 
     def _search(
         self, heard: _Encoded, code: str, prompt: str, beam: int
     ) -> list[Hypothesis] | None:
-        """Run a beam search, scored by Σ ln P(token). Return None if its best is cut or loops."""
+        """Run a beam search, scored by Σ ln P(token). Return None if its best is cut or loops.
+
+        In a short window, do so also if the decoder is unsure, or says the same thing twice.
+        """
         tokenizer = self._tokenizer(
             self._vocabulary, self._model.is_multilingual, "transcribe", code
         )
@@ -186,7 +205,8 @@ class WhisperModel:
             return_no_speech_prob=True,
         )
         thresholds = self._thresholds
-        is_guess = result.scores[0] < thresholds.log_prob * (len(result.sequences_ids[0]) + 1)
+        mean = result.scores[0] / (len(result.sequences_ids[0]) + 1)
+        is_guess = mean < thresholds.log_prob
         if is_guess and result.no_speech_prob > thresholds.no_speech:
             return []
         texts = [" ".join(tokenizer.decode(ids).split()) for ids in result.sequences_ids]
@@ -195,7 +215,8 @@ class WhisperModel:
             len(ids) < limit and not is_loop(text, thresholds.compression_ratio)
             for ids, text in zip(result.sequences_ids, texts, strict=True)
         ]
-        if not whole[0]:
+        is_doubtful = is_guess or mean < _SURE or repeats(texts[0])
+        if not whole[0] or (is_doubtful and heard.window < MAX_PIECE and not prompt):
             return None
         if is_guess and not prompt and _seconds_of_speech(heard.samples) > _MAX_SHORT_ANSWER:
             raise UnrecognisedSpeech(
@@ -204,6 +225,12 @@ class WhisperModel:
             )
         found = compress(map(Hypothesis, texts, result.scores), whole)
         return best((h for h in found if any(map(str.isalnum, h.text))), beam)
+
+
+def _forget(latest: dict[str, Any], encoded: int) -> None:
+    """Keep nothing of a turn once its caller has let go of the audio."""
+    if id(latest.get("heard")) == encoded:
+        latest.pop("heard", None)
 
 
 def _seconds_of_speech(samples: Floats) -> float:
@@ -234,3 +261,13 @@ def is_loop(text: str, max_compression: float) -> bool:
     codes: dict[str, int] = {}
     packed = bytes(codes.setdefault(character, len(codes)) % 256 for character in text)
     return len(packed) > max_compression * len(zlib.compress(packed))
+
+
+def repeats(text: str) -> bool:
+    """Tell whether a text starts over, which is how a decoder runs on in a short window."""
+    words = re.findall(r"\w+", text.casefold())
+    starts = (words[at : at + 3] for at in range(1, len(words)))
+    return any(
+        start == words[: len(start)] and len(start) >= min(at, 3)
+        for at, start in enumerate(starts, 1)
+    )

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import islice, product
 from typing import Any
 
-from joblib import cpu_count
-
 from dragoman.data import Hypothesis
 from dragoman.extras import require
 from dragoman.languages import sentences
 from dragoman.turn_memo import once_per_turn
+from dragoman_plugins.model_loading import worker_threads
 from dragoman_plugins.translators.conventions import Conventions, Prompt
 from dragoman_plugins.translators.ranking import best
 from dragoman_plugins.translators.subwords import SOURCE_FILES, TARGET_FILES, Subwords
@@ -25,17 +23,12 @@ MAX_SENTENCE, _MAX_TEXT = 128, 1024
 _MIN_BEAM = 4
 _MAX_BATCH = 128  # hypotheses at a time, which bounds the decoder's memory
 _WORKERS = 16  # translations at a time. They share the weights, and further ones wait
-_MAX_THREADS = 4  # of each, as by CTranslate2's default
 
 
 def load_translator(model: str, **options: Any) -> Any:
-    """Load a CTranslate2 model so that a short text need not wait for a long one.
-
-    A worker takes half of the cores, which leaves room for another, or $OMP_NUM_THREADS.
-    """
-    threads = 0 if os.environ.get("OMP_NUM_THREADS") else min(_MAX_THREADS, cpu_count() // 2 or 1)
+    """Load a CTranslate2 model so that a short text need not wait for a long one."""
     return require("ctranslate2", "mt").Translator(
-        model, inter_threads=_WORKERS, intra_threads=threads, **options
+        model, inter_threads=_WORKERS, intra_threads=worker_threads(), **options
     )
 
 

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from dragoman.speech.noise import with_noise
 from dragoman.speech.segmentation import has_speech
 from dragoman_plugins.recognizers import whisper_model
 from dragoman_plugins.recognizers.whisper import Whisper
-from dragoman_plugins.recognizers.whisper_model import WhisperModel, is_loop
+from dragoman_plugins.recognizers.whisper_model import WhisperModel, is_loop, repeats
 from tests.needs import skip_if_missing
 from tests.voices import loaded_piper
 
@@ -55,7 +56,7 @@ def speech():
 
 
 def test_lists_are_distinct_and_cased_with_the_original_models_scores(tiny, speech):
-    found = tiny.listen(speech, "en-GB")
+    found = Whisper(TINY, window=30).listen(speech, "en-GB")  # transformers takes no other
     texts, scores = [h.text for h in found], [h.score for h in found]
     assert texts[0] == TEXT
     assert 1 < len(set(texts)) == len(texts) <= 5 and scores == sorted(scores, reverse=True)
@@ -107,9 +108,44 @@ def test_a_prompt_gives_a_spelling_and_leaves_the_shared_recogniser_alone(tiny):
 
 def test_nothing_of_a_turn_outlives_its_audio(tiny, speech):
     audio = Audio(speech.samples[1:].copy(), speech.rate)
-    assert tiny.listen(audio, "en") and tiny._models[TINY]._latest
+    assert tiny.listen(audio, "en") and vars(tiny._models[TINY]._latest)
     del audio
-    assert tiny._models[TINY]._latest is None
+    assert not vars(tiny._models[TINY]._latest)
+
+
+@pytest.fixture
+def windows(monkeypatch):
+    """The length of each window that is encoded, in seconds."""
+    found, encode = [], WhisperModel._encode
+
+    def recording(self, samples, window):
+        found.append(window)
+        return encode(self, samples, window)
+
+    monkeypatch.setattr(WhisperModel, "_encode", recording)
+    return found
+
+
+def test_a_turn_is_encoded_once_whatever_other_threads_hear(tiny, speech, windows):
+    ours, theirs = (Audio(speech.samples[start:].copy(), speech.rate) for start in (2, 3))
+    assert tiny.identify(ours, ["en", "de"])["en"] > 0.5
+    with ThreadPoolExecutor(1) as other:
+        other.submit(tiny.listen, theirs, "en").result()
+    assert tiny.listen(ours, "en")[0].text == TEXT
+    assert windows == [15, 15]
+
+
+def test_a_short_window_that_is_unsure_gives_way_to_the_full_one(
+    tiny, speech, windows, monkeypatch
+):
+    monkeypatch.setattr(whisper_model, "_SURE", 0)
+    assert Whisper(TINY).listen(speech, "en") == Whisper(TINY, window=30).listen(speech, "en")
+    assert windows == [15, 30, 30]
+
+
+def test_a_transcript_that_starts_over_is_noticed():
+    assert all(map(repeats, ["Thank you. Thank you.", "No. No.", "Take a seat now. Take a seat"]))
+    assert not any(map(repeats, ["No.", "", "You said that it was you.", "The one or the other."]))
 
 
 def test_a_prompt_that_would_cut_the_transcript_short_is_left_out():

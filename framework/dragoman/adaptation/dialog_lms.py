@@ -30,6 +30,7 @@ class DialogLMs(Stored, tag="dialog_lms"):
     word_counts: WordCounts
     # By language, for each sub-domain: its common words that stand out, each with a weight.
     keywords: dict[str, list[dict[str, float]]] = field(default_factory=dict)
+    phrases: dict[str, dict[str, str]] = field(default_factory=dict)  # by language and keyword
 
     def bigrams(self, lang: str) -> Bigrams:
         """Tabulate a background on the training text's bigrams, when first asked."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from itertools import chain
 from operator import call
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 from dragoman.adaptation.choose_k import choose_k
 from dragoman.adaptation.dialog_lms import DialogLMs
 from dragoman.adaptation.keywords import keywords
+from dragoman.adaptation.phrases import phrases
 from dragoman.adaptation.subdomains import dialog_vectors, turn_texts
 from dragoman.adaptation.training import (
     HeldOutFold,
@@ -111,8 +113,11 @@ class Trainer:
         banks = {lang: side.subdomain_bank() for lang, side in whole.sides.items()}
         terms, counts = top_terms(found), whole.word_counts
         words = {lang: keywords(side, counts) for lang, side in whole.sides.items()}
+        typical = {
+            lang: phrases(side, counts, chain(*words[lang])) for lang, side in whole.sides.items()
+        }
         lms = DialogLMs(
-            whole.lexicon, adapters, found.prior, terms, backgrounds, banks, counts, words
+            whole.lexicon, adapters, found.prior, terms, backgrounds, banks, counts, words, typical
         )
         return Model(self.languages, {"dialog_lm": self.config | {"out": None}}, lms)
 

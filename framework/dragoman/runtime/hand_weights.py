@@ -10,7 +10,7 @@ from dragoman.errors import DragomanError
 from dragoman.interfaces import Weights
 from dragoman.languages.tags import require_closest
 from dragoman.speech.score_scale import ScoreScale
-from dragoman.speech.settings import AsrSettings, SpeechSettings
+from dragoman.speech.settings import FROM_TEXT, AsrSettings, SpeechSettings
 
 _NAMES = [field.name for field in fields(Weights)]
 _MAX_LM_WEIGHT = 5.0  # on natural logs; one above this shows that the scores are on a larger scale
@@ -38,7 +38,7 @@ def with_weights(
     speech, weights = speech or SpeechSettings(), {k: Weights(**v) for k, v in given.items()}
     own = {
         lang: replace(
-            speech.recognition.get(lang, AsrSettings()),
+            speech.recognition.get(lang, FROM_TEXT),
             weights=each,
             other_weights={},
             rescorer=None,

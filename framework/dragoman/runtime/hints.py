@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 import regex
@@ -12,16 +12,18 @@ from dragoman.corpus.word_counts import words_in
 from dragoman.data import Hints, Term, term_in, texts_of
 from dragoman.languages import Language, sentences
 from dragoman.languages.numerals import is_number
-from dragoman.languages.scripts import plain
+from dragoman.languages.scripts import UNSPACED, plain
 from dragoman.runtime.dialog import DialogState
 from dragoman.runtime.privacy import words_said
 
 MAX_WORDS = 50
 MAX_SAID, MAX_GLOSSARY = 15, 25  # of those
 PROMPT_WORDS = 20
-MAX_LIST, MAX_HISTORY = 250, 200  # characters of a prompt; Whisper reads about 900
+# Characters of a prompt. Whisper reads about the last 900.
+MAX_PHRASES, MAX_LIST, MAX_HISTORY = 450, 250, 200
 TURNS = 20  # the latest, that hints are drawn from
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\p{N}]*(?:['’-][\p{L}\p{M}\p{N}]+)*")
+_UNSPACED_GAP = regex.compile(rf"(?<={UNSPACED}) (?={UNSPACED})", regex.VERSION1)
 
 
 def hints(dialog: DialogState, lang: str) -> Hints:
@@ -29,16 +31,22 @@ def hints(dialog: DialogState, lang: str) -> Hints:
 
     No number is taken from the dialog or the corpus, since it could tip "fifteen" into "fifty".
     """
+    keywords = _keywords(dialog, lang)
+    restorer = dialog.model.speech.writing.get(lang) if dialog.model.speech else None
+    forms = restorer.forms.usual if restorer else {}
     ranked = [
         *_terms(reversed(dialog.glossary), lang),
         *islice(_distinct(_said(dialog, lang)), MAX_SAID),
         *islice(_glossary(dialog, lang), MAX_GLOSSARY),
-        *_keywords(dialog, lang),
+        *(forms.get(word, word) for word in keywords),
     ]
     words = list(islice(_distinct(ranked), MAX_WORDS))
-    listed = ", ".join(_within(words[:PROMPT_WORDS], MAX_LIST))
+    phrases = _within(_phrases(dialog, lang, keywords, forms), MAX_PHRASES)
+    shown = set(keywords).intersection(words_in(" ".join(phrases)))
+    others = [word for word in words if word.lower() not in shown][:PROMPT_WORDS]
+    listed = ", ".join(_within(others, MAX_LIST))
     history = reversed(_within(_sentences(dialog, lang), MAX_HISTORY))
-    return Hints(words, " ".join([listed and f"{listed}.", *history]).strip())
+    return Hints(words, " ".join(filter(None, [*phrases, listed and f"{listed}.", *history])))
 
 
 def _terms(terms: Iterable[Term], lang: str) -> Iterator[str]:
@@ -76,10 +84,20 @@ def _keywords(dialog: DialogState, lang: str) -> list[str]:
         return []
     for share, words in zip(dialog.weights, keywords, strict=False):
         weights.update({word: share * weight for word, weight in words.items()})
-    restorer = model.speech.writing.get(lang) if model.speech else None
-    forms = restorer.forms.usual if restorer else {}
-    best = (word for word, _ in weights.most_common(2 * MAX_WORDS) if _is_content(word, lang))
-    return [forms.get(word, word) for word in best]
+    return [word for word, _ in weights.most_common(2 * MAX_WORDS) if _is_content(word, lang)]
+
+
+def _phrases(
+    dialog: DialogState, lang: str, keywords: list[str], forms: Mapping[str, str]
+) -> Iterator[str]:
+    """Yield, as a sentence, the phrase of each keyword that no earlier phrase has."""
+    lms, shown = dialog.model.dialog_lms, set[str]()
+    phrases = lms.phrases.get(lang, {}) if lms else {}
+    for keyword in keywords:
+        if keyword not in shown and len(tokens := phrases.get(keyword, "").split()) > 1:
+            shown.update(tokens)
+            text = _UNSPACED_GAP.sub("", " ".join(forms.get(token, token) for token in tokens))
+            yield f"{text[0].upper()}{text[1:]}."
 
 
 def _sentences(dialog: DialogState, lang: str) -> Iterator[str]:

@@ -48,7 +48,7 @@ class Model(Components, Stored, tag="model"):
         if not is_same_engine("translator", *(e.chosen("translator")[0] for e in (before, after))):
             rerankers = {}
         if self.speech and speech and self.speech.recognition.keys() - speech.recognition:
-            tell("The fusion weights were tuned for another recogniser, and are off for this one.")
+            tell("The fusion weights were tuned for another recogniser, and are not used for this.")
         model = replace(
             self, configs=configs, speech=speech, glossary=glossary, rerankers=rerankers
         )

@@ -1,5 +1,6 @@
 """Finds the words of a transcript that must not be changed lightly: they would change a dose."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from dragoman.verification.analysis import analyse
 from dragoman.verification.drugs import drugs
 
 MAX_RIVALS = 3
+_AFTER_NUMBER = re.compile(r"(?<=\d)-(?=[^\W\d])")  # the hyphen of "5-milligram"
 
 
 class Reading(NamedTuple):
@@ -42,20 +44,20 @@ def keeps(first: Sequence[str], other: Sequence[str], lang: str) -> bool:
     return ours == tuple(sense for sense in theirs if sense in ours or sense not in terms)
 
 
+def critical_senses(text: str, lang: str) -> tuple[str, ...]:
+    """List what a written text says that is critical, but not the words after its numbers."""
+    written = with_digits(normalised(text), Language.of(lang))
+    tokens = _AFTER_NUMBER.sub(" ", written).lower().split()
+    return _listed([word for token in tokens if (word := token.strip('.,;:!?"¿¡'))], lang, False)
+
+
 def rivals(chosen: str, hypotheses: Sequence[Hypothesis], lang: str, gap: float) -> list[str]:
     """List the hypotheses within `gap` of the best that differ from `chosen` in critical words."""
-
-    def key(text: str) -> tuple[str, ...]:
-        tokens = with_digits(normalised(text), Language.of(lang)).lower().split()
-        return _listed(
-            [word for token in tokens if (word := token.strip('.,;:!?"¿¡'))], lang, False
-        )
-
     floor = max((h.score for h in hypotheses), default=0.0) - gap
-    found = {key(chosen): chosen}
+    found = {critical_senses(chosen, lang): chosen}
     for hypothesis in hypotheses:
         if hypothesis.score >= floor and hypothesis.text.strip():
-            found.setdefault(key(hypothesis.text), hypothesis.text)
+            found.setdefault(critical_senses(hypothesis.text, lang), hypothesis.text)
     return list(found.values())[1 : 1 + MAX_RIVALS]
 
 

@@ -27,6 +27,7 @@ class AsrSettings(Stored, tag="asr_settings"):
     changes_critical_words: bool = False
     # By name, the weights of the features that a search cannot use, since they need whole lists.
     other_weights: dict[str, float] = field(default_factory=dict)
+    second_pass: bool = False  # whether it gets hints for a turn that it seems to have misheard
 
     @classmethod
     def weighing(cls, weights: Mapping[str, float]) -> AsrSettings:
@@ -42,6 +43,10 @@ class AsrSettings(Stored, tag="asr_settings"):
     @property
     def uses_lm(self) -> bool:
         return self.rescorer is not None or self.weights != OFF or bool(self.other_weights)
+
+
+# For the model's own recogniser, where no recordings have shown better settings.
+FROM_TEXT = AsrSettings(Weights(0.5, 1.0, -2.0), second_pass=True)
 
 
 @dataclass

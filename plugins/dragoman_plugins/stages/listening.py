@@ -23,7 +23,7 @@ class Recognize:
 
     phase = "listening"
     fork_safe = True
-    hints: bool | None = None  # whether it gets hints; null goes by their gain on dev
+    hints: bool | None = None  # whether it always gets hints; null is as tuned, or a second pass
 
     def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
         if not turn.audio:

@@ -108,7 +108,7 @@ def test_weights_go_only_when_the_recognisers_scores_would_change(model, overrid
     pinned = model.using([f"recognizer.model=facebook/wav2vec2-base-960h@{'a' * 40}"])
     tuned = pinned.using(["weights.lm=1"]).using([override])
     assert ("en" in tuned.speech.recognition) == kept and "en" in tuned.speech.lists
-    assert ("are off" in capsys.readouterr().err) != kept
+    assert ("are not used" in capsys.readouterr().err) != kept
 
 
 @dataclass

@@ -84,7 +84,10 @@ class RecognitionTuning(Part):
 
     def _tune(self, inputs: Inputs) -> None:
         tuner = RecognitionTuner(self.run, inputs, self._rescorer)
-        tuner.keep(last(tuner.adapted()[0]))
+        settings = last(tuner.adapted()[0])
+        # A few recordings show no gain, and are no reason to give up the settings from text.
+        if inputs.form == "lists" or settings.uses_lm or settings.hints:
+            tuner.keep(settings)
 
     def _tune_with_baseline(self, inputs: Inputs) -> None:
         tuner = RecognitionTuner(self.run, inputs, self._rescorer)

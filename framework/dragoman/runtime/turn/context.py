@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from propcache.api import cached_property
 
+from dragoman.cancellation import stop_if_cancelled
 from dragoman.data import Audio, Hints, Hypothesis, Term, Turn
 from dragoman.interfaces import DialogContext
 from dragoman.live.fusion import LMFusion
@@ -32,6 +33,7 @@ from dragoman.speech.audio import is_silent
 from dragoman.speech.listening import listen_to
 from dragoman.speech.nbest_list import TurnList
 from dragoman.speech.out_of_domain import RescoringOptions
+from dragoman.speech.second_pass import better_list, needs_hints
 from dragoman.speech.settings import SpeechSettings
 from dragoman.verification import Mismatch
 
@@ -91,7 +93,7 @@ class StageContext:
     ) -> tuple[list[Hypothesis], ListOrigin]:
         """Give the recogniser's n-best list, with its own best first, and the list's origin.
 
-        Hints are used if tuning showed a gain, unless `use_hints` decides.
+        Hints are used as tuning found best, or else in a second pass, unless `use_hints` decides.
         """
         if is_silent(audio):
             return [], "recognizer"
@@ -117,15 +119,30 @@ class StageContext:
         origin: ListOrigin = "recognizer"
         if has_only_corpus_settings and getattr(recognizer, "gives_corpus_lists", True):
             origin = "corpus"
-        if use_hints is None:
-            use_hints = rescoring.settings_for(self._model, self.lang, origin).hints
-        output = listen_to(recognizer, audio, self.lang, self.hints() if use_hints else None)
+        settings = rescoring.settings_for(self._model, self.lang, origin)
+        is_hinted = settings.hints if use_hints is None else use_hints
+        output = listen_to(recognizer, audio, self.lang, self.hints() if is_hinted else None)
         if isinstance(output, list):
+            if use_hints is None and settings.second_pass:
+                output = self._second_pass(recognizer, audio, output)
             return output, origin
         unfused = recognizer.decode(output, None)
         if not (unfused and self.search_fusion):
             return unfused, "recognizer"
         return [unfused[0], *recognizer.decode(output, self.search_fusion)], "fusion"
+
+    def _second_pass(
+        self, recognizer: Any, audio: Audio, first: list[Hypothesis]
+    ) -> list[Hypothesis]:
+        """Listen again with hints, if the first list calls for them."""
+        if not (has_method(recognizer, "with_hints") and (lms := self.lms(self.lang))):
+            return first
+        options = self._model.engines.options_of(RescoringOptions) or RescoringOptions()
+        if not needs_hints(first, lms, self.lang, options.domain_prior):
+            return first
+        stop_if_cancelled()
+        hinted = listen_to(recognizer, audio, self.lang, self.hints())
+        return better_list(first, hinted, lms, self.lang)
 
     @cached_property
     def search_fusion(self) -> LMFusion | None:

@@ -18,7 +18,7 @@ from dragoman.speech.critical_words import keeps, rivals
 from dragoman.speech.nbest_list import TurnList, distinct
 from dragoman.speech.out_of_domain import RescoringOptions, contenders, text_odds
 from dragoman.speech.score_scale import ScoreScale
-from dragoman.speech.settings import AsrSettings, SpeechSettings
+from dragoman.speech.settings import FROM_TEXT, AsrSettings, SpeechSettings
 
 # A sixth of the least weights that tuning has chosen for a real recogniser, to settle near ties.
 UNTUNED = Weights(0.05, 0.1, -0.25)
@@ -45,7 +45,7 @@ def settings_for(
     """Give what was tuned for the lists of this origin, or else what is safe for them."""
     tuned = model.speech or SpeechSettings()
     if origin != "corpus":
-        return tuned.recognition.get(lang, AsrSettings())
+        return tuned.recognition.get(lang, FROM_TEXT if origin == "recognizer" else AsrSettings())
     if lang in tuned.lists:
         return tuned.lists[lang]
     # The scale is unknown, so scores that are all small are stretched.

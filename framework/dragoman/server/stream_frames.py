@@ -50,14 +50,19 @@ class Say(_Strict):
     type: Literal["say"]
     text: schemas.TranslatedText
     lang: schemas.Name
+    turn: int | None = None
+
+
+class Hush(_Strict):
+    type: Literal["hush"]
 
 
 class End(_Strict):
     type: Literal["end"]
 
 
-COMMAND: TypeAdapter[Confirm | Discard | Say | End] = TypeAdapter(
-    Annotated[Confirm | Discard | Say | End, Field(discriminator="type")]
+COMMAND: TypeAdapter[Confirm | Discard | Say | Hush | End] = TypeAdapter(
+    Annotated[Confirm | Discard | Say | Hush | End, Field(discriminator="type")]
 )
 
 

@@ -24,6 +24,7 @@ from dragoman.server.stream_frames import (
     COMMAND,
     Confirm,
     Discard,
+    Hush,
     Say,
     StreamQuery,
     as_frame,
@@ -128,20 +129,22 @@ class Connection:
                 await self._frames.put(frame)
                 continue
             command = COMMAND.validate_json(message["text"])
-            if isinstance(command, Confirm | Discard | Say):
+            if isinstance(command, Confirm | Discard | Say | Hush):
                 await self._obey(stream, command)
             elif not has_ended:
                 has_ended = True
                 await self._frames.put(None)
 
-    async def _obey(self, stream: Stream, command: Confirm | Discard | Say) -> None:
+    async def _obey(self, stream: Stream, command: Confirm | Discard | Say | Hush) -> None:
         try:
             if isinstance(command, Confirm):
                 stream.confirm(command.turn, command.text)
             elif isinstance(command, Discard):
                 stream.discard(command.turn)
+            elif isinstance(command, Hush):
+                stream.hush()
             else:
-                stream.say(command.text, command.lang)
+                stream.say(command.text, command.lang, command.turn)
         except DragomanError as error:  # such as a second click, which need not end the stream
             await self._put({"type": "refused", "problem": str(error)})
 
@@ -188,5 +191,5 @@ class Connection:
 def _gist(error: ValidationError) -> str:
     problem = error.errors()[0]
     if not problem["loc"]:
-        return 'A text frame must be JSON whose "type" is confirm, discard, say or end.'
+        return 'A text frame must be JSON whose "type" is confirm, discard, say, hush or end.'
     return f"{problem['loc'][-1]!r}: {problem['msg']}."

@@ -205,3 +205,25 @@ def test_an_engine_repeats_no_work_within_a_turn():
         assert once_per_turn("job", [1, 2], double) == [2, 4]
         assert once_per_turn("job", [2, 3, 3], double) == [4, 6, 6]
     assert once_per_turn("job", [1], double) == [2] and asked == [1, 2, 3, 1]
+
+
+@pytest.mark.parametrize("is_hushed", [False, True])
+def test_a_hushed_voice_is_not_interrupted_and_says_nothing_again(model, is_hushed):
+    events, streams = [], []
+
+    def microphone():
+        wait_for(lambda: streams)
+        streams[0].say(PAIRS[FRIDAY], "de", turn=-1)
+        if is_hushed:
+            streams[0].hush()
+        streams[0].say("Ja.", "de", turn=-2)
+        wait_for(lambda: len(of(events, "speech")) == 2)
+        last = of(events, "speech")[-1].audio
+        yield from frames(silence(len(last.samples) / last.rate + 0.1), tones(HURT), GAP)
+
+    streams.append(model.session().stream(microphone()))
+    for event in streams[0]:
+        events.append(event)
+    assert bool(of(events, "interrupted")) != is_hushed
+    turns = [event.turn for event in of(events, "speech")]
+    assert turns == [-1, -2, 1] if is_hushed else turns[:2] == [-1, -2]

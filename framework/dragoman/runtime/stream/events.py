@@ -59,7 +59,7 @@ class SpeechEvent:
     """One sentence, to be played after those before it."""
 
     type: ClassVar[str] = "speech"
-    turn: int | None  # None for a text that was given to `say`
+    turn: int | None  # or the one that was given to `say`
     lang: str
     text: str
     audio: Audio | None  # at the stream's rate

@@ -130,12 +130,19 @@ class Stream:
         """Drop a turn that waits. It is not spoken, and does not join the dialog."""
         self._take(turn)
 
-    def say(self, text: str, lang: str) -> None:
-        """Speak a text of your own, unchecked, so that the stream knows its echo."""
+    def say(self, text: str, lang: str, turn: int | None = None) -> None:
+        """Speak a text of your own, unchecked, so that the stream knows its echo.
+
+        Its speech events have `turn`. A negative number is never one of the stream's own.
+        """
         lang = require_closest(lang, self._model.pair)
         if len(self._unfinished) + self._voice.backlog() > MAX_UNSPOKEN:
             raise DragomanError("Too much waits to be spoken. Say this again once that has come.")
-        self._speak(in_sentences(self._dialog(), None, lang, text))
+        self._speak(in_sentences(self._dialog(), turn, lang, text))
+
+    def hush(self) -> None:
+        """Drop all speech so far, whether it is being played or waits. Stop your player too."""
+        self._submit(self._speaking, self._voice.hush)
 
     def close(self) -> None:
         """Stop all work, and end the events."""

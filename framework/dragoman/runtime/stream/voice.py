@@ -92,6 +92,13 @@ class Voice:
         self._echo.forget_before(self.now)
         self._echo.add(sentence.start, samples)
 
+    def hush(self) -> None:
+        """Forget what is left to say, since the client has stopped playing."""
+        with self._lock:
+            self._sent, self._cut = [], []
+            self._waiting.clear()
+            self._echo.cut(self.now)
+
     def is_echo(self, heard: Floats) -> bool:
         with self._lock:
             return self._echo.is_echo(heard, self.now)

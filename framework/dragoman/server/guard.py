@@ -1,5 +1,6 @@
 """The middleware that checks hosts, origins and body sizes, and sets the security headers."""
 
+import re
 import traceback
 from collections.abc import Collection
 
@@ -16,7 +17,7 @@ from dragoman.speech.audio import MAX_BYTES
 _BASE_CSP = "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _PAGE_CSP = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    f"connect-src 'self'; media-src blob:; require-trusted-types-for 'script'; {_BASE_CSP}"
+    f"media-src blob:; require-trusted-types-for 'script'; {_BASE_CSP}"
 )
 _SWAGGER_CSP = f"default-src 'self' 'unsafe-inline'; img-src 'self' data:; {_BASE_CSP}"
 
@@ -40,7 +41,7 @@ class Guard:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        send = _with_headers(send, _SWAGGER_CSP if scope["path"] == "/docs" else _PAGE_CSP)
+        send = _with_headers(send, _SWAGGER_CSP if scope["path"] == "/docs" else _page_csp(scope))
         if problem := self._origin_problem(Headers(scope=scope)):
             await error_response(scope["path"], 403, problem)(scope, receive, send)
             return
@@ -63,6 +64,14 @@ class Guard:
         if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             return "Requests from other sites' pages are refused."
         return None
+
+
+def _page_csp(scope: Scope) -> str:
+    """Give the page's policy. Before 15.4, Safari's 'self' does not cover a WebSocket."""
+    host = Headers(scope=scope).get("host", "")
+    can_be_named = re.fullmatch(r"[a-zA-Z0-9.-]+(:[0-9]+)?", host)  # an IPv6 address cannot
+    sockets = f" ws://{host} wss://{host}" if can_be_named else ""
+    return f"{_PAGE_CSP}; connect-src 'self'{sockets}"
 
 
 def _with_size_limit(scope: Scope, receive: Receive) -> Receive:

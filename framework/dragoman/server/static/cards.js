@@ -91,6 +91,17 @@ export function showTurn(turn, speaker, listener, { voice, isLate, onPlay, onWit
   if (!old) $("#turns").append(card);
 }
 
+// Makes a card of a speaker's own words, which are not yet a turn. `note` names a message.
+export function caption({ side, lang, roles, messages }, text, note) {
+  const card = make("caption");
+  card.dataset.side = side;
+  card.lang = messages.lang;
+  $(".name", card).textContent = `${roles.value} · ${languageName(lang)}`;
+  Object.assign($(".said", card), { textContent: text, lang });
+  $(".route", card).textContent = note ? messages.text(note) : "";
+  return card;
+}
+
 const marked = (pieces, tag) => pieces.map(({ text, differs }) => (differs ? element(tag, {}, text) : text));
 
 // Makes the button of a transcript, which marks the words in which it differs from another.
@@ -124,7 +135,7 @@ export function allowAnswer(card, turn, messages) {
   const button = $(".accept:disabled, .release", card);
   if (!button || (button.matches(".release") && !turn.back)) return;
   button.disabled = false;
-  if (button.matches(".accept") && document.activeElement === card) button.focus({ preventScroll: true });
+  if (button.matches(".accept") && document.activeElement === card && !turn.isHandsFree) button.focus({ preventScroll: true });
   scrollDown();
 }
 
@@ -166,9 +177,11 @@ export async function ask(turn, speaker, question, signal) {
   ignoreTaps();
   // A suggestion may mean something else, so Enter never takes one unasked, nor a doubted draft.
   card.tabIndex = -1;
-  ($(".best", card) ?? $(".accept:enabled", card) ?? $(".reject", card) ?? card).focus({ preventScroll: true });
+  // A hands-free turn's question may come while someone types, whose keys must not answer it.
+  const usual = $(".best", card) ?? $(".accept:enabled", card) ?? $(".reject", card) ?? card;
+  (turn.isHandsFree ? card : usual).focus({ preventScroll: true });
   scrollDown();
-  if (card.offsetHeight > $("#conversation").clientHeight) card.scrollIntoView();
+  if (card.getBoundingClientRect().top < $("#conversation").getBoundingClientRect().top) card.scrollIntoView();
   return unless(signal, answered).finally(() => {
     card.remove();
     document.body.classList.remove("asking");

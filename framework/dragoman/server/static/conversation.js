@@ -14,6 +14,9 @@ export class Conversation {
   // One that `isNotice` tells of a withdrawal, and is no part of the dialog.
   turns = [];
   pending = null; // the turn that waits for its speaker to confirm it
+  queued = []; // the hands-free turns that wait behind it
+  model = null; // the id of the visitor's model, on a server of several
+  wasListening = false; // whether hands-free is on, so that the page can say that leaving has stopped it
   boxes = [{}, {}]; // each speaker's role and unsent text, and the `original` that it corrects
   withdrawals = []; // the ids that the server has yet to withdraw
   isCopied = false; // whether the clipboard may hold some of it
@@ -33,9 +36,10 @@ export class Conversation {
     }
   }
 
-  // Gives a new one, with the duties that outlast this one. They hold no text.
+  // Gives a new one, with the duties and settings that outlast this one. They hold no text.
   erased() {
-    return Object.assign(new Conversation(), { withdrawals: this.withdrawals, isCopied: this.isCopied });
+    const { withdrawals, isCopied, model, wasListening } = this;
+    return Object.assign(new Conversation(), { withdrawals, isCopied, model, wasListening });
   }
 
   // Stores it, and says whether the browser let it.
@@ -50,6 +54,10 @@ export class Conversation {
 
   get standing() {
     return this.turns.filter((turn) => !turn.withdrawn && !turn.isNotice);
+  }
+
+  get isEmpty() {
+    return !(this.turns.length || this.pending || this.queued.length || this.boxes.some((box) => box.text));
   }
 
   // Names it by its start, in local time.

@@ -1,15 +1,55 @@
-// Push to talk.
+// The microphone: push to talk, and a stream of samples.
 
 import { unless } from "./dom.js";
 import { Problem } from "./request.js";
 
 const TAP_MS = 400; // anything shorter holds no word
+const RATES = [16_000, 24_000, 44_100, 48_000]; // the usual ones, which the server takes
+
+function open(audio) {
+  const opening = navigator.mediaDevices?.getUserMedia({ audio }) ?? Promise.reject();
+  return opening.catch(() => Promise.reject(new Problem("no_microphone")));
+}
+
+const close = (opened) => opened.then((stream) => stream.getTracks().forEach((track) => track.stop()), () => {});
+
+// Starts Web Audio, which only a tap's own handler may do. It keeps the device's rate where it
+// can, since Firefox connects a microphone at no other.
+export function audioContext() {
+  let context = new AudioContext();
+  if (!RATES.includes(context.sampleRate)) {
+    context.close();
+    context = new AudioContext({ sampleRate: 48_000 });
+  }
+  context.resume().catch(() => {});
+  return context;
+}
+
+// Opens the microphone until the signal is aborted, and gives the port that its samples come from.
+// `onLost` hears that it was unplugged, or that a phone call has taken it.
+export async function capture(context, signal, onLost) {
+  const opened = open({ echoCancellation: true, channelCount: 1 });
+  signal.addEventListener("abort", () => close(opened));
+  const stream = await unless(signal, opened);
+  await unless(signal, Promise.all([context.audioWorklet.addModule("static/capture.js"), context.resume()]));
+  const node = new AudioWorkletNode(context, "capture", { channelCount: 1, channelCountMode: "explicit" });
+  const source = context.createMediaStreamSource(stream);
+  source.connect(node).connect(context.destination); // it gives silence, but may not run unless it is connected
+  stream.getTracks()[0].addEventListener("ended", onLost, { signal });
+  context.addEventListener("statechange", () => context.state === "running" || onLost(), { signal });
+  signal.addEventListener("abort", () => {
+    node.port.onmessage = null;
+    source.disconnect();
+  });
+  // Samples that came before anyone listened would put the server's clock behind.
+  node.port.start();
+  return node.port;
+}
 
 // Records until `released` settles or the time is up, and says which. Gives null for a mere tap.
 // `onListening` gets the seconds that are left, once a second.
 export async function record(released, maxSeconds, signal, onListening) {
-  const opening = navigator.mediaDevices?.getUserMedia({ audio: true }) ?? Promise.reject();
-  const opened = opening.catch(() => Promise.reject(new Problem("no_microphone")));
+  const opened = open(true);
   let timer;
   try {
     const stream = await unless(signal, Promise.race([opened, released]));
@@ -35,7 +75,7 @@ export async function record(released, maxSeconds, signal, onListening) {
     return data.size && !isTap ? { audio: data, isCut } : null;
   } finally {
     clearInterval(timer);
-    opened.then((stream) => stream.getTracks().forEach((track) => track.stop()), () => {});
+    close(opened);
   }
 }
 

@@ -2,11 +2,15 @@
 
 import { hush, localVoice, play, speakLocally } from "./voice.js";
 
+const ECHO_MS = 400; // for which a voice may still reach the microphone after its end
+
 export class Narrator {
+  live = null; // the latest stream's voice, which speaks in its place while hands-free is on
   failed = new Set(); // the turns that were not spoken
   #waiting = []; // each has its `turn`, and maybe its audio `clips`
   #current = null;
   #isPaused = false;
+  #audibleUntil = 0;
 
   // `onChange` gets a turn whose voice has failed or worked. `onVoice` hears that the server's is back.
   constructor(session, speakers, { onChange, onVoice }) {
@@ -19,13 +23,29 @@ export class Narrator {
     return turn.into && localVoice(turn.into) ? "ready" : this.#serversVoice(turn);
   }
 
+  // Says whether the microphone may hear a voice other than the stream's.
+  get isAudible() {
+    return performance.now() < this.#audibleUntil;
+  }
+
   add(turn, clips) {
+    if (!this.live?.speak(turn)) this.read(turn, clips);
+  }
+
+  // Reads a turn without the stream.
+  read(turn, clips) {
     this.#waiting.push({ turn, clips });
     this.#next();
   }
 
-  // Reads a turn at once, as its listener has asked.
+  mark(turn, hasFailed) {
+    this.failed[hasFailed ? "add" : "delete"](turn);
+    this.onChange(turn);
+  }
+
+  // Reads a turn at once, as its listener has asked. A stream first ends what it is saying.
   repeat(turn) {
+    if (this.live?.speak(turn)) return;
     this.#interrupt();
     this.#waiting = [{ turn, isRetry: true }, ...this.#waiting.filter((each) => each.turn !== turn)];
     this.#next();
@@ -35,12 +55,14 @@ export class Narrator {
     if (this.#current?.turn === turn) this.#interrupt();
     this.#waiting = this.#waiting.filter((each) => each.turn !== turn);
     this.failed.delete(turn);
+    this.live?.remove(turn);
     this.#next();
   }
 
   // Keeps silent, as while the microphone is open.
   pause() {
     this.#isPaused = true;
+    this.live?.interrupt();
     this.#interrupt();
   }
 
@@ -53,24 +75,27 @@ export class Narrator {
   #interrupt() {
     const { turn, clips, hasBegun } = this.#current ?? {};
     if (turn && (turn.isNotice || !hasBegun)) this.#waiting.unshift({ turn, clips });
-    this.#current = null;
+    this.#endReading();
     hush();
+  }
+
+  #endReading() {
+    this.#current = null;
+    this.#audibleUntil = Math.min(this.#audibleUntil, performance.now() + ECHO_MS);
   }
 
   async #next() {
     if (this.#current || this.#isPaused || !this.#waiting.length) return;
     const reading = (this.#current = this.#waiting.shift());
-    const mark = (hasFailed) => {
-      this.failed[hasFailed ? "add" : "delete"](reading.turn);
-      this.onChange(reading.turn);
-    };
     const speak = await this.#prepare(reading);
+    if (this.live?.isOpen === false) await this.live.finished;
     if (this.#current !== reading) return;
     reading.hasBegun = true;
-    mark(!speak && this.voiceOf(reading.turn) !== "none");
-    await speak?.().catch(() => this.#current === reading && mark(true));
+    if (speak) this.#audibleUntil = Infinity;
+    this.mark(reading.turn, !speak && this.voiceOf(reading.turn) !== "none");
+    await speak?.().catch(() => this.#current === reading && this.mark(reading.turn, true));
     if (this.#current !== reading) return;
-    this.#current = null;
+    this.#endReading();
     this.#next();
   }
 

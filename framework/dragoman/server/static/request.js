@@ -1,6 +1,6 @@
 // One call of the server's API.
 
-const TIMEOUT_SECONDS = 45;
+export const TIMEOUT_SECONDS = 45;
 
 // An error for a visitor, who reads the message `key`. Details go only to the console.
 export class Problem extends Error {

@@ -1,5 +1,6 @@
 // Keeps a session on the server in step with the conversation, through expiry and restarts.
 
+import { modelQuery } from "./languages.js";
 import { request } from "./request.js";
 import { inParts, lengthOf, withinLimit } from "./text.js";
 
@@ -30,6 +31,12 @@ export class Session {
         if (isLast || error.status !== 404) throw error;
       }
     }
+  }
+
+  // Gives the id of a session that has the whole conversation. A cheap call finds out if it has expired.
+  async liveId() {
+    await this.call("POST", "spoken", { text: "" });
+    return this.#link.id;
   }
 
   // Posts a turn's translation, in as many calls as its length takes, and gives their replies.
@@ -74,7 +81,7 @@ export class Session {
 
   async #catchUp(link) {
     const { conversation } = this;
-    link.id ??= (await request("POST", "sessions", undefined, { signal: link.stop.signal })).id;
+    link.id ??= (await request("POST", `sessions${modelQuery(conversation.model)}`, undefined, { signal: link.stop.signal })).id;
     for (const id of [...conversation.withdrawals]) {
       await this.#request(link, "DELETE", `turns/${id}`);
       conversation.withdrawals = conversation.withdrawals.filter((other) => other !== id);

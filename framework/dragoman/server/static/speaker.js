@@ -21,7 +21,7 @@ export class Speaker {
     const texts = { placeholder: messages.text("type"), ariaLabel: messages.text("type_label") };
     Object.assign(this.input, { lang, value: box.text ?? "", ...texts });
     Object.assign(form, { lang: messages.lang, ariaLabel: languageName(lang) }).dataset.side = side;
-    $(".language", form).textContent = languageName(lang);
+    Object.assign($(".language", form), { textContent: languageName(lang), lang });
     label(form, [messages]);
   }
 

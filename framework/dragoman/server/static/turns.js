@@ -1,8 +1,8 @@
 // Takes a turn from a speaker's words to the transcript. Nothing unconfirmed is spoken or observed.
 
-import { allowAnswer, ask } from "./cards.js";
+import { allowAnswer, ask, caption } from "./cards.js";
 import { newId } from "./conversation.js";
-import { $, unless } from "./dom.js";
+import { $, ignoreTaps, unless } from "./dom.js";
 import { directionNames } from "./messages.js";
 import { record } from "./microphone.js";
 import { Problem } from "./request.js";
@@ -28,6 +28,7 @@ function shown({ text, route, approved, concept, weak, other_language, confirmab
 export class Turns {
   isBusy = false;
   hasRecording = false; // one that has no transcript yet, and so would not survive a reload
+  onAnswered = () => {}; // gets a turn whose questions are over, and whether it stands
 
   constructor(transcript) {
     const { conversation, session, signal, about, speakers } = transcript;
@@ -80,22 +81,46 @@ export class Turns {
     });
   }
 
-  // Asks again about the turn that was waiting when the page was left.
+  // Makes a turn of a stream's frames. Its speaker has read the caption, and is asked only where
+  // the server waits, or where there is nothing to pass on.
+  ofStream(speaker, { text, rivals }, { waits, result }) {
+    const turn = this.#turn(speaker, text, result.text ? { ...result, suggestions: [] } : result);
+    Object.assign(turn, { isSpoken: true, isHandsFree: true, isSettled: true, rivals });
+    const isInDoubt = Boolean(this.#question(turn));
+    return Object.assign(turn, { waits: waits || (isInDoubt && !result.text), isSettled: isInDoubt || !waits });
+  }
+
+  // Adds a stream's turn to the transcript, or to the turns that wait for their speakers.
+  take(turn) {
+    if (!turn.waits) {
+      if ($(".question")) ignoreTaps(); // it moves
+      return this.transcript.add(turn);
+    }
+    this.conversation.queued.push(turn);
+    this.transcript.changed();
+    this.resume();
+  }
+
+  // Asks about the turn that was waiting when the page was left, or else about the next that waits.
   resume() {
-    const turn = this.conversation.pending;
-    if (turn) this.#exclusively(this.speakers[turn.side], () => this.#settle(this.speakers[turn.side], turn));
+    const { conversation, speakers } = this;
+    const turn = !this.isBusy && (conversation.pending ?? conversation.queued.shift());
+    $("#queued").replaceChildren(...conversation.queued.map(({ side, text }) => caption(speakers[side], text, "queued")));
+    if (turn) this.#exclusively(speakers[turn.side], () => this.#settle(speakers[turn.side], turn), true);
   }
 
   // Runs one turn at a time. `work` may give the element to focus after it.
-  async #exclusively(speaker, work) {
+  // A turn that `isQueued` comes unasked, and leaves the last one's Undo in place.
+  async #exclusively(speaker, work, isQueued) {
     if (this.isBusy) return;
     this.isBusy = true;
     const focused = document.activeElement;
-    clearStatus();
+    if (!isQueued) clearStatus();
     const next = await work().catch((error) => this.#report(speaker, error));
     if (this.signal.aborted) return;
     this.isBusy = this.hasRecording = $("#speakers").disabled = false;
     (next ?? focused).focus();
+    if (this.conversation.queued.length && !this.conversation.pending) this.resume();
   }
 
   #report(speaker, error, buttons) {
@@ -169,6 +194,7 @@ export class Turns {
     }
     this.conversation.pending = null;
     this.transcript.changed();
+    if (answer === "edit" || answer === "discard") this.onAnswered(turn, false);
     const edit = () => speaker.edit(turn.text, turn.feedback?.original ?? turn.text);
     if (answer === "edit") {
       edit();
@@ -185,6 +211,7 @@ export class Turns {
     const isRead = ["accept", "release"].includes(answer) && turn.back && !turn.found.other_language;
     if (answer && (isRead || !turn.found.text || turn.found.route === "concept")) turn.feedback ??= { kind: "confirmed" };
     if (answer === "release") turn.found = { ...shown({ text: turn.found.draft, route: "mt" }), isReleased: true };
+    this.onAnswered(turn, true);
     this.transcript.add(turn, turn.found.text === spokenText && speech);
   }
 

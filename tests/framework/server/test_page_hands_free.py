@@ -102,7 +102,7 @@ def clip(voiced):
 @pytest.fixture
 def utter(monkeypatch, clip):
     """Plays a clip of speech, which a scripted recogniser hears as the given text."""
-    script = SimpleNamespace()
+    script = SimpleNamespace(lang="en")
     monkeypatch.setattr(Recognize, "__call__", lambda _, turn, __: replace(turn, **script.heard))
     monkeypatch.setattr(SpokenLanguage, "__call__", lambda _, turn, __: turn)
     monkeypatch.setattr(StageContext, "identify", lambda *_: {script.lang: 1.0})
@@ -159,13 +159,13 @@ def test_both_speak_with_no_click_and_the_voice_is_not_a_turn(page, utter, log):
     assert [frame["text"] for frame in frames(page, "say", "sent")][1:] == [GEPAECK]
     seconds = sum(frame["seconds"] for frame in frames(page, "speech"))
     assert page.evaluate("played") == pytest.approx(seconds)
-    utter(page, GEPAECK, "de")
+    utter(page, "tekcit eraf", "de")  # the voice's own words would be taken for its echo
     utter(page, "where does it hurt")  # typed, it would offer suggestions
     expect(page.locator("#turns .translation").last).to_have_text("Wo tut es weh?")
     sides = page.locator("#turns li").evaluate_all("(all) => all.map((li) => li.dataset.side)")
     assert sides == ["0", "1", "1", "0"]
     until_sent(page)
-    assert logged(log) == [LUGGAGE, GEPAECK, GEPAECK, "where does it hurt"]
+    assert logged(log) == [LUGGAGE, GEPAECK, "tekcit eraf", "where does it hurt"]
 
 
 def test_questions_queue_and_survive_a_reload(page, utter, log):
@@ -209,7 +209,7 @@ def test_a_weak_translation_waits_even_after_hands_free_is_off(weak, page, utter
 def test_talking_or_withdrawing_stops_the_voice(browser, model, utter, log):
     class Drone:
         def speak(self, text, lang):
-            return Audio(0.1 * np.sin(np.arange(16000 * 40) / 5), 16000)
+            return Audio(np.random.default_rng(0).normal(0, 0.03, 16000 * 40), 16000)
 
     served = replace(model)
     served.engines.built["synthesizer"] = [Drone()]

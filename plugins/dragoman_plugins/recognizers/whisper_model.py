@@ -82,6 +82,7 @@ class _Encoded:
     window: int  # seconds
     output: Any
     plain: dict[tuple[str, int], list[Hypothesis] | None] = field(default_factory=dict)
+    languages: dict[str, float] = field(default_factory=dict)  # their probabilities, once asked for
 
 
 class WhisperModel:
@@ -151,8 +152,10 @@ class WhisperModel:
     def identify(self, audio: Audio) -> dict[str, float]:
         """Give each language's probability, by its code, from the first window of the audio."""
         heard = self._encoded(audio, resampled(audio, RATE)[: MAX_PIECE * RATE])
-        [found] = self._model.detect_language(heard.output)
-        return {token.strip("<|>"): probability for token, probability in found}
+        if not heard.languages:
+            [found] = self._model.detect_language(heard.output)
+            heard.languages = {token.strip("<|>"): probability for token, probability in found}
+        return heard.languages
 
     def _encoded(self, audio: Audio, samples: Floats) -> _Encoded:
         """Encode samples in a window that is just long enough, unless this thread just has."""

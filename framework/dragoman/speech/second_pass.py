@@ -7,12 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from rapidfuzz import fuzz
+
 from dragoman.data import Hypothesis
 from dragoman.interfaces import Fusion
 from dragoman.languages import Language
 from dragoman.languages.numerals import is_number
 from dragoman.speech.critical_words import critical_senses
 from dragoman.speech.out_of_domain import domain_odds
+
+MIN_LIKENESS = 50  # percent, between the passes; with less, the second has read its prompt out
 
 
 def needs_hints(first: Sequence[Hypothesis], fusion: Fusion, lang: str, prior: float) -> bool:
@@ -32,6 +36,8 @@ def better_list(
     if not hinted:
         return first
     old, new = first[0].text, hinted[0].text
+    if fuzz.ratio(old.lower(), new.lower()) < MIN_LIKENESS:
+        return first
     if _oov_letters(new, fusion, lang) >= _oov_letters(old, fusion, lang):
         return first
     before, after = critical_senses(old, lang), critical_senses(new, lang)

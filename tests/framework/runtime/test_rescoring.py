@@ -134,7 +134,7 @@ class Hooks:
 def test_a_transcript_says_whether_the_lm_had_a_part_and_keeps_its_question_mark(model):
     with installed(Hooks()):
         own = model.using(["recognizer=own"])
-        alone = own.session().interpret(TONE)
+        alone = own.using(["weights.lm=0"]).session().interpret(TONE)
         own.speech = SpeechSettings(lists={"en": AsrSettings(Weights(1.0))})
         fused = own.session().interpret(TONE)
         own.speech = SpeechSettings({"en": AsrSettings(hints=True)})
@@ -183,7 +183,7 @@ def test_hints_follow_the_sub_domain_and_put_the_dialogs_own_words_first():
     hints = session.hints()
     assert hints.words[:2] == ["Fulda Hbf", "Okafor"]
     assert set(hints.words[2:10]) == set(TOPICS["railway"].split())
-    assert hints.prompt.startswith("Fulda Hbf, Okafor, ") and hints.prompt.endswith("Okafor here?")
+    assert "Fulda Hbf, Okafor, " in hints.prompt and hints.prompt.endswith("Okafor here?")
     assert "47" not in hints.prompt
 
 

@@ -70,6 +70,10 @@ def test_a_misheard_word_of_the_domain_gets_a_second_pass(model):
     [
         ("Our conference starts when everybody has joined.", "Pour chai with oat milk."),
         ("Bring me a chai with honey.", "Bring me a chai with lemon."),
+        (
+            "Bring me a marcher with honey.",
+            "Please pour a chai. Please pour a rooibos. Oat, lemon.",
+        ),
         ("Bring me fifteen marcher with honey.", "Bring me fifty matcha with honey."),
         ("Bring me a marcher with no honey.", "Bring me a matcha with honey."),
     ],

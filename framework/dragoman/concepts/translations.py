@@ -34,6 +34,8 @@ def select_translations(
     utterances: Sequence[Utterance], source: str, target: str, verifier: Verifier
 ) -> CorpusTranslations:
     """Choose for each source the translation that has a clear majority and passes the check."""
+    if for_people := getattr(verifier, "for_people", None):
+        verifier = for_people()
     misaligned = {row for slip in misalignments(utterances) for row in slip.rows}
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     result = CorpusTranslations()

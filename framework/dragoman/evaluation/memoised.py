@@ -16,6 +16,7 @@ from dragoman.data import Audio, Hypothesis
 from dragoman.errors import UnrecognisedSpeech
 from dragoman.interfaces import DialogContext
 from dragoman.interfaces.engines import in_context
+from dragoman.registry import has_method
 
 
 @dataclass(eq=False)
@@ -70,6 +71,8 @@ class MemoisedExternalLM(Memoised):
 class MemoisedVerifier(Memoised):
     def __post_init__(self) -> None:
         self._verify, self._differences = cache(self.engine.verify), cache(self.engine.differences)
+        if has_method(self.engine, "for_people"):
+            self.for_people = cache(lambda: MemoisedVerifier(self.engine.for_people()))
 
     def verify(self, source: str, translation: str, *languages: str) -> list[Any]:
         return list(self._verify(source, translation, *languages))

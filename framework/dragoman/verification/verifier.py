@@ -1,5 +1,7 @@
 """Runs every comparison of a translation with its source."""
 
+import math
+
 from dragoman.languages import Language
 from dragoman.languages.dates import has_numeric_date, with_month_names
 from dragoman.verification.adequacy import compare_content
@@ -37,7 +39,7 @@ def verify(
     a, b = analyse(source, source_lang), analyse(translation, target_lang)
     found = [*compare_quantities(a, b), *compare_drugs(a, b), *compare_terms(a, b)]
     found += [*compare_content(a, b), *compare_names(a, b, encoder)]
-    if encoder and not found and risk(a, b, encoder) > max_risk:
+    if encoder and not found and max_risk < math.inf and risk(a, b, encoder) > max_risk:
         return [Mismatch("meaning", doubt=True)]
     return list(dict.fromkeys(found))
 

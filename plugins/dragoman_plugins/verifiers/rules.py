@@ -1,7 +1,8 @@
 """The rule-based translation check and meaning check."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dragoman.languages import language_of
@@ -37,6 +38,10 @@ class Rules:
     ) -> list[Mismatch]:
         languages = source_lang, target_lang
         return verify(source, translation, *languages, self.encoder_for(*languages), self.max_risk)
+
+    def for_people(self) -> "Rules":
+        """Give a verifier of people's translations, which saves the time of the risk score."""
+        return replace(self, max_risk=math.inf)
 
     def checked(self, source_lang: str, target_lang: str) -> list[str]:
         return checked(source_lang, target_lang, bool(self.encoder_for(source_lang, target_lang)))

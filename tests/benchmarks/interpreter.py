@@ -1,23 +1,24 @@
 """A stored interpreter against its plain translators, turn by turn in live sessions.
 
-python -m tests.benchmarks.interpreter MODEL BCONTRAST_TEST_FILE [DIALOGS]
-
-It prints the time of a turn, chrF outside the domain, and the share of terms that come out.
+It prints the time of a turn, the share of glossary terms that come out, and chrF and BLEU.
 """
 
+import argparse
 import re
-import sys
 import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import sacrebleu
 
 import dragoman
-from dragoman.corpus.dialogs import DEMO
 from dragoman.corpus.formats import read_items
+from dragoman.evaluation.memoised import EnginePool
+from dragoman.evaluation.replay import Inputs, Replay
 from dragoman.registry import build
+from dragoman.runtime.engines import Engines
 from dragoman.watch import warm
 
 # Model-written. Most translations are not the ones that the corpus or the models would choose.
@@ -37,43 +38,48 @@ TERMS = {
 MAX_TERM_TURNS = 150  # in each direction
 
 
-def play(dialogs, *models):
-    """Yield each turn with each model's translation and seconds. The models take turns."""
-    for dialog in dialogs:
-        sessions = [model.session() for model in models]
-        for turn in dialog.turns:
-            results = []
-            for session in sessions:
-                start = time.perf_counter()
-                text = session.translate(turn.text, turn.speaker, turn.lang).text
-                results.append((text or "", time.perf_counter() - start))
-                session.observe(turn.text, turn.speaker, turn.lang, text)
-            yield turn, results
-
-
 def time_a_turn(model, dialogs):
-    """The peer is the plain model's beam search alone, with no check."""
+    """The peer is the plain model's search at a beam of 6, with no check."""
     [plain] = model.engines.of("translator")
-    seconds = {lang: [0.0, 0.0, 0] for lang in model.languages}
-    for turn, [(_, ours)] in play(dialogs, model):
-        start = time.perf_counter()
-        plain.nbest([turn.text], turn.lang, model.other(turn.lang), 1)
-        sums = zip(seconds[turn.lang], [ours, time.perf_counter() - start, 1], strict=True)
-        seconds[turn.lang] = [a + b for a, b in sums]
-    for lang, (ours, theirs, n) in seconds.items():
-        times = f"{1000 * ours / n:.0f} ms against {1000 * theirs / n:.0f} ms"
-        print(f"From {lang}, {n} turns: {times}, {ours / theirs:.2f} times")
+    rows = {lang: [] for lang in model.languages}
+    for dialog in dialogs:
+        session = model.session()
+        for turn in dialog.turns:
+            start = time.perf_counter()
+            result = session.translate(turn.text, turn.speaker, turn.lang)
+            middle = time.perf_counter()
+            plain.nbest([turn.text], turn.lang, model.other(turn.lang), 6)
+            seconds = middle - start, time.perf_counter() - middle
+            rows[turn.lang].append((result.stage, len(turn.text), *seconds))
+            session.observe(turn.text, turn.speaker, turn.lang, result.text)
+    for lang, timed in rows.items():
+        by_mt = np.array([row[1:] for row in timed if row[0] in ("mt", "consistency")])
+        ours, theirs = 1000 * by_mt[:, 1:].mean(axis=0)
+        times = f"{ours:.0f} ms against {theirs:.0f} ms, {ours / theirs:.2f} times"
+        print(f"From {lang}, {len(by_mt)} of {len(timed)} turns by MT: {times}")
+        usual = np.polynomial.Polynomial.fit(by_mt[:, 0], by_mt[:, 1], 1)  # by length
+        if withheld := [seconds / usual(size) for stage, size, seconds, _ in timed if not stage]:
+            ratios = (
+                f"{np.median(withheld):.1f} times one of their length, at most {max(withheld):.1f}"
+            )
+            print(f"  {len(withheld)} withheld turns: {ratios}")
 
 
-def outside_the_domain(model):
+def quality(model, dialogs):
     parts = {"concepts": None, "reverse_concepts": None, "memory": None}
     plain = replace(model, **parts, fitted={}, rerankers={})
-    played = list(play(read_items(DEMO / "dialogs.jsonl", "dialogs"), model, plain))
+    inputs = Inputs(dialogs, model.languages)
+    pool, outputs = EnginePool(), []
+    for each in model, plain:  # whose engines then translate in batches
+        each = replace(each)
+        each.engines = Engines(each.configs, each.fitted, wrap=pool.memoised)
+        outputs.append(Replay.of(inputs, each.engines).play(each, "Translating"))
     for lang in model.languages:
-        rows = [(turn.translation, a, b) for turn, [(a, _), (b, _)] in played if turn.lang == lang]
-        references, *outputs = zip(*rows, strict=True)
-        ours, theirs = (sacrebleu.corpus_chrf(texts, [references]).score for texts in outputs)
-        print(f"From {lang}, the demo's {len(rows)} turns: chrF {ours:.1f} against {theirs:.1f}")
+        references = [[each.turn.translation for each in inputs.turns[lang]]]
+        texts = [[text or "" for text in each[lang].translations] for each in outputs]
+        for name, score in ("chrF", sacrebleu.corpus_chrf), ("BLEU", sacrebleu.corpus_bleu):
+            ours, theirs = (score(each, references).score for each in texts)
+            print(f"From {lang}, {len(texts[0])} turns: {name} {ours:.1f} against {theirs:.1f}")
 
 
 def glossary(model, dialogs):
@@ -93,14 +99,17 @@ def glossary(model, dialogs):
         )
 
 
-def main(folder, test, dialogs="20"):
-    model = dragoman.load(folder)
-    test = read_items(Path(test), "dialogs", build("reader", {"name": "bcontrast"}))
-    warm(model)
-    time_a_turn(model, test[: int(dialogs)])
-    glossary(model, test)
-    outside_the_domain(model)
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parts = {"time": time_a_turn, "terms": glossary, "quality": quality}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("test", type=Path, help="bilingual dialogs")
+    parser.add_argument("--reader", help="such as bcontrast; by default the file's name decides")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--dialogs", type=int, help="to take only the first")
+    given = parser.parse_args()
+    model, reader = dragoman.load(given.model), given.reader and {"name": given.reader}
+    dialogs = read_items(given.test, "dialogs", reader and build("reader", reader))
+    warm(model)
+    for part in given.parts:
+        parts[part](model, dialogs[: given.dialogs])

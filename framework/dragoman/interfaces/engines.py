@@ -82,6 +82,7 @@ class TrainingCorpus:
     # A private folder that outlives a killed run, and is deleted when one finishes.
     checkpoints: Path | None = None
     earlier: Any = None  # the fitted engine of this kind in the model that the run replaces
+    pairs: Sequence[Turn] = ()  # the units of the user's memories, and the approved phrases
 
 
 class Trainable(Protocol):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 from propcache.api import cached_property
 
@@ -15,19 +16,33 @@ MAX_OOV_RATE = 0.2
 
 @dataclass
 class Domain(Stored, tag="translation_domain"):
-    """The training sources' vocabulary. A text is in the domain if few of its words are new."""
+    """The training sources' words and bigrams. Text of the domain has few that are new."""
 
     words: list[str]
     max_oov_rate: float = MAX_OOV_RATE
+    bigrams: list[str] = field(default_factory=list)
+    max_novelty: float = 1.0  # up to which dev turns showed a gain
 
     @classmethod
     def of(cls, texts: Iterable[str], max_oov_rate: float = MAX_OOV_RATE) -> Domain:
-        return cls(sorted({word for text in texts for word in words(text.lower())}), max_oov_rate)
+        said = [words(text.lower()) for text in texts]
+        bigrams = sorted({bigram for each in said for bigram in _bigrams(each)})
+        return cls(sorted({word for each in said for word in each}), max_oov_rate, bigrams)
 
     @cached_property
     def _known(self) -> frozenset[str]:
-        return frozenset(self.words)
+        return frozenset([*self.words, *self.bigrams])
+
+    def novelty(self, text: str) -> float:
+        """Give the share of a text's bigrams that the training sources lack."""
+        bigrams = _bigrams(words(text.lower()))
+        return sum(bigram not in self._known for bigram in bigrams) / max(len(bigrams), 1)
 
     def __contains__(self, text: str) -> bool:
         said = words(text.lower())
-        return sum(word not in self._known for word in said) <= self.max_oov_rate * len(said)
+        has_few_new_words = sum(w not in self._known for w in said) <= self.max_oov_rate * len(said)
+        return has_few_new_words and self.novelty(text) <= self.max_novelty
+
+
+def _bigrams(said: list[str]) -> list[str]:
+    return [f"{first} {second}" for first, second in pairwise(said)]

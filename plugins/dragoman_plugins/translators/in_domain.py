@@ -69,10 +69,5 @@ class InDomain(Stored, tag="in_domain_translator"):
             raise UnsupportedLanguage(f"No model is fine-tuned from {source} to {target}.")
         return self.models[direction].load().nbest(texts, source, target, n, self.length_penalty)
 
-    def is_from(self, recipe: str, max_oov_rate: float) -> bool:
-        """Tell whether it was trained by this recipe, and judged on this domain."""
-        rates = {domain.max_oov_rate for domain in self.domains.values()}
-        return self.recipe == recipe and rates == {max_oov_rate}
-
     def in_domain(self, text: str, source: str, target: str) -> bool:
         return text in self.domains.get(direction_of(source, target), ())

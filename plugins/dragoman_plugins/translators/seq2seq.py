@@ -7,6 +7,8 @@ from functools import reduce
 from itertools import islice, product
 from typing import Any
 
+from joblib import cpu_count
+
 from dragoman.data import Hypothesis
 from dragoman.extras import require
 from dragoman.languages import sentences
@@ -22,13 +24,17 @@ END = "</s>"
 MAX_SENTENCE, _MAX_TEXT = 128, 1024
 _MIN_BEAM = 4
 _MAX_BATCH = 128  # hypotheses at a time, which bounds the decoder's memory
-_WORKERS = 16  # translations at a time. They share the weights, and further ones wait
+# The least translations at a time. They share the weights, but each worker keeps its buffers.
+_MIN_WORKERS = 4
 
 
 def load_translator(model: str, **options: Any) -> Any:
     """Load a CTranslate2 model so that a short text need not wait for a long one."""
     return require("ctranslate2", "mt").Translator(
-        model, inter_threads=_WORKERS, intra_threads=worker_threads(), **options
+        model,
+        inter_threads=max(_MIN_WORKERS, cpu_count()),
+        intra_threads=worker_threads(),
+        **options,
     )
 
 

@@ -6,9 +6,10 @@ from functools import cache
 import pytest
 
 from dragoman.errors import DragomanError, UnsupportedLanguage
-from dragoman_plugins.translators.finetuned import Finetuned, Pair
+from dragoman_plugins.translators.finetuned import Finetuned
 from dragoman_plugins.translators.finetuning import Schedule
 from dragoman_plugins.translators.neural import Neural
+from dragoman_plugins.translators.training_pairs import Origin, Pair
 from tests.plugins.translators import tiny
 from tests.plugins.translators.tiny import TEXTS
 
@@ -86,7 +87,13 @@ def test_each_direction_may_have_its_own_model(saved):
 @pytest.mark.parametrize("family", TOKENIZERS)
 def test_each_family_can_be_fine_tuned(saved, family, tmp_path):
     swapped = TEXTS["de"][::-1]
-    pairs = {("en", "de"): [Pair(*pair, True) for pair in zip(TEXTS["en"], swapped, strict=True)]}
+    pairs = {
+        ("en", "de"): [
+            Pair(*pair, Origin.SPOKEN) for pair in zip(TEXTS["en"], swapped, strict=True)
+        ]
+    }
     trainer = Finetuned(learning_rate=0.1)
-    model = trainer.train(str(saved(family)), pairs, Schedule(5, 150, 0, 0), tmp_path).load()
+    model = trainer.train(
+        str(saved(family)), pairs, Schedule(1, None, None, 150, 0), tmp_path
+    ).load()
     assert [found[0].text for found in model.nbest(TEXTS["en"], "en", "de", 1, 1.0)] == swapped

@@ -10,12 +10,13 @@ from functools import partial
 import pytest
 
 import dragoman
-from dragoman.data import Dialog, Turn
+from dragoman.data import Dialog, Hypothesis, Turn
 from dragoman.interfaces import TrainingCorpus
 from dragoman.stage_cache import caching_in
-from dragoman_plugins.translators import finetuning
+from dragoman_plugins.translators import finetuned, finetuning
 from dragoman_plugins.translators.domain import Domain
 from dragoman_plugins.translators.finetuned import Finetuned
+from dragoman_plugins.translators.low_rank import Adapters
 from dragoman_plugins.translators.neural import Neural
 from tests.plugins.translators import tiny
 
@@ -86,8 +87,6 @@ def test_each_direction_learns_from_all_turns(fitted):
 
 
 def test_it_is_not_kept_where_the_plain_model_is_as_good(plugin, monkeypatch, capsys):
-    from dragoman.data import Hypothesis
-
     def perfect_from_english(self, texts, source, target, n):
         return [[Hypothesis(cipher(text), 0)] if source == "en" else [] for text in texts]
 
@@ -124,6 +123,54 @@ def test_training_ends_with_its_time(plugin, monkeypatch):
     monkeypatch.setattr(finetuning.FineTuner, "_step", lambda self, batch, rate: rates.append(rate))
     replace(plugin, minutes=2).fit(CORPUS)
     assert len(rates) == 2 * 60 and max(rates) > 0.9 and rates[59] < 0.05
+
+
+@pytest.mark.parametrize("seconds_a_step", [1, 1000])
+def test_a_slow_machine_takes_the_same_steps_and_says_how_long(
+    plugin, monkeypatch, capsys, seconds_a_step
+):
+    rates, clock = [], iter(range(0, 10**9, seconds_a_step))
+    monkeypatch.setattr(finetuning, "time", type("Clock", (), {"monotonic": partial(next, clock)}))
+    monkeypatch.setattr(finetuning.FineTuner, "_step", lambda self, batch, rate: rates.append(rate))
+    replace(plugin, steps=30).fit(CORPUS)
+    assert len(rates) == 2 * 30
+    assert f"30 steps take about {seconds_a_step / 2:.1f} minutes" in capsys.readouterr().err
+
+
+def test_a_large_model_learns_by_adapters_that_are_merged(plugin, monkeypatch):
+    monkeypatch.setattr(finetuning, "MAX_FULLY_TRAINED", 0)
+    merged, merge = [], Adapters.merge
+    monkeypatch.setattr(Adapters, "merge", lambda self: merged.append(merge(self)))
+    assert len(replace(plugin, epochs=60).fit(CORPUS).models) == len(merged) == 2
+
+
+def only_english(corpus, **changes):
+    def bare(dialog):
+        return replace(dialog, turns=tuple(Turn(t.text, None, "en") for t in dialog.turns[::2]))
+
+    train, dev = ([*map(bare, part)] for part in (corpus.train, corpus.dev))
+    return replace(corpus, train=train, dev=dev, **changes)
+
+
+def test_one_language_teaches_the_direction_into_it(plugin, monkeypatch, capsys):
+    def perfect_from_english(self, texts, source, target, n):
+        return [[Hypothesis(cipher(text), 0)] if source == "en" else [] for text in texts]
+
+    monkeypatch.setattr(Neural, "nbest", perfect_from_english)
+    monkeypatch.setattr(finetuned, "MIN_MONOLINGUAL", 100)
+    corpus = only_english(replace(CORPUS, train=dialogs(60, 0), dev=dialogs(30, 1)))
+    fitted = plugin.fit(corpus)
+    assert list(fitted.models) == ["eo-en"]
+    assert "From en to eo the plain model stays: to show" in capsys.readouterr().err
+    texts = [turn.text for dialog in dialogs(5, 2) for turn in dialog.turns[::2]]
+    found = fitted.nbest([*map(cipher, texts)], "eo", "en", 1)
+    assert sum(each[0].text == text for each, text in zip(found, texts, strict=True)) > 10
+
+
+def test_the_users_own_pairs_are_trained_on(plugin):
+    pairs = [turn for dialog in dialogs(40, 3) for turn in dialog.turns]
+    corpus = replace(CORPUS, train=CORPUS.train[:3], pairs=pairs[:200])
+    assert replace(plugin, epochs=30).fit(corpus)
 
 
 def test_bfloat16_learns_too(plugin, monkeypatch):

@@ -11,7 +11,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from dragoman.cache.folder import cache_dir
+from dragoman.concepts.inventory import sentence_key
 from dragoman.corpus.languages import with_target
+from dragoman.data import Turn
 from dragoman.errors import DragomanError, engine_errors, unwritable
 from dragoman.experiments.run import Part, Run
 from dragoman.files.outputs import make_private_folder
@@ -45,6 +47,7 @@ class EngineTraining(Part):
             run.config["translation_lang"],
         )
         corpus = TrainingCorpus(tuple(train), tuple(dev), tuple(languages), run.seed)
+        corpus = replace(corpus, pairs=self._own_pairs() if run.is_two_way else ())
         halves = run.earlier.fitted.values() if run.earlier else ()
         before, fitted = {place: each for half in halves for place, each in half.items()}, {}
         for place, (kind, name, plugin) in self._plugins.items():
@@ -63,6 +66,20 @@ class EngineTraining(Part):
                 raise DragomanError(f"What {kind}={name} fitted is unusable: {problem}.")
             fitted[place] = engine
         run.model.fitted = {next(iter(run.model.configs)): fitted}
+
+    def _own_pairs(self) -> tuple[Turn, ...]:
+        """List the memories' units and the approved phrases, but for those that are tested."""
+        run: Any = self.run
+        pairs = list(getattr(run.parts.get("memory"), "units", ()))
+        for book in run.model.phrasebooks:
+            approved = (c for c in book.matcher.inventory.concepts if c.approved and c.is_usable)
+            pairs += (Turn(c.wording, None, book.found.lang, c.canonical) for c in approved)
+        tested = {sentence_key(turn.text) for dialog in run.corpus.test for turn in dialog.turns}
+        return tuple(
+            pair
+            for pair in pairs
+            if tested.isdisjoint(map(sentence_key, (pair.text, pair.translation or "")))
+        )
 
 
 @dataclass

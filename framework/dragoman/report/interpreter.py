@@ -114,7 +114,7 @@ def _table(direction: str, conditions: dict[str, Any], turns: int) -> Section:
 
 def _ablation(metrics: dict[str, Any]) -> Section:
     costs = [(d, part, c) for d, parts in metrics["ablation"].items() for part, c in parts.items()]
-    is_asked = any(len(scores) > 2 for scores in metrics["directions"].values())
+    has_references = any(metrics["gain"].values())
     rows = [
         [
             d,
@@ -135,7 +135,9 @@ def _ablation(metrics: dict[str, Any]) -> Section:
         "The cost is the BLEU that the whole interpreter loses without that one part.",
         text_columns=(0, 1),
         figure=Intervals(spans) if rows else None,
-        if_empty="The ablation was skipped: there are no references." if is_asked else SKIPPED,
+        if_empty=SKIPPED
+        if has_references
+        else "The ablation was skipped: there are no references.",
     )
 
 

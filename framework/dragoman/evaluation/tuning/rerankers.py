@@ -25,6 +25,8 @@ def tune_rerankers(
         for lang in played
         if any(references := [each.turn.translation for each in played[lang]])
     }
+    if not measures:
+        return {}, {}
     lists: dict[str, list[TuningList]] = {lang: [] for lang in measures}
 
     def add(number: int, run: TurnRun) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import methodcaller
 from statistics import fmean
 from typing import Any
 
+from dragoman.data import Dialog
 from dragoman.evaluation.direction import Direction, share_withheld
 from dragoman.evaluation.measures import signatures
 from dragoman.evaluation.outcomes import outcomes, tally, worst_first
@@ -20,6 +21,7 @@ from dragoman.report.outcomes import FILE, as_workbook, opening, worst_turns
 from dragoman.runtime.model import Model
 
 KEYS = "bleu", "chrf"
+MAX_UNSCORED = 50  # test turns, and the rest of their last dialog
 
 ByLanguage = dict[str, Outputs]
 
@@ -29,12 +31,20 @@ def untested(run: DialogRun) -> dict[str, Any]:
     return NO_PHRASEBOOKS if run.corpus.test_is_held_out else {}
 
 
+def _worth_testing(dialogs: list[Dialog]) -> list[Dialog]:
+    """Give the test dialogs. With no references, a few are enough for a person to read."""
+    if any(turn.translation for dialog in dialogs for turn in dialog.turns):
+        return dialogs
+    before = accumulate((len(dialog.turns) for dialog in dialogs), initial=0)
+    return [dialog for dialog, n in zip(dialogs, before, strict=False) if n < MAX_UNSCORED]
+
+
 class TranslationConditions(Part):
     needs = ("reranking",)
 
     def __init__(self, run: DialogRun) -> None:
         self.run, languages = run, run.model.languages
-        self._inputs = in_both_directions(run.corpus.test, languages)
+        self._inputs = in_both_directions(_worth_testing(run.corpus.test), languages)
         self._directions = [
             Direction(self._inputs, source, target, run.seed)
             for source, target in (languages, languages[::-1])
@@ -73,7 +83,7 @@ class TranslationConditions(Part):
             "translator": engines.resolved()["dialog_lm"]["translator"],
             "dialogs": {part: len(dialogs) for part, dialogs in parts.items()},
             "turns": {d.name: len(d.turns) for d in directions},
-            "tested": tally(turns, corpus.test, corpus.train),
+            "tested": tally(turns, _worth_testing(corpus.test), corpus.train),
             "sacrebleu": {
                 d.name: signatures({key: d.measures[key] for key in KEYS if d.measures})
                 for d in directions
@@ -112,7 +122,7 @@ class TranslationConditions(Part):
         }
         added = {"alone": play("alone", run.condition(learned=False, **nothing))}
         ablated = {}
-        if run.config["ablation"]:
+        if run.config["ablation"] and any(test.measures for test in self._directions):
             rerankers, _ = run.parts["reranking"].tuned(run.baseline_lms(trainer.tuning))
             unadapted: dict[str, Any] = {"rerankers": rerankers}
             unadapted["dialog_lms"] = run.baseline_lms(trainer.final)

@@ -39,6 +39,7 @@ pipeline:
     - text_language
     - mt
     - rerank
+    - consistency
     - speak
 
 reranker:

@@ -14,9 +14,12 @@ _memo: ContextVar[dict[Any, Any] | None] = ContextVar("memo", default=None)
 
 
 @contextmanager
-def using_memo(memo: dict[Any, Any]) -> Iterator[None]:
-    """Keep results in `memo` inside this block. It is the turn's, and so is forgotten with it."""
-    token = _memo.set(memo)
+def using_memo(memo: dict[Any, Any] | None = None) -> Iterator[None]:
+    """Keep results in `memo` inside this block. It is the turn's, and so is forgotten with it.
+
+    By default it is the enclosing block's, or else a new one.
+    """
+    token = _memo.set(next(each for each in (memo, _memo.get(), {}) if each is not None))
     try:
         yield
     finally:

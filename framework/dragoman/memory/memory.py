@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from propcache.api import cached_property
 
 from dragoman.concepts.inventory import sentence_key
-from dragoman.concepts.translations import select_translations
+from dragoman.concepts.translations import MIN_LEAD, select_translations
 from dragoman.corpus.utterances import utterances_in
 from dragoman.corpus.validation import normalise_text
 from dragoman.corpus.word_counts import WordCounts
@@ -55,23 +55,45 @@ class TranslationMemory(Stored, tag="translation_memory"):
         return cls(entries, WordCounts.of(whole))
 
     @cached_property
+    def _aligned(self) -> dict[str, list[tuple[str, str]]]:
+        """By language: the sentence pairs of the entries with several, as many on each side."""
+        found: dict[str, list[tuple[str, str]]] = {lang: [] for lang in self.entries}
+        for lang, other in zip(self.entries, reversed(self.entries), strict=True):
+            for source, translation in self.entries[lang].items():
+                ours = sentences(source, lang) if translation else []
+                theirs = sentences(str(translation), other) if len(ours) > 1 else []
+                if len(ours) == len(theirs):
+                    found[lang] += zip(ours, theirs, strict=True)
+        return found
+
+    @cached_property
+    def _segments(self) -> dict[str, dict[str, str | None]]:
+        """By language: the entries, and those of their sentences that are no entry themselves."""
+        found = {lang: dict(entries) for lang, entries in self.entries.items()}
+        for lang, pairs in self._aligned.items():
+            whole, votes = set(map(sentence_key, found[lang])), defaultdict[str, Counter](Counter)
+            for source, translation in pairs:
+                if sentence_key(source) not in whole:
+                    votes[source][translation] += 1
+            for source, tally in votes.items():
+                [(best, top)] = tally.most_common(1)
+                found[lang][source] = best if top > MIN_LEAD * (tally.total() - top) else None
+        return found
+
+    @cached_property
     def _index(self) -> dict[str, tuple[list[str], list[str]]]:
         """By language: the sources, and their keys."""
-        return {lang: ([*e], [*map(sentence_key, e)]) for lang, e in self.entries.items()}
+        return {lang: ([*e], [*map(sentence_key, e)]) for lang, e in self._segments.items()}
 
     @cached_property
     def _sources(self) -> dict[str, dict[str, set[str]]]:
         """By language: the sources of each translation, and of each of its sentences, by key."""
         found: dict[str, dict[str, set[str]]] = {lang: defaultdict(set) for lang in self.entries}
-        for (lang, entries), other in zip(
-            self.entries.items(), reversed(self.entries), strict=True
-        ):
-            for source, translation in entries.items():
-                ours, theirs = sentences(source, lang), sentences(translation or "", other)
-                parts = zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ()
-                for a, b in [(source, translation), *parts] if translation else ():
-                    found[lang][sentence_key(b)].add(a)
-                    found[other][sentence_key(a)].add(b)
+        for lang, other in zip(self.entries, reversed(self.entries), strict=True):
+            for source, translation in [*self.entries[lang].items(), *self._aligned[lang]]:
+                if translation:
+                    found[lang][sentence_key(translation)].add(source)
+                    found[other][sentence_key(source)].add(translation)
         return found
 
     def sources_of(self, translation: str, lang: str) -> Collection[str]:
@@ -90,7 +112,7 @@ class TranslationMemory(Stored, tag="translation_memory"):
             limit=limit,
             score_cutoff=MIN_SIMILARITY,
         )
-        matches = [Match(sources[n], self.entries[lang][sources[n]], s) for _, s, n in found]
+        matches = [Match(sources[n], self._segments[lang][sources[n]], s) for _, s, n in found]
         return sorted(matches, key=lambda match: match.source != normalise_text(text))
 
     def examples(self, text: str, lang: str, said: Collection[str]) -> tuple[Turn, ...]:

@@ -91,6 +91,16 @@ class Components:
         return copy
 
     @cached_property
+    def reviewed_pairs(self) -> TranslationMemory:
+        """The sentences that a reviewer has translated or approved, as a memory."""
+        entries: dict[str, dict[str, str | None]] = {lang: {} for lang in self.pair}
+        for book in self.phrasebooks:
+            concepts = book.matcher.inventory.nonempty().values()
+            reviewed = (c for c in concepts if c.is_usable and (c.approved or c.translated))
+            entries[book.found.lang] = {each.wording: each.canonical for each in reviewed}
+        return TranslationMemory(entries, WordCounts({}, {}))
+
+    @cached_property
     def glossary_words(self) -> dict[str, list[str]]:
         """The distinct tokens of the glossary's terms, in each language of the dialog LMs."""
         terms = self.glossary.terms if self.glossary else []

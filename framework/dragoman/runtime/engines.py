@@ -27,7 +27,7 @@ PRESETS = "presets"  # the key of a model's config for the engines that no run n
 DEFAULT_VERIFIER = {"name": "rules"}
 DEFAULT_STAGES = (  # as in config.yaml, for a model whose config has no pipeline
     *("recognize", "rescore", "spoken_language", "restore_text"),
-    *("phrasebook", "memory", "text_language", "mt", "rerank", "speak"),
+    *("phrasebook", "memory", "text_language", "mt", "rerank", "consistency", "speak"),
 )
 DEFAULT_FEATURES = "lm", "word", "unknown", "external", "consensus", "fuzzy"
 
@@ -70,6 +70,12 @@ class StrictVerifier:
     def verify(self, source: str, translation: str, *languages: str) -> list[Mismatch]:
         with engine_errors("verifier"):
             return list(self.plugin.verify(source, translation, *languages))
+
+    def for_people(self) -> StrictVerifier:
+        """Give the verifier of people's translations, which the plugin may have."""
+        with engine_errors("verifier"):
+            has_one = has_method(self.plugin, "for_people")
+            return StrictVerifier(self.plugin.for_people()) if has_one else self
 
     def checked(self, *languages: str) -> list[str]:
         """List the kinds that the plugin compares; none, if it does not say."""

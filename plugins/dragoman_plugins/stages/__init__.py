@@ -1,6 +1,7 @@
 """The built-in stages of a turn, in the order of the default pipeline."""
 
 from dragoman.hookspecs import Register, hookimpl
+from dragoman_plugins.stages.consistency import Consistency
 from dragoman_plugins.stages.language import SpokenLanguage, TextLanguage
 from dragoman_plugins.stages.listening import Recognize, Rescore, RestoreText
 from dragoman_plugins.stages.speaking import Speak
@@ -18,4 +19,5 @@ def register_stage(register: Register) -> None:
     register("text_language", TextLanguage)
     register("mt", MT)
     register("rerank", Rerank)
+    register("consistency", Consistency)
     register("speak", Speak)

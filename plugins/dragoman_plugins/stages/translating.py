@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
+from dragoman.languages import sentences
 from dragoman.pipeline import LiveTurn, PhraseMatch, SearchOptions
 
 if TYPE_CHECKING:
     from dragoman.pipeline import StageContext
+
+MAX_SENTENCES = 20  # that are looked up one by one; a longer text is a document, and goes to MT
 
 
 @dataclass
@@ -31,16 +35,37 @@ class Phrasebook:
             # The matching concept is what the speaker said, so they have not declined that one.
             declined = (s.text for s in match.suggestions if s.text != match.canonical)
             return replace(turn, declined=tuple(declined))
-        if not match.canonical or (turn.translation and match.provisional):
+        if not match.canonical:
+            return self._by_sentence(replace(turn, phrases=match), context)
+        if turn.translation and match.provisional:
             return replace(turn, phrases=match)
         return replace(
             turn, phrases=match, translation=match.canonical, provisional=match.provisional
         )
 
+    def _by_sentence(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
+        """Note the sentences that have a canonical, and answer if all do."""
+        try:
+            found = {each: context.match_phrasebook(each) for each in _open_sentences(turn)}
+        except DragomanError:
+            return turn
+        found = {k: m for k, m in found.items() if m.canonical and not (m.provisional or m.weak)}
+        turn = _with_stored(turn, {k: str(m.canonical) for k, m in found.items()}, context)
+        if not (found and turn.is_answered):
+            return turn
+        whole = replace(
+            next(iter(found.values())),
+            canonical=turn.translation,
+            source=" ".join(str(match.source) for match in found.values()),
+            approved=all(match.approved for match in found.values()),
+            suggestions=[],
+        )
+        return replace(turn, phrases=whole)
+
 
 @dataclass
 class Memory:
-    """Answers with the translation memory's exact match, or offers a near one to reranking."""
+    """Answers with the memory's exact or repaired match, or offers a near one to reranking."""
 
     phase = "translating"
     fork_safe = True
@@ -50,12 +75,32 @@ class Memory:
         if turn.is_answered:
             return turn
         if not (found := context.match_memory(turn.text, self.min_lead, turn.declined)):
-            return turn
+            return self._by_sentence(turn, context)
         translation, is_exact = found
         candidates = () if is_exact else (*turn.candidates, Hypothesis(translation, 0.0))
         return replace(
             turn, translation=translation, provisional=not is_exact, candidates=candidates
         )
+
+    def _by_sentence(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
+        lookup = partial(context.match_memory, min_lead=self.min_lead, declined=turn.declined)
+        found = {sentence: lookup(sentence) for sentence in _open_sentences(turn)}
+        return _with_stored(turn, {k: m[0] for k, m in found.items() if m and m[1]}, context)
+
+
+def _open_sentences(turn: LiveTurn) -> list[str]:
+    """List the sentences that have no stored translation yet, if the text has several."""
+    parts, stored = sentences(turn.text, turn.lang), dict(turn.stored_sentences)
+    return [part for part in parts if part not in stored] if 1 < len(parts) <= MAX_SENTENCES else []
+
+
+def _with_stored(turn: LiveTurn, found: dict[str, str], context: StageContext) -> LiveTurn:
+    """Add translations of sentences to a turn. It is answered once every sentence has one."""
+    if not found:
+        return turn
+    turn = replace(turn, stored_sentences=(*turn.stored_sentences, *found.items()))
+    whole = context.join(turn.text, dict(turn.stored_sentences))
+    return replace(turn, translation=whole, provisional=False) if whole else turn
 
 
 @dataclass
@@ -69,7 +114,7 @@ class MT(SearchOptions):
         if turn.is_answered or turn.other_language:
             return turn
         try:
-            found = context.translate(turn.text, self, turn.declined)
+            found = context.translate(turn.text, self, turn.declined, dict(turn.stored_sentences))
         except DragomanError as error:  # a provisional translation may still stand
             return replace(turn, problem=str(error))
         if not found.candidates:

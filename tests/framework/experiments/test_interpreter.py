@@ -122,7 +122,7 @@ def with_mt():
         ("I'm sorry.", "en", "Es tut mir leid."),
         ("Vorsicht, Stufe!", "de", "Mind the step."),
         ("The ward is closed.", "en", "Die Abteilung ist geschlossen."),
-        ("Take 3 tablets.", "en", None),
+        ("Take 3 tablets.", "en", "Nehmen Sie 3 Tabletten."),
         ("Did you smoke?", "en", None),
         ("I have a fever?", "en", None),
         ("It is free.", "en", None),  # its translations conflict

@@ -101,7 +101,7 @@ def test_a_wider_beam_is_asked_only_for_what_failed():
 
     results = translate_all(nbest, Rules(), ["Room 2.", "Room 7.", "Room 2."], "en", "de")
     assert [result.text for result in results] == ["Zimmer 2.", "Zimmer 7.", "Zimmer 2."]
-    assert asked == [(["Room 2.", "Room 7."], 4), (["Room 7."], 12)]
+    assert asked == [(["Room 2.", "Room 7."], 4), (["Room 7.", "room 7."], 12)]
 
 
 @pytest.mark.parametrize(

@@ -195,7 +195,7 @@ def test_questions_queue_and_survive_a_reload(page, utter, log):
     expect(page.locator("textarea").first).to_have_value("half typed")
 
 
-def test_a_weak_translation_waits_even_after_hands_free_is_off(weak, page, utter):  # noqa: F811
+def test_a_weak_translation_waits_even_after_hands_free_is_off(weak, page, utter):
     utter(page, LUGGAGE)
     expect(page.locator(".question .back")).to_contain_text("My bags are in the lobby.")
     page.keyboard.press("Enter")

@@ -61,7 +61,7 @@ class SearchOptions:
     # What to try, in order. Fewer attempts withhold more turns, and sooner.
     attempts: list[str] = field(default_factory=lambda: [*_GENERAL, "as_written"])
     fine_tuned_attempts: list[str] = field(default_factory=lambda: [*_FINE_TUNED])
-    beam: int = BEAM  # where a reranker was tuned, the size of its lists holds instead
+    beam: int = BEAM  # where a reranker was tuned, at least the size of its lists
     wide_beam: int = 12
     # The similarity of a fine-tuned model's back-translation to the text, from 0 to 1, that
     # settles the encoder's doubt. Above 1 nothing does.

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 from typing import Any, TypeVar
 
 from propcache.api import cached_property
@@ -12,6 +13,7 @@ from propcache.api import cached_property
 from dragoman.cancellation import stop_if_cancelled
 from dragoman.data import Audio, Hints, Hypothesis, Term, Turn
 from dragoman.interfaces import DialogContext
+from dragoman.languages import sentences
 from dragoman.live.fusion import LMFusion
 from dragoman.registry import has_method
 from dragoman.reranking import FeatureInput, reranked_scores
@@ -27,8 +29,8 @@ from dragoman.runtime.turn.machine import (
     machine_translations,
     with_examples,
 )
-from dragoman.runtime.turn.search import Verified
-from dragoman.runtime.turn.stored_translations import PhrasebookLookup, remembered
+from dragoman.runtime.turn.search import Verified, joined
+from dragoman.runtime.turn.stored_translations import MemoryLookup, PhrasebookLookup
 from dragoman.speech.audio import is_silent
 from dragoman.speech.listening import listen_to
 from dragoman.speech.nbest_list import TurnList
@@ -194,18 +196,55 @@ class StageContext:
     def match_memory(
         self, text: str, min_lead: float, declined: Collection[str] = ()
     ) -> tuple[str, bool] | None:
-        """Find the memory's checked translation of a text, and whether the match is exact."""
-        found = remembered(self._model, text, self.lang, self.glossary, min_lead, declined)
+        """Find the memory's checked translation of a text, and whether it is exact or repaired."""
+        found = MemoryLookup(self._model, text, self.lang, self.glossary, min_lead, declined).run()
         if found:
             self._check.add_stored(text, found[0])
         return found
 
+    def join(self, text: str, translations: Mapping[str, str]) -> str | None:
+        """Join the translations of a text's sentences; None unless each has one that passes."""
+        parts = self._parts(text, translations)
+        if not parts or not all(translation for _, translation in parts):
+            return None
+        whole = " ".join(str(translation) for _, translation in parts)
+        if self._check.stored.issuperset(translation for _, translation in parts):
+            self._check.add_stored(text, whole)
+        self._check.add_verdict(text, whole, list)
+        return whole
+
+    def _parts(self, text: str, translations: Mapping[str, str]) -> list[tuple[str, str | None]]:
+        """Split a text into the sentences that have a passing translation, and the runs between.
+
+        A text of several lines stays whole, since its sentences may run across them.
+        """
+        if not translations or len(text.splitlines()) > 1:
+            return [(text, None)]
+        passing = {k: v for k, v in translations.items() if not self._check(k, v)}
+        parts: list[tuple[str, str | None]] = []
+        for is_known, run in groupby(sentences(text, self.lang), passing.__contains__):
+            texts = list(run)
+            parts += [(s, passing[s]) for s in texts] if is_known else [(" ".join(texts), None)]
+        return parts
+
     def translate(
-        self, text: str, options: SearchOptions, declined: Collection[str] = ()
+        self,
+        text: str,
+        options: SearchOptions,
+        declined: Collection[str] = (),
+        stored: Mapping[str, str] | None = None,
     ) -> Verified:
-        """Give MT's `candidates`, of which the first passes the check; or a `draft` that fails."""
+        """Give MT's `candidates`, of which the first passes the check; or a `draft` that fails.
+
+        A sentence that has a translation in `stored` keeps it.
+        """
         context = with_examples(self._model, self.engine_context, text, self.lang)
-        [found] = machine_translations(self._model, [text], self.lang, options, context, declined)
+        parts = self._parts(text, stored or {})
+        new = [part for part, translation in parts if not translation]
+        made = iter(machine_translations(self._model, new, self.lang, options, context, declined))
+        found = joined(
+            [Verified([Hypothesis(t, 0)], None, None) if t else next(made) for _, t in parts]
+        )
         for translation in [*(h.text for h in found.candidates), *filter(None, [found.draft])]:
             self._check.add_verdict(text, translation, partial(found.check, translation))
         return found

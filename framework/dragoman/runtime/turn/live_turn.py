@@ -55,6 +55,7 @@ class LiveTurn:
     translation: str | None = None  # a stage that follows sees it only if it has passed the check
     provisional: bool = False  # whether it stands only until a later stage has another
     candidates: tuple[Hypothesis, ...] = ()  # translations to choose from, not yet all checked
+    stored_sentences: tuple[tuple[str, str], ...] = ()  # of the text, each with its translation
     draft: str | None = None  # the best of those that the check refused
     weak: bool = False  # whether the translator says that it makes fluent errors
     other_language: str | None = None  # the language that the text is in, if not `lang`

@@ -58,7 +58,7 @@ def machine_translations(
     if engines.in_domain and not general_only:
         fine_tuned = FineTuned(model, lang, learned, general, options.min_round_trip)
     if not general_only and (reranker := model.rerankers.get(target)) and reranker.weights:
-        options = replace(options, beam=reranker.n)
+        options = replace(options, beam=max(options.beam, reranker.n))
     with engine_errors("translator"):
         verifier = engines.verifier
         return translate_all(general, verifier, texts, lang, target, options, fine_tuned, glossary)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,9 +14,11 @@ from dragoman.data import Hypothesis, Term
 from dragoman.errors import UnsupportedLanguage
 from dragoman.glossary.terms import GlossaryVerifier
 from dragoman.interfaces import Verifier
+from dragoman.languages import sentences
 from dragoman.runtime.turn.attempts import ATTEMPTS, SearchOptions
 from dragoman.runtime.turn.check import are_doubts
 from dragoman.runtime.turn.fine_tuned import FineTuned, NBest
+from dragoman.turn_memo import using_memo
 from dragoman.verification.mismatch import Mismatch, explain
 from dragoman.verification.preediting import Preedited
 from dragoman.verification.source_text import as_meant
@@ -43,6 +46,30 @@ class Verified:
         return self.candidates[0].text if self.candidates else None
 
 
+def joined(parts: Sequence[Verified]) -> Verified:
+    """Join the results for a text's parts. Each further candidate differs in one of them."""
+    if len(parts) == 1:
+        return parts[0]
+    texts = [part.text or part.draft for part in parts]
+    if not all(texts):
+        return Verified()
+    if not all(part.text for part in parts):
+        found = [each for part in parts for each in part.mismatches]
+        return Verified([], " ".join(map(str, texts)), explain(found), found, lambda _: found)
+    best = [part.candidates[0] for part in parts]
+    others = [[*best[:n], h, *best[n + 1 :]] for n, p in enumerate(parts) for h in p.candidates[1:]]
+    others.sort(key=lambda choice: -sum(h.score for h in choice))
+    longest = max(len(part.candidates) for part in parts)
+    choices = {" ".join(h.text for h in choice): choice for choice in [best, *others][:longest]}
+
+    def check(translation: str) -> list[Mismatch]:
+        pairs = zip(parts, choices[translation], strict=True)
+        return [each for part, hypothesis in pairs for each in part.check(hypothesis.text)]
+
+    scored = [Hypothesis(text, sum(h.score for h in choice)) for text, choice in choices.items()]
+    return Verified(scored, None, None, [], check)
+
+
 def translate_all(
     nbest: NBest,
     verifier: Verifier,
@@ -55,20 +82,21 @@ def translate_all(
 ) -> list[Verified]:
     """Translate each text, and keep the hypotheses that pass the check.
 
-    A `fine_tuned` translator is asked first for the texts in its domain, and last for the others.
+    A text that fails at the first attempt goes on sentence by sentence, so that only the sentences
+    that fail are tried again.
     """
     texts = [as_meant(text, source) for text in texts]
-    results = {text: Verified() for text in texts}
     checker = GlossaryVerifier(verifier, glossary)
-    search = Search(checker, source, target, options or SearchOptions(), results)
-    inside = [text for text in results if fine_tuned and fine_tuned.in_domain(text)]
-    if fine_tuned:
-        search.run(fine_tuned.nbest, inside, fine_tuned)
-    search.run(nbest, list(results))
-    if fine_tuned:
-        with suppress(UnsupportedLanguage):
-            search.run(fine_tuned.nbest, sorted(results.keys() - set(inside)), fine_tuned)
-    return [results[text] for text in texts]
+    search = Search(checker, source, target, options or SearchOptions(), nbest, fine_tuned)
+    with using_memo():  # so that a sentence is not translated again when it stands alone
+        whole = search.run(texts, retries=False)
+        parts = {text: sentences(text, source) for text in texts if not whole[text].text}
+        found = search.run([part for each in parts.values() for part in each], retries=True)
+    for text, each in parts.items():
+        result = joined([found[part] for part in each]) if each else Verified()
+        if result.text or result.draft:
+            whole[text] = result
+    return [whole[text] for text in texts]
 
 
 @dataclass
@@ -79,29 +107,60 @@ class Search:
     source: str
     target: str
     options: SearchOptions
-    results: dict[str, Verified]  # by text
+    general: NBest
+    fine_tuned: FineTuned | None
+    results: dict[str, Verified] = field(default_factory=lambda: defaultdict(Verified))  # by text
+    _tried: set[tuple[bool, str, Preedited, int]] = field(default_factory=set)
 
-    def run(self, nbest: NBest, texts: list[str], fine_tuned: FineTuned | None = None) -> None:
-        """Fill in the results of those of the texts that have no translation yet."""
-        options, tried = self.options, set[tuple[str, Preedited, int]]()
-        for name in options.fine_tuned_attempts if fine_tuned else options.attempts:
+    def run(self, texts: list[str], retries: bool) -> dict[str, Verified]:
+        """Give the results so far. Without `retries`, each text gets one attempt.
+
+        A fine-tuned translator is asked first for the texts in its domain, and last for the others.
+        """
+        tuned, texts = self.fine_tuned, list(dict.fromkeys(texts))
+        inside = {text: None for text in texts if tuned and tuned.in_domain(text)}
+        outside = [text for text in texts if text not in inside]
+        if tuned:
+            self._attempt([*inside], tuned, retries)
+        self._attempt(texts if retries else outside, None, retries)
+        if tuned and retries:
+            with suppress(UnsupportedLanguage):
+                self._attempt(outside, tuned, retries)
+        return self.results
+
+    def _attempt(self, texts: list[str], tuned: FineTuned | None, retries: bool) -> None:
+        """Make the first attempt, then the other narrow ones in one batch, and then the wide."""
+        options = self.options
+        first, *others = options.fine_tuned_attempts if tuned else options.attempts
+        batches = [[first]]
+        if retries:
+            batches += [[n for n in others if ATTEMPTS[n].wide == wide] for wide in (False, True)]
+        for names in filter(None, batches):
             stop_if_cancelled()
-            attempt = ATTEMPTS[name]
-            beam = max(options.beam, options.wide_beam) if attempt.wide else options.beam
-            inputs = {}
-            for text in texts:
-                if text.strip() and not self.results[text].text:
-                    edited = attempt.input_for(text, self.source, self.target, self.verifier.terms)
-                    if (text, edited, beam) not in tried:
-                        tried.add((text, edited, beam))
-                        inputs[text] = edited
-            if not inputs:
+            beam = max(options.beam, options.wide_beam) if ATTEMPTS[names[0]].wide else options.beam
+            if not (inputs := self._new_inputs(texts, names, beam, bool(tuned))):
                 continue
-            _log.debug("Attempt %s, with a beam of %d, for %d texts", name, beam, len(inputs))
-            lists = nbest([edited.text for edited in inputs.values()], n=beam)
-            for (text, edited), found in zip(inputs.items(), lists, strict=True):
-                restored = [Hypothesis(edited.restore(h.text), h.score) for h in found]
-                self._keep_better(text, self._verified(text, restored, fine_tuned))
+            _log.debug("Attempts %s, with a beam of %d, for %d inputs", names, beam, len(inputs))
+            nbest = tuned.nbest if tuned else self.general
+            lists = nbest([edited.text for _, edited in inputs], n=beam)
+            for (text, edited), found in zip(inputs, lists, strict=True):
+                if not self.results[text].text:
+                    restored = [Hypothesis(edited.restore(h.text), h.score) for h in found]
+                    self._keep_better(text, self._verified(text, restored, tuned))
+
+    def _new_inputs(
+        self, texts: list[str], names: list[str], beam: int, is_tuned: bool
+    ) -> list[tuple[str, Preedited]]:
+        """List each text that has no translation, with each edit that has not been tried."""
+        inputs = []
+        for text in (text for text in texts if text.strip() and not self.results[text].text):
+            for name in names:
+                terms = self.verifier.terms
+                edited = ATTEMPTS[name].input_for(text, self.source, self.target, terms)
+                if (key := (is_tuned, text, edited, beam)) not in self._tried:
+                    self._tried.add(key)
+                    inputs.append((text, edited))
+        return inputs
 
     def _keep_better(self, text: str, new: Verified) -> None:
         """Keep what passes; or else the first draft, unless only the new one can be confirmed."""

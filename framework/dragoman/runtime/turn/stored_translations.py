@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from propcache.api import cached_property
@@ -15,7 +15,8 @@ from dragoman.data import Term
 from dragoman.errors import engine_errors
 from dragoman.glossary.terms import GlossaryVerifier, missing_terms, occurrences
 from dragoman.interfaces import DialogContext
-from dragoman.memory.memory import equivalents
+from dragoman.memory.memory import Match, equivalents
+from dragoman.memory.repair import repaired
 from dragoman.runtime.components import Components
 from dragoman.runtime.privacy import words_said
 from dragoman.runtime.turn.check import LEAK
@@ -102,34 +103,62 @@ def _is_reviewed(concept: Concept) -> bool:
     return concept.approved or concept.translated
 
 
-def remembered(
-    model: Components,
-    text: str,
-    lang: str,
-    glossary: Sequence[Term],
-    min_lead: float,
-    declined: Collection[str],
-) -> tuple[str, bool] | None:
-    """Find the memory's translation of a text, and whether the match is exact.
+@dataclass
+class MemoryLookup:
+    """Finds a text's translation in the memory, or repairs that of a near match."""
 
-    The matches that mean the same as the text vote. The winner needs more than `min_lead` votes
-    for each that is against it.
-    """
-    if not (model.memory and (matches := model.memory.matches(text, lang))):
+    model: Components
+    text: str
+    lang: str
+    glossary: Sequence[Term]
+    min_lead: float  # the votes that a translation needs for each that is against it
+    declined: Collection[str]
+
+    def __post_init__(self) -> None:
+        self._target = self.model.other(self.lang)
+        self._verifier = GlossaryVerifier(self.model.engines.verifier.for_people(), self.glossary)
+
+    def run(self) -> tuple[str, bool] | None:
+        """Give the translation, and whether it is exact. A reviewer's goes before the corpus's."""
+        for match in self._repairs(self.model.reviewed_pairs.matches(self.text, self.lang)):
+            if not self._is_refused(str(match.translation)):
+                return str(match.translation), True
+        matches = self.model.memory.matches(self.text, self.lang) if self.model.memory else []
+        same = equivalents(self.text, self.lang, matches, self._verifier)
+        is_exact = not same or same[0].similarity == 1
+        if not same and all(match.similarity < 1 for match in matches):
+            same = self._repairs(match for match in matches if not self._is_overruled(match))
+        if not (match := self._winner(same)) or self._is_overruled(match):
+            return None
+        translation = str(match.translation)
+        leaks = self.model.privacy.leaks
+        if self._is_refused(translation) or leaks(self.text, translation, self.lang, self.glossary):
+            return None
+        return translation, is_exact
+
+    def _repairs(self, matches: Iterable[Match]) -> list[Match]:
+        """Keep the matches that can be repaired, each with its new translation."""
+        rest = self.lang, self._target, self.glossary
+        return [
+            match._replace(translation=new)
+            for match in matches
+            if match.translation
+            if (new := repaired(self.text, match.source, match.translation, *rest))
+        ]
+
+    def _winner(self, matches: list[Match]) -> Match | None:
+        votes = Counter(sentence_key(str(match.translation)) for match in matches)
+        for key, count in votes.most_common(1):
+            if count > self.min_lead * (len(matches) - count):
+                return next(m for m in matches if sentence_key(str(m.translation)) == key)
         return None
-    verifier = GlossaryVerifier(model.engines.verifier, glossary)
-    if not (same := equivalents(text, lang, matches, verifier)):
-        return None
-    votes = Counter(sentence_key(str(match.translation)) for match in same)
-    [(winner, count)] = votes.most_common(1)
-    match = next(each for each in same if sentence_key(str(each.translation)) == winner)
-    translation, phrasebook = str(match.translation), model.concepts_in(lang)
-    if (
-        count <= min_lead * (len(same) - count)
-        or (phrasebook and phrasebook.overrules(match.source, translation))
-        or winner in map(sentence_key, declined)
-        or as_for_a_person(verifier.verify(text, translation, lang, model.other(lang)))
-        or model.privacy.leaks(text, translation, lang, glossary)
-    ):
-        return None
-    return translation, match.similarity == 1
+
+    def _is_overruled(self, match: Match) -> bool:
+        phrasebook = self.model.concepts_in(self.lang)
+        return bool(phrasebook and phrasebook.overrules(match.source, str(match.translation)))
+
+    def _is_refused(self, translation: str) -> bool:
+        if sentence_key(translation) in map(sentence_key, self.declined):
+            return True
+        found = self._verifier.verify(self.text, translation, self.lang, self._target)
+        return bool(as_for_a_person(found))

@@ -15,6 +15,7 @@ from dragoman.languages.numerals import is_number
 from dragoman.languages.scripts import UNSPACED, plain
 from dragoman.runtime.dialog import DialogState
 from dragoman.runtime.privacy import words_said
+from dragoman.speech.itn.questions import with_question_marks
 
 MAX_WORDS = 50
 MAX_SAID, MAX_GLOSSARY = 15, 25  # of those
@@ -97,7 +98,8 @@ def _phrases(
         if keyword not in shown and len(tokens := phrases.get(keyword, "").split()) > 1:
             shown.update(tokens)
             text = _UNSPACED_GAP.sub("", " ".join(forms.get(token, token) for token in tokens))
-            yield f"{text[0].upper()}{text[1:]}."
+            # Whisper copies a prompt's style, and would learn to leave out question marks.
+            yield with_question_marks(f"{text[0].upper()}{text[1:]}.", lang)
 
 
 def _sentences(dialog: DialogState, lang: str) -> Iterator[str]:

@@ -14,6 +14,7 @@ from dragoman.interfaces import Fusion
 from dragoman.languages import Language
 from dragoman.languages.numerals import is_number
 from dragoman.speech.critical_words import critical_senses
+from dragoman.speech.itn.questions import with_mark_of
 from dragoman.speech.out_of_domain import domain_odds
 
 MIN_LIKENESS = 50  # percent, between the passes; with less, the second has read its prompt out
@@ -44,6 +45,7 @@ def better_list(
     remaining, terms = iter(after), Language.of(lang).file.get("term", {})
     if not all(sense in terms or sense in remaining for sense in before):
         return first
+    hinted = [Hypothesis(with_mark_of(old, h.text), h.score) for h in hinted]
     if before == after:
         return hinted
     return [hinted[0], Hypothesis(old, hinted[0].score), *(h for h in hinted[1:] if h.text != old)]

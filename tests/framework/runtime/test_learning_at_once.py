@@ -1,6 +1,7 @@
 """Corrections, sentences of the memory, retries and consistency. The texts are model-written."""
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import pytest
 
@@ -14,7 +15,10 @@ PAIRS = [
     ("Do you smoke?", "Rauchen Sie?"),
     ("Wait 10 minutes.", "Warten Sie 10 Minuten."),
 ]
-TRAIN = [Dialog(str(n), tuple(Turn(a, None, "en", b) for a, b in PAIRS)) for n in range(4)]
+TRAIN = [  # in several orders, since copies of a dialog would leave its words rare
+    Dialog(str(n), tuple(Turn(a, None, "en", b) for a, b in pairs))
+    for n, pairs in enumerate(permutations(PAIRS))
+]
 LISTS = {
     "It is raining.": ["Es regnet."],
     "It costs 5 euros.": ["Es kostet 50 Euro."],

@@ -187,7 +187,7 @@ def test_a_phone_has_room_for_the_transcript_and_every_control(browser, model, w
 
 def test_every_example_on_the_openapi_page_works(browser, model):
     with hosted(model) as http, opened(browser, http, "/docs") as page:
-        expect(page.locator(".opblock")).to_have_count(17)
+        expect(page.locator(".opblock")).to_have_count(26)
         session = new_session(http).rpartition("/")[2]
         for call in [
             "translate",
@@ -200,7 +200,7 @@ def test_every_example_on_the_openapi_page_works(browser, model):
             "score",
             "next-words",
         ]:
-            block = page.locator(f'.opblock:has([data-path$="/{call}"])')
+            block = page.locator(f'.opblock:has([data-path^="/api/"][data-path$="/{call}"])')
             block.locator(".opblock-summary-control").click()
             block.get_by_role("button", name="Try it out").click()
             block.get_by_placeholder("session").fill(session)

@@ -62,6 +62,7 @@ def test_a_misheard_word_of_the_domain_gets_a_second_pass(model):
     result = heard(model, *texts)
     assert (result.transcript, result.rivals, result.lm_used) == (texts[1], [], True)
     assert heard(model, *texts, "stage.recognize.hints=false").transcript == texts[0]
+    assert heard(model, "Bring me a marcher?", texts[1]).transcript.endswith("honey?")
     assert heard(model, *texts, "weights.lm=1").transcript == texts[1]
 
 

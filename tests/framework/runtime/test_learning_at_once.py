@@ -20,6 +20,7 @@ TRAIN = [  # in several orders, since copies of a dialog would leave its words r
     for n, pairs in enumerate(permutations(PAIRS))
 ]
 LISTS = {
+    "Do you smoke?": ["Rauchen Sie denn?"],
     "It is raining.": ["Es regnet."],
     "It costs 5 euros.": ["Es kostet 50 Euro."],
     "It is raining. It costs 5 euros.": ["Es regnet. Es kostet 50 Euro."],
@@ -75,6 +76,7 @@ def test_mt_gets_only_the_sentences_that_are_not_stored(model):
     result = model.session().translate("It is raining. Take 2 tablets.")
     assert result.text == "Es regnet. Bitte 2 Tabletten einnehmen."
     assert ASKED == [["It is raining."]]
+    assert model.session().translate("Do you smoke? 🙂").text.startswith("Rauchen Sie")
 
 
 def test_one_wrong_sentence_withholds_its_turn_and_is_alone_retried(model):

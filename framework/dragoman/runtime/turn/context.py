@@ -245,6 +245,8 @@ class StageContext:
         found = joined(
             [Verified([Hypothesis(t, 0)], None, None) if t else next(made) for _, t in parts]
         )
+        if len(parts) > 1 and not (found.text or found.draft):  # as for an emoji on its own
+            return self.translate(text, options, declined)
         for translation in [*(h.text for h in found.candidates), *filter(None, [found.draft])]:
             self._check.add_verdict(text, translation, partial(found.check, translation))
         return found

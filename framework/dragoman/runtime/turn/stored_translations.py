@@ -120,9 +120,9 @@ class MemoryLookup:
 
     def run(self) -> tuple[str, bool] | None:
         """Give the translation, and whether it is exact. A reviewer's goes before the corpus's."""
-        for match in self._repairs(self.model.reviewed_pairs.matches(self.text, self.lang)):
-            if not self._is_refused(str(match.translation)):
-                return str(match.translation), True
+        for reviewed in self._repairs(self.model.reviewed_pairs.matches(self.text, self.lang)):
+            if not self._is_refused(str(reviewed.translation)):
+                return str(reviewed.translation), True
         matches = self.model.memory.matches(self.text, self.lang) if self.model.memory else []
         same = equivalents(self.text, self.lang, matches, self._verifier)
         is_exact = not same or same[0].similarity == 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ from dragoman.reranking import Reranker
 from dragoman.review import phrasebook
 
 NO_PHRASEBOOKS: dict[str, Any] = {"concepts": None, "reverse_concepts": None}
+MAX_TUNING_TURNS = 600  # are enough for six weights, and each has its whole list checked
 
 
 class GlossaryReading(Part):
@@ -129,7 +131,9 @@ class RerankerTuning(Part):
         run = self.run
         model = run.condition(dialog_lms=lms, **NO_PHRASEBOOKS)
         if "speech" not in run.config["measures"]:
-            inputs = in_both_directions(run.corpus.dev, model.languages)
+            inputs = in_both_directions(
+                first_dialogs(run.corpus.dev, MAX_TUNING_TURNS), model.languages
+            )
         elif run.parts["recognition"].inputs.translates:
             inputs = Inputs(run.corpus.dev[: run.config["dev_dialogs"]], [model.lang])
         else:
@@ -137,6 +141,12 @@ class RerankerTuning(Part):
         return tune_rerankers(
             Replay.of(inputs, model.engines), model, run.config["nbest"], run.seed
         )
+
+
+def first_dialogs(dialogs: list[Dialog], turns: int) -> list[Dialog]:
+    """Take whole dialogs until they have so many turns."""
+    before = accumulate((len(dialog.turns) for dialog in dialogs), initial=0)
+    return [dialog for dialog, count in zip(dialogs, before, strict=False) if count < turns]
 
 
 def in_both_directions(dialogs: list[Dialog], languages: list[str]) -> Inputs:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from operator import methodcaller
 from statistics import fmean
 from typing import Any
@@ -13,7 +13,11 @@ from dragoman.evaluation.direction import Direction, share_withheld
 from dragoman.evaluation.measures import signatures
 from dragoman.evaluation.outcomes import outcomes, tally, worst_first
 from dragoman.evaluation.replay import Outputs, Replay
-from dragoman.experiments.components.translation import NO_PHRASEBOOKS, in_both_directions
+from dragoman.experiments.components.translation import (
+    NO_PHRASEBOOKS,
+    first_dialogs,
+    in_both_directions,
+)
 from dragoman.experiments.run import DialogRun, Findings, Part
 from dragoman.report import examples
 from dragoman.report.interpreter import notes, sections
@@ -35,8 +39,7 @@ def _worth_testing(dialogs: list[Dialog]) -> list[Dialog]:
     """Give the test dialogs. With no references, a few are enough for a person to read."""
     if any(turn.translation for dialog in dialogs for turn in dialog.turns):
         return dialogs
-    before = accumulate((len(dialog.turns) for dialog in dialogs), initial=0)
-    return [dialog for dialog, n in zip(dialogs, before, strict=False) if n < MAX_UNSCORED]
+    return first_dialogs(dialogs, MAX_UNSCORED)
 
 
 class TranslationConditions(Part):

@@ -15,6 +15,7 @@ PAIRS = {
     "Please sit down.": "Bitte setzen Sie sich.",
 }
 NEEDS, TAKES = PAIRS["I need something for my cough."], "Ich nehme etwas gegen meinen Husten."
+TAKE = "I take something for my cough."
 
 
 @dataclass
@@ -58,9 +59,13 @@ def test_a_recital_gives_way(translate):
     assert alone.text is None and alone.confirmable
 
 
-def test_a_sentence_of_a_longer_turn_is_no_recital_either(translate):
-    recital, right = (f"Guten Tag. {each}" for each in (NEEDS, TAKES))
-    assert translate("Hello. I take something for my cough.", [recital], [right]).text == right
+def test_a_sentence_of_a_longer_turn_is_no_recital_either(translate, monkeypatch):
+    def by_sentence(self, texts, source, target, n):
+        said = (t.replace("Hello.", "Guten Tag.").replace(TAKE, NEEDS) for t in texts)
+        return [[Hypothesis(text, 0)] for text in said]
+
+    monkeypatch.setattr(Learned, "nbest", by_sentence)
+    assert translate(f"Hello. {TAKE}", [], [TAKES]).text == f"Guten Tag. {TAKES}"
 
 
 def test_what_the_general_translator_gives_too_is_no_recital(translate):

@@ -36,9 +36,9 @@ def translator(model, monkeypatch):
             state.released.wait(2 * PATIENCE)
         return nbest(texts, *args)
 
-    def watched(*args):
+    def watched(*args, **options):
         try:
-            run(*args)
+            return run(*args, **options)
         finally:
             state.ended.set()
 

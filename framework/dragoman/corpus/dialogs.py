@@ -12,7 +12,12 @@ import numpy as np
 from dragoman.corpus.alignment import check_aligned
 from dragoman.corpus.erasing import without_erased
 from dragoman.corpus.formats import CorpusFiles, read_named, reader_for
-from dragoman.corpus.languages import languages_in, with_file_languages, with_turn_languages
+from dragoman.corpus.languages import (
+    languages_in,
+    with_file_languages,
+    with_target,
+    with_turn_languages,
+)
 from dragoman.corpus.records import from_memory
 from dragoman.corpus.summary import summary
 from dragoman.corpus.validation import Items
@@ -54,8 +59,11 @@ def load_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> Co
     """Read a run's dialogs, and hold out a dev and a test set where none is given."""
     parts, origin = read_aligned(config, sources, "dialogs")
     languages = languages_in(parts["train"], config["lang"], config["translation_lang"])
+    # An interpreter that learns from one language may be tested on both.
+    is_two_way = "translation" in config.get("measures", ())
+    pair = with_target(languages, config["translation_lang"]) if is_two_way else languages
     parts = {
-        part: [with_turn_languages(d, languages, part) for d in items]
+        part: [with_turn_languages(d, pair if part == "test" else languages, part) for d in items]
         for part, items in parts.items()
     }
     rng = np.random.default_rng(SPLIT_SEED)

@@ -195,6 +195,16 @@ def test_reviews_of_both_phrasebooks_hold_and_overrule_the_memory(tmp_path):
         )
 
 
+def test_what_learns_from_one_language_is_tested_on_both():
+    said = ([Turn(t.text, None, "en") for t in d.turns if t.lang == "en"] for d in TRAIN)
+    english = [Dialog(str(n), tuple(turns)) for n, turns in enumerate(said)]
+    metrics = run(
+        "translator=scripted", "translation_lang=de", train=english, test=TRAIN[:2]
+    ).metrics
+    assert metrics["turns"] == {"en-de": 10, "de-en": 2}
+    assert metrics["directions"]["en-de"]["adapted"]["chrf"] > 0
+
+
 def test_erasing_someone(tmp_path):
     run(f"out={tmp_path}")
     assert {"manifest.json", "phrasebook.reverse.xlsx"} <= holding(tmp_path, "Okonkwo")

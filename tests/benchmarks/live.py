@@ -34,10 +34,9 @@ from dragoman.speech.audio import RATE, read_audio
 from dragoman.speech.endpointing import Endpointer, EndpointOptions
 from dragoman.speech.pcm import BLOCK, as_pcm
 from tests.benchmarks.measure import row
+from tests.benchmarks.recordings import ASTERISK, TRANSCRIPTS
 from tests.framework.server.hosting import hosted, new_session
 
-PROMPTS = Path("/usr/share/asterisk/sounds/en_US_f_Allison")
-PROMPT_TEXTS = Path("/usr/share/doc/asterisk-core-sounds-en/core-sounds-en.txt.gz")
 FRAME = 320  # samples, which is 20 ms
 PARTS = "wait", "long", "together", "turns", "hour"
 
@@ -75,13 +74,11 @@ def read_gsm(path):
 
 def prompts(seed):
     """Give the prompts that are one whole sentence of 2 to 4.5 seconds, shuffled."""
-    lines = re.findall(
-        r"^([\w-]+): (.*)", gzip.decompress(PROMPT_TEXTS.read_bytes()).decode(), re.M
-    )
+    lines = re.findall(r"^([\w-]+): (.*)", gzip.decompress(TRANSCRIPTS.read_bytes()).decode(), re.M)
     texts = {text.strip(): name for name, text in lines}
     whole = {t: n for t, n in texts.items() if re.fullmatch(r"[A-Z][A-Za-z ,']{25,}[a-z][.?]", t)}
     files = {
-        text: file for text, name in whole.items() if (file := PROMPTS / f"{name}.gsm").exists()
+        text: file for text, name in whole.items() if (file := ASTERISK / f"{name}.gsm").exists()
     }
     said = [Said(trimmed(read_gsm(file)), "en", text) for text, file in files.items()]
     random.Random(seed).shuffle(said)

@@ -25,7 +25,7 @@ def mismatches(
 
     found = check(text)
     is_paraphrase = bool(found and verifier.differences(text, concept.wording, source))
-    if not (concept.approved or concept.translated):
+    if not concept.is_reviewed:
         if is_paraphrase and not check(concept.wording):
             return [m for m in found if m.kind not in _PARAPHRASE_TOLERATES or _contradicts(m)]
         return found

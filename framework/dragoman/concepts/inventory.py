@@ -39,6 +39,10 @@ class Concept(Stored, tag="concept"):
     translated: bool = field(default=False, repr=False)
 
     @property
+    def is_reviewed(self) -> bool:
+        return self.approved or self.translated
+
+    @property
     def is_usable(self) -> bool:
         return bool(self.canonical) and not self.dropped
 

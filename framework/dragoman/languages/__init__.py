@@ -4,7 +4,7 @@ from dragoman.languages.files import languages_with_files
 from dragoman.languages.identification import has_words_of, is_in
 from dragoman.languages.language import Language
 from dragoman.languages.scripts import UNSPACED, plain, romanised, words
-from dragoman.languages.segmentation import sentences
+from dragoman.languages.segmentation import sentence_pairs, sentences
 from dragoman.languages.tags import closest, is_one_language, language_of, name_of, same_language
 from dragoman.languages.verbalisation import spoken
 
@@ -21,6 +21,7 @@ __all__ = [
     "plain",
     "romanised",
     "same_language",
+    "sentence_pairs",
     "sentences",
     "spoken",
     "words",

@@ -22,6 +22,14 @@ def sentences(text: str, lang: str) -> list[str]:
     return [sentence for part in parts if (sentence := part.strip())]
 
 
+def sentence_pairs(text: str, translation: str, lang: str, target: str) -> list[tuple[str, str]]:
+    """Pair a text with its translation: sentence by sentence if they have as many, or whole."""
+    ours, theirs = sentences(text, lang), sentences(translation, target)
+    if len(ours) != len(theirs):
+        return [(text, translation)]
+    return list(zip(ours, theirs, strict=True))
+
+
 def in_one_line(text: str, language: Language) -> str:
     """Put punctuation where a line break or an emoji ends a sentence, or an item of a list."""
     if any(map(str.isalnum, text)):

@@ -16,7 +16,7 @@ from dragoman.corpus.validation import normalise_text
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import Dialog, Turn
 from dragoman.interfaces import Verifier
-from dragoman.languages import sentences
+from dragoman.languages.segmentation import sentence_pairs
 from dragoman.stored import Stored
 
 MAX_MATCHES = 8
@@ -60,10 +60,9 @@ class TranslationMemory(Stored, tag="translation_memory"):
         found: dict[str, list[tuple[str, str]]] = {lang: [] for lang in self.entries}
         for lang, other in zip(self.entries, reversed(self.entries), strict=True):
             for source, translation in self.entries[lang].items():
-                ours = sentences(source, lang) if translation else []
-                theirs = sentences(str(translation), other) if len(ours) > 1 else []
-                if len(ours) == len(theirs):
-                    found[lang] += zip(ours, theirs, strict=True)
+                pairs = sentence_pairs(source, translation, lang, other) if translation else []
+                if len(pairs) > 1:
+                    found[lang] += pairs
         return found
 
     @cached_property

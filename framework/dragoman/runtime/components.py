@@ -96,7 +96,7 @@ class Components:
         entries: dict[str, dict[str, str | None]] = {lang: {} for lang in self.pair}
         for book in self.phrasebooks:
             concepts = book.matcher.inventory.nonempty().values()
-            reviewed = (c for c in concepts if c.is_usable and (c.approved or c.translated))
+            reviewed = (c for c in concepts if c.is_usable and c.is_reviewed)
             entries[book.found.lang] = {each.wording: each.canonical for each in reviewed}
         return TranslationMemory(entries, WordCounts({}, {}))
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dragoman.data import Dialog
 from dragoman.errors import UnsupportedLanguage
 from dragoman.interfaces import Translator
-from dragoman.languages import sentences
+from dragoman.languages import sentence_pairs, sentences
 from dragoman.progress import track
 from dragoman.verification import verify
 
@@ -47,8 +47,7 @@ def real_pairs(dialogs: Sequence[Dialog], direction: Direction) -> list[Pair]:
             continue
         origin = Origin.SPOKEN if turn.lang == direction[0] else Origin.REVERSED
         texts = (turn.translation, turn.text) if origin else (turn.text, turn.translation)
-        ours, theirs = map(sentences, texts, direction)
-        for key in zip(ours, theirs, strict=True) if len(ours) == len(theirs) else [texts]:
+        for key in sentence_pairs(*texts, *direction):
             origins[key] = min(origin, origins.get(key, origin))
     return [Pair(*key, origin) for key, origin in origins.items()]
 

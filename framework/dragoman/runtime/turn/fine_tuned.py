@@ -16,7 +16,8 @@ from rapidfuzz.distance import Indel
 from dragoman.concepts.inventory import sentence_key
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
-from dragoman.languages import sentences, words
+from dragoman.languages import words
+from dragoman.languages.segmentation import sentence_pairs
 from dragoman.runtime.components import Components
 from dragoman.verification import Mismatch
 
@@ -100,12 +101,7 @@ class FineTuned:
         )
 
     def _aligned(self, text: str, translation: str) -> dict[str, str]:
-        """Pair a text with its translation, sentence by sentence if they have as many."""
-        ours: Sequence[str] = sentences(text, self.lang)
-        theirs: Sequence[str] = sentences(translation, self._target)
-        if len(ours) != len(theirs):
-            ours, theirs = [text], [translation]
-        return dict(zip(ours, theirs, strict=True))
+        return dict(sentence_pairs(text, translation, self.lang, self._target))
 
     def _by_general(self, text: str) -> str:
         try:

@@ -59,7 +59,7 @@ class PhrasebookLookup:
             source=concept.wording if self._may_show_wording(concept) else self.text,
             approved=concept.approved,
             weak=self._is_weak(concept),
-            provisional=bool(self.model.memory) and not _is_reviewed(concept),
+            provisional=bool(self.model.memory) and not concept.is_reviewed,
         )
 
     def _offered(self, suggestion: Suggestion, matching: int | None) -> Suggestion | None:
@@ -79,7 +79,7 @@ class PhrasebookLookup:
         canonical, target = concept.canonical or "", model.other(lang)
         found = mismatches(concept, source, lang, target, model.engines.verifier)
         found += missing_terms(occurrences(source, glossary, lang, target), canonical, target)
-        if found or _is_reviewed(concept):
+        if found or concept.is_reviewed:
             return found
         return [LEAK] if model.privacy.leaks(source, canonical, lang, glossary) else []
 
@@ -95,12 +95,8 @@ class PhrasebookLookup:
     def _is_weak(self, concept: Concept) -> bool:
         """Tell whether a weak translator may have made the canonical: no person, nor the corpus."""
         known = self.model.memory.entries.get(self.lang, {}) if self.model.memory else {}
-        is_human = _is_reviewed(concept) or known.get(concept.wording) == concept.canonical
+        is_human = concept.is_reviewed or known.get(concept.wording) == concept.canonical
         return not is_human and has_weak_translator(self.model, self.lang)
-
-
-def _is_reviewed(concept: Concept) -> bool:
-    return concept.approved or concept.translated
 
 
 @dataclass

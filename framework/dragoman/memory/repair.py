@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import regex
@@ -37,7 +38,10 @@ def repaired(
 
     The result is yet to be checked.
     """
+    glossary = tuple(glossary)
     frame, ours = _frame(text, lang, target, glossary)
+    if not ours:
+        return None
     other_frame, theirs = _frame(source, lang, target, glossary)
     if frame != other_frame or len(ours) != len(theirs):
         return None
@@ -51,8 +55,9 @@ def repaired(
     return _replaced(translation, changes) or _replaced(in_digits, changes)
 
 
+@lru_cache(maxsize=64)  # a text is compared with each of its matches
 def _frame(
-    text: str, lang: str, target: str, glossary: Sequence[Term]
+    text: str, lang: str, target: str, glossary: tuple[Term, ...]
 ) -> tuple[str, list[Placeable]]:
     """Give a text's key with each placeable's kind in its place, and the placeables in order."""
     text, found = with_digits(text, Language.of(lang)), list[Placeable]()

@@ -49,7 +49,9 @@ class FineTuned:
         self, text: str, translation: str, first: str, found: list[Mismatch]
     ) -> list[Mismatch]:
         """Amend what the check `found` in a hypothesis of a list that starts with `first`."""
-        if found == [DOUBT] and self.in_domain(text) and self._comes_back(text, translation):
+        # A round trip takes as long as the translation, so the runners-up get none.
+        is_doubted = found == [DOUBT] and translation == first
+        if is_doubted and self.in_domain(text) and self._comes_back(text, translation):
             found = []
         return found or [DOUBT] * self._recites(text, translation, first)
 

@@ -77,7 +77,7 @@ class PhrasebookLookup:
     def _mismatches(self, concept: Concept, source: str) -> list[Mismatch]:
         model, lang, glossary = self.model, self.lang, self.dialog.glossary
         canonical, target = concept.canonical or "", model.other(lang)
-        found = mismatches(concept, source, lang, target, model.engines.verifier)
+        found = mismatches(concept, source, lang, target, model.engines.verifier.for_people())
         found += missing_terms(occurrences(source, glossary, lang, target), canonical, target)
         if found or concept.is_reviewed:
             return found

@@ -13,6 +13,7 @@ measures: [concepts]
 speaker: null  # whose turns to keep: a name, or a list
 sentences: false  # split the training turns into sentences
 coverage: 0.9  # the share of held-out training utterances that is in scope
-outliers: true  # set aside utterances that are far from every concept
+outliers: true  # set aside utterances that are fillers, or far from every concept
 nbest: 50  # list size, for featurizers that translate
 phrasebook: null  # a reviewed one from elsewhere; those in `out` are taken anyway
+concepts_from: null  # another target language's model, whose reviewed concepts this one shares

@@ -5,7 +5,7 @@ defaults:
   - /rescorer: mwer
   - /synthesizer: piper
   - /external_lm: null  # a further feature in reranking
-  - /featurizer@concepts.featurizer: tfidf
+  - /featurizer@concepts.featurizer: best_installed
   - /clusterer@concepts.clusterer: graph
   - /classifier@concepts.classifier: embedding
   - override /translator: finetuned
@@ -20,9 +20,10 @@ nbest: 6  # translations to rerank
 ablation: true  # report what each part adds
 background: null  # your own ARPA file or KenLM binary, for `lang`; null trains one
 phrasebook: null  # a reviewed one from elsewhere; those in `out` are taken anyway
+concepts_from: null  # another target language's model, whose reviewed concepts this one shares
 concepts:  # as in experiment=concepts
   speaker: null
-  sentences: false
+  sentences: true
   k: auto
   coverage: 0.9
   outliers: true

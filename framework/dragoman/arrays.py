@@ -32,6 +32,7 @@ __all__ = [
     "unit_rows",
 ]
 
+_ROUNDING = 1e-5  # of the projection of a unit row in float32
 _BLOCK = 1 << 22  # entries of a table computed at a time
 
 
@@ -60,18 +61,20 @@ def unit_rows(rows: Vectors) -> Vectors:
 
 
 def distinct(vectors: Vectors) -> tuple[Ints, Ints]:
-    """Return where each distinct non-zero row first occurs, and which each row is, or else −1."""
-    # Unlike BLAS, these products add up every row in one way, so equal rows get equal keys.
-    probe = np.random.default_rng(0).standard_normal(vectors.shape[1])
-    if isinstance(vectors, np.ndarray):
-        keys = np.zeros(len(vectors))
-        for block in blocks(*vectors.shape):
-            keys[block] = (vectors[block] * probe).sum(axis=1)
-    else:
-        keys = vectors.sorted_indices() @ probe
-    rows, which = np.flatnonzero(keys), np.full(len(keys), -1)
-    _, first, which[rows] = np.unique(keys[rows], return_index=True, return_inverse=True)
-    return rows[first], which
+    """Return where each distinct non-zero row first occurs, and which each row is, or else −1.
+
+    Rows that differ only by rounding are one, as a few random projections of them show.
+    """
+    probes = np.random.default_rng(0).standard_normal((4, vectors.shape[1])).T
+    keys = np.zeros((vectors.shape[0], 4))
+    width = vectors.shape[1] if isinstance(vectors, np.ndarray) else 1
+    for block in blocks(len(keys), width):
+        keys[block] = vectors[block] @ probes
+    rows, which = np.flatnonzero(keys.any(axis=1)), np.full(len(keys), -1)
+    rows = rows[np.argsort(keys[rows, 0], kind="stable")]
+    is_new = (np.abs(np.diff(keys[rows], axis=0, prepend=np.inf)) > _ROUNDING).any(axis=1)
+    which[rows] = is_new.cumsum() - 1
+    return np.minimum.reduceat(rows, np.flatnonzero(is_new)), which
 
 
 def hard_labels(memberships: Sparse) -> Ints:

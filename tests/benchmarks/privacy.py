@@ -19,7 +19,8 @@ from dragoman.data import Dialog, Turn
 from dragoman.languages import Language
 from dragoman.privacy.accounting import Accounting
 from dragoman.privacy.rare_words import RareWords
-from dragoman_plugins.verifiers.encoder import DEFAULT, encoder_for
+from dragoman_plugins.featurizers.embedding_model import MULTILINGUAL
+from dragoman_plugins.verifiers.encoder import encoder_for
 
 PAIRS = 400
 # Model-written. Some are ordinary words too, and none was used to choose the rule's margins.
@@ -54,7 +55,10 @@ def main(data):
     refused = defaultdict(list)
     for lang, text, translation in rng.sample(turns, PAIRS):
         source, target = Language.of(lang), Language.of("de" if lang == "en" else "en")
-        for label, encoder in ("encoder", encoder_for(DEFAULT, "en", "de")), ("no encoder", None):
+        for label, encoder in (
+            ("encoder", encoder_for(MULTILINGUAL, "en", "de")),
+            ("no encoder", None),
+        ):
             accounting = Accounting(rare_words, source, target, encoder, lambda text: [])
             for kind, *pair in variants(text, translation, random.Random(text)):
                 refused[label, kind].append(bool(accounting.brought_in(*pair)))

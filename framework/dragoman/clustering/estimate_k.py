@@ -10,6 +10,8 @@ from dragoman.clustering.neighbours import neighbour_graph, reduced, ward_cuts
 _MAX_SAMPLE = 3000
 _NEIGHBOURHOOD = 2  # the size of a neighbourhood, in mean clusters
 _PLATEAU = 0.05  # cuts whose silhouette is within this share of the best are averaged
+_FEW = 6  # rows to a cluster, at which there may be twice as many clusters as the silhouette shows
+_NEARLY = 0.1  # the share of the silhouette that a finer cut may lose
 _MAX_ROUNDS = 5  # where concepts shade into each other, the estimate would go on drifting down
 
 
@@ -22,25 +24,37 @@ def estimate_k(vectors: Vectors, seed: int) -> int:
     found, until the two agree or five rounds are over.
     """
     rng = np.random.default_rng(seed)
-    rows = rng.permutation(distinct(vectors)[0])[:_MAX_SAMPLE]
-    n = len(rows)
+    rows = rng.permutation(np.sort(distinct(vectors)[0]))
+    total, n = len(rows), len(rows := rows[:_MAX_SAMPLE])
     if n < 4:  # too few for two clusters of two
         return max(n, 1)
     points = reduced(vectors[rows], rng)
     count, fewest, most = min(10, n // 4), 2.0, n / 2
     for _ in range(_MAX_ROUNDS):
-        k = _best_cut(points, _smoothed(points, count), fewest, most)
+        smoothed = _smoothed(points, count)
+        k = _best_cut(points, smoothed, fewest, most)
         wanted = int(min(_NEIGHBOURHOOD * n / k, n / 4))
         if wanted <= 1.1 * count:
             break
         # A short step, so as not to leap from the concepts to the few topics that group them.
         count, fewest, most = wanted, max(k / 2, 2), min(1.6 * k, n / 2)
-    return round(k)
+    return round(_finest(points, smoothed, k, min(k * (1 + (_FEW * k / total) ** 2), n / 2)))
+
+
+def _finest(points: Floats, smoothed: Floats, k: float, most: float) -> float:
+    """Return the largest number from k to `most` whose cut is nearly as good as that at k.
+
+    With a few rows to a cluster, the silhouette joins close ones. That is the worse error: a
+    reviewer merges two concepts with one cell, and splits one only utterance by utterance.
+    """
+    ks = np.linspace(k, max(most, k), 5)
+    scores = [silhouette(points, cut) for cut in ward_cuts(smoothed, map(round, ks))]
+    return float(ks[np.array(scores) >= scores[0] - _NEARLY * abs(scores[0])].max())
 
 
 def _smoothed(points: Floats, count: int) -> Floats:
     """Return each row's expected position after four lazy random steps among `count` neighbours."""
-    graph = neighbour_graph(points, count)
+    graph = neighbour_graph(points, count, power=0.8)
     degrees = graph.sum(axis=1)[:, None]
     for _ in range(4):
         points = (graph @ points + points / 2) / (degrees + 0.5)

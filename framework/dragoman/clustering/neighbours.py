@@ -7,36 +7,54 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import scipy
 
-from dragoman.arrays import Floats, Ints, Sparse, Vectors, blocks, dense, unit_rows
+from dragoman.arrays import Floats, Ints, Sparse, Vectors, blocks, dense, one_hot, unit_rows
 from dragoman.clustering.svd import principal_directions
 
 _DIMENSIONS = 256
 
 
 def reduced(vectors: Vectors, rng: np.random.Generator) -> Floats:
-    """Project rows [n, d] on their leading 256 singular directions, as dense unit rows."""
-    vectors = vectors.astype(np.float32, copy=False)
+    """Project rows [n, d] on their leading 256 singular directions, as dense unit rows.
+
+    They are in float64. Later steps magnify the rounding of float32 until it moves clusters.
+    """
+    vectors = vectors.astype(np.float64, copy=False)
     if vectors.shape[1] <= _DIMENSIONS:
         return dense(vectors)
     seed = int(rng.integers(2**32))
     return unit_rows(vectors @ principal_directions(vectors, _DIMENSIONS, seed))
 
 
-def neighbour_graph(points: Floats, count: int) -> Sparse:
+def whitening(points: Floats, labels: Ints, shrinkage: float) -> Floats:
+    """Return (C + shrinkage·c·I)^-½ [d, d], for within-cluster scatter C of mean eigenvalue c.
+
+    As in Fisher's discriminant, directions in which the members of a cluster differ, such as
+    phrasing, come to count for less. `points` are [n, d], and `labels` [n].
+    """
+    sizes = np.maximum(np.bincount(labels), 1)
+    means = one_hot(labels, len(sizes)).T @ points / sizes[:, None]
+    residuals = points - means[labels]
+    values, axes = np.linalg.eigh(residuals.T @ residuals)
+    return axes / np.sqrt(np.maximum(values, 0) + shrinkage * values.mean() + 1e-9)
+
+
+def neighbour_graph(points: Floats, count: int, power: float = 1.5) -> Sparse:
     """Return symmetric weights [n, n] between each unit row and its `count` < n nearest others.
 
-    The neighbour of rank r weighs exp(−3r/count). Ranks, unlike cosines, mean the same in a tight
-    cluster as in a loose one, and for every featurizer.
+    A neighbour weighs (its cosine − the cosine of the first row that is left out)^power, so no
+    weight jumps when two nearly equal cosines change places. Each row's weights are scaled to a
+    mean of 1/3, and so mean the same in a tight cluster as in a loose one, for every featurizer.
     """
     n = len(points)
-    nearest = np.empty((n, count), np.int32)
+    nearest, weights = np.empty((n, count), np.int32), np.empty((n, count))
     for block in blocks(n, n):
-        gaps = -points[block] @ points.T
-        gaps[np.arange(len(gaps)), np.arange(n)[block]] = np.inf
-        found = np.argpartition(gaps, count - 1, axis=1)[:, :count]
-        order = np.argsort(np.take_along_axis(gaps, found, axis=1), axis=1)
-        nearest[block] = np.take_along_axis(found, order, axis=1)
-    weights = np.tile(np.exp(-3 * np.arange(count, dtype=np.float32) / count), n)
+        cosines = points[block] @ points.T
+        cosines[np.arange(len(cosines)), np.arange(n)[block]] = -1
+        found = np.argpartition(-cosines, count, axis=1)[:, : count + 1]
+        near = np.take_along_axis(cosines, found, axis=1)
+        nearest[block] = found[:, :-1]
+        weights[block] = (near[:, :-1] - near[:, -1:]) ** power + 1e-9
+    weights = (weights / (3 * weights.mean(axis=1, keepdims=True))).ravel()
     starts = count * np.arange(n + 1)
     graph = scipy.sparse.csr_array((weights, nearest.ravel(), starts), shape=(n, n))
     return (graph + graph.T) / 2

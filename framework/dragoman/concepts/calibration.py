@@ -1,14 +1,17 @@
 """Cross-validates the classifier, to calibrate its scores. It needs no reference labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from dragoman.arrays import Floats, Ints
-from dragoman.interfaces import Classifier, Examples
+from dragoman.interfaces import Classifier, Examples, Ranker
+from dragoman.languages.files import small_talk
 
 FOLDS = 10
 SAMPLE_SIZE = 1000  # utterances
+INTERRUPTED = 0.03  # the share of small talk that may get a suggestion
 
 
 @dataclass
@@ -36,3 +39,22 @@ def hold_out(examples: Examples, classifier: Classifier, seed: int) -> HeldOut:
         if sum(map(len, rows)) >= SAMPLE_SIZE:
             break
     return HeldOut(np.concatenate(rows), np.concatenate(scores))
+
+
+def known_shares(ranker: Ranker, texts: Sequence[str]) -> Floats:
+    """Give the share of each text that a ranker scores, which for TF-IDF is not all."""
+    known_share = getattr(ranker, "known_share", None)
+    return known_share(texts) if known_share else np.ones(len(texts))
+
+
+def min_suggested(ranker: Ranker, held_out: Floats, lang: str) -> float | None:
+    """Find the score that little of the language's small talk reaches; None if it has none.
+
+    A corpus alone cannot tell how near other topics are. Some small talk may be of its domain, so
+    the result is no higher than the median of `held_out`, its own utterances' best scores.
+    """
+    if not (texts := small_talk(lang)):
+        return None
+    best = ranker.scores(texts).max(axis=1) * known_shares(ranker, texts)
+    lowest, median = np.quantile(held_out, [0.01, 0.5])
+    return float(np.clip(np.quantile(best, 1 - INTERRUPTED), lowest, median))

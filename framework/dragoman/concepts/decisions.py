@@ -98,7 +98,15 @@ class Decisions(Stored, tag="decisions"):
             else:
                 staying = [text for text in concept.paraphrases if text not in owner]
                 concepts[number] = replace(concept, paraphrases=staying)
+        for number, concept in enumerate(concepts):
+            if concept.answers:
+                concepts[number] = replace(concept, answers=self._wordings(concept.answers))
         return result
+
+    def _wordings(self, names: list[str]) -> list[str]:
+        """Return the wordings that the named concepts have now, after any merges."""
+        chains = ((name, self.chain(name)) for name in names)
+        return [*dict.fromkeys(c[-1].concept.wording if c else name for name, c in chains)]
 
     def _reviewed_concepts(
         self, clusters: dict[str, tuple[int, Concept]], discovered: Inventory
@@ -143,7 +151,8 @@ def _refreshed(
     concept = reviewed.concept
     canonical = concept.canonical
     if not concept.translated and concept.wording in clusters:
-        canonical = clusters[concept.wording][1].canonical
+        found = clusters[concept.wording][1]
+        canonical, concept = found.canonical, replace(concept, by_machine=found.by_machine)
     elif not concept.translated and concept.wording in discovered.problems:
         canonical = None
     valid = [text for text in concept.paraphrases if text not in discovered.problems]

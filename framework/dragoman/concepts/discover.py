@@ -20,6 +20,7 @@ from dragoman.clustering.pipeline import Pipeline
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
 from dragoman.concepts.translations import CorpusTranslations
 from dragoman.interfaces import Context
+from dragoman.languages.fillers import is_filler, split_phatic
 
 MAX_PARAPHRASES = 50
 MIN_DEVIATIONS = 3.0
@@ -35,12 +36,15 @@ def discover(
     context: Context,
     outliers: bool,
 ) -> Inventory:
-    """Cluster `texts` into `k` concepts, and set outliers aside if `outliers` is true.
+    """Cluster `texts` into `k` concepts, and set fillers and outliers aside if `outliers` is true.
 
     `features` are unit vectors or, from a featurizer that gives LMs, a distance matrix.
     """
     vectors = pipeline.featurizer.gives == "vectors"
     has_text = np.array([bool(text) for text in texts])
+    if outliers:
+        says_more = has_text & [not is_filler(text, context.lang) for text in texts]
+        has_text = says_more if says_more.any() else has_text
     memberships, _ = pipeline.cluster(features, k, context, has_text, table=not vectors)
     concept_of = np.where(has_text, hard_labels(memberships), OUTLIER)
     if outliers and vectors:
@@ -55,7 +59,8 @@ def discover(
             centrality = features[rows] @ features[rows].sum(axis=0)
         else:
             centrality = -features[np.ix_(rows, rows)].sum(axis=1)
-        concepts.append(_concept([texts[row] for row in rows.tolist()], centrality, translations))
+        members = [texts[row] for row in rows.tolist()]
+        concepts.append(_concept(members, centrality, translations, context.lang))
     concept_of = np.where(concept_of == OUTLIER, OUTLIER, np.searchsorted(used, concept_of))
     return Inventory(texts, concept_of, concepts, translations.problems, translations.disputed)
 
@@ -83,10 +88,19 @@ def _outliers(vectors: Vectors, concept_of: Ints) -> Mask:
     return far
 
 
-def _concept(members: list[str], centrality: Floats, corpus: CorpusTranslations) -> Concept:
-    """Build a concept whose wording is its most central member, preferring translated ones."""
+def _concept(
+    members: list[str], centrality: Floats, corpus: CorpusTranslations, lang: str
+) -> Concept:
+    """Build a concept whose wording is its most central member.
+
+    One with a translation is preferred, and then one that opens with no filler or greeting.
+    """
     translations = corpus.translations
-    best = max(range(len(members)), key=lambda i: (members[i] in translations, centrality[i]))
+
+    def merit(i: int) -> tuple[bool, bool, float]:
+        return members[i] in translations, len(split_phatic(members[i], lang)) == 1, centrality[i]
+
+    best = max(range(len(members)), key=merit)
     wording = members[best]
     if wording not in translations:
         return Concept(wording)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from dragoman.stored import Stored
 
-Kind = Literal["translation", "drop", "merge", "paraphrase", "move"]
+Kind = Literal["translation", "drop", "merge", "paraphrase", "move", "answers"]
 Key = tuple[Kind, str, str]
 
 
@@ -18,6 +18,7 @@ class Edit(Stored, tag="sheet_edit"):
     | drop        | name    |                | whether it is dropped                              |
     | merge       | name    |                | the concept it is merged into, or None             |
     | paraphrase  | name    | the paraphrase | whether it is one                                  |
+    | answers     | name    |                | the concepts that answer it                        |
     | move        |         | the utterance  | its concept, or None if it is set aside            |
 
     An approval is of one wording and one canonical, so the three change together.
@@ -54,6 +55,8 @@ class Edit(Stored, tag="sheet_edit"):
             case "paraphrase", added:
                 verb = "adds" if added else "removes"
                 return f"{verb} the paraphrase {self.text!r} under {self.concept!r}"
+            case "answers", names:
+                return f"gives {self.concept!r} the answers {names}"
             case "merge", None:
                 return f"leaves {self.concept!r} unmerged"
             case "merge", target:

@@ -37,10 +37,17 @@ class Concept(Stored, tag="concept"):
     # Whether a reviewer wrote or approved the wording and canonical. A phrasebook's origin is a
     # hash of the repr, which must stay as it is for exported workbooks to be known.
     translated: bool = field(default=False, repr=False)
+    by_machine: bool = field(default=False, repr=False)  # whether MT drafted the canonical
+    answers: list[str] = field(default_factory=list, repr=False)  # other concepts' wordings
 
     @property
     def is_reviewed(self) -> bool:
         return self.approved or self.translated
+
+    @property
+    def is_draft(self) -> bool:
+        """Whether no person has seen the canonical, which is then no better than MT."""
+        return self.by_machine and not self.is_reviewed
 
     @property
     def is_usable(self) -> bool:

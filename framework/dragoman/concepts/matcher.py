@@ -1,12 +1,13 @@
 """Matches an utterance to a concept, by the classifier and then the meaning check."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from propcache.api import cached_property
 
 from dragoman.arrays import Floats, Ints
+from dragoman.concepts.calibration import known_shares
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory, sentence_key
 from dragoman.interfaces import Ranker, Verifier
 from dragoman.meaning import Difference
@@ -15,6 +16,12 @@ from dragoman.stored import Stored
 MAX_CANDIDATES = 8  # the nearest concepts, which go to the meaning check
 MAX_ALTERNATIVES = 4
 MAX_SUGGESTIONS = 4
+# In standard deviations of the held-out scores: by how much a concept that cannot be offered may be
+# nearer than the first suggestion, and the most that the dialog adds to a score.
+MAX_LEAD, DIALOG_WEIGHT = 0.25, 0.1
+_DECISIVE_ODDS = 3.0  # in nats
+
+Odds = Callable[[Sequence[str]], Floats]  # ln of how much likelier the dialog makes each text
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,14 @@ class Matcher(Stored, tag="matcher"):
     ranker: Ranker
     held_out: Floats  # the best scores of held-out training utterances, in rising order
     coverage: float  # the share of them that is in scope
+    min_suggested: float | None = None  # the least score of a suggestion; by default, the scope's
+
+    @cached_property
+    def approved(self) -> dict[int, Concept]:
+        """The usable concepts that a reviewer has approved, by number, the largest first."""
+        sizes = {n: texts.total() for n, texts in self.inventory.members().items() if n != OUTLIER}
+        concepts = ((n, self.inventory.concepts[n]) for n in sorted(sizes, key=lambda n: -sizes[n]))
+        return {n: c for n, c in concepts if c.approved and c.is_usable}
 
     @cached_property
     def nonempty(self) -> Ints:
@@ -67,19 +82,31 @@ class Matcher(Stored, tag="matcher"):
         return {sentence_key(text): n for n, text in texts}
 
     def match(
-        self, texts: Sequence[str], verifier: Verifier, usable_only: bool = True
+        self,
+        texts: Sequence[str],
+        verifier: Verifier,
+        usable_only: bool = True,
+        odds: Odds | None = None,
     ) -> list[ConceptMatch]:
-        """Match each text. With `usable_only`, only concepts that may translate it can match."""
-        known_share = getattr(self.ranker, "known_share", lambda texts: np.ones(len(texts)))
-        rows = zip(texts, self.ranker.scores(texts), known_share(texts), strict=True)
-        return [self._match_one(*row, verifier, usable_only) for row in rows]
+        """Match each text. With `usable_only`, only concepts that may translate it can match.
+
+        `odds` has a part in the order of the suggestions, and none in what matches.
+        """
+        rows = zip(texts, self.ranker.scores(texts), known_shares(self.ranker, texts), strict=True)
+        return [self._match_one(*row, verifier, usable_only, odds) for row in rows]
 
     def _match_one(
-        self, text: str, scores: Floats, known: float, verifier: Verifier, usable_only: bool
+        self,
+        text: str,
+        scores: Floats,
+        known: float,
+        verifier: Verifier,
+        usable_only: bool,
+        odds: Odds | None,
     ) -> ConceptMatch:
         order = np.argsort(-scores[self.nonempty], kind="stable")
         nearest = self.nonempty[order[:MAX_CANDIDATES]].tolist()
-        if not text.strip():
+        if not (text.strip() and nearest):
             return ConceptMatch(None, False, 0.0, nearest[:MAX_ALTERNATIVES])
         concepts = self.inventory.concepts
         in_scope = [n for n in nearest if self._is_in_scope(scores[n])]
@@ -90,11 +117,9 @@ class Matcher(Stored, tag="matcher"):
         disputed = [n for n in equivalent if not self.inventory.allows(text, concepts[n])]
         usable = [n for n in in_scope if concepts[n].is_usable and n not in disputed]
         matched = next((n for n in equivalent if n in usable or not usable_only), None)
-        # A suggestion has not passed the meaning check, so its score must rest on the whole text:
-        # "what is the" is near any question. And a small corpus may put even a score of 0 in scope.
-        near = (n for n in usable if scores[n] != self._empty_scores[n] and n != matched)
         offered = [n for n in usable if n == matched]
-        offered += [n for n in near if self._is_in_scope(known * scores[n])]
+        others = [n for n in nearest if n != matched and n not in disputed]
+        offered += self._worth_offering(others, scores, known, odds)
         return ConceptMatch(
             matched,
             bool(in_scope),
@@ -103,10 +128,39 @@ class Matcher(Stored, tag="matcher"):
             [self._suggest(text, n, verifier) for n in offered[:MAX_SUGGESTIONS]],
         )
 
-    def _suggest(self, text: str, number: int, verifier: Verifier) -> Suggestion:
+    def _worth_offering(
+        self, nearest: list[int], scores: Floats, known: float, odds: Odds | None
+    ) -> list[int]:
+        """Choose the suggestions. There are none if the text more likely means another concept."""
+        concepts, spread = self.inventory.concepts, float(self.held_out.std())
+        # A suggestion has not passed the meaning check, so its score must rest on the whole text:
+        # "what is the" is near any question. And a small corpus may put even a score of 0 in scope.
+        near = [
+            n
+            for n in nearest
+            if concepts[n].is_usable and not concepts[n].is_draft
+            if scores[n] != self._empty_scores[n] and self._may_be_suggested(known * scores[n])
+        ]
+        if not near or scores[nearest[0]] - scores[near[0]] > MAX_LEAD * spread:
+            return []
+        if not odds or len(near) == 1:
+            return near
+        leaning = np.tanh(odds([concepts[n].wording for n in near]) / _DECISIVE_ODDS)
+        merits = scores[near] + DIALOG_WEIGHT * spread * leaning
+        return [near[at] for at in np.argsort(-merits, kind="stable")]
+
+    def _may_be_suggested(self, score: float) -> bool:
+        least = self.min_suggested
+        return self._is_in_scope(score) if least is None else score > least
+
+    def phrase(self, number: int) -> Suggestion:
+        """Give a concept as a suggestion that is compared with no text."""
         concept = self.inventory.concepts[number]
-        found = verifier.differences(text, concept.wording, self.lang)
-        return Suggestion(number, concept.wording, concept.canonical or "", concept.approved, found)
+        return Suggestion(number, concept.wording, concept.canonical or "", concept.approved, [])
+
+    def _suggest(self, text: str, number: int, verifier: Verifier) -> Suggestion:
+        phrase = self.phrase(number)
+        return replace(phrase, differences=verifier.differences(text, phrase.source, self.lang))
 
     def _confidence(self, score: float) -> float:
         """Return the share of held-out utterances that scored no higher."""

@@ -11,9 +11,10 @@ import scipy
 from propcache.api import cached_property
 
 from dragoman.arrays import Vectors, unit_rows
-from dragoman.concepts.calibration import HeldOut, hold_out
+from dragoman.concepts.calibration import HeldOut, hold_out, min_suggested
 from dragoman.concepts.decisions import Decisions
 from dragoman.concepts.edits import Review
+from dragoman.concepts.encoding import ContentEncoder
 from dragoman.concepts.inventory import OUTLIER, Inventory, sentence_key
 from dragoman.concepts.matcher import Matcher
 from dragoman.corpus.word_counts import WordCounts
@@ -30,7 +31,7 @@ class DiscoveredConcepts(Stored, tag="found_concepts"):
 
     lang: str
     inventory: Inventory
-    encoder: Encoder | None
+    encoder: ContentEncoder | Encoder | None
     vectors: Vectors | None
     word_counts: WordCounts
 
@@ -60,6 +61,15 @@ class Concepts(Stored, tag="concepts"):
         return {sentence_key(c.canonical) for c in concepts if c.dropped and c.canonical}
 
 
+def with_added(discovered: DiscoveredConcepts, texts: list[str]) -> Vectors | None:
+    """Give the vectors of the discovered texts, and then of those that `texts` have after them."""
+    vectors: Any = discovered.vectors
+    if discovered.encoder and (added := texts[len(discovered.inventory.texts) :]):
+        stack = np.vstack if isinstance(vectors, np.ndarray) else scipy.sparse.vstack
+        return stack([vectors, unit_rows(discovered.encoder.encode(added))])
+    return vectors
+
+
 def train(
     discovered: DiscoveredConcepts,
     decisions: Decisions,
@@ -71,11 +81,8 @@ def train(
     kept = inventory.concept_of != OUTLIER
     if not kept.any():
         raise DragomanError("No utterance belongs to any concept. Leave at least one in a concept.")
-    vectors: Any = discovered.vectors
+    vectors: Any = with_added(discovered, inventory.texts)
     encoder: Any = discovered.encoder
-    if encoder and (added := inventory.texts[len(discovered.inventory.texts) :]):
-        stack = np.vstack if isinstance(vectors, np.ndarray) else scipy.sparse.vstack
-        vectors = stack([vectors, unit_rows(encoder.encode(added))])
     tokenizer, lm, classifier = (build(k, config[k]) for k in ("tokenizer", "lm", "classifier"))
     k, tokenizer = len(inventory.concepts), tokenizer_for(tokenizer, discovered.lang)
     examples = Examples(inventory.texts, inventory.concept_of, k, vectors, encoder, tokenizer, lm)
@@ -84,5 +91,6 @@ def train(
     held_out.rows = np.flatnonzero(kept)[held_out.rows]
     best = np.sort(held_out.scores.max(axis=1))
     ranker = classifier.fit(examples)
-    matcher = Matcher(discovered.lang, inventory, ranker, best, config["coverage"])
+    least = min_suggested(ranker, best, discovered.lang)
+    matcher = Matcher(discovered.lang, inventory, ranker, best, config["coverage"], least)
     return Concepts(discovered, reviews, matcher, decisions), held_out

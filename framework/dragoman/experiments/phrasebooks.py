@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,9 +13,12 @@ from dragoman.cache.nbest import cached_nbest
 from dragoman.clustering.estimate_k import estimate_k
 from dragoman.clustering.pipeline import Pipeline, distance_table, encode, fit_encoder, incompatible
 from dragoman.concepts.calibration import HeldOut
+from dragoman.concepts.coverage import Coverage
 from dragoman.concepts.discover import discover
+from dragoman.concepts.encoding import ContentEncoder
 from dragoman.concepts.inventory import Inventory
-from dragoman.concepts.trained import Concepts, DiscoveredConcepts, train
+from dragoman.concepts.sharing import added_texts, untranslated
+from dragoman.concepts.trained import Concepts, DiscoveredConcepts, train, with_added
 from dragoman.concepts.translations import select_translations
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import Utterance
@@ -26,7 +29,7 @@ from dragoman.review import phrasebook
 from dragoman.review.phrasebook_reader import read_review
 from dragoman.review.retraining import kept_reviews
 from dragoman.review.state import ReviewState
-from dragoman.runtime.model import Model
+from dragoman.runtime.model import Model, load
 from dragoman.runtime.turn.search import translate_all
 
 
@@ -55,8 +58,15 @@ class PhrasebookTrainer:
         old: Concepts | None,
         corpus: list[Utterance],
         languages: list[str],
+        whole: Sequence[Utterance] = (),
     ) -> None:
-        """Take over the reviews of `old`, one of `earlier`'s phrasebooks, or refuse the corpus."""
+        """Take over the reviews of `old`, one of `earlier`'s phrasebooks, or refuse the corpus.
+
+        `whole` are the turns that `corpus` has as sentences. A review of one of those stays too.
+        """
+        self._shared = _shared(self.config, languages[0], required=not self.two_way)
+        added = added_texts(self._shared) if self._shared else []
+        corpus = [*corpus, *whole, *(Utterance("", text) for text in added)]
         before = [old.found.lang, earlier.other(old.found.lang)] if earlier and old else languages
         self.languages = languages
         self._decisions, self._reviews, self._notes = kept_reviews(old, before, corpus, languages)
@@ -70,7 +80,7 @@ class PhrasebookTrainer:
     ) -> TrainedPhrasebook:
         config, languages = self.config, self.languages
         inventory, encoder, features = _find(
-            utterances, languages, config, self.pipeline, translator, verifier
+            utterances, languages, config, self.pipeline, translator, verifier, self._shared
         )
         found = DiscoveredConcepts(languages[0], inventory, encoder, features, word_counts)
         if not self._needs_vectors:
@@ -87,8 +97,24 @@ class PhrasebookTrainer:
         concepts, held_out = train(found, work.decisions, work.reviews, config)
         inventory = concepts.matcher.inventory
         origin, problems = work.record_export(inventory), work.problems(inventory)
-        workbook = partial(phrasebook.write, inventory, origin, languages, problems)
-        return TrainedPhrasebook(concepts, held_out, features, workbook, notes)
+        vectors = with_added(found, inventory.texts)
+        coverage = Coverage.of(concepts.matcher, vectors, len(utterances))
+        workbook = partial(phrasebook.write, inventory, origin, languages, problems, coverage)
+        features = features[: len(utterances)]
+        return TrainedPhrasebook(concepts, held_out, features, workbook, [*notes, str(coverage)])
+
+
+def _shared(config: dict[str, Any], lang: str, required: bool) -> Concepts | None:
+    """Give the concepts in `lang` of the model that `concepts_from` names, if it names one."""
+    if not (folder := config.get("concepts_from")):
+        return None
+    model = load(str(folder))
+    if not (found := model.concepts_in(lang)) and (required or not model.phrasebooks):
+        raise DragomanError(f"{folder} has no concepts in '{lang}'. Check concepts_from and lang.")
+    if found and model.configs["concepts"].get("concepts_from"):
+        first = model.configs["concepts"]["concepts_from"]
+        raise DragomanError(f"{folder} shares another's concepts. Set concepts_from={first}.")
+    return found
 
 
 def _check(config: dict[str, Any], pipeline: Pipeline, needs_vectors: bool) -> None:
@@ -124,21 +150,33 @@ def _find(
     pipeline: Pipeline,
     translator: Translator | None,
     verifier: Verifier,
+    shared: Concepts | None,
 ) -> tuple[Inventory, Encoder, Any]:
     """Discover the concepts. Return them, the encoder, and the features that were clustered."""
     texts, (source, target) = [u.text for u in utterances], languages
+    if shared and shared.found.inventory.texts != texts:
+        raise DragomanError(
+            f"The concepts in {config['concepts_from']} were found in other sentences than this "
+            "run's. Train that model on this corpus first, with the same `speaker` and `sentences`."
+        )
+    texts += added_texts(shared) if shared else []
     pipeline.check_size(len(texts), config["k"], "utterances")
     context = pipeline.context(source, [u.label for u in utterances])
     if translator:
         lists = partial(cached_nbest, translator, source=source, target=target, n=config["nbest"])
         context = replace(context, nbest=lists)
     encoder = fit_encoder(pipeline.featurizer, texts, context)
+    if getattr(build("classifier", config["classifier"]), "needs_vectors", False):
+        encoder = ContentEncoder(encoder, source)
     encoded = encode(encoder, texts)
     vectors = pipeline.featurizer.gives == "vectors"
     features = unit_rows(encoded) if vectors else distance_table(pipeline.distance, encoded)
-    k = estimate_k(features, config["seed"]) if config["k"] == "auto" else config["k"]
     parallel = select_translations(utterances, source, target, verifier)
-    inventory = discover(texts, parallel, features, k, pipeline, context, config["outliers"])
+    if shared:
+        inventory = untranslated(shared, parallel)
+    else:
+        k = estimate_k(features, config["seed"]) if config["k"] == "auto" else config["k"]
+        inventory = discover(texts, parallel, features, k, pipeline, context, config["outliers"])
     if translator:
         # A machine cannot tell which of several senses was meant, any more than a count can.
         blank = [
@@ -149,7 +187,7 @@ def _find(
             nbest, verifier, [concept.wording for concept in blank], source, target
         )
         for concept, verified in zip(blank, made, strict=True):
-            concept.canonical = verified.text
+            concept.canonical, concept.by_machine = verified.text, True
             if verified.draft and not verified.text:
                 refused = f"Refused: the translator gave {verified.draft!r}. {verified.problem}"
                 inventory.problems.setdefault(concept.wording, refused)

@@ -1,6 +1,7 @@
 """Languages: their tags, words, numbers and sentences, and how their text is said."""
 
 from dragoman.languages.files import languages_with_files
+from dragoman.languages.fillers import is_filler, is_phatic, split_phatic
 from dragoman.languages.identification import has_words_of, is_in
 from dragoman.languages.language import Language
 from dragoman.languages.scripts import UNSPACED, plain, romanised, words
@@ -13,8 +14,10 @@ __all__ = [
     "Language",
     "closest",
     "has_words_of",
+    "is_filler",
     "is_in",
     "is_one_language",
+    "is_phatic",
     "language_of",
     "languages_with_files",
     "name_of",
@@ -23,6 +26,7 @@ __all__ = [
     "same_language",
     "sentence_pairs",
     "sentences",
+    "split_phatic",
     "spoken",
     "words",
 ]

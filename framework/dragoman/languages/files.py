@@ -59,6 +59,13 @@ def read_file(check: Literal["verification", "meaning"], code: str) -> dict[str,
     return first
 
 
+def small_talk(lang: str) -> list[str]:
+    """List model-written sentences on many topics, if the language has such a file."""
+    folder = _BUILT_IN.get(language_of(lang))
+    path = folder and folder / "small_talk.toml"
+    return _parsed(path)["sentences"].splitlines() if path and path.is_file() else []
+
+
 def _joined(section: str, ours: Any, theirs: Any) -> Any:
     if not ours:
         return theirs

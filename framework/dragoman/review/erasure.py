@@ -84,6 +84,8 @@ class Erasure:
 
         for reviewed in kept.values():
             reviewed.merged_into = renamed(reviewed.merged_into)
+            answers = (renamed(name) or name for name in reviewed.concept.answers)
+            reviewed.concept.answers = [name for name in answers if not self.erases(name)]
         placed = {
             spelling: renamed(name)
             for text, name in decisions.placed.items()

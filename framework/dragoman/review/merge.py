@@ -12,7 +12,7 @@ from dragoman.review.phrasebook import cell_hash
 from dragoman.review.sheet_diff import Cell, SheetDiff, hashed_value
 
 Preference = Literal["file", "model"] | None
-_ROW_EDITS: tuple[Kind, ...] = ("translation", "drop", "merge")
+_ROW_EDITS: tuple[Kind, ...] = ("translation", "drop", "merge", "answers")
 
 
 class Merge:
@@ -139,12 +139,15 @@ class Merge:
             "translation": [c.wording, c.canonical, c.approved] if c.translated else None,
             "drop": c.dropped or None,
             "merge": reviewed.merged_into,
+            "answers": c.answers or None,
             "paraphrase": reviewed.vouched.get(text),
         }
         return None if values[kind] is None else Edit(*key, values[kind])
 
     def _value(self, kind: Kind, value: Any) -> Any:
         """Normalise a hashed value, so that a concept has one name whatever a sheet calls it."""
+        if kind == "answers":
+            return [self._value("move", name) for name in value]
         if kind in ("merge", "move") and (chain := self.decisions.chain(value)):
             return chain[-1 if kind == "move" else 0].names[0]
         return value
@@ -153,7 +156,7 @@ class Merge:
         if current := self._current(edit.key):
             a, b = (self._value(edit.kind, hashed_value(each)) for each in (current, edit))
             return bool(a == b)
-        return edit.kind in ("drop", "merge") and not edit.value
+        return edit.kind in ("drop", "merge", "answers") and not edit.value
 
     def _conflicting(self, cell: Cell) -> list[Edit]:
         """Return the decisions that conflict with an edit, and that this copy has never shown."""
@@ -223,6 +226,8 @@ class Merge:
                 self._set_translation(reviewed, cell, earlier)
             elif kind == "drop":
                 reviewed.concept.dropped = value
+            elif kind == "answers":
+                reviewed.concept.answers = value
             elif kind == "merge":
                 reviewed.merged_into = target.names[0] if target else None
             else:

@@ -7,8 +7,10 @@ import json
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import accumulate
 from typing import Any, NamedTuple
 
+from dragoman.concepts.coverage import Coverage
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
 from dragoman.corpus.validation import normalise_text
 from dragoman.stored.hashes import digest
@@ -16,6 +18,8 @@ from dragoman.stored.hashes import digest
 FILE, REVERSE_FILE = "phrasebook.xlsx", "phrasebook.reverse.xlsx"
 MAX_EXAMPLES = 5
 MAX_CELL_LENGTH = 32_767
+
+Row = list[str | float]
 
 # Each column's width. Those of width 0 are hidden, and let a later run find the edits.
 CONCEPTS = {
@@ -31,7 +35,9 @@ CONCEPTS = {
     "written representative": 0,
     "written as": 0,
 }
-OPTIONAL = {"problem": 48, "written parts": 0}  # a sheet from 0.2.0 has neither
+# An earlier release's sheet lacks some of these.
+OPTIONAL = {"problem": 48, "written parts": 0, "answers": 12, "written answers": 0}
+COVERAGE = {"covers, %": 10, "with the rows above, %": 22}
 UTTERANCES = {"utterance": 80, "concept": 9, "times said": 11, "written concept": 0}
 
 
@@ -76,34 +82,49 @@ def row_hash(concept: Concept) -> str:
 
 
 def write(
-    inventory: Inventory, origin: str, languages: Sequence[str], problems: Mapping[int, list[str]]
+    inventory: Inventory,
+    origin: str,
+    languages: Sequence[str],
+    problems: Mapping[int, list[str]],
+    coverage: Coverage,
 ) -> bytes:
     """Return the workbook. `problems` lists what the reviewer should resolve, by concept."""
     members = inventory.members()
-    numbers = sorted(members.keys() - {OUTLIER}, key=lambda c: (-members[c].total(), c))
-    concepts: list[list[str | int]] = []
-    for number in numbers:
+    numbers = list(coverage.shares)
+    number_of = {inventory.concepts[number].wording: number for number in numbers}
+    concepts: list[Row] = []
+    for number, total in zip(numbers, accumulate(coverage.shares.values()), strict=True):
         c, texts = inventory.concepts[number], members[number]
         examples = [text for text, _ in texts.most_common() if text != c.wording][:MAX_EXAMPLES]
         flags = ["yes" if flag else "no" for flag in (c.approved, c.dropped)]
-        row: list[str | int] = [number, c.wording, "\n".join(examples), texts.total()]
+        row: Row = [number, c.wording, "\n".join(examples), texts.total()]
         row += [c.canonical or "", *flags, "", "\n".join(c.paraphrases)]
         row += [c.wording, f"{origin}/{number}/{row_hash(c)}"]
         exported = json.dumps(ExportedRow.of(c, languages, len(numbers)), separators=(",", ":"))
-        concepts.append([*row, "\n".join(problems.get(number, [])), exported])
-    utterances: list[list[str | int]] = [
+        answers = ", ".join(str(number_of[name]) for name in c.answers if name in number_of)
+        row += ["\n".join(problems.get(number, [])), exported, answers, answers]
+        concepts.append([*row, _percent(coverage.shares[number]), _percent(total)])
+    utterances: list[Row] = [
         [text, "" if number == OUTLIER else number, times, number, inventory.problems.get(text, "")]
         for number, texts in members.items()
         for text, times in texts.most_common()
         if text
     ]
     return workbook(
-        concepts=(CONCEPTS | OPTIONAL, concepts),
+        concepts=(CONCEPTS | OPTIONAL | COVERAGE, concepts),
         utterances=(UTTERANCES | {"problem": 80}, utterances),
+        coverage=(
+            {"the first rows": 16, "cover this share of the training text, %": 40},
+            [[rows, _percent(share)] for rows, share in coverage.milestones().items()],
+        ),
     )
 
 
-def workbook(**sheets: tuple[dict[str, int], Sequence[Sequence[str | int]]]) -> bytes:
+def _percent(share: float) -> float:
+    return round(100 * share, 1)
+
+
+def workbook(**sheets: tuple[dict[str, int], Sequence[Sequence[str | float]]]) -> bytes:
     """Make a workbook from each sheet's columns, with their widths, and its rows."""
     from lxml.etree import SerialisationError
     from openpyxl import Workbook
@@ -123,7 +144,7 @@ def workbook(**sheets: tuple[dict[str, int], Sequence[Sequence[str | int]]]) -> 
 
 
 def _add_sheet(
-    book: Any, name: str, columns: dict[str, int], rows: Sequence[Sequence[str | int]]
+    book: Any, name: str, columns: dict[str, int], rows: Sequence[Sequence[str | float]]
 ) -> None:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font, NamedStyle
@@ -141,7 +162,7 @@ def _add_sheet(
     number = NamedStyle(f"{name} number", alignment=top)
     header = NamedStyle(f"{name} header", font=Font(bold=True))
 
-    def cell(value: str | int, style: Any) -> Any:
+    def cell(value: str | float, style: Any) -> Any:
         made = WriteOnlyCell(sheet, _cell_safe(value) if isinstance(value, str) else value)
         if isinstance(value, str):
             made.data_type = "s"  # or "=…" would be a formula

@@ -3,8 +3,10 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+import regex
 
 from dragoman.concepts.inventory import OUTLIER, Concept
 from dragoman.corpus.validation import normalise_text
@@ -39,6 +41,12 @@ class RowLocation:
                 return int(value)
         raise self.error(f"'{column}' must be a number, not {cells[column]!r}.")
 
+    def numbers(self, cells: dict[str, str], column: str) -> list[int]:
+        """Parse a list of numbers, with any separator. A sheet may lack the column."""
+        parts = regex.split(r"[\s,;،؛、]+", cells.get(column, ""))
+        found = (self.number({column: part}, column) for part in parts)
+        return [*dict.fromkeys(number for number in found if number is not None)]
+
     def flag(self, cells: dict[str, str], column: str) -> bool:
         if cells[column].casefold() not in YES | NO:
             raise self.error(f"'{column}' must be yes or no, not {cells[column]!r}.")
@@ -57,6 +65,8 @@ class ConceptRow:
     examples: Sequence[str] = ()
     row_hash: str = ""  # of the whole row, as it was exported
     exported: phrasebook.ExportedRow | None = None  # a 0.2.0 sheet has only the hash
+    answers: list[int] = field(default_factory=list)
+    exported_answers: list[int] = field(default_factory=list)
 
 
 @dataclass
@@ -101,6 +111,8 @@ def read_review(path: Path) -> EditedPhrasebook:
             raise row.location.error("it comes from another phrasebook. Review each on its own.")
     for row in rows.values():
         _check_merges(row, rows)
+        for number in set(row.answers) - rows.keys() - set(row.exported_answers):
+            raise row.location.error(f"there is no concept {number} to answer with. Add its row.")
     members = _members(path, rows) if is_workbook(path, data) else None
     digest = hashlib.sha256(data).hexdigest()
     return EditedPhrasebook(path, digest, exported[0].origin, rows, members)
@@ -109,7 +121,8 @@ def read_review(path: Path) -> EditedPhrasebook:
 def _concept_rows(path: Path) -> dict[int, ConceptRow]:
     rows: dict[int, ConceptRow] = {}
     columns = [name for name in phrasebook.CONCEPTS if name not in ("examples", "size")]
-    for line, cells in read_table(path, columns, ["examples", "written parts"]):
+    optional = ["examples", "written parts", "answers", "written answers"]
+    for line, cells in read_table(path, columns, optional):
         where = RowLocation(path, "concepts", line)
         number = where.number(cells, "concept")
         if number is None or number in rows:
@@ -143,6 +156,8 @@ def _concept_rows(path: Path) -> dict[int, ConceptRow]:
             _lines(cells.get("examples", "")),
             exported.partition("/")[2],
             phrasebook.ExportedRow.parse(cells.get("written parts", "")) if origin else None,
+            where.numbers(cells, "answers"),
+            where.numbers(cells, "written answers"),
         )
     return rows
 

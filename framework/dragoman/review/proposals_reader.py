@@ -9,6 +9,7 @@ from dragoman.concepts.inventory import Concept, sentence_key
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.validation import normalise_text
 from dragoman.files.tables import open_table, read_table
+from dragoman.meaning import differences
 from dragoman.review.phrasebook import ExportedRow
 from dragoman.review.phrasebook_reader import ConceptRow, EditedPhrasebook, RowLocation
 from dragoman.review.proposals import COLUMNS, Direction
@@ -56,21 +57,28 @@ def as_edits(
     """
     path, inventory = approvals[0].location.path, concepts.matcher.inventory
     shown, nowhere = inventory.nonempty(), RowLocation(path, "proposals", 1)
-    rows = {
-        n: ConceptRow(
-            nowhere, c, origin, c.wording, exported=ExportedRow.of(c, direction, len(shown))
-        )
-        for n, c in shown.items()
-    }
-    number_of = {c.wording: n for n, c in shown.items()}
+    number_of, rows = {c.wording: n for n, c in shown.items()}, {}
+    for number, c in shown.items():
+        answers = [number_of[name] for name in c.answers if name in number_of]
+        row = ConceptRow(nowhere, c, origin, c.wording, answers=answers, exported_answers=answers)
+        rows[number] = replace(row, exported=ExportedRow.of(c, direction, len(shown)))
     taken, canonicals, notes = concepts.decided, inventory.canonicals(), []
+    # A sentence that is given an approved row's translation is its paraphrase, and no new row.
+    approved = {c.canonical: n for n, c in shown.items() if c.approved and c.is_usable}
     for new, (where, concept) in enumerate(approvals, len(inventory.concepts)):
         if sentence_key(concept.wording) in taken:
             if canonicals.get(concept.wording) != concept.canonical:
                 notes.append(f"{where}: a review has decided this sentence. Edit the phrasebook.")
-        elif (n := number_of.get(concept.wording)) is None:
-            rows[new] = ConceptRow(where, concept, "", concept.wording)
-        else:
+        elif (n := number_of.get(concept.wording)) is not None:
             # The corpus's paraphrases were not on the reviewer's sheet, so they are not approved.
             rows[n] = replace(rows[n], location=where, concept=concept)
+        elif (n := approved.get(concept.canonical)) is not None and all(
+            each.kind == "wording"
+            for each in differences(concept.wording, shown[n].wording, direction[0])
+        ):
+            paraphrases = [*rows[n].concept.paraphrases, concept.wording]
+            longer = replace(shown[n], paraphrases=paraphrases)
+            rows[n] = replace(rows[n], location=where, concept=longer)
+        else:
+            rows[new] = ConceptRow(where, concept, "", concept.wording)
     return EditedPhrasebook(path, digest(approvals), origin, rows, None), notes

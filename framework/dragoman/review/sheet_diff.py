@@ -76,6 +76,7 @@ class SheetDiff:
                 self._add(Cell(rows[number].location, merge, None))
             else:
                 self.skipped.append(rows[number].location)
+            self._add_answers(name, rows[number])
         self._add_moves()
 
     def reverted_cell(self, edit: Edit) -> Cell | None:
@@ -202,6 +203,17 @@ class SheetDiff:
         """Return whether another model exported the row, with decisions that this one lacks."""
         merged = (edit.concept == name for review in self._reviews for edit in review.edits)
         return self._exported_names is None and (not self._decisions.find(name) or any(merged))
+
+    def _add_answers(self, name: str, row: ConceptRow) -> None:
+        now, exported = (
+            [self._names[number] for number in numbers if number in self._names]
+            for numbers in (row.answers, row.exported_answers)
+        )
+        if row.origin and self._is_only_record(name):
+            exported = []
+        self.unreviewed[name].concept.answers = exported
+        if row.location.row:
+            self._add(Cell(row.location, Edit("answers", name, "", now), exported))
 
     def _add_moves(self) -> None:
         for member in self._sheet.members or []:

@@ -9,6 +9,8 @@ from typing import Any, Self
 from propcache.api import cached_property
 
 from dragoman.adaptation.dialog_lms import DialogLMs
+from dragoman.concepts.matcher import Matcher
+from dragoman.concepts.mirrored import mirrored
 from dragoman.concepts.trained import Concepts
 from dragoman.corpus.word_counts import WordCounts
 from dragoman.data import term_in
@@ -94,11 +96,23 @@ class Components:
     def reviewed_pairs(self) -> TranslationMemory:
         """The sentences that a reviewer has translated or approved, as a memory."""
         entries: dict[str, dict[str, str | None]] = {lang: {} for lang in self.pair}
-        for book in self.phrasebooks:
-            concepts = book.matcher.inventory.nonempty().values()
+        for matcher in (each for lang in self.pair for each in self.matchers_in(lang)):
+            concepts = matcher.inventory.nonempty().values()
             reviewed = (c for c in concepts if c.is_usable and c.is_reviewed)
-            entries[book.found.lang] = {each.wording: each.canonical for each in reviewed}
+            entries[matcher.lang] |= {each.wording: each.canonical for each in reviewed}
         return TranslationMemory(entries, WordCounts({}, {}))
+
+    @cached_property
+    def mirrored(self) -> dict[str, Matcher]:
+        """By language: the pairs that a reviewer has approved in the other direction."""
+        targets = {self.other(book.found.lang): book for book in self.phrasebooks}
+        found = {k: mirrored(book, k, self.concepts_in(k)) for k, book in targets.items()}
+        return {lang: matcher for lang, matcher in found.items() if matcher}
+
+    def matchers_in(self, lang: str) -> list[Matcher]:
+        """List the phrasebooks of a language: the other direction's approved pairs, and its own."""
+        own = self.concepts_in(lang)
+        return [each for each in (self.mirrored.get(lang), own and own.matcher) if each]
 
     @cached_property
     def glossary_words(self) -> dict[str, list[str]]:

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from dragoman.concepts.matcher import Suggestion
 from dragoman.corpus.nbest import checked_nbest
 from dragoman.corpus.validation import normalise_text
 from dragoman.data import Audio, Hints, Term
@@ -15,6 +16,7 @@ from dragoman.errors import DragomanError, engine_errors, secrets_removed
 from dragoman.runtime.components import Components
 from dragoman.runtime.dialog import DialogState
 from dragoman.runtime.hints import hints
+from dragoman.runtime.phrase_search import phrases
 from dragoman.runtime.stream.events import Event, SettledEvent
 from dragoman.runtime.stream.stream import Stream, StreamOptions
 from dragoman.runtime.turn.pipeline import TurnRun
@@ -43,6 +45,16 @@ class Session(DialogState):
         """
         turn = self.start_turn(speaker, lang, text=text, use_phrasebook=concepts)
         return turn.run(turn.stages()).translation()
+
+    @secrets_removed()
+    def phrases(
+        self, text: str = "", speaker: str | None = None, lang: str | None = None
+    ) -> list[Suggestion]:
+        """Search the approved phrases for what a speaker has typed so far.
+
+        With no text, list the approved answers to the other side's last turn.
+        """
+        return phrases(self, text, speaker, self._lang(lang, self.model.languages))
 
     @secrets_removed()
     def interpret(

@@ -1,6 +1,7 @@
 """The session API. A route's docstring is its entry on the OpenAPI page."""
 
 from collections import Counter
+from dataclasses import asdict
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
@@ -89,6 +90,12 @@ def routes(
             return schemas.Translation.of(result, result.back if body.back else None)
 
         return await call.read(work)
+
+    @api.post("/sessions/{session}/phrases")
+    async def phrases(body: schemas.PhrasesRequest, call: Call = by_id) -> list[schemas.Suggestion]:
+        """Search the approved phrases, or list the approved answers to the last turn."""
+        found = await call.read(lambda s: s.phrases(body.text, body.speaker, body.lang))
+        return [schemas.Suggestion(**asdict(each)) for each in found]
 
     @api.post(
         "/sessions/{session}/interpret",

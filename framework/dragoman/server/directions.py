@@ -49,8 +49,7 @@ def _translation(model: Model, lang: str, problems: list[str]) -> Literal["any",
         if model.engines.in_domain:
             probe(model.engines.in_domain)
             return "any"
-    phrasebook = model.concepts_in(lang)
-    concepts = phrasebook.matcher.inventory.concepts if phrasebook else []
+    concepts = (c for matcher in model.matchers_in(lang) for c in matcher.inventory.concepts)
     return "stored" if model.memory or any(c.is_usable for c in concepts) else "none"
 
 

@@ -77,6 +77,12 @@ class TranslateRequest(TurnRequest, InterpretOptions):
     concepts: bool = Field(True, description="False asks MT alone, as when no concept was right.")
 
 
+class PhrasesRequest(TurnOptions):
+    model_config = _example(text="ticket")
+
+    text: Text = Field("", description="As far as it is typed. With none, the answers are listed.")
+
+
 class Feedback(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -287,6 +293,7 @@ class ModelInfo(BaseModel):
     roles: list[str] = Field(description="The speakers' names that three dialogs or more have.")
     dialog_lms: bool = Field(description="Whether scores, next words and weights are available.")
     concepts: bool
+    phrases: bool = Field(description="Whether it has approved phrases, for speakers to search.")
     limits: dict[str, int]
     keeps: list[str] = Field(description="Which of `log` and `proposals` the server writes.")
     confirms: bool = Field(description="Whether the page has speakers confirm weak translations.")
@@ -317,6 +324,7 @@ class ModelInfo(BaseModel):
             roles=common_roles(model),
             dialog_lms=bool(model.dialog_lms),
             concepts=bool(model.concepts),
+            phrases=any(book.matcher.approved for book in model.phrasebooks),
             limits=asdict(limits) | sizes,
             keeps=keeps,
             confirms=confirms,

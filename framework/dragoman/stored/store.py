@@ -20,7 +20,7 @@ from dragoman.stored.packing import NUMPY_LOAD_LOCK, Packer, Record, UnknownTag,
 
 Upgrade: TypeAlias = Callable[[int, list[Record]], None]  # from the format of this number
 
-FORMAT = 8
+FORMAT = 9
 MANIFEST = "manifest.json"
 _MISSING = errno.ENOENT, errno.ENOTDIR, errno.EISDIR
 

@@ -19,7 +19,7 @@ from dragoman.arrays import (
     one_hot,
     unit_rows,
 )
-from dragoman.clustering import neighbour_graph, reduced, ward_cuts
+from dragoman.clustering import neighbour_graph, reduced, ward_cuts, whitening
 from dragoman.interfaces import Context
 from dragoman_plugins.options import check_at_least
 
@@ -57,11 +57,13 @@ class Graph:
         if len(rows) <= k:
             return which if len(rows) else np.zeros_like(which)
         rng = np.random.default_rng(context.seed)
-        points = reduced(data[rows], rng)
+        order = np.argsort(rows)  # as they stand, since rounding can change that of `distinct`
+        points = reduced(data[rows[order]], rng)
         sample, current = _sample(len(points), k, rng), points
         for _ in range(self.rounds):
-            current = _whitened(points, sample, self._partition(current[sample], k, rng), k)
-        labels = self._partition(current, k, rng)
+            metric = whitening(points[sample], self._partition(current[sample], k, rng), 1)
+            current = unit_rows((points - points.mean(axis=0)) @ metric)
+        labels = self._partition(current, k, rng)[np.argsort(order)]
         return np.where(which < 0, -1, labels[which])
 
     def _partition(self, points: Floats, k: int, rng: np.random.Generator) -> Ints:
@@ -87,25 +89,13 @@ def _diffusion_map(graph: Sparse, dimensions: int, rng: np.random.Generator) -> 
     """
     n, scale = graph.shape[0], scipy.sparse.diags_array(graph.sum(axis=1) ** -0.5)
     walk = scale @ graph @ scale
-    basis = rng.standard_normal((n, min(dimensions * 11 // 10 + 10, n)), np.float32)
+    basis = rng.standard_normal((n, min(dimensions * 11 // 10 + 10, n)))
     for _ in range(3):
         for _ in range(6):
             basis = walk @ basis + 0.3 * basis  # the shift keeps negative eigenvalues behind
         basis = scipy.linalg.qr(basis, mode="economic")[0]
     values, rotation = np.linalg.eigh(basis.T @ (walk @ basis))
     return unit_rows(basis @ (rotation * np.maximum(values, 0) ** 2)[:, -dimensions:])
-
-
-def _whitened(points: Floats, sample: Ints, labels: Ints, k: int) -> Floats:
-    """Return unit rows of (x − x̄)·(C + c·I)^-½, for within-cluster scatter C of mean eigenvalue c.
-
-    As in Fisher's discriminant, directions in which the members of a cluster differ, such as
-    phrasing, come to count for less. `labels` are those of the rows in `sample`.
-    """
-    means = one_hot(labels, k).T @ points[sample] / np.bincount(labels)[:, None].astype(np.float32)
-    residuals = points[sample] - means[labels]
-    values, axes = np.linalg.eigh(residuals.T @ residuals)
-    return unit_rows((points - points.mean(axis=0)) @ axes / np.sqrt(values + values.mean() + 1e-9))
 
 
 def _kmeans(points: Floats, labels: Ints, k: int) -> Ints:

@@ -6,6 +6,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,12 @@ from dragoman_plugins.featurizers.embedding_definition import Definition, read_d
 from dragoman_plugins.model_loading import loading, read_model_json
 from dragoman_plugins.onnx_running import session
 
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Those that it was trained on, by its model card. In others, a low score would mean nothing.
+MULTILINGUAL_LANGUAGES = frozenset(
+    """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr
+    ms my nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh""".split()  # noqa: SIM905
+)
 MAX_TOKENS = 512  # BERT has no more positions
 EXTRA_MODULES = "onnxruntime", "tokenizers", "onnx", "safetensors"
 _SETTINGS = ["config.json", "tokenizer.json", "1_Pooling/config.json"]
@@ -136,6 +143,11 @@ def _load(model: str, subfolder: str) -> SentenceModel:
     _require_extra()
     with loading(model, _NEEDS):
         return SentenceModel(model, *_files(model, subfolder))
+
+
+@cache
+def is_installed() -> bool:
+    return all(map(find_spec, EXTRA_MODULES))
 
 
 def _require_extra() -> None:

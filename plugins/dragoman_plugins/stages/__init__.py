@@ -4,8 +4,9 @@ from dragoman.hookspecs import Register, hookimpl
 from dragoman_plugins.stages.consistency import Consistency
 from dragoman_plugins.stages.language import SpokenLanguage, TextLanguage
 from dragoman_plugins.stages.listening import Recognize, Rescore, RestoreText
+from dragoman_plugins.stages.phrasebook import Phrasebook
 from dragoman_plugins.stages.speaking import Speak
-from dragoman_plugins.stages.translating import MT, Memory, Phrasebook, Rerank
+from dragoman_plugins.stages.translating import MT, Memory, Rerank
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-"""The stages that give a translation. Each passes on a turn that an earlier one has answered."""
+"""The stages of the memory and of MT. Each passes on a turn that an earlier one has answered."""
 
 from __future__ import annotations
 
@@ -9,58 +9,12 @@ from typing import TYPE_CHECKING
 from dragoman.data import Hypothesis
 from dragoman.errors import DragomanError
 from dragoman.languages import sentences
-from dragoman.pipeline import LiveTurn, PhraseMatch, SearchOptions
+from dragoman.pipeline import LiveTurn, SearchOptions
 
 if TYPE_CHECKING:
     from dragoman.pipeline import StageContext
 
 MAX_SENTENCES = 20  # that are looked up one by one; a longer text is a document, and goes to MT
-
-
-@dataclass
-class Phrasebook:
-    """Answers with the canonical of a concept that means the same, and suggests near ones."""
-
-    phase = "translating"
-    fork_safe = True
-
-    def __call__(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
-        if turn.is_answered:
-            return turn
-        try:
-            match = context.match_phrasebook(turn.text)
-        except DragomanError as error:  # MT may still answer
-            match = PhraseMatch(problem=str(error))
-        if not turn.use_phrasebook:
-            # The matching concept is what the speaker said, so they have not declined that one.
-            declined = (s.text for s in match.suggestions if s.text != match.canonical)
-            return replace(turn, declined=tuple(declined))
-        if not match.canonical:
-            return self._by_sentence(replace(turn, phrases=match), context)
-        if turn.translation and match.provisional:
-            return replace(turn, phrases=match)
-        return replace(
-            turn, phrases=match, translation=match.canonical, provisional=match.provisional
-        )
-
-    def _by_sentence(self, turn: LiveTurn, context: StageContext) -> LiveTurn:
-        """Note the sentences that have a canonical, and answer if all do."""
-        try:
-            found = {each: context.match_phrasebook(each) for each in _open_sentences(turn)}
-        except DragomanError:
-            return turn
-        found = {k: m for k, m in found.items() if m.canonical and not (m.provisional or m.weak)}
-        turn = _with_stored(turn, {k: str(m.canonical) for k, m in found.items()}, context)
-        if not (found and turn.is_answered):
-            return turn
-        whole = replace(
-            next(iter(found.values())),
-            canonical=turn.translation,
-            source=" ".join(str(match.source) for match in found.values()),
-            approved=all(match.approved for match in found.values()),
-            suggestions=[],
-        )
-        return replace(turn, phrases=whole)
 
 
 @dataclass
@@ -91,7 +45,9 @@ class Memory:
 def _open_sentences(turn: LiveTurn) -> list[str]:
     """List the sentences that have no stored translation yet, if the text has several."""
     parts, stored = sentences(turn.text, turn.lang), dict(turn.stored_sentences)
-    return [part for part in parts if part not in stored] if 1 < len(parts) <= MAX_SENTENCES else []
+    if not 1 < len(parts) <= MAX_SENTENCES:
+        return []
+    return [part for part in parts if part not in stored]
 
 
 def _with_stored(turn: LiveTurn, found: dict[str, str], context: StageContext) -> LiveTurn:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import textwrap
 from functools import lru_cache
-from importlib.util import find_spec
 from time import monotonic
 
 import numpy as np
@@ -15,14 +14,13 @@ from dragoman.hub import pinned
 from dragoman.languages import language_of
 from dragoman.progress import tell
 from dragoman.verification import Encoding
-from dragoman_plugins.featurizers.embedding_model import EXTRA_MODULES, SentenceModel, load
-
-DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# Those that it was trained on, by its model card. In others, a low score would mean nothing.
-LANGUAGES = frozenset(
-    """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr
-    ms my nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh""".split()  # noqa: SIM905
+from dragoman_plugins.featurizers.embedding_model import (
+    MULTILINGUAL_LANGUAGES,
+    SentenceModel,
+    is_installed,
+    load,
 )
+
 PIECE = 400  # characters at a time: it was trained on up to 128 tokens
 RETRY_SECONDS = 300  # after a failure, or every turn would wait for the network
 
@@ -53,7 +51,7 @@ class TokenEncoder:
 
 def encoder_for(model: str, *languages: str) -> TokenEncoder | None:
     """Load the encoder; None if it lacks a language, or the extras or the network lack it."""
-    if not (LANGUAGES.issuperset(map(language_of, languages)) and _is_installed()):
+    if not (MULTILINGUAL_LANGUAGES.issuperset(map(language_of, languages)) and is_installed()):
         return None
     if monotonic() < _failed_at.get(model, -np.inf) + RETRY_SECONDS:
         return None
@@ -63,11 +61,6 @@ def encoder_for(model: str, *languages: str) -> TokenEncoder | None:
         _failed_at[model] = monotonic()
         tell(f"For now, the check does not compare what a translation says. {error}")
         return None
-
-
-@lru_cache(maxsize=1)
-def _is_installed() -> bool:
-    return all(map(find_spec, EXTRA_MODULES))
 
 
 @lru_cache(maxsize=4)

@@ -9,6 +9,7 @@ from dragoman.languages import language_of
 from dragoman.meaning import Difference, differences
 from dragoman.verification import MAX_RISK, Encoder, Mismatch, checked, verify
 from dragoman.word_lists import added_languages
+from dragoman_plugins.featurizers.embedding_model import MULTILINGUAL
 from dragoman_plugins.model_loading import pinned_option
 from dragoman_plugins.verifiers import encoder as encoders
 
@@ -19,7 +20,7 @@ class Rules:
 
     needs: list[str] = field(default_factory=list)  # languages whose lists a package must add
     # A name on huggingface.co, or a folder. It is used if the `embed` extra is there; null never.
-    encoder: str | None = encoders.DEFAULT
+    encoder: str | None = MULTILINGUAL
     # The risk score above which the encoder doubts a translation. Lower withholds more of them.
     max_risk: float = MAX_RISK
 

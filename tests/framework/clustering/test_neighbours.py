@@ -27,11 +27,19 @@ def test_ward_gives_k_clusters_when_all_costs_tie():
         assert [len(set(labels)) for labels in ward_cuts(tied, [1, 5, 12])] == [1, 5, 12]
 
 
-def test_the_graph_weighs_the_nearest_by_rank(points):
+def test_the_graph_weighs_the_nearest_by_their_lead_over_the_next(points):
     expected = np.zeros((150, 150))
-    nearest = NearestNeighbors(n_neighbors=4).fit(points).kneighbors()[1]
-    np.put_along_axis(expected, nearest, np.exp(-0.75 * np.arange(4)), axis=1)
-    assert neighbour_graph(points, 4).toarray() == pytest.approx((expected + expected.T) / 2)
+    gaps, nearest = NearestNeighbors(n_neighbors=5, metric="cosine").fit(points).kneighbors()
+    weights = (gaps[:, -1:] - gaps[:, :-1]) ** 1.5
+    weights /= 3 * weights.mean(axis=1, keepdims=True)
+    np.put_along_axis(expected, nearest[:, :-1], weights, axis=1)
+    found = neighbour_graph(points, 4).toarray()
+    assert found == pytest.approx((expected + expected.T) / 2, abs=1e-5)
+
+
+def test_rows_that_differ_by_rounding_are_one(points):
+    rows, which = distinct(np.vstack([points, points + 1e-8, points[:1] + 1e-3]))
+    assert rows[which].tolist() == [*range(150), *range(150), 300]
 
 
 @pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_array])

@@ -11,7 +11,8 @@ from dragoman.data import Dialog, Hypothesis, Turn
 from dragoman.languages import Language
 from dragoman.privacy.accounting import Accounting
 from dragoman.privacy.rare_words import RareWords
-from dragoman_plugins.verifiers.encoder import DEFAULT, encoder_for
+from dragoman_plugins.featurizers.embedding_model import MULTILINGUAL
+from dragoman_plugins.verifiers.encoder import encoder_for
 
 pytestmark = pytest.mark.slow  # they need models
 
@@ -57,7 +58,7 @@ def dialogs(lang):
 
 @pytest.fixture(scope="module")
 def encoder():
-    return encoder_for(DEFAULT, "en", "de") or pytest.skip("there is no sentence encoder")
+    return encoder_for(MULTILINGUAL, "en", "de") or pytest.skip("there is no sentence encoder")
 
 
 @cache

@@ -43,7 +43,7 @@ class GlossaryReading(Part):
 class PhrasebookTraining(Part):
     """Trains a phrasebook for each language that the training file has text in."""
 
-    keys = "concepts", "phrasebook"
+    keys = "concepts", "phrasebook", "concepts_from"
 
     def __init__(self, run: DialogRun) -> None:
         self.run, earlier, languages = run, run.earlier, run.model.languages
@@ -53,9 +53,11 @@ class PhrasebookTraining(Part):
         for source, target in languages, languages[::-1]:
             old = earlier.concepts_in(source) if earlier else None
             old = old or (unclaimed.pop(0) if unclaimed else None)
-            utterances = self._utterances(source, target)
+            utterances = whole = self._utterances(source, target)
+            if run.config["concepts"]["sentences"]:
+                utterances = in_sentences(whole, source, target)
             trainer = PhrasebookTrainer(run.config | run.config["concepts"], two_way=True)
-            trainer.inherit(earlier, old, utterances, [source, target])
+            trainer.inherit(earlier, old, utterances, [source, target], whole)
             if utterances:
                 self._trainers.append((trainer, utterances))
 
@@ -63,7 +65,7 @@ class PhrasebookTraining(Part):
         settings = self.run.config["concepts"]
         if utterances := utterances_in(self.run.corpus.given, source, target):
             utterances = of_speakers({"train": utterances}, settings["speaker"])["train"]
-        return in_sentences(utterances, source, target) if settings["sentences"] else utterances
+        return utterances
 
     def train(self) -> None:
         run, model = self.run, self.run.model

@@ -14,6 +14,7 @@ from dragoman.cancellation import stop_if_cancelled
 from dragoman.data import Audio, Hints, Hypothesis, Term, Turn
 from dragoman.interfaces import DialogContext
 from dragoman.languages import sentences
+from dragoman.languages.fillers import is_phatic, split_phatic
 from dragoman.live.fusion import LMFusion
 from dragoman.registry import has_method
 from dragoman.reranking import FeatureInput, reranked_scores
@@ -30,7 +31,7 @@ from dragoman.runtime.turn.machine import (
     with_examples,
 )
 from dragoman.runtime.turn.search import Verified, joined
-from dragoman.runtime.turn.stored_translations import MemoryLookup, PhrasebookLookup
+from dragoman.runtime.turn.stored_translations import MemoryLookup, match_phrasebooks
 from dragoman.speech.audio import is_silent
 from dragoman.speech.listening import listen_to
 from dragoman.speech.nbest_list import TurnList
@@ -183,10 +184,7 @@ class StageContext:
 
     def match_phrasebook(self, text: str) -> PhraseMatch:
         """Find the concept that means the same as a text, and suggestions, all checked."""
-        if not (phrasebook := self._model.concepts_in(self.lang)):
-            return PhraseMatch()
-        context = self.engine_context
-        match = PhrasebookLookup(self._model, phrasebook.matcher, context, text, self.lang).run()
+        match = match_phrasebooks(self._dialog, text, self.speaker, self.lang)
         if match.canonical:
             self._check.add_stored(text, match.canonical)
         for suggestion in match.suggestions:
@@ -203,9 +201,21 @@ class StageContext:
         return found
 
     def join(self, text: str, translations: Mapping[str, str]) -> str | None:
-        """Join the translations of a text's sentences; None unless each has one that passes."""
-        parts = self._parts(text, translations)
-        if not parts or not all(translation for _, translation in parts):
+        """Join the translations of a text's sentences; None unless each has one that passes.
+
+        A sentence may be given in the parts of `split_phatic`. A phatic one whose translation is
+        "" is left out.
+        """
+        return self._joined(text, self._parts(text, translations))
+
+    def concatenate(self, pairs: Sequence[tuple[str, str]]) -> tuple[str, str] | None:
+        """Join texts, and their translations; None unless each passes. The result passes too."""
+        text = " ".join(source for source, _ in pairs)
+        whole = self._joined(text, pairs)
+        return (text, whole) if whole else None
+
+    def _joined(self, text: str, parts: Sequence[tuple[str, str | None]]) -> str | None:
+        if not parts or any(not part or self._check(source, part) for source, part in parts):
             return None
         whole = " ".join(str(translation) for _, translation in parts)
         if self._check.stored.issuperset(translation for _, translation in parts):
@@ -220,9 +230,16 @@ class StageContext:
         """
         if not translations or len(text.splitlines()) > 1:
             return [(text, None)]
-        passing = {k: v for k, v in translations.items() if not self._check(k, v)}
+        passing = {k: v for k, v in translations.items() if v and not self._check(k, v)}
+        left_out = {k for k, v in translations.items() if not v and is_phatic(k, self.lang)}
+        pieces = []
+        for sentence in sentences(text, self.lang):
+            split = split_phatic(sentence, self.lang)
+            is_whole = sentence in passing or passing.keys().isdisjoint(split)
+            pieces += [sentence] if is_whole else split
         parts: list[tuple[str, str | None]] = []
-        for is_known, run in groupby(sentences(text, self.lang), passing.__contains__):
+        kept = (piece for piece in pieces if piece not in left_out)
+        for is_known, run in groupby(kept, passing.__contains__):
             texts = list(run)
             parts += [(s, passing[s]) for s in texts] if is_known else [(" ".join(texts), None)]
         return parts

@@ -5,24 +5,66 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+import numpy as np
 from propcache.api import cached_property
 
+from dragoman.arrays import Floats
 from dragoman.concepts.canonicals import mismatches
 from dragoman.concepts.inventory import Concept, sentence_key
-from dragoman.concepts.matcher import Matcher, Suggestion
+from dragoman.concepts.matcher import MAX_SUGGESTIONS, Matcher, Odds, Suggestion
 from dragoman.data import Term
 from dragoman.errors import engine_errors
 from dragoman.glossary.terms import GlossaryVerifier, missing_terms, occurrences
 from dragoman.interfaces import DialogContext
 from dragoman.memory.memory import Match, equivalents
 from dragoman.memory.repair import repaired
+from dragoman.ngram import BOS, EOS, Query
 from dragoman.runtime.components import Components
+from dragoman.runtime.dialog import DialogState
 from dragoman.runtime.privacy import words_said
 from dragoman.runtime.turn.check import LEAK
 from dragoman.runtime.turn.live_turn import PhraseMatch
 from dragoman.runtime.turn.machine import has_weak_translator
 from dragoman.verification.mismatch import Mismatch, as_for_a_person
+
+
+def match_phrasebooks(
+    dialog: DialogState, text: str, speaker: str | None, lang: str
+) -> PhraseMatch:
+    """Look a text up in the other direction's approved pairs, and then in its own phrasebook."""
+    context, odds = dialog.context(speaker), partial(dialog_odds, dialog, speaker, lang)
+    found = PhraseMatch()
+    for matcher in dialog.model.matchers_in(lang):
+        match = PhrasebookLookup(dialog.model, matcher, context, text, lang).run(odds)
+        # An approved pair is offered beside its own phrasebook's, but after any match.
+        first = bool(match.canonical)
+        offered = [*match.suggestions[:first], *found.suggestions, *match.suggestions[first:]]
+        distinct: dict[tuple[str, str], Suggestion] = {}
+        for each in offered:
+            distinct.setdefault((each.source, each.text), each)
+        found = replace(match, suggestions=[*distinct.values()][:MAX_SUGGESTIONS])
+        if match.canonical:
+            break
+    return found
+
+
+def dialog_odds(
+    dialog: DialogState, speaker: str | None, lang: str, texts: Sequence[str]
+) -> Floats:
+    """Give ln P_adapted(text) − ln P_background(text), for each text as the next turn.
+
+    The adapted LM knows what was just asked, and the sub-domain. With no dialog LMs, give zeros.
+    """
+    if lang not in dialog.states or not texts:
+        return np.zeros(len(texts))
+    lms, scorer = dialog.model.lms, dialog.scorer(speaker, lang)
+    ids = lms.lexicon.vocabularies[lang].ids
+    turns = [[word for word in dialog.tokenizer(lang)(text) if word in ids] for text in texts]
+    queries = (np.array([BOS, *(ids[word] for word in turn), EOS], np.int32) for turn in turns)
+    background = [np.log(lms.backgrounds[lang].members(Query.sentences(q))).sum() for q in queries]
+    return np.log(10) * scorer.totals(turns)[0] - background
 
 
 @dataclass
@@ -35,10 +77,11 @@ class PhrasebookLookup:
     text: str
     lang: str
 
-    def run(self) -> PhraseMatch:
+    def run(self, odds: Odds | None = None) -> PhraseMatch:
+        """Look the text up. `odds` tells how much likelier the dialog makes each wording."""
         with engine_errors("classifier"):
-            [match] = self.matcher.match([self.text], self.model.engines.verifier)
-        offered = (self._offered(each, match.concept) for each in match.suggestions)
+            [match] = self.matcher.match([self.text], self.model.engines.verifier, odds=odds)
+        offered = (self.offered(each, match.concept) for each in match.suggestions)
         result = PhraseMatch(
             in_scope=match.in_scope,
             confidence=match.confidence,
@@ -62,7 +105,7 @@ class PhrasebookLookup:
             provisional=bool(self.model.memory) and not concept.is_reviewed,
         )
 
-    def _offered(self, suggestion: Suggestion, matching: int | None) -> Suggestion | None:
+    def offered(self, suggestion: Suggestion, matching: int | None) -> Suggestion | None:
         """Give a suggestion as the speaker may see it, or None if they may not."""
         concept = self.matcher.inventory.concepts[suggestion.concept]
         if not self._may_show_wording(concept):

@@ -6,6 +6,7 @@ import { HandsFree } from "./hands_free.js";
 import { modelQuery, showLanguages } from "./languages.js";
 import { Messages, label } from "./messages.js";
 import { showHint, showNotices } from "./notices.js";
+import { Phrases } from "./phrases.js";
 import { request } from "./request.js";
 import { Speaker } from "./speaker.js";
 import { clearStatus, say } from "./status.js";
@@ -74,10 +75,13 @@ function begin(conversation) {
   const transcript = new Transcript(conversation, about, speakers, stop.signal, announce);
   const turns = new Turns(transcript);
   const handsFree = new HandsFree(turns);
+  const phrases = new Phrases(turns, about.phrases);
+  transcript.onChange = () => phrases.update();
   visit = { stop, conversation, speakers, transcript, turns, handsFree };
   for (const speaker of speakers) {
     speaker.listen(stop.signal, {
       onChange: () => {
+        phrases.update(speaker);
         transcript.changed();
         turns.isTooLong(speaker);
       },

@@ -14,6 +14,7 @@ const RETRY_SECONDS = 4;
 export class Transcript {
   #delay = null; // the problem that keeps the server behind, if any does
   #retry = null;
+  onChange = () => {};
 
   constructor(conversation, about, speakers, signal, onVoice) {
     Object.assign(this, { conversation, about, speakers, signal });
@@ -31,6 +32,7 @@ export class Transcript {
     if (!this.conversation.keep()) say(this.speakers, "not_kept", { kind: "error" });
     $("#save").disabled = $("#copy").disabled = !this.conversation.standing.length;
     if (turn) this.#show(turn);
+    this.onChange();
   }
 
   showAll() {

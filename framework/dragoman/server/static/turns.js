@@ -59,6 +59,16 @@ export class Turns {
     });
   }
 
+  // Passes on an approved phrase. It takes the place of what was `typed` to find it.
+  tapped(speaker, phrase, typed) {
+    return this.#exclusively(speaker, async () => {
+      if (typed) speaker.take(speaker.input.value.trim());
+      const turn = this.#turn(speaker, phrase.source, { ...phrase, route: "concept" });
+      ignoreTaps();
+      this.transcript.add(turn);
+    });
+  }
+
   spoken(speaker, released) {
     return this.#exclusively(speaker, async () => {
       this.transcript.narrator.pause();

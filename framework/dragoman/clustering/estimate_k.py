@@ -11,6 +11,7 @@ _MAX_SAMPLE = 3000
 _NEIGHBOURHOOD = 2  # the size of a neighbourhood, in mean clusters
 _PLATEAU = 0.05  # cuts whose silhouette is within this share of the best are averaged
 _FEW = 6  # rows to a cluster, at which there may be twice as many clusters as the silhouette shows
+_CLEAR = 0.95  # the silhouette, after smoothing, of clusters that do not touch
 _NEARLY = 0.1  # the share of the silhouette that a finer cut may lose
 _MAX_ROUNDS = 5  # where concepts shade into each other, the estimate would go on drifting down
 
@@ -38,18 +39,24 @@ def estimate_k(vectors: Vectors, seed: int) -> int:
             break
         # A short step, so as not to leap from the concepts to the few topics that group them.
         count, fewest, most = wanted, max(k / 2, 2), min(1.6 * k, n / 2)
-    return round(_finest(points, smoothed, k, min(k * (1 + (_FEW * k / total) ** 2), n / 2)))
+    return _finest(points, smoothed, k, min(k * (1 + (_FEW * k / total) ** 2), n / 2))
 
 
-def _finest(points: Floats, smoothed: Floats, k: float, most: float) -> float:
+def _finest(points: Floats, smoothed: Floats, k: float, most: float) -> int:
     """Return the largest number from k to `most` whose cut is nearly as good as that at k.
 
     With a few rows to a cluster, the silhouette joins close ones. That is the worse error: a
     reviewer merges two concepts with one cell, and splits one only utterance by utterance.
+    Clusters that stand clearly apart keep their own number.
     """
-    ks = np.linspace(k, max(most, k), 5)
-    scores = [silhouette(points, cut) for cut in ward_cuts(smoothed, map(round, ks))]
-    return float(ks[np.array(scores) >= scores[0] - _NEARLY * abs(scores[0])].max())
+    ks = np.unique(np.r_[np.linspace(0.8 * k, max(most, k), 12), k].round()).astype(int)
+    cuts = list(ward_cuts(smoothed, ks))
+    apart = [silhouette(smoothed, cut) for cut in cuts]
+    if max(apart) > _CLEAR:
+        return int(ks[np.argmax(apart)])
+    scores = np.array([silhouette(points, cut) for cut in cuts])
+    [own] = scores[ks == round(k)]
+    return int(ks[scores >= own - _NEARLY * abs(own)].max())
 
 
 def _smoothed(points: Floats, count: int) -> Floats:

@@ -17,12 +17,14 @@ from dragoman.arrays import (
     unit_rows,
 )
 from dragoman.clustering.pipeline import Pipeline
+from dragoman.concepts.encoding import without_phatic
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
 from dragoman.concepts.translations import CorpusTranslations
 from dragoman.interfaces import Context
-from dragoman.languages.fillers import is_filler, split_phatic
+from dragoman.languages.fillers import is_filler
 
 MAX_PARAPHRASES = 50
+NEARLY_CENTRAL = 0.95
 MIN_DEVIATIONS = 3.0
 MIN_SHORTFALL = 0.4  # an outlier's affinity is also this share below the median
 
@@ -60,7 +62,8 @@ def discover(
         else:
             centrality = -features[np.ix_(rows, rows)].sum(axis=1)
         members = [texts[row] for row in rows.tolist()]
-        concepts.append(_concept(members, centrality, translations, context.lang))
+        lang = context.lang if outliers and vectors else None
+        concepts.append(_concept(members, centrality, translations, lang))
     concept_of = np.where(concept_of == OUTLIER, OUTLIER, np.searchsorted(used, concept_of))
     return Inventory(texts, concept_of, concepts, translations.problems, translations.disputed)
 
@@ -89,18 +92,21 @@ def _outliers(vectors: Vectors, concept_of: Ints) -> Mask:
 
 
 def _concept(
-    members: list[str], centrality: Floats, corpus: CorpusTranslations, lang: str
+    members: list[str], centrality: Floats, corpus: CorpusTranslations, lang: str | None
 ) -> Concept:
-    """Build a concept whose wording is its most central member.
+    """Build a concept whose wording is its most central member, preferring translated ones.
 
-    One with a translation is preferred, and then one that opens with no filler or greeting.
+    Given their `lang`, a member with no filler or greeting is preferred too, and the shortest of
+    those that are nearly as central.
     """
     translations = corpus.translations
-
-    def merit(i: int) -> tuple[bool, bool, float]:
-        return members[i] in translations, len(split_phatic(members[i], lang)) == 1, centrality[i]
-
-    best = max(range(len(members)), key=merit)
+    merits = [(t in translations, not lang or without_phatic(t, lang) == t) for t in members]
+    top = max(merits)
+    eligible = [i for i, merit in enumerate(merits) if merit == top]
+    best = max(eligible, key=centrality.__getitem__)
+    if lang:
+        near = (i for i in eligible if centrality[i] >= NEARLY_CENTRAL * centrality[best])
+        best = min(near, key=lambda i: (len(members[i]), -centrality[i]), default=best)
     wording = members[best]
     if wording not in translations:
         return Concept(wording)

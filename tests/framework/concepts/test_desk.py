@@ -7,6 +7,7 @@ import dragoman
 from dragoman.errors import DragomanError
 from tests.framework.concepts.dari_desk import DARI, QUESTIONS, SETTINGS, approve, desk
 from tests.framework.concepts.reviewers import Book, review
+from tests.scripted import REPLIES, scripted
 
 SMOKE, HEAD = "Do you smoke at all?", "Any headaches?"
 
@@ -158,3 +159,29 @@ def test_another_target_language_shares_the_concepts_and_no_translation(folder, 
     assert answers(again) == answers(dragoman.load(out / "model")) == [("Oui.", "Yes.")]
     with pytest.raises(DragomanError, match="were found in other sentences"):
         dragoman.run(settings[:-1], train=QUESTIONS[1:])
+
+
+def test_a_turn_may_be_part_phrasebook_and_part_mt(tmp_path):
+    dragoman.run([*SETTINGS, "translation_lang=de", f"out={tmp_path}"], train=QUESTIONS)
+    book = Book(tmp_path / "phrasebook.xlsx").approve(SMOKE, "Rauchen Sie?")
+    model = dragoman.load(tmp_path / "model").reviewed(book.path)
+    with scripted():
+        session = model.using(["translator=scripted"]).session()
+        REPLIES["de"] = ["Guten Morgen,"]
+        assert session.translate("Good morning, do you smoke at all?").text == (
+            "Guten Morgen, Rauchen Sie?"
+        )
+        REPLIES["de"] = ["Ich bin Ihr Arzt."]
+        found = session.translate(f"I am your doctor. {SMOKE}")
+    assert (found.text, found.route) == ("Ich bin Ihr Arzt. Rauchen Sie?", "mt")
+    assert not found.approved
+
+
+def test_a_speakers_choice_becomes_a_paraphrase_once_it_is_approved(folder):
+    path, hurt = folder / "proposals.csv", "Where does it hurt?"
+    texts = "Where does it ache?", "Where does it not hurt?"
+    rows = [f"en,prs,{text},{DARI[hurt]},yes" for text in texts]
+    path.write_text("\n".join(["from,into,proposed sentence,translation,approved", *rows]), "utf-8")
+    assert review(folder, path) == 0
+    session = dragoman.load(folder / "model").session()
+    assert [session.translate(text).source for text in texts] == [hurt, texts[1]]

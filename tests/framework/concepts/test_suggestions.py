@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import dragoman
 from dragoman.concepts.inventory import Concept, Inventory
 from dragoman.concepts.matcher import Matcher
 from dragoman.meaning import Difference
+from dragoman.runtime.turn.stored_translations import dialog_odds
 from dragoman_plugins.verifiers.rules import Rules
 from tests.samples import phrases
 
@@ -98,3 +100,50 @@ def test_words_that_tfidf_never_saw_count_against_a_suggestion_but_not_a_match()
     assert [s.text for s in near.suggestions] == ["Wo tut es weh?"]
     assert far.in_scope and not far.suggestions
     assert same.suggestions[0].concept == same.concept
+
+
+def test_nothing_is_suggested_if_a_concept_that_cannot_be_offered_is_much_nearer():
+    assert suggested(matcher(0.5, 0, 0, 0.9), "Take it.") == []
+    assert suggested(matcher(0.85, 0, 0, 0.9), "Take it.") == [0]
+
+
+def test_a_draft_of_mt_is_served_and_never_suggested(monkeypatch):
+    for concept in CONCEPTS[:2]:
+        monkeypatch.setattr(concept, "by_machine", True)
+    assert suggested(matcher(0.9, 0.9), "Take it.") == [1]  # which is approved
+    assert suggested(matcher(0.9, 0.9), "Take 2 tablets.") == [0, 1]
+
+
+def test_the_dialog_settles_near_ties_among_suggestions():
+    def order(*scores):
+        def odds(texts):
+            return np.array([9.0 * ("three" in text) for text in texts])
+
+        [match] = matcher(*scores).match(["Take it."], Rules(), odds=odds)
+        return [each.concept for each in match.suggestions]
+
+    assert order(0.9, 0.89) == [1, 0]
+    assert order(0.9, 0.8) == [0, 1]
+
+
+def test_small_talk_is_hardly_ever_interrupted():
+    """The sentences are model-written, and are not those that set the threshold."""
+    session = dragoman.run(["experiment=concepts", "featurizer=tfidf"]).model.session()
+    others = ["Who invented the piano?", "My cousin breeds rabbits.", "Why does ice float?"]
+    others += ["I like to paint in oils.", "What do owls eat?", "The novel ends badly."]
+    assert not any(session.translate(text).suggestions for text in others)
+    assert session.translate("May I see your train ticket?").suggestions
+
+
+def test_the_dialog_lms_know_what_was_just_asked():
+    pairs = [("how will you pay", "by card"), ("how will you travel", "by train")]
+    pairs += [("how will you write", "by hand")]
+    rng, dialogs = random.Random(0), []
+    for _ in range(60):
+        said = [text for pair in rng.choices(pairs, k=4) for text in pair]
+        dialogs.append({"turns": [{"speaker": "ab"[n % 2], "text": t} for n, t in enumerate(said)]})
+    model = dragoman.run(["k=2", "ablation=false", "lang=en"], train=dialogs).model
+    for number, (question, _) in enumerate(pairs):
+        session = model.session()
+        session.observe(question, "a")
+        assert dialog_odds(session, "b", "en", [a for _, a in pairs]).argmax() == number

@@ -51,6 +51,7 @@ def clinic(tmp_path_factory):
     config = ["experiment=concepts", "featurizer=tfidf", "k=9", "translation_lang=de"]
     model = dragoman.run([*config, "outliers=false"], train=path).model
     model.concepts.matcher.held_out[:] = 0  # all is in scope, so only the filter hides anything
+    model.concepts.matcher.min_suggested = None
     return with_kept(model, lms)
 
 

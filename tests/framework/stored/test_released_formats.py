@@ -194,6 +194,17 @@ def test_format_7_keeps_its_rerankers_and_its_fusion_weights(name, tmp_path, mon
         assert {h.text: h.score for h in found} == pytest.approx(dict(rescored), abs=1e-3)
 
 
+def test_format_8_keeps_its_suggestions_and_its_review(tmp_path):
+    shutil.unpack_archive(STORED / "format-8.zip", tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    dragoman.load(tmp_path / "model").save(tmp_path / "new")
+    for model in old_and_new(tmp_path / "model", 8, tmp_path / "new"):
+        for each in model, model.reviewed(tmp_path / "phrasebook.xlsx"):
+            assert_translation(each.session(), "where does it hurt", expected["served"])
+        [first, *_] = model.session().translate("where does it hurt today").suggestions
+        assert first.source == expected["suggested"]
+
+
 def test_the_record_of_the_training_file_is_kept_or_worked_out(every_tag, tmp_path):
     shutil.unpack_archive(STORED / "format-6.zip", tmp_path)
     assert dragoman.load(tmp_path / "model").inputs["concepts"] == {"file": "4cc90f314731"}

@@ -30,7 +30,25 @@ def test_scores_blend_the_mean_and_the_nearest_example(examples):
         central = cosine_similarity(queries, own.mean(axis=0, keepdims=True))[:, 0]
         expected[:, concept] = 0.3 * central + 0.7 * cosine_similarity(queries, own).max(axis=1)
     for form in examples, replace(examples, vectors=members):
-        assert NearestMembers(0.3).fit(form).scores(QUERIES) == pytest.approx(expected, abs=1e-6)
+        scores = NearestMembers(0.3, shrinkage=None).fit(form).scores(QUERIES)
+        assert scores == pytest.approx(expected, abs=1e-6)
+
+
+def test_it_learns_from_a_merge_what_makes_no_difference():
+    """The first two axes are topics, and the others are two styles of phrasing."""
+
+    class Axes:
+        def encode(self, texts):
+            return unit_rows(np.array([[*map(float, text.split())] for text in texts]))
+
+    def nearest(concepts, **options):
+        examples = Examples(texts, np.array(concepts), 3, Axes().encode(texts), Axes(), None, None)
+        return NearestMembers(**options).fit(examples).scores(["1 0 0 2"]).argmax()
+
+    texts = ["1 0 2 0", "0 1 2 0", "0 1 0 2"]
+    assert nearest([0, 1, 2], shrinkage=0.1) == 2
+    assert nearest([0, 1, 1], shrinkage=None) == 1
+    assert nearest([0, 1, 1], shrinkage=0.1) == 0
 
 
 def test_no_texts_and_no_examples(examples):

@@ -55,3 +55,13 @@ def test_the_seed_fixes_the_result(context):
 def test_a_negative_option_is_refused(option):
     with pytest.raises(ValueError, match=option):
         Graph(**{option: -1})
+
+
+def test_rounding_moves_no_item(context):
+    """The rows have no clusters, so that every choice is close. Some of them are copies."""
+    rng = np.random.default_rng(0)
+    rows = unit_rows(rng.normal(size=(600, 300)))[rng.integers(600, size=900)].astype(np.float32)
+    rounded = (rows + 1e-8 * rng.normal(size=rows.shape)).astype(np.float32)
+    assert (rounded != rows).any()
+    first, second = (Graph().cluster(each, 40, context) for each in (rows, rounded))
+    assert adjusted_rand_score(first, second) == 1

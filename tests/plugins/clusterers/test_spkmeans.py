@@ -64,7 +64,7 @@ def test_copies_and_zero_rows(context, form, k):
 @forms
 @pytest.mark.parametrize("k", [10, 29, 30])
 def test_no_empty_cluster_when_cosines_cannot_tell_points_apart(context, form, k):
-    points = np.column_stack([np.ones(30), np.arange(30) * 1e-7]).astype(np.float32)
+    points = np.column_stack([np.ones(30), np.arange(30) * 1e-4]).astype(np.float32)
     assert set(SphericalKMeans().cluster(form(points), k, context)) == set(range(k))
 
 

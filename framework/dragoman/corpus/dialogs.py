@@ -58,6 +58,10 @@ class Corpus:
 def load_dialogs(config: Mapping[str, Any], sources: Mapping[str, Source]) -> Corpus:
     """Read a run's dialogs, and hold out a dev and a test set where none is given."""
     parts, origin = read_aligned(config, sources, "dialogs")
+    if limits := config.get("first_dialogs"):
+        if not all(n is None or (type(n) is int and n >= 1) for n in limits.values()):
+            raise DragomanError("Each of first_dialogs must be a whole number from 1, or null.")
+        parts = {part: items[: limits.get(part)] for part, items in parts.items()}
     languages = languages_in(parts["train"], config["lang"], config["translation_lang"])
     # An interpreter that learns from one language may be tested on both.
     is_two_way = "translation" in config.get("measures", ())

@@ -11,7 +11,7 @@ _MAX_SAMPLE = 3000
 _NEIGHBOURHOOD = 2  # the size of a neighbourhood, in mean clusters
 _PLATEAU = 0.05  # cuts whose silhouette is within this share of the best are averaged
 _FEW = 6  # rows to a cluster, at which there may be twice as many clusters as the silhouette shows
-_CLEAR = 0.95  # the silhouette, after smoothing, of clusters that do not touch
+_CLEAR = 0.9  # the silhouette, after smoothing, of clusters that do not touch
 _NEARLY = 0.1  # the share of the silhouette that a finer cut may lose
 _MAX_ROUNDS = 5  # where concepts shade into each other, the estimate would go on drifting down
 
@@ -51,17 +51,16 @@ def _finest(points: Floats, smoothed: Floats, k: float, most: float) -> int:
     """
     ks = np.unique(np.r_[np.linspace(0.8 * k, max(most, k), 12), k].round()).astype(int)
     cuts = list(ward_cuts(smoothed, ks))
-    apart = [silhouette(smoothed, cut) for cut in cuts]
-    if max(apart) > _CLEAR:
-        return int(ks[np.argmax(apart)])
-    scores = np.array([silhouette(points, cut) for cut in cuts])
+    scores, apart = (np.array([silhouette(x, cut) for cut in cuts]) for x in (points, smoothed))
+    if apart.max() > _CLEAR:
+        return int(ks[np.argmax(scores + apart)])
     [own] = scores[ks == round(k)]
     return int(ks[scores >= own - _NEARLY * abs(own)].max())
 
 
 def _smoothed(points: Floats, count: int) -> Floats:
     """Return each row's expected position after four lazy random steps among `count` neighbours."""
-    graph = neighbour_graph(points, count, power=0.8)
+    graph = neighbour_graph(points, count)
     degrees = graph.sum(axis=1)[:, None]
     for _ in range(4):
         points = (graph @ points + points / 2) / (degrees + 0.5)

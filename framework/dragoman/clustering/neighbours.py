@@ -11,6 +11,7 @@ from dragoman.arrays import Floats, Ints, Sparse, Vectors, blocks, dense, one_ho
 from dragoman.clustering.svd import principal_directions
 
 _DIMENSIONS = 256
+_TIE = 1e-4  # the difference of two cosines below which they count as partly equal
 
 
 def reduced(vectors: Vectors, rng: np.random.Generator) -> Floats:
@@ -38,24 +39,24 @@ def whitening(points: Floats, labels: Ints, shrinkage: float) -> Floats:
     return axes / np.sqrt(np.maximum(values, 0) + shrinkage * values.mean() + 1e-9)
 
 
-def neighbour_graph(points: Floats, count: int, power: float = 1.5) -> Sparse:
+def neighbour_graph(points: Floats, count: int) -> Sparse:
     """Return symmetric weights [n, n] between each unit row and its `count` < n nearest others.
 
-    A neighbour weighs (its cosine − the cosine of the first row that is left out)^power, so no
-    weight jumps when two nearly equal cosines change places. Each row's weights are scaled to a
-    mean of 1/3, and so mean the same in a tight cluster as in a loose one, for every featurizer.
+    The neighbour of rank r weighs exp(−3r/count). Ranks, unlike cosines, mean the same in a tight
+    cluster as in a loose one, and for every featurizer. Nearly equal cosines share their ranks,
+    so that no weight jumps when rounding makes two change places.
     """
     n = len(points)
-    nearest, weights = np.empty((n, count), np.int32), np.empty((n, count))
-    for block in blocks(n, n):
-        cosines = points[block] @ points.T
-        cosines[np.arange(len(cosines)), np.arange(n)[block]] = -1
-        found = np.argpartition(-cosines, count, axis=1)[:, : count + 1]
-        near = np.take_along_axis(cosines, found, axis=1)
-        nearest[block] = found[:, :-1]
-        weights[block] = (near[:, :-1] - near[:, -1:]) ** power + 1e-9
-    weights = (weights / (3 * weights.mean(axis=1, keepdims=True))).ravel()
-    starts = count * np.arange(n + 1)
+    width = min(count + 1, n - 1)
+    nearest, ranks = np.empty((n, width), np.int32), np.empty((n, width))
+    for block in blocks(n, max(n, width**2)):
+        gaps = -points[block] @ points.T
+        gaps[np.arange(len(gaps)), np.arange(n)[block]] = np.inf
+        nearest[block] = np.argpartition(gaps, width - 1, axis=1)[:, :width]
+        near = np.take_along_axis(gaps, nearest[block], axis=1) / _TIE
+        ranks[block] = np.clip(near[:, :, None] - near[:, None] + 0.5, 0, 1).sum(axis=2) - 0.5
+    weights = (np.exp(-3 * ranks / count) * np.clip(count - ranks, 0, 1)).ravel()
+    starts = width * np.arange(n + 1)
     graph = scipy.sparse.csr_array((weights, nearest.ravel(), starts), shape=(n, n))
     return (graph + graph.T) / 2
 

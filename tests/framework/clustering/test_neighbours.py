@@ -27,14 +27,20 @@ def test_ward_gives_k_clusters_when_all_costs_tie():
         assert [len(set(labels)) for labels in ward_cuts(tied, [1, 5, 12])] == [1, 5, 12]
 
 
-def test_the_graph_weighs_the_nearest_by_their_lead_over_the_next(points):
+def test_the_graph_weighs_the_nearest_by_rank(points, monkeypatch):
+    monkeypatch.setattr("dragoman.clustering.neighbours._TIE", 1e-9)
     expected = np.zeros((150, 150))
-    gaps, nearest = NearestNeighbors(n_neighbors=5, metric="cosine").fit(points).kneighbors()
-    weights = (gaps[:, -1:] - gaps[:, :-1]) ** 1.5
-    weights /= 3 * weights.mean(axis=1, keepdims=True)
-    np.put_along_axis(expected, nearest[:, :-1], weights, axis=1)
-    found = neighbour_graph(points, 4).toarray()
-    assert found == pytest.approx((expected + expected.T) / 2, abs=1e-5)
+    nearest = NearestNeighbors(n_neighbors=4).fit(points).kneighbors()[1]
+    np.put_along_axis(expected, nearest, np.exp(-0.75 * np.arange(4)), axis=1)
+    assert neighbour_graph(points, 4).toarray() == pytest.approx((expected + expected.T) / 2)
+
+
+def test_no_weight_jumps_when_two_neighbours_change_places():
+    def graph(change):
+        angles = np.array([0, 0.5 + change, -0.5, 2])
+        return neighbour_graph(np.column_stack([np.cos(angles), np.sin(angles)]), 1).toarray()
+
+    assert graph(1e-8) == pytest.approx(graph(-1e-8), abs=1e-3)
 
 
 def test_rows_that_differ_by_rounding_are_one(points):

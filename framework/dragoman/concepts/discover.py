@@ -17,14 +17,13 @@ from dragoman.arrays import (
     unit_rows,
 )
 from dragoman.clustering.pipeline import Pipeline
-from dragoman.concepts.encoding import without_phatic
 from dragoman.concepts.inventory import OUTLIER, Concept, Inventory
 from dragoman.concepts.translations import CorpusTranslations
 from dragoman.interfaces import Context
 from dragoman.languages.fillers import is_filler
 
 MAX_PARAPHRASES = 50
-NEARLY_CENTRAL = 0.95
+NEARLY_CENTRAL = 0.02
 MIN_DEVIATIONS = 3.0
 MIN_SHORTFALL = 0.4  # an outlier's affinity is also this share below the median
 
@@ -62,8 +61,8 @@ def discover(
         else:
             centrality = -features[np.ix_(rows, rows)].sum(axis=1)
         members = [texts[row] for row in rows.tolist()]
-        lang = context.lang if outliers and vectors else None
-        concepts.append(_concept(members, centrality, translations, lang))
+        slack = NEARLY_CENTRAL if outliers and vectors else 0.0
+        concepts.append(_concept(members, centrality, translations, slack))
     concept_of = np.where(concept_of == OUTLIER, OUTLIER, np.searchsorted(used, concept_of))
     return Inventory(texts, concept_of, concepts, translations.problems, translations.disputed)
 
@@ -92,22 +91,17 @@ def _outliers(vectors: Vectors, concept_of: Ints) -> Mask:
 
 
 def _concept(
-    members: list[str], centrality: Floats, corpus: CorpusTranslations, lang: str | None
+    members: list[str], centrality: Floats, corpus: CorpusTranslations, slack: float
 ) -> Concept:
     """Build a concept whose wording is its most central member, preferring translated ones.
 
-    Given their `lang`, a member with no filler or greeting is preferred too, and the shortest of
-    those that are nearly as central.
+    A shorter member takes its place if it is less central by under the share `slack`.
     """
     translations = corpus.translations
-    merits = [(t in translations, not lang or without_phatic(t, lang) == t) for t in members]
-    top = max(merits)
-    eligible = [i for i, merit in enumerate(merits) if merit == top]
+    eligible = [i for i, text in enumerate(members) if text in translations] or range(len(members))
     best = max(eligible, key=centrality.__getitem__)
-    if lang:
-        near = (i for i in eligible if centrality[i] >= NEARLY_CENTRAL * centrality[best])
-        best = min(near, key=lambda i: (len(members[i]), -centrality[i]), default=best)
-    wording = members[best]
+    near = (i for i in eligible if centrality[best] - centrality[i] < slack * centrality[best])
+    wording = members[min(near, key=lambda i: (len(members[i]), -centrality[i]), default=best)]
     if wording not in translations:
         return Concept(wording)
     canonical = translations[wording]

@@ -7,7 +7,7 @@ import numpy as np
 from dragoman.arrays import Floats, Ints, Vectors, distinct, one_hot, unit_rows
 from dragoman.clustering.neighbours import neighbour_graph, reduced, ward_cuts
 
-_MAX_SAMPLE = 3000
+_MAX_SAMPLE, _MAX_SAMPLES = 3000, 5  # rows; and samples, whose estimates are averaged
 _NEIGHBOURHOOD = 2  # the size of a neighbourhood, in mean clusters
 _PLATEAU = 0.05  # cuts whose silhouette is within this share of the best are averaged
 _FEW = 6  # rows to a cluster, at which there may be twice as many clusters as the silhouette shows
@@ -26,10 +26,16 @@ def estimate_k(vectors: Vectors, seed: int) -> int:
     """
     rng = np.random.default_rng(seed)
     rows = rng.permutation(np.sort(distinct(vectors)[0]))
-    total, n = len(rows), len(rows := rows[:_MAX_SAMPLE])
+    starts = _MAX_SAMPLE * np.arange(np.clip(len(rows) // _MAX_SAMPLE, 1, _MAX_SAMPLES))
+    samples = (vectors[rows[start : start + _MAX_SAMPLE]] for start in starts)
+    return round(np.mean([_of_sample(sample, rng) for sample in samples]))
+
+
+def _of_sample(vectors: Vectors, rng: np.random.Generator) -> int:
+    n = vectors.shape[0]
     if n < 4:  # too few for two clusters of two
         return max(n, 1)
-    points = reduced(vectors[rows], rng)
+    points = reduced(vectors, rng)
     count, fewest, most = min(10, n // 4), 2.0, n / 2
     for _ in range(_MAX_ROUNDS):
         smoothed = _smoothed(points, count)
@@ -39,7 +45,7 @@ def estimate_k(vectors: Vectors, seed: int) -> int:
             break
         # A short step, so as not to leap from the concepts to the few topics that group them.
         count, fewest, most = wanted, max(k / 2, 2), min(1.6 * k, n / 2)
-    return _finest(points, smoothed, k, min(k * (1 + (_FEW * k / total) ** 2), n / 2))
+    return _finest(points, smoothed, k, min(k * (1 + (_FEW * k / n) ** 2), n / 2))
 
 
 def _finest(points: Floats, smoothed: Floats, k: float, most: float) -> int:

@@ -102,7 +102,7 @@ def test_an_interpreters_phrasebooks_take_the_same_settings():
     settings = ["experiment=interpreter", "~translator", "k=2", "ablation=false", "policy=static"]
     whole, staff = (
         dragoman.run([*settings, *more]).model.concepts.found.inventory.texts
-        for more in ([], ["concepts.speaker=staff", "concepts.sentences=true"])
+        for more in (["concepts.sentences=false"], ["concepts.speaker=staff"])
     )
     assert "May I see your ticket?" in staff and len(staff) < 0.8 * len(whole)
     assert set(staff) - set(whole)

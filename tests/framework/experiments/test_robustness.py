@@ -82,7 +82,7 @@ def test_without_translations_mt_is_compared_with_itself(scripted):
     test = [u | {"translation": None} for u in TEST]
     result = dragoman.run([*ROBUSTNESS, "snrs=[]", "utterances=3"], train=phrases(), test=test)
     assert result.metrics["levels"][0]["bleu"] == pytest.approx(100)
-    assert "MT of the clean text" in result.notes[-1]
+    assert any("MT of the clean text" in note for note in result.notes)
     assert len(scripted) == result.metrics["utterances"]["spoken"] == 3
 
 

@@ -139,6 +139,7 @@ def test_a_language_is_one_file(browser, model, tmp_path):
 
 def test_what_cannot_be_translated_or_spoken_is_announced(browser, concepts_only):
     served = concepts_only.using(["synthesizer.models=[fr_FR-siwis-low]"])
+    served.mirrored = {}  # as if nothing were approved, which would work in both directions
     with hosted(served) as http, opened(browser, http) as page:
         expect(page.locator('#notices [lang="en"]')).to_have_text(
             [
@@ -187,7 +188,7 @@ def test_a_phone_has_room_for_the_transcript_and_every_control(browser, model, w
 
 def test_every_example_on_the_openapi_page_works(browser, model):
     with hosted(model) as http, opened(browser, http, "/docs") as page:
-        expect(page.locator(".opblock")).to_have_count(26)
+        expect(page.locator(".opblock")).to_have_count(27)
         session = new_session(http).rpartition("/")[2]
         for call in [
             "translate",

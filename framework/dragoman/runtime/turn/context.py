@@ -273,9 +273,15 @@ class StageContext:
         return has_weak_translator(self._model, self.lang)
 
     def rerank(self, text: str, candidates: Sequence[Hypothesis]) -> list[float] | None:
-        """Score a text's translations by the tuned reranker; None if there is none."""
+        """Score a text's translations by the tuned reranker; None if there is none.
+
+        It is None too for a text outside the domain, where weights that were tuned inside it harm.
+        """
         reranker = self._model.rerankers.get(self._model.other(self.lang))
         if not (reranker and reranker.weights):
+            return None
+        lms = self._model.dialog_lms
+        if lms and rescoring.odds_of_domain(lms, [Turn(text, None, self.lang)]) < 0:
             return None
         nbest = self.feature_input(text, candidates)
         return reranked_scores(nbest, self._model.engines.features, reranker.weights)

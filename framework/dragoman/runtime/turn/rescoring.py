@@ -116,14 +116,14 @@ def turn_list(
         fusion=dialog.lms(context.speaker, lang),
         ids=model.lms.lexicon.vocabularies[lang].ids,
         counts=model.privacy.counts,
-        dialog_odds=cache(partial(_dialog_odds, model.lms, recent)),
+        dialog_odds=cache(partial(odds_of_domain, model.lms, recent)),
         is_given=bool(scale),
         options=options,
         features=model.engines.features,
     )
 
 
-def _dialog_odds(lms: DialogLMs, turns: Sequence[Turn]) -> float:
+def odds_of_domain(lms: DialogLMs, turns: Sequence[Turn]) -> float:
     """Sum the turns' log odds of being of the domain, each clipped."""
     tokenizer, vocabularies = lms.lexicon.tokenizer_for, lms.lexicon.vocabularies
     odds = (

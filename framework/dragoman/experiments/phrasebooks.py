@@ -80,7 +80,14 @@ class PhrasebookTrainer:
     ) -> TrainedPhrasebook:
         config, languages = self.config, self.languages
         inventory, encoder, features = _find(
-            utterances, languages, config, self.pipeline, translator, verifier, self._shared
+            utterances,
+            languages,
+            config,
+            self.pipeline,
+            translator,
+            verifier,
+            self._shared,
+            self._needs_vectors,
         )
         found = DiscoveredConcepts(languages[0], inventory, encoder, features, word_counts)
         if not self._needs_vectors:
@@ -151,6 +158,7 @@ def _find(
     translator: Translator | None,
     verifier: Verifier,
     shared: Concepts | None,
+    needs_vectors: bool,
 ) -> tuple[Inventory, Encoder, Any]:
     """Discover the concepts. Return them, the encoder, and the features that were clustered."""
     texts, (source, target) = [u.text for u in utterances], languages
@@ -166,7 +174,7 @@ def _find(
         lists = partial(cached_nbest, translator, source=source, target=target, n=config["nbest"])
         context = replace(context, nbest=lists)
     encoder = fit_encoder(pipeline.featurizer, texts, context)
-    if getattr(build("classifier", config["classifier"]), "needs_vectors", False):
+    if needs_vectors:
         encoder = ContentEncoder(encoder, source)
     encoded = encode(encoder, texts)
     vectors = pipeline.featurizer.gives == "vectors"

@@ -24,10 +24,11 @@ def phrases(dialog: DialogState, text: str, speaker: str | None, lang: str) -> l
     """Search the approved phrases in `lang` for a text. With no text, list the answers."""
     if len(text) > MAX_QUERY:
         return []
+    found: Iterator[tuple[Matcher, int]]
     if text.strip():
         found = chain(_with_words(dialog, text, speaker, lang), _near(dialog, text, speaker, lang))
     else:
-        found = chain(_answers(dialog, lang))
+        found = _answers(dialog, lang)
     context, distinct = dialog.context(speaker), dict[tuple[str, str], Suggestion]()
     for matcher, number in found:
         lookup = PhrasebookLookup(dialog.model, matcher, context, text, lang)
@@ -77,10 +78,10 @@ def _answers(dialog: DialogState, lang: str) -> Iterator[tuple[Matcher, int]]:
     book, mirror = model.concepts_in(str(last.lang)), model.mirrored.get(lang)
     if not (book and mirror):
         return
-    heard, inventory = sentence_key(last.translation), book.matcher.inventory
-    number_of = {concept.wording: number for number, concept in book.matcher.approved.items()}
-    for question in map(inventory.concepts.__getitem__, number_of.values()):
+    heard, approved = sentence_key(last.translation), book.matcher.approved
+    first = first_mirrored(model.concepts_in(lang))
+    number_of = {concept.wording: first + number for number, concept in approved.items()}
+    for question in (concept for concept in approved.values() if concept.answers):
         ending = rf"(?:^|\p{{P}}\s*){regex.escape(sentence_key(str(question.canonical)))}$"
-        if question.answers and regex.search(ending, heard):
-            first = first_mirrored(model.concepts_in(lang))
-            yield from ((mirror, first + number_of[a]) for a in question.answers if a in number_of)
+        if regex.search(ending, heard):
+            yield from ((mirror, number_of[a]) for a in question.answers if a in number_of)
